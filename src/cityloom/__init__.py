@@ -1,0 +1,1 @@
+"""Whole cities from shape grammars."""

@@ -1,0 +1,39 @@
+"""The `cityloom` command. Commands import what they need when they run, so that starting stays quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from cityloom.cli import local, service
+from cityloom.cli.report import print_diagnostics
+from cityloom.errors import CityloomError, InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(local.app)
+app.add_typer(service.app)
+
+
+@app.callback()
+def _options(debug: Annotated[bool, typer.Option("--debug", help="Show a traceback on failure.")] = False) -> None:
+    """Generate cities from shape grammars."""
+
+
+def main() -> None:
+    """Run a command: exit 0 on success, 2 for the user's input, and 1 otherwise."""
+    # Shards are the unit of parallel work; BLAS reads these when numpy is first imported.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    debug = "--debug" in sys.argv
+    try:
+        app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="cityloom")
+    except Exception as error:
+        if debug:
+            raise
+        if isinstance(error, InputError):
+            print_diagnostics(error.diagnostics)
+            sys.exit(2)
+        known = isinstance(error, CityloomError)
+        print(f"error: {error}" if known else f"error: {error!r} (--debug shows where)", file=sys.stderr)
+        sys.exit(1)

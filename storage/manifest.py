@@ -1,0 +1,114 @@
+"""A result's layout, and the manifest that lists its files. docs/results.md describes both."""
+
+import hashlib
+import json
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from cityloom.diagnostics import Diagnostic
+from cityloom.errors import InputError
+from cityloom.storage.store import Chunks, Store
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+TILESET = "tileset.json"
+PREVIEW = "preview.png"
+ROOT_FILES = (TILESET, PREVIEW, MANIFEST)
+SHARD_PATH = re.compile(r"shards/-?[0-9]+_-?[0-9]+/[a-z0-9_]+-[0-9a-f]{16}\.[a-z0-9]+")
+
+# No part may begin with a dot, so a manifest from elsewhere cannot name a file outside its result.
+_PART = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class FileRecord(_Record):
+    """One file of a result."""
+
+    path: Annotated[str, Field(pattern=rf"^{_PART}(/{_PART})*$")]
+    layer: str | None = None
+    lod: int | None = None
+    bytes: int
+    sha256: str
+    triangles: int | None = None
+
+
+class ShardRecord(_Record):
+    """What building one shard made, and what it cost."""
+
+    region: tuple[int, int]
+    files: list[FileRecord]
+    #: The lowest and highest corner of its geometry in city coordinates; None if it has none.
+    bounds: tuple[tuple[float, float, float], tuple[float, float, float]] | None = None
+    nodes: int
+    leaves: int
+    vertices: int
+    triangles: int
+    energy: int
+    diagnostics: list[Diagnostic] = []
+
+    def layer(self, name: str) -> list[FileRecord]:
+        return [file for file in self.files if file.layer == name]
+
+
+class Totals(_Record):
+    """A result's sums. `bytes` counts every file that the manifest lists."""
+
+    shards: int = 0
+    reused: int = 0
+    nodes: int = 0
+    leaves: int = 0
+    vertices: int = 0
+    triangles: int = 0
+    bytes: int = 0
+    energy: int = 0
+
+
+class Manifest(_Record):
+    """A result's table of contents, written after everything that it lists."""
+
+    format: int
+    engine: str
+    spec: dict[str, Any]
+    totals: Totals
+    shards: list[ShardRecord]
+    files: list[FileRecord]
+    diagnostics: list[Diagnostic]
+
+    @classmethod
+    def parse(cls, data: bytes, place: str) -> Self:
+        """Read a manifest's bytes; `place` names them in errors."""
+        try:
+            table = json.loads(data)
+            if table["format"] > FORMAT and "engine" in table:
+                problem = f"has format {table['format']}, and this version reads up to {FORMAT}: upgrade cityloom"
+                raise InputError(Diagnostic("error", problem, place))
+            return cls.model_validate(table)
+        except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(Diagnostic("error", "is not a cityloom manifest, or is damaged", place)) from None
+
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(exclude_none=True).encode()
+
+    def all_files(self) -> list[FileRecord]:
+        return [*(file for shard in self.shards for file in shard.files), *self.files]
+
+
+def digest(chunks: Chunks) -> tuple[int, str]:
+    """A file's length and SHA-256."""
+    hasher = hashlib.sha256()
+    for chunk in chunks:
+        hasher.update(chunk)
+    return sum(memoryview(chunk).nbytes for chunk in chunks), hasher.hexdigest()
+
+
+def write_shard_file(store: Store, region: tuple[int, int], layer: str, suffix: str, chunks: Chunks) -> FileRecord:
+    """Store one of a shard's files under a name that holds its hash."""
+    size, sha256 = digest(chunks)
+    path = f"shards/{region[0]}_{region[1]}/{layer}-{sha256[:16]}.{suffix}"
+    store.write(path, chunks)
+    return FileRecord(path=path, layer=layer, bytes=size, sha256=sha256)

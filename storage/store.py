@@ -1,0 +1,40 @@
+"""What every store can do."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+#: A file's content as the pieces that it was made in, so that nothing has to join them first.
+Chunks = Sequence[bytes | memoryview]
+
+
+class Store(Protocol):
+    """Files under relative, /-separated paths.
+
+    A store can be pickled, and used from several threads. A path that could leave the store is a ValueError, a
+    file that is not there a MissingFileError, and any other failure a StoreError.
+    """
+
+    @property
+    def location(self) -> str:
+        """The folder or s3:// address, for messages and for `open_store`."""
+
+    def child(self, prefix: str) -> "Store":
+        """The store whose root is `prefix` in this one."""
+
+    def write(self, path: str, chunks: Chunks) -> None:
+        """Create or replace a file in one step: a reader sees all of it or none."""
+
+    def read(self, path: str) -> bytes:
+        """A whole file."""
+
+    def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
+        """A file from byte `start`, in pieces. A missing file raises at the call, not at the first piece."""
+
+    def size(self, path: str) -> int | None:
+        """A file's length, or None if there is no such file."""
+
+    def delete(self, path: str) -> None:
+        """Remove a file if it is there."""
+
+    def paths(self, prefix: str = "") -> Iterator[str]:
+        """Every file below the folder `prefix`, in no particular order."""
