@@ -1,0 +1,130 @@
+"""A store in a folder of this machine."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from cityloom.errors import MissingFileError, StoreError
+from cityloom.storage.paths import check_folder, check_path, is_temporary, temporary_name
+from cityloom.storage.store import Chunks
+from cityloom.storage.streams import PIECE_BYTES, check_start, opened
+
+_NO_SUCH_FILE = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG}
+_CREATE_ATTEMPTS = 100
+
+
+@dataclass(frozen=True)
+class FolderStore:
+    """Files below `root`, which the first write creates.
+
+    Nothing is synced to disk: a write is atomic for readers and when its process dies, and the manifest's hashes
+    reveal what a power cut damages.
+    """
+
+    root: Path
+
+    @property
+    def location(self) -> str:
+        return str(self.root)
+
+    def child(self, prefix: str) -> "FolderStore":
+        return FolderStore(self.root / check_folder(prefix))
+
+    def write(self, path: str, chunks: Chunks) -> None:
+        target = self._locate(path)
+        temporary = target.with_name(temporary_name())
+        try:
+            with _create(temporary) as file:
+                file.writelines(chunks)
+            os.replace(temporary, target)
+        except OSError as error:
+            raise _failure("write", target, error) from error
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+    def read(self, path: str) -> bytes:
+        target = self._locate(path)
+        with _reporting("read", target):
+            return target.read_bytes()
+
+    def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
+        check_start(start)
+        return opened(_pieces(self._locate(path), start))
+
+    def size(self, path: str) -> int | None:
+        target = self._locate(path)
+        try:
+            with _reporting("read", target):
+                status = target.stat()
+        except MissingFileError:
+            return None
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+    def delete(self, path: str) -> None:
+        target = self._locate(path)
+        with suppress(MissingFileError), _reporting("delete", target):
+            if not target.is_dir():
+                target.unlink()
+                self._prune(target.parent)
+
+    def paths(self, prefix: str = "") -> Iterator[str]:
+        return self._walk(self.root / check_folder(prefix))
+
+    def _locate(self, path: str) -> Path:
+        return self.root / check_path(path)
+
+    def _prune(self, folder: Path) -> None:
+        """Remove `folder` and its parents while they are empty. A write under way has a file there, or tries again."""
+        with suppress(OSError):
+            while folder != self.root:
+                folder.rmdir()
+                folder = folder.parent
+
+    def _walk(self, top: Path) -> Iterator[str]:
+        for folder, _, names in os.walk(top, onerror=_raise_unless_missing):
+            parts = Path(folder).relative_to(self.root).parts
+            yield from ("/".join((*parts, name)) for name in names if not is_temporary(name))
+
+
+def _create(path: Path) -> BinaryIO:
+    """Open a new file, making its folders: more than once, if a delete prunes them before the file is in."""
+    for _ in range(_CREATE_ATTEMPTS):
+        try:
+            return path.open("xb")
+        except FileNotFoundError:
+            with suppress(FileNotFoundError, FileExistsError):
+                path.parent.mkdir(parents=True)
+    return path.open("xb")
+
+
+def _pieces(target: Path, start: int) -> Iterator[bytes]:
+    with _reporting("read", target), target.open("rb") as file:
+        file.seek(min(start, os.fstat(file.fileno()).st_size))
+        yield b""
+        while piece := file.read(PIECE_BYTES):
+            yield piece
+
+
+@contextmanager
+def _reporting(action: str, target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_SUCH_FILE:
+            raise MissingFileError(f"{target} does not exist") from error
+        raise _failure(action, target, error) from error
+
+
+def _raise_unless_missing(error: OSError) -> None:
+    if error.errno not in _NO_SUCH_FILE:
+        raise _failure("list", error.filename, error) from error
+
+
+def _failure(action: str, target: Path | str, error: OSError) -> StoreError:
+    return StoreError(f"cannot {action} {target}: {error.strerror or error}")

@@ -1,0 +1,165 @@
+"""A store under a prefix of an S3 bucket, reached with the usual AWS_* variables."""
+
+import base64
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+
+from cityloom.errors import MissingFileError, StoreError
+from cityloom.storage.paths import check_folder, check_path, content_type
+from cityloom.storage.store import Chunks
+from cityloom.storage.streams import PIECE_BYTES, ChunkReader, check_start, opened
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+_CONFIG = Config(
+    # Callers retry whole tasks, so an outage should reach them promptly.
+    connect_timeout=5,
+    read_timeout=20,
+    retries={"mode": "standard", "total_max_attempts": 3},
+    max_pool_connections=32,
+    signature_version="s3v4",
+    # Some stores refuse boto3's default CRC32 and some ignore it; all check the Content-MD5 that `write` sends.
+    request_checksum_calculation="when_required",
+    response_checksum_validation="when_required",
+)
+_KEYS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+_DENIED = {"AccessDenied", "ExpiredToken", "InvalidAccessKeyId", "SignatureDoesNotMatch"}
+
+
+@dataclass(frozen=True)
+class S3Store:
+    """Objects whose keys begin with `prefix`, which is "" or ends with a slash.
+
+    It holds no connection, so it can be pickled and outlives a fork.
+    """
+
+    bucket: str
+    prefix: str = ""
+
+    @property
+    def location(self) -> str:
+        return f"s3://{self.bucket}/{self.prefix}".removesuffix("/")
+
+    def child(self, prefix: str) -> "S3Store":
+        folder = check_folder(prefix)
+        return S3Store(self.bucket, f"{self.prefix}{folder}/") if folder else self
+
+    def write(self, path: str, chunks: Chunks) -> None:
+        key = self._key(path)
+        body = ChunkReader(chunks)
+        with self._request("write", key) as client:
+            client.put_object(
+                Bucket=self.bucket,
+                Key=key,
+                Body=cast(BinaryIO, body),
+                ContentLength=body.size,
+                ContentMD5=_content_md5(chunks),
+                ContentType=content_type(path),
+            )
+
+    def read(self, path: str) -> bytes:
+        key = self._key(path)
+        with self._request("read", key) as client:
+            return client.get_object(Bucket=self.bucket, Key=key)["Body"].read()
+
+    def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
+        check_start(start)
+        return opened(self._pieces(self._key(path), start))
+
+    def size(self, path: str) -> int | None:
+        key = self._key(path)
+        # HEAD gives the same 404 for a missing bucket as for a missing file. GET tells them apart in one request.
+        with suppress(MissingFileError), self._request("read", key) as client:
+            try:
+                answer = client.get_object(Bucket=self.bucket, Key=key, Range="bytes=0-0")
+            except ClientError as error:
+                if _code(error) == "InvalidRange":
+                    return 0
+                raise
+            answer["Body"].read()  # Frees the connection for the next request.
+            return int(answer.get("ContentRange", "").partition("/")[2] or answer["ContentLength"])
+        return None
+
+    def delete(self, path: str) -> None:
+        key = self._key(path)
+        with suppress(MissingFileError), self._request("delete", key) as client:
+            client.delete_object(Bucket=self.bucket, Key=key)
+
+    def paths(self, prefix: str = "") -> Iterator[str]:
+        return self._list(self.child(prefix).prefix)
+
+    def _key(self, path: str) -> str:
+        return self.prefix + check_path(path)
+
+    def _pieces(self, key: str, start: int) -> Iterator[bytes]:
+        with self._request("read", key) as client:
+            try:
+                answer = client.get_object(Bucket=self.bucket, Key=key, Range=f"bytes={start}-")
+            except ClientError as error:
+                if _code(error) == "InvalidRange":
+                    return
+                raise
+            with closing(answer["Body"]) as body:
+                yield b""
+                yield from body.iter_chunks(PIECE_BYTES)
+
+    def _list(self, prefix: str) -> Iterator[str]:
+        with self._request("list", prefix) as client:
+            for page in client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
+                keys = (entry["Key"] for entry in page.get("Contents", ()))
+                # Other tools mark a folder with an empty object whose key ends with a slash.
+                yield from (key.removeprefix(self.prefix) for key in keys if not key.endswith("/"))
+
+    @contextmanager
+    def _request(self, action: str, key: str) -> Iterator["S3Client"]:
+        """Lend this process's client, and turn its failures into the store's."""
+        address = f"s3://{self.bucket}/{key}"
+        try:
+            yield _client(os.getpid(), frozenset(item for item in os.environ.items() if item[0].startswith("AWS_")))
+        except (BotoCoreError, ClientError) as error:
+            if _code(error) == "NoSuchKey":
+                raise MissingFileError(f"{address} does not exist") from error
+            raise StoreError(f"cannot {action} {address}: {self._explain(error)}") from error
+
+    def _explain(self, error: BotoCoreError | ClientError) -> str:
+        if isinstance(error, NoCredentialsError):
+            return f"no credentials were found; set {_KEYS}, or AWS_PROFILE"
+        if _code(error) == "NoSuchBucket":
+            return f"there is no bucket {self.bucket!r}; create it, or check AWS_ENDPOINT_URL"
+        if _code(error) in _DENIED:
+            return f"access was denied ({_code(error)}); check {_KEYS}, and what the bucket allows them"
+        return str(error)
+
+
+@lru_cache(maxsize=4)
+def _client(process_id: int, variables: frozenset[tuple[str, str]]) -> "S3Client":
+    """One client for each process and setting, which the arguments name.
+
+    A client takes a tenth of a second to make and can be shared by threads, but a forked process must not use its
+    parent's connections.
+    """
+    try:
+        return boto3.Session().client("s3", config=_CONFIG)
+    except ValueError as error:
+        raise StoreError(f"cannot reach S3: {error}; check AWS_ENDPOINT_URL and AWS_DEFAULT_REGION") from error
+
+
+def _code(error: BotoCoreError | ClientError) -> str:
+    return error.response.get("Error", {}).get("Code", "") if isinstance(error, ClientError) else ""
+
+
+def _content_md5(chunks: Chunks) -> str:
+    hasher = hashlib.md5(usedforsecurity=False)
+    for chunk in chunks:
+        hasher.update(chunk)
+    return base64.b64encode(hasher.digest()).decode()
