@@ -1,0 +1,68 @@
+"""Fixtures that give tests real servers and validators."""
+
+import json
+import os
+import shutil
+import subprocess
+import uuid
+
+import pytest
+
+from tests.servers import RedisServer, S3Server
+from tests.tools import node_command
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_aws_account():
+    """Keep the developer's own AWS settings, and the search for a machine's role, out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+            patch.setenv(name, os.devnull)
+        yield
+
+
+@pytest.fixture
+def redis_url(tmp_path_factory):
+    """An empty Redis of this test's own."""
+    with RedisServer(tmp_path_factory.mktemp("redis")) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    """The S3 server that tests share. A test that stops one starts its own."""
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+    shutil.rmtree(server.folder)
+
+
+@pytest.fixture(scope="session")
+def s3_env(s3_server):
+    """The AWS_* variables that lead to the shared S3 server."""
+    return s3_server.env
+
+
+@pytest.fixture
+def s3_location(s3_env, monkeypatch):
+    """An empty s3://bucket/prefix, which this process and its children can reach."""
+    for name, value in s3_env.items():
+        monkeypatch.setenv(name, value)
+    return f"s3://{S3Server.bucket}/{uuid.uuid4().hex}"
+
+
+@pytest.fixture(scope="session")
+def validate_gltf():
+    """A function from a list of glTF files to the errors and warnings that Khronos's validator finds in them."""
+    command = node_command("validate-gltf.cjs", "gltf-validator")
+
+    def validate(paths):
+        names = [str(path) for path in paths]
+        assert names, "there are no files to validate"
+        run = subprocess.run(command, input=json.dumps(names), capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+        return json.loads(run.stdout)
+
+    return validate

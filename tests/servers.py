@@ -1,0 +1,217 @@
+"""Real Redis and SeaweedFS servers on loopback ports, which a test can stop, kill and start again."""
+
+import atexit
+import os
+import secrets
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import boto3
+import redis
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from tests.tools import find_program
+
+HOST = "127.0.0.1"
+# SeaweedFS also listens this far above each port that it is given.
+GRPC_OFFSET = 10_000
+# Below the ports of outgoing connections, one of which could otherwise take a stopped server's place.
+PORTS = range(12_000, 22_000)
+
+_handed_out = set()
+
+
+def free_port():
+    """A loopback port that is free, as is the one GRPC_OFFSET above it. No port is given twice."""
+    for _ in range(1000):
+        port = secrets.choice(PORTS)
+        if port not in _handed_out and _is_free(port) and _is_free(port + GRPC_OFFSET):
+            _handed_out.add(port)
+            return port
+    raise RuntimeError(f"no free port in {PORTS}")
+
+
+def _is_free(port):
+    with socket.socket() as probe:
+        try:
+            probe.bind((HOST, port))
+        except OSError:
+            return False
+    return True
+
+
+def wait_until(condition, timeout=30, what="the condition"):
+    """Poll until `condition()` is true, and return its value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.02)
+    return value
+
+
+class Server:
+    """A process that keeps its ports, and its data in `folder`, from one start to the next.
+
+    As a context manager it is started, and killed at the end.
+    """
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.log = self.folder / "server.log"
+        self.port = free_port()
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    def command(self):
+        raise NotImplementedError
+
+    def is_ready(self):
+        raise NotImplementedError
+
+    @property
+    def env(self):
+        return {}
+
+    def start(self):
+        """Start it, and return once it serves requests."""
+        assert self.process is None, "the server is already running"
+        command = [str(word) for word in self.command()]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=os.environ | self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+        atexit.register(self.kill)
+        try:
+            wait_until(self._has_started, 90, f"{command[0]} to start")
+        except (TimeoutError, ChildProcessError) as error:
+            self.kill()
+            error.add_note(self.log.read_text(errors="replace")[-4000:])
+            raise
+        return self
+
+    def stop(self):
+        """Ask it to end, and wait until it has."""
+        try:
+            if self.process:
+                self.process.terminate()
+                self.process.wait(30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        """End it with no warning, as a crash would."""
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+            atexit.unregister(self.kill)
+
+    def _has_started(self):
+        if self.process.poll() is not None:
+            raise ChildProcessError(f"{self.process.args[0]} exited with {self.process.returncode}")
+        return self.is_ready()
+
+
+class RedisServer(Server):
+    """Redis, set up as a ledger needs: it evicts nothing, and what it has acknowledged survives a kill."""
+
+    @property
+    def url(self):
+        return f"redis://{HOST}:{self.port}/0"
+
+    def command(self):
+        program = find_program("redis-server", "run `make tools`, or install Redis")
+        address = ["--bind", HOST, "--port", self.port]
+        durability = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+        return [program, *address, *durability, "--maxmemory-policy", "noeviction"]
+
+    def is_ready(self):
+        try:
+            with redis.Redis.from_url(self.url, socket_timeout=5, retry=None) as client:
+                return client.ping()
+        except redis.RedisError:
+            return False
+
+
+class S3Server(Server):
+    """SeaweedFS, with one bucket. `env` holds the variables that lead a client to it, and nowhere else."""
+
+    bucket = "cityloom"
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._inner_ports = {part: free_port() for part in ("master", "volume", "filer")}
+
+    @property
+    def url(self):
+        return f"http://{HOST}:{self.port}"
+
+    @property
+    def env(self):
+        return {
+            "AWS_ENDPOINT_URL": self.url,
+            "AWS_ENDPOINT_URL_S3": self.url,
+            "AWS_ACCESS_KEY_ID": "test-key",
+            "AWS_SECRET_ACCESS_KEY": "test-secret",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        }
+
+    def client(self):
+        """A plain boto3 client, for looking behind a store."""
+        return boto3.Session().client(
+            "s3",
+            endpoint_url=self.url,
+            aws_access_key_id=self.env["AWS_ACCESS_KEY_ID"],
+            aws_secret_access_key=self.env["AWS_SECRET_ACCESS_KEY"],
+            region_name=self.env["AWS_DEFAULT_REGION"],
+            config=Config(read_timeout=20, retries={"total_max_attempts": 1}),
+        )
+
+    def command(self):
+        return [
+            find_program("weed", "run `make tools`, or install SeaweedFS"),
+            "server",
+            "-dir=.",
+            f"-ip={HOST}",
+            f"-ip.bind={HOST}",
+            *(f"-{part}.port={port}" for part, port in self._inner_ports.items()),
+            "-master.telemetry=false",
+            "-master.peers=none",
+            "-master.volumeSizeLimitMB=256",
+            "-volume.max=100",
+            "-volume.minFreeSpace=100MiB",
+            "-volume.preStopSeconds=0",
+            "-s3",
+            f"-s3.port={self.port}",
+            "-s3.port.iceberg=0",
+        ]
+
+    def is_ready(self):
+        """Whether it stores a file: the port opens some seconds before that works."""
+        try:
+            socket.create_connection((HOST, self.port), timeout=5).close()
+            client = self.client()
+            if not client.list_buckets()["Buckets"]:
+                client.create_bucket(Bucket=self.bucket)
+            client.put_object(Bucket=self.bucket, Key="ready", Body=b"ready")
+            client.delete_object(Bucket=self.bucket, Key="ready")
+        except (OSError, BotoCoreError, ClientError):
+            return False
+        return True
+
+    def stop(self):
+        # SeaweedFS takes 30 s to obey SIGTERM, and keeps what it has acknowledged without it.
+        self.kill()
