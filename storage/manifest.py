@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -44,6 +46,8 @@ class ShardRecord(_Record):
     files: list[FileRecord]
     #: The lowest and highest corner of its geometry in city coordinates; None if it has none.
     bounds: tuple[tuple[float, float, float], tuple[float, float, float]] | None = None
+    #: [x_min, z_min, x_max, z_max] around its nodes' centres, so that a query by area can pass it over.
+    area: tuple[float, float, float, float] | None = None
     nodes: int
     leaves: int
     vertices: int
@@ -66,6 +70,13 @@ class Totals(_Record):
     triangles: int = 0
     bytes: int = 0
     energy: int = 0
+
+    @classmethod
+    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord]) -> Self:
+        """The sums over some shards, and the files that belong to none of them."""
+        counts = ("nodes", "leaves", "vertices", "triangles", "energy")
+        size = sum(file.bytes for file in files) + sum(file.bytes for shard in shards for file in shard.files)
+        return cls(shards=len(shards), bytes=size, **{name: sum(map(attrgetter(name), shards)) for name in counts})
 
 
 class Manifest(_Record):

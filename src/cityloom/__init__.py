@@ -1,1 +1,24 @@
-"""Whole cities from shape grammars."""
+"""Whole cities from shape grammars.
+
+The public names are those below, and the ones in `cityloom.rules`. Every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from cityloom.errors import CityloomError, InputError
+
+if TYPE_CHECKING:
+    from cityloom.client import Client
+    from cityloom.pipeline.embedded import generate
+    from cityloom.results.result import open_result
+
+__all__ = ["CityloomError", "Client", "InputError", "generate", "open_result"]
+_HOMES = {"Client": "client", "generate": "pipeline.embedded", "open_result": "results.result"}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that the command starts quickly and `generate` never loads the service's libraries.
+    if name in _HOMES:
+        return getattr(import_module(f"cityloom.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'cityloom' has no attribute {name!r}")

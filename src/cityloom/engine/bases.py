@@ -1,0 +1,75 @@
+"""Orientations. A shape holds only a number, its *basis*, that stands for its three axes.
+
+A basis is a rotation from a table, followed by one of the 24 turns that map axes onto axes. Taking a face or a
+quarter turn changes only the turn, so it is exact and adds nothing to the table.
+"""
+
+from itertools import permutations, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.engine.values import Column, plain
+
+#: Matrices of shape (..., 3, 3), whose rows are the x, y and z axes.
+Axes = NDArray[np.float64]
+_STRIDE = 32
+
+
+def compose(inner: Axes, outer: Axes) -> Axes:
+    """Axes that are given in terms of `outer`'s, in the terms that those are. No BLAS: all machines must agree."""
+    rows = [inner[..., :, k, None] * outer[..., None, k, :] for k in range(3)]
+    return rows[0] + rows[1] + rows[2] + 0.0  # adding zero clears the sign of a negative zero
+
+
+def _right_handed_turns() -> Axes:
+    signed = (
+        np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)
+    )
+    return np.array([turn for turn in signed if (np.cross(turn[0], turn[1]) == turn[2]).all()]) + 0.0
+
+
+TURNS = _right_handed_turns()
+
+
+def find_turn(axes: Axes) -> NDArray[np.intp]:
+    """Which of the turns each of these is."""
+    return np.asarray((axes[..., None, :, :] == TURNS).all((-1, -2)).argmax(-1))
+
+
+# _THEN[a, b] is the turn that comes of turn b taken in the axes of turn a.
+_THEN = find_turn(compose(TURNS[None], TURNS[:, None]))
+
+
+def turned(basis: Column, turn: Column) -> Column:
+    before = basis & (_STRIDE - 1)
+    return plain(basis - before + _THEN[before, turn])
+
+
+class Bases:
+    """The rotations of one derivation. The first is no rotation, so basis 0 is the city's own axes."""
+
+    def __init__(self) -> None:
+        self._rotations = np.eye(3)[None]
+        self._count = 1
+
+    def axes(self, basis: Column) -> Axes:
+        return compose(TURNS[basis & (_STRIDE - 1)], self._rotations[basis // _STRIDE])
+
+    def add(self, axes: Axes) -> NDArray[np.intp]:
+        """Bases for new orientations of shape (n, 3, 3)."""
+        first, self._count = self._count, self._count + len(axes)
+        if self._count > len(self._rotations):
+            self._rotations = np.resize(self._rotations, (2 * self._count, 3, 3))
+        self._rotations[first : self._count] = axes
+        return np.arange(first, self._count) * _STRIDE
+
+    def compact(self, *columns: NDArray[np.int32]) -> Axes:
+        """The orientations that these columns use. The columns are renumbered in place to index them."""
+        used = np.zeros(self._count * _STRIDE, bool)
+        for column in columns:
+            used[column] = True
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        for column in columns:
+            column[:] = renumbered[column]
+        return self.axes(np.flatnonzero(used))

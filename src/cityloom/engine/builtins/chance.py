@@ -1,0 +1,56 @@
+"""A shape's random draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cityloom.engine.faults import require
+from cityloom.engine.operators import finite, listed, number, whole
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.site import Site, builtin
+from cityloom.engine.values import Column, Lanes, Series, Value, by_case, pick
+
+
+@builtin
+def uniform(site: Site, s: Shapes, a: Column, b: Column) -> Column:
+    return finite(a + (b - a) * site.draw())
+
+
+@builtin
+def randint(site: Site, s: Shapes, a: Column, b: Column) -> Column:
+    a, b = whole(a, "randint's bound"), whole(b, "randint's bound")
+    require(a <= b, "randint({:g}, {:g}) has nothing to choose from", a, b)
+    return finite(a + np.floor((b - a + 1) * site.draw()))
+
+
+@builtin
+def chance(site: Site, s: Shapes, p: Column) -> Column:
+    return site.draw() < p
+
+
+@builtin
+def choice(site: Site, s: Shapes, options: Value, weights: Value) -> Value:
+    def weighted(draw: Column, options: tuple[Value, ...], weights: tuple[Value, ...]) -> Value:
+        require(len(options) == len(weights), f"there are {len(options)} options and {len(weights)} weights")
+        numbers = [by_case(site.meter, number, weight) for weight in weights]
+        for weight in numbers:
+            require(weight >= 0, "a weight cannot be negative, and this is {:g}", weight)
+        require(finite(sum(numbers, 0.0)) > 0, "no option has a weight above zero")
+        return pick(draw_by_weight(draw, numbers), options)
+
+    if weights is not None:
+        return by_case(site.meter, weighted, site.draw(), listed(site.meter, options), listed(site.meter, weights))
+    count = options.length if type(options) is Series else len(options)
+    require(count > 0, "there is nothing to choose from")
+    index = np.floor(count * site.draw())
+    return options.item(index) if type(options) is Series else pick(index, options)
+
+
+def draw_by_weight(draw: Column, weights: Sequence[Column]) -> Lanes:
+    """For each draw in [0, 1), the place of a weight, with a chance in proportion to it."""
+    target = draw * sum(weights, 0.0)
+    chosen, reached = np.zeros(len(draw), np.intp), 0.0
+    for weight in weights[:-1]:
+        reached = reached + weight
+        chosen += target >= reached
+    return chosen

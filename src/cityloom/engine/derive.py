@@ -1,0 +1,160 @@
+"""Derivation: give start shapes their goal, and run rules until no goal is left."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cityloom.diagnostics import Diagnostic, merge
+from cityloom.engine import keys, operators
+from cityloom.engine.builtins.chance import draw_by_weight
+from cityloom.engine.builtins.emit import add_nodes
+from cityloom.engine.faults import Fault, LimitFault, require
+from cityloom.engine.frame import BATCH, Frame
+from cityloom.engine.interpreter import Interpreter
+from cityloom.engine.meter import Meter
+from cityloom.engine.queue import Batch
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.site import Derivation
+from cityloom.engine.tree import ParseTree, Triples
+from cityloom.engine.values import Column, Value, groups
+from cityloom.errors import DeriveError, LimitError
+from cityloom.grammar import flow
+from cityloom.grammar.program import Constant, Function, Goal, Program, Rule
+
+
+@dataclass
+class Starts:
+    """A shard's start shapes. Each is derived about its own origin, so that its place cannot change its rounding."""
+
+    #: Each one's id, from which its key and its nodes' ids follow.
+    ids: list[str]
+    #: Shape (3, starts), in city coordinates.
+    origins: Triples
+    shapes: Shapes
+    attributes: dict[str, Value]
+
+
+class Engine:
+    """A program with its constants worked out, ready to derive any number of shards."""
+
+    def __init__(self, program: Program, params: Mapping[str, Value]) -> None:
+        self.program, self._params = program, params
+        self._constants: dict[Constant, Value] = {}
+        self._weights: dict[Rule, float] = {}
+        run = Derivation(program, params, self._constants, Meter())
+        with explaining_faults(run.meter):
+            for module in program.modules:
+                top, frame = Interpreter(run, None, module, 0), Frame.root(np.zeros(1, np.uint64))
+                for statement in module.assignments:
+                    top.block([statement], frame)
+                    for name in flow.assigned(statement):
+                        assert isinstance(constant := module.names[name], Constant)
+                        self._constants[constant] = frame.get(name)
+                self._weights |= {rule: _weight(top, rule, frame) for rule in module.rules}
+
+    def derive(self, goal: Goal, starts: Starts, seed: int, meter: Meter) -> tuple[ParseTree, list[Diagnostic]]:
+        """The parse tree, and the warnings and notes that were raised on the way."""
+        run = Derivation(self.program, self._params, self._constants, meter)
+        with explaining_faults(meter):
+            count = len(starts.ids)
+            lineage = {"parent": -1, "start": np.arange(count), "depth": 0}
+            roots = add_nodes(
+                run, goal.name, starts.shapes, keys.start_keys(seed, starts.ids), starts.attributes, **lineage
+            )
+            for first in range(0, count, BATCH):
+                run.queue.put(goal, roots.take(slice(first, first + BATCH)))
+            for asked, batch in run.queue.drain():
+                self._fulfil(run, asked, batch, starts)
+        remarks = merge(replace(remark, count=count) for remark, count in run.remarks.items())
+        return run.tree.finish(starts.ids, starts.origins), remarks
+
+    def _fulfil(self, run: Derivation, goal: Goal, batch: Batch, starts: Starts) -> None:
+        """Run, for each shape, a rule drawn by weight from the nearest source that has one whose `when` holds."""
+        for source in goal.rules:
+            rules = [rule for rule in source if self._weights[rule] > 0]
+            weights = [self._weights[rule] * self._holds(run, rule, batch, starts) for rule in rules]
+            total = sum(weights, 0.0)
+            if len(rules) == 1 and np.all(total):
+                return self._apply(run, rules[0], batch, starts)
+            run.meter.step(len(batch.nodes), 4 + len(rules))
+            draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, "")))
+            chosen = np.where(total > 0, draw_by_weight(draw, weights), len(rules))
+            left = None
+            for place, lanes in groups(chosen):
+                if place < len(rules):
+                    self._apply(run, rules[place], batch.take(lanes), starts)
+                else:
+                    left = batch.take(lanes)
+            if left is None:
+                return None
+            batch = left
+        first = goal.rules[0][0]
+        message, hint = f"no rule for {goal.name!r} applies to a shape", "add a rule with no 'when'"
+        run.remarks[first.function.module.source.describe(first.decorator, message, hint, "warning")] += len(
+            batch.nodes
+        )
+        return None
+
+    def _holds(self, run: Derivation, rule: Rule, batch: Batch, starts: Starts) -> Column:
+        if rule.when is None:
+            return True
+        # Each rule's `when` draws afresh, under a name that no other file's edits can change.
+        earlier = [other for other in rule.function.module.rules if other.goal.casefold() == rule.goal.casefold()]
+        salt = keys.salted(keys.RULE_CHOICE, f"when:{earlier.index(rule)}")
+        return operators.truth(run.meter, _invoke(run, rule, rule.when, salt, batch, starts))
+
+    def _apply(self, run: Derivation, rule: Rule, batch: Batch, starts: Starts) -> None:
+        run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
+        _invoke(run, rule, rule.function, keys.RULE_BODY, batch, starts)
+
+
+def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: Batch, starts: Starts) -> Value:
+    arguments = batch.attributes | {next(iter(function.signature.parameters)): batch.shapes}
+    frame = Frame.root(run.tree.nodes.columns.key[batch.nodes])
+    try:
+        run.meter.step(frame.size, 16)
+        return Interpreter(run, batch, function.module, salt).invoke(function, arguments, frame)
+    except Fault as fault:
+        start, names = run.tree.path(int(batch.nodes[fault.lane]))
+        path = " > ".join(names if len(names) <= 9 else [*names[:4], "…", *names[-4:]])
+        fault.place = fault.place or (function.module.source, function.node)
+        fault.message += f" (rule {rule.function.name}, at {starts.ids[start]}: {path})"
+        raise
+    except RecursionError:
+        fault = Fault("calls and expressions nest too deeply")
+        fault.place = function.module.source, function.node
+        raise fault from None
+
+
+def _weight(top: Interpreter, rule: Rule, frame: Frame) -> float:
+    if rule.weight is None:
+        return 1.0
+    try:
+        weight = float(operators.number(top.value(rule.weight, frame)))
+        require(0 <= weight <= 1e9, "a rule's weight must be from 0 to 1e9, not {:g}", weight)
+    except Fault as fault:
+        top.locate(fault, rule.weight, frame)
+        raise
+    return weight
+
+
+@contextmanager
+def explaining_faults(meter: Meter) -> Iterator[None]:
+    """Turn a fault into the error that users see."""
+    try:
+        with np.errstate(all="ignore"):  # results are checked, lane by lane
+            yield
+    except (Fault, RecursionError) as caught:
+        raise _explain(caught if isinstance(caught, Fault) else Fault("constants nest too deeply"), meter) from None
+
+
+def _explain(fault: Fault, meter: Meter) -> DeriveError:
+    if fault.place:
+        found = fault.place[0].describe(fault.place[1], fault.message, fault.hint)
+    else:
+        found = Diagnostic("error", fault.message, hint=fault.hint)
+    error = LimitError(found) if isinstance(fault, LimitFault) else DeriveError(found)
+    error.energy = min(meter.energy, meter.budget or meter.energy)
+    return error

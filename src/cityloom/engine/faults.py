@@ -1,0 +1,34 @@
+"""A grammar's failure while it runs, before it is known where."""
+
+import ast
+from typing import Any
+
+import numpy as np
+
+from cityloom.grammar.source import Source
+
+
+class Fault(Exception):
+    """Raised by an operation for one lane. The interpreter adds the place, and which of the rule's shapes it was."""
+
+    def __init__(self, message: str, hint: str = "", lane: int = 0) -> None:
+        super().__init__(message)
+        self.message, self.hint, self.lane = message, hint, lane
+        self.place: tuple[Source, ast.AST] | None = None
+
+
+class LimitFault(Fault):
+    """A shard has grown past one of the engine's limits."""
+
+    def __init__(self, what: str, limit: int) -> None:
+        hint = "end any runaway loop or recursion, or set a smaller region_size"
+        super().__init__(f"a shard may have at most {limit:,} {what}", hint)
+
+
+def require(holds: Any, message: str, *values: Any, hint: str = "") -> None:
+    """Raise a fault for the first lane where `holds` is false, with that lane's `values` in the message."""
+    if holds is True or (holds.all() if isinstance(holds, np.ndarray) else holds):
+        return
+    lane = int(np.argmin(holds))
+    shown = (value[lane] if np.ndim(value) else value for value in values)
+    raise Fault(message.format(*shown), hint, lane)

@@ -1,0 +1,108 @@
+"""The lanes that a piece of code runs on, and its variables.
+
+An `if` runs each branch on a frame of only its own lanes, so a masked-out shape costs nothing and cannot fault. A
+loop runs on a frame with a lane for every turn. A frame takes a variable from its parent when it is first read.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from cityloom import limits
+from cityloom.engine.faults import LimitFault
+from cityloom.engine.keys import Keys
+from cityloom.engine.values import Lanes, Unset, Value, columns, merge, take
+
+#: The most lanes in a frame. It bounds the memory that a rule works in, and keeps its columns in the cache.
+BATCH = 16_384
+
+
+class Frame:
+    """Lanes, each of which is a lane of the parent frame: `lanes` says which, or is None if they are the same."""
+
+    def __init__(self, size: int, parent: "Frame | None" = None, lanes: Lanes | None = None) -> None:
+        self.size, self._parent, self._lanes = size, parent, lanes
+        self._variables: dict[str, Value] = {}
+        self._sees_parent = parent is not None
+        self._turns: tuple[Lanes, int] | None = None
+        self._held: int = parent._held if parent else 0
+
+    @classmethod
+    def root(cls, keys: Keys) -> "Frame":
+        """The frame of a batch of nodes."""
+        frame = cls(len(keys))
+        frame.keys, frame.rows = keys, np.arange(len(keys))
+        return frame
+
+    @cached_property
+    def rows(self) -> Lanes:
+        """Each lane's lane in the root frame."""
+        assert self._parent is not None
+        return self._parent.rows if self._lanes is None else self._parent.rows[self._lanes]
+
+    @cached_property
+    def keys(self) -> Keys:
+        assert self._parent is not None
+        keys = self._parent.keys if self._lanes is None else self._parent.keys[self._lanes]
+        if self._turns is None:
+            return keys
+        turn, salt = self._turns
+        return keys + (turn + 1).astype(np.uint64) * np.uint64(salt)
+
+    def select(self, lanes: Lanes) -> "Frame":
+        """Some of the lanes, in ascending order."""
+        return Frame(len(lanes), self, lanes)
+
+    def expand(self, lanes: Lanes, turn: Lanes, salt: int) -> "Frame":
+        """A lane for each turn of a loop."""
+        frame = Frame(len(lanes), self, lanes)
+        frame._turns = turn, salt
+        return frame
+
+    def nested(self, sees_variables: bool) -> "Frame":
+        """The same lanes, with variables of their own."""
+        frame = Frame(self.size, self)
+        frame._sees_parent = sees_variables
+        return frame
+
+    def get(self, name: str) -> Value:
+        if name in self._variables:
+            return self._variables[name]
+        if not (self._parent and self._sees_parent):
+            return Unset
+        value = self._parent.get(name)
+        if self._lanes is None or value is Unset:
+            return value
+        self.set(name, value := take(value, self._lanes))
+        return value
+
+    def set(self, name: str, value: Value) -> None:
+        self._held += (columns(value) - columns(self._variables.get(name))) * self.size
+        if self._held > limits.VALUES:
+            raise LimitFault("values in variables at once", limits.VALUES)
+        self._variables[name] = value
+
+    def lanes_in(self, ancestor: "Frame") -> Lanes:
+        frame, lanes = self, np.arange(self.size)
+        while frame is not ancestor:
+            assert frame._parent is not None
+            frame, lanes = frame._parent, lanes if frame._lanes is None else frame._lanes[lanes]
+        return lanes
+
+    def join(self, parts: Sequence["Frame"], names: Iterable[str]) -> "Frame | None":
+        """The frame on which disjoint descendants go on together, with their values for `names`."""
+        if not parts or parts[0] is self:
+            return self if parts else None
+        joined = self
+        if whole := sum(part.size for part in parts) == self.size:
+            names = sorted(names)
+            if not names:
+                return self
+        places = [part.lanes_in(self) for part in parts]
+        if not whole:
+            kept = np.sort(np.concatenate(places))
+            joined, places = self.select(kept), [np.searchsorted(kept, lanes) for lanes in places]
+        for name in sorted(names):
+            joined.set(name, merge(joined.size, [(at, part.get(name)) for at, part in zip(places, parts, strict=True)]))
+        return joined

@@ -1,0 +1,76 @@
+"""Counts a shard's work, prices it as energy, and stops it at a limit before the memory is spent."""
+
+from dataclasses import dataclass
+
+from cityloom import limits
+from cityloom.engine.faults import LimitFault
+from cityloom.errors import OverBudgetError
+
+# Prices in millionths of a unit. A unit is about a millisecond of one core, from derivation to the written file.
+_SHARD = 4_000_000
+_STEP = 3_000
+_SHAPE_STEP = 1
+_NODE = 400
+_LEAF = 300
+_VERTEX = 220
+_RUN = 100_000
+
+
+@dataclass(slots=True)
+class Meter:
+    """The work done so far. A step is one operation on a batch; a shape step is one on each of its shapes."""
+
+    budget: int | None = None
+    steps: int = 0
+    shape_steps: int = 0
+    nodes: int = 0
+    leaves: int = 0
+    vertices: int = 0
+    values: int = 0
+    runs: int = 0
+
+    @property
+    def energy(self) -> int:
+        derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes
+        written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs
+        return -(-(_SHARD + derived + written) // 1_000_000)
+
+    def step(self, lanes: int, weight: int = 1) -> None:
+        self.steps += weight
+        self.shape_steps += weight * lanes
+        if self.steps > limits.STEPS:
+            raise LimitFault("steps", limits.STEPS)
+        if self.shape_steps > limits.SHAPE_STEPS:
+            raise LimitFault("steps counted over all their shapes", limits.SHAPE_STEPS)
+        if self.steps % 1024 < weight:
+            self.check_budget()
+
+    def foresee(self, turns: float) -> None:
+        """Refuse a loop that could never finish before any of it runs."""
+        if turns > limits.TURNS:
+            raise LimitFault("turns of one loop", limits.TURNS)
+
+    def add(self, nodes: int = 0, leaves: int = 0, vertices: int = 0, values: int = 0, runs: int = 0) -> None:
+        """Account for things that are about to be made and kept.
+
+        `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh.
+        """
+        for what, total, limit in (
+            ("nodes", self.nodes + nodes, limits.NODES),
+            ("leaves", self.leaves + leaves, limits.LEAVES),
+            ("vertices", self.vertices + vertices, limits.VERTICES),
+            ("stored values", self.values + values, limits.VALUES),
+            ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
+        ):
+            if total > limit:
+                raise LimitFault(what, limit)
+        self.nodes += nodes
+        self.leaves += leaves
+        self.vertices += vertices
+        self.values += values
+        self.runs += runs
+        self.check_budget()
+
+    def check_budget(self) -> None:
+        if self.budget is not None and self.energy > self.budget:
+            raise OverBudgetError(f"the shard needs more than {self.budget:,} energy")

@@ -1,0 +1,269 @@
+"""Python's operators, with Python's meaning, on values that may differ by lane."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from cityloom import limits
+from cityloom.diagnostics import did_you_mean
+from cityloom.engine.faults import Fault, require
+from cityloom.engine.meter import Meter
+from cityloom.engine.shapes import Shapes, choose
+from cityloom.engine.values import Column, Series, Table, Value, by_case, pick, plain, spread, width
+from cityloom.grammar.kinds import NUMERIC, SEQUENCES, Kind
+from cityloom.rules import Material, Size, Vector
+
+_KINDS: dict[type, Kind] = {
+    float: Kind.NUMBER,
+    bool: Kind.FLAG,
+    str: Kind.TEXT,
+    type(None): Kind.NONE,
+    Material: Kind.MATERIAL,
+    Size: Kind.SIZE,
+    Shapes: Kind.SHAPE,
+    Vector: Kind.VECTOR,
+    tuple: Kind.LIST,
+    Table: Kind.DICT,
+    Series: Kind.SERIES,
+}
+_ARITHMETIC: dict[type[ast.operator], np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.FloorDiv: np.floor_divide,
+    ast.Mod: np.mod,
+    ast.Pow: np.float_power,  # unlike np.power, it does not vary with the processor's vector unit
+}
+_ORDER: dict[type[ast.cmpop], Callable[[Any, Any], Any]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_NUMBER_FORMAT = re.compile(r"(.?[<>^])?[+ ]?0?[0-9]{0,2},?(\.[0-9]{1,2})?[dfeg%]?")
+
+
+def kind_of(value: Value) -> Kind:
+    if type(value) is np.ndarray:
+        return Kind.FLAG if value.dtype == bool else Kind.NUMBER
+    return _KINDS[type(value)]
+
+
+def number(value: Value) -> Column:
+    """A number, or a flag counted as one."""
+    if type(value) is float:
+        return value
+    kind = kind_of(value)
+    if kind not in NUMERIC:
+        raise Fault(f"a number is needed here, not {kind}")
+    return value if kind is Kind.NUMBER else value * 1.0
+
+
+def whole(value: Value, what: str) -> Column:
+    value = number(value)
+    require(np.floor(value) == value, f"{what} must be a whole number, not {{:g}}", value, hint="use round() or '//'")
+    return value
+
+
+def finite(result: Column) -> Column:
+    require(np.isfinite(result), "the result is not a finite number")
+    return plain(result)
+
+
+def new_list(items: Sequence[Value]) -> tuple[Value, ...]:
+    """A list, within the limit that keeps nested ones from doubling without end."""
+    made = tuple(items)
+    _check_length(len(made))
+    if width(made) > limits.LIST_LENGTH * 16:
+        raise Fault("this list holds too much, counting the lists inside it")
+    return made
+
+
+def _check_length(length: Column) -> None:
+    require(length <= limits.LIST_LENGTH, f"a list may have at most {limits.LIST_LENGTH:,} items, not {{:.0f}}", length)
+
+
+def _check_text_length(length: float) -> None:
+    require(length <= limits.TEXT_LENGTH, f"a string may have at most {limits.TEXT_LENGTH:,} characters")
+
+
+def truth(meter: Meter, value: Value) -> Column:
+    return by_case(meter, _truth, value)
+
+
+def _truth(value: Value) -> Column:
+    match kind_of(value):
+        case Kind.FLAG:
+            return value
+        case Kind.NUMBER:
+            return value != 0
+        case Kind.SERIES | Kind.DICT:
+            return length(value) != 0
+    return bool(value)
+
+
+def negate(flag: Column) -> Column:
+    return flag ^ True
+
+
+def arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value) -> Value:
+    return by_case(meter, lambda *pair: _arithmetic(meter, op, *pair), left, right)
+
+
+def _arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value) -> Value:
+    kinds = kind_of(left), kind_of(right)
+    if kinds[0] in NUMERIC and kinds[1] in NUMERIC:
+        left, right = number(left), number(right)
+        if op in (ast.Div, ast.FloorDiv, ast.Mod):
+            require(right != 0, "division by zero")
+        return finite(_ARITHMETIC[op](left, right))
+    if op is ast.Add and kinds == (Kind.TEXT, Kind.TEXT):
+        _check_text_length(len(left) + len(right))
+        return left + right
+    if op is ast.Add and kinds == (Kind.LIST, Kind.LIST):
+        return new_list(left + right)
+    if op is ast.Mult:
+        for items, times in ((left, right), (right, left)):
+            if kind_of(items) in (Kind.TEXT, Kind.LIST) and kind_of(times) in NUMERIC:
+                return by_case(meter, _repeat, items, spread(whole(times, "a count")))
+    raise Fault(f"this operator does not work on {kinds[0]} and {kinds[1]}")
+
+
+def _repeat(items: Value, times: float) -> Value:
+    (_check_text_length if isinstance(items, str) else _check_length)(len(items) * times)
+    items *= int(max(0, min(times, limits.LIST_LENGTH + limits.TEXT_LENGTH)))
+    return items if isinstance(items, str) else new_list(items)
+
+
+def compare(meter: Meter, op: type[ast.cmpop], left: Value, right: Value) -> Column:
+    if op in _ORDER:
+        return by_case(meter, lambda *pair: _order(op, *pair), left, right)
+    if op in (ast.Is, ast.IsNot):
+        holds = by_case(meter, lambda a, b: kind_of(a) is kind_of(b) and _equal(meter, a, b), left, right)
+    elif op in (ast.In, ast.NotIn):
+        holds = by_case(meter, lambda *pair: _contains(meter, *pair), right, left)
+    else:
+        holds = by_case(meter, lambda *pair: _equal(meter, *pair), left, right)
+    return negate(holds) if op in (ast.IsNot, ast.NotIn, ast.NotEq) else holds
+
+
+def _order(op: type[ast.cmpop], left: Value, right: Value) -> Column:
+    kinds = {kind_of(left), kind_of(right)}
+    if not (kinds <= NUMERIC or kinds == {Kind.TEXT}):
+        raise Fault(f"{kind_of(left)} and {kind_of(right)} cannot be put in order")
+    return _ORDER[op](left, right)
+
+
+def _equal(meter: Meter, left: Value, right: Value) -> Column:
+    meter.step(np.size(left) if type(left) is np.ndarray else 1)
+    kinds = {kind_of(left), kind_of(right)}
+    if kinds <= {Kind.LIST, Kind.VECTOR}:
+        pairs = (compare(meter, ast.Eq, *pair) for pair in zip(left, right, strict=True))
+        return len(left) == len(right) and reduce(operator.and_, pairs, True)
+    if len(kinds) > 1 and not kinds <= NUMERIC:
+        return False
+    if isinstance(left, tuple):
+        raise Fault(f"{kind_of(left)} cannot be compared with another")
+    return left == right
+
+
+def _contains(meter: Meter, items: Value, wanted: Value) -> Column:
+    if type(items) is str and type(wanted) is str:
+        return wanted in items
+    if type(items) is Series:
+        return compare(meter, ast.In, wanted, listed(meter, items))
+    items = items.keys if type(items) is Table else listed(meter, items)
+    return reduce(operator.or_, (compare(meter, ast.Eq, item, wanted) for item in items), False)
+
+
+def length(items: Value) -> Column:
+    kind = kind_of(items)
+    if kind is Kind.SERIES:
+        return items.length
+    if kind not in (Kind.LIST, Kind.VECTOR, Kind.TEXT, Kind.DICT):
+        raise Fault(f"{kind} has no length")
+    return float(len(items.keys if kind is Kind.DICT else items))
+
+
+def as_series(items: Value) -> Series:
+    if kind_of(items) not in SEQUENCES:
+        raise Fault(f"a list, a range or a shape's children is needed here, not {kind_of(items)}")
+    return items if type(items) is Series else Series(float(len(items)), (tuple(items),), pick)
+
+
+def listed(meter: Meter, items: Value) -> Value:
+    """A sequence as a list; as cases of lists where its length differs by lane."""
+
+    def make_all(series: Series, count: float) -> Value:
+        made, held = [], 0
+        for index in range(int(count)):
+            made.append(series.item(float(index)))
+            meter.step(np.size(series.length), width(made[-1]))
+            held += width(made[-1])
+            require(held <= limits.LIST_LENGTH * 2, "too many items to hold at once", hint="loop over them with 'for'")
+        return tuple(made)
+
+    def make_list(items: Value) -> Value:
+        series = as_series(items)
+        if series is not items:
+            return tuple(items)
+        _check_length(series.length)
+        return by_case(meter, make_all, series, spread(series.length))
+
+    return by_case(meter, make_list, items)
+
+
+def subscript(meter: Meter, items: Value, index: Value) -> Value:
+    return by_case(meter, lambda *pair: _subscript(meter, *pair), items, index)
+
+
+def _subscript(meter: Meter, items: Value, index: Value) -> Value:
+    if type(items) is Table:
+        return by_case(meter, _entry, items, spread(index))
+    series = as_series(tuple(items) if type(items) is str else items)
+    index = whole(index, "an index")
+    inside = (index >= -series.length) & (index < series.length)
+    require(inside, "index {:g} is past the end of {:g} items", index, series.length)
+    return series.item(choose(index < 0, index + series.length, index))
+
+
+def _entry(table: Table, key: Value) -> Value:
+    if isinstance(key, tuple) or key not in table.keys:
+        hint = did_you_mean(str(key), map(str, table.keys)) if isinstance(key, str) else ""
+        raise Fault(f"the dict has no key {kind_of(key) if isinstance(key, tuple) else repr(key)}", hint)
+    return table.values[table.keys.index(key)]
+
+
+def sliced(meter: Meter, items: Value, bounds: Sequence[Value]) -> Value:
+    def cut(items: Value, *bounds: float | None) -> Value:
+        require(bounds[2] != 0, "a slice's step cannot be zero")
+        return items[slice(*(None if bound is None else int(bound) for bound in bounds))]
+
+    def spread_out(items: Value, *bounds: Value) -> Value:
+        each = [None if bound is None else spread(whole(bound, "a slice's bound")) for bound in bounds]
+        return by_case(meter, cut, items if type(items) is str else listed(meter, items), *each)
+
+    return by_case(meter, spread_out, items, *bounds)
+
+
+def as_text(meter: Meter, value: Value, form: Value = "") -> Value:
+    return by_case(meter, lambda value, form: by_case(meter, _format, spread(value), form), value, form)
+
+
+def _format(value: Value, form: str) -> str:
+    if isinstance(value, tuple | Material):
+        raise Fault(f"{kind_of(value)} cannot be written as text")
+    if type(value) is float and value.is_integer() and abs(value) <= 2**53:
+        value = int(value)
+    try:
+        if _NUMBER_FORMAT.fullmatch(form):
+            return format(value, form)
+    except (ValueError, TypeError):
+        pass
+    raise Fault(f"{value!r} cannot be written in the format {form!r}")

@@ -1,0 +1,164 @@
+"""The parse tree, as columns."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.engine.bases import Axes, Bases
+from cityloom.engine.keys import Keys
+from cityloom.engine.primitives import Primitive
+from cityloom.engine.values import Column, Value
+from cityloom.rules import Material
+
+Indices = NDArray[np.int32]
+#: Shape (3, n): a row for each axis.
+Triples = NDArray[np.float64]
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+@dataclass
+class _Columns:
+    """Scopes. A corner is measured along the scope's own axes, from the origin of the start shape above it."""
+
+    corner: Triples
+    size: Triples
+    basis: Indices
+    _TYPES: ClassVar[dict[str, type]] = {"corner": np.float64, "size": np.float64, "key": np.uint64}
+
+    def __len__(self) -> int:
+        return len(self.basis)
+
+    @classmethod
+    def empty(cls, rows: int) -> Self:
+        shapes = {field.name: (3, rows) if field.name in ("corner", "size") else (rows,) for field in fields(cls)}
+        return cls(**{name: np.empty(shape, cls._TYPES.get(name, np.int32)) for name, shape in shapes.items()})
+
+    def take(self, rows: NDArray[np.integer[Any]] | slice) -> Self:
+        if isinstance(rows, slice):
+            return type(self)(**{name: column[..., rows] for name, column in vars(self).items()})
+        return type(self)(**{name: column.take(rows, axis=-1) for name, column in vars(self).items()})
+
+
+@dataclass
+class Nodes(_Columns):
+    """A parent comes before its children. `parent` is -1 for a start shape, and `rule` where no rule ran."""
+
+    parent: Indices
+    start: Indices
+    depth: Indices
+    name: Indices
+    rule: Indices
+    key: Keys
+
+
+@dataclass
+class Leaves(_Columns):
+    """Each is a primitive stretched over a scope."""
+
+    node: Indices
+    primitive: Indices
+    material: Indices
+
+
+class AttributeRun(NamedTuple):
+    """The attributes that were set on `size` nodes in a row."""
+
+    first: int
+    size: int
+    values: dict[str, Value]
+
+
+@dataclass
+class ParseTree:
+    """One shard's derivation. The columns of nodes and leaves index the lists and `axes`."""
+
+    start_ids: list[str]
+    #: Shape (3, starts), in city coordinates.
+    start_origins: Triples
+    nodes: Nodes
+    leaves: Leaves
+    attributes: list[AttributeRun]
+    axes: Axes
+    names: list[str]
+    rules: list[str]
+    primitives: list[Primitive]
+    materials: list[Material]
+
+    def place(self, scopes: Nodes | Leaves, along: Triples) -> Triples:
+        """Points measured along the scopes' own axes, as x, y and z from their start shapes' origins."""
+        axes = np.ascontiguousarray(self.axes.reshape(-1, 9).T).take(scopes.basis, axis=1)
+        return np.asarray(along[0] * axes[0:3] + along[1] * axes[3:6] + along[2] * axes[6:9])
+
+    def centres(self, scopes: Nodes | Leaves, start: Indices) -> Triples:
+        """The scopes' centres in city coordinates, given their start shapes."""
+        return self.place(scopes, scopes.corner + scopes.size / 2) + self.start_origins.take(start, axis=1)
+
+
+class Numbering(Generic[_Item]):
+    """Numbers things in the order that they are first seen."""
+
+    def __init__(self) -> None:
+        self.items: list[_Item] = []
+        self._numbers: dict[_Item, int] = {}
+
+    def __getitem__(self, item: _Item) -> int:
+        if item not in self._numbers:
+            self._numbers[item] = len(self.items)
+            self.items.append(item)
+        return self._numbers[item]
+
+
+_Rows = TypeVar("_Rows", Nodes, Leaves)
+
+
+class Growing(Generic[_Rows]):
+    """Columns with room at their ends."""
+
+    def __init__(self, kind: type[_Rows]) -> None:
+        self.columns: _Rows = kind.empty(4096)
+        self.length = 0
+
+    def append(self, rows: int, **values: Column) -> int:
+        """Add rows, and return the first one's number."""
+        first, self.length = self.length, self.length + rows
+        if self.length > len(self.columns):
+            old, self.columns = self.columns, self.columns.empty(4 * self.length)  # untouched pages cost nothing
+            for name, column in vars(self.columns).items():
+                column[..., :first] = getattr(old, name)[..., :first]
+        for name, column in vars(self.columns).items():
+            if column.ndim == 1:
+                column[first : self.length] = values[name]
+            else:
+                for axis in range(3):
+                    column[axis, first : self.length] = values[name][axis]
+        return first
+
+
+class TreeBuilder:
+    """A parse tree while it grows."""
+
+    def __init__(self) -> None:
+        self.nodes, self.leaves = Growing(Nodes), Growing(Leaves)
+        self.attributes: list[AttributeRun] = []
+        self.bases = Bases()
+        self.names, self.rules = Numbering[str](), Numbering[str]()
+        self.primitives, self.materials = Numbering[Primitive](), Numbering[Material]()
+
+    def path(self, node: int) -> tuple[int, list[str]]:
+        """A node's start shape, and the names from there down to it."""
+        nodes, names = self.nodes.columns, []
+        start = int(nodes.start[node])
+        while node >= 0:
+            names.append(self.names.items[nodes.name[node]])
+            node = int(nodes.parent[node])
+        return start, names[::-1]
+
+    def finish(self, start_ids: list[str], start_origins: Triples) -> ParseTree:
+        nodes = self.nodes.columns.take(slice(self.nodes.length))
+        leaves = self.leaves.columns.take(slice(self.leaves.length))
+        axes = self.bases.compact(nodes.basis, leaves.basis)
+        tables = self.names.items, self.rules.items, self.primitives.items, self.materials.items
+        return ParseTree(start_ids, start_origins, nodes, leaves, self.attributes, axes, *tables)

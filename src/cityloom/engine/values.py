@@ -1,0 +1,191 @@
+"""The language's values over a batch, and the two moves that batching needs: `take` lanes, and `merge` them again.
+
+A number is a float or a float64 column, and a flag a bool or a bool column. Strings, materials and None are the
+same in every lane. Lists are tuples, and shapes and the like are named tuples, of values. Where lanes differ in
+anything else, they are `Cases`.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.engine.faults import Fault
+from cityloom.engine.meter import Meter
+
+Value: TypeAlias = Any
+#: A number or flag, for all lanes or for each.
+Column: TypeAlias = Any
+Lanes: TypeAlias = NDArray[np.intp]
+
+
+class Unset:
+    """Stands, as the class itself, in lanes where a variable or an attribute has no value."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Cases:
+    """Lane i holds lane i of `options[codes[i]]`. An option means nothing in the other lanes."""
+
+    codes: Lanes
+    options: tuple[Value, ...]
+
+
+class Series(NamedTuple):
+    """A sequence whose length may differ by lane. Its items are made only when asked for: `make(index, *sources)`."""
+
+    length: Column
+    sources: tuple[Value, ...]
+    make: Callable[..., Value]
+
+    def item(self, index: Column) -> Value:
+        return self.make(index, *self.sources)
+
+
+class Table(NamedTuple):
+    """A dict."""
+
+    keys: tuple[Value, ...]
+    values: tuple[Value, ...]
+
+
+def plain(result: Any) -> Column:
+    """What numpy returned, with its scalars turned into Python's."""
+    return (
+        result.item() if isinstance(result, np.generic) or (type(result) is np.ndarray and not result.ndim) else result
+    )
+
+
+def take(value: Value, lanes: Lanes | slice) -> Value:
+    """A value in some of its lanes, which may repeat."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return value[lanes]
+    if isinstance(value, tuple):
+        return tuple.__new__(kind, [take(part, lanes) for part in value])
+    if kind is Cases:
+        return cases(value.codes[lanes], value.options, lanes)
+    return value
+
+
+def cases(codes: Lanes, options: Sequence[Value], lanes: Lanes | slice = slice(None)) -> Value:
+    """Cases without the options that no lane holds, or the one option if there is no other."""
+    present = np.bincount(codes, minlength=len(options)) > 0
+    kept = tuple(take(options[code], lanes) for code in np.flatnonzero(present).tolist())
+    if len(kept) == 1:
+        return kept[0]
+    return Cases(codes if len(kept) == len(options) else (np.cumsum(present) - 1)[codes], kept)
+
+
+def spread(column: Column) -> Value:
+    """A column as one case for each distinct entry, for work that can only be done on one value at a time."""
+    if type(column) is not np.ndarray:
+        return column
+    distinct, codes = np.unique(column, return_inverse=True)
+    return cases(codes, distinct.tolist())
+
+
+def groups(codes: NDArray[np.integer[Any]]) -> Iterator[tuple[int, Lanes]]:
+    """Each code that occurs, with its lanes in order."""
+    counts = np.bincount(codes)
+    present = np.flatnonzero(counts).tolist()
+    if len(present) <= 8:
+        return ((code, np.flatnonzero(codes == code)) for code in present)
+    return zip(present, np.split(np.argsort(codes, kind="stable"), np.cumsum(counts[present])[:-1]), strict=True)
+
+
+def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Value:
+    """Call a function that knows nothing of cases, once for each combination that occurs."""
+    divider = next((value for value in values if type(value) is Cases), None)
+    if divider is None:
+        return function(*values)
+    parts = []
+    for _, lanes in groups(divider.codes):
+        meter.step(len(lanes), 8 + width(values) // 4)
+        try:
+            parts.append((lanes, by_case(meter, function, *take(values, lanes))))
+        except Fault as fault:
+            if fault.place is None:
+                fault.lane = int(lanes[fault.lane])
+            raise
+    return merge(len(divider.codes), parts)
+
+
+def merge(size: int, parts: Sequence[tuple[Lanes, Value]]) -> Value:
+    """One value of `size` lanes, from values for ascending, disjoint sets of them."""
+    if len(parts) == 1 and len(parts[0][0]) == size:
+        return parts[0][1]
+    families: dict[Hashable, list[tuple[Lanes, Value]]] = {}
+    for lanes, value in parts:
+        if type(value) is Cases:
+            for code, inner in groups(value.codes):
+                option = take(value.options[code], inner)
+                families.setdefault(_family(option), []).append((lanes[inner], option))
+        else:
+            families.setdefault(_family(value), []).append((lanes, value))
+    options = tuple(_merge_family(size, family) for family in families.values())
+    if len(options) == 1:
+        return options[0]
+    codes = np.zeros(size, np.intp)
+    for code, family in enumerate(families.values()):
+        for lanes, _ in family:
+            codes[lanes] = code
+    return Cases(codes, options)
+
+
+def _family(value: Value) -> Hashable:
+    """Values of one family can share a column, or a tuple of columns."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return {"f": float, "b": bool}.get(value.dtype.kind, int)
+    if kind in (float, bool, int):
+        return kind
+    if kind is Series:
+        return value.make, len(value.sources)
+    if kind is Table:
+        return kind, value.keys
+    return (kind, len(value)) if isinstance(value, tuple) else (kind, value)
+
+
+def _merge_family(size: int, parts: list[tuple[Lanes, Value]]) -> Value:
+    first = parts[0][1]
+    if isinstance(first, tuple):
+        fields = [merge(size, [(lanes, value[field]) for lanes, value in parts]) for field in range(len(first))]
+        return tuple.__new__(type(first), fields)
+    if all(type(value) is not np.ndarray and value == first for _, value in parts):
+        return first
+    column = np.zeros(size, np.result_type(first))
+    for lanes, value in parts:
+        column[lanes] = value
+    return column
+
+
+def pick(index: Column, options: Sequence[Value]) -> Value:
+    """In each lane, the option at that lane's index."""
+    if type(index) is not np.ndarray:
+        return options[int(index)]
+    codes = index.astype(np.intp, copy=False)
+    kinds = set(map(type, options))
+    if kinds in ({float}, {bool}):
+        return np.array(options)[codes]
+    if not any(issubclass(kind, tuple | np.ndarray | Cases | float | bool) for kind in kinds):
+        return cases(codes, options)
+    return merge(len(codes), [(lanes, take(options[code], lanes)) for code, lanes in groups(codes)])
+
+
+def width(value: Value) -> int:
+    """How many columns a value is made of, at most: what it costs to keep or to take."""
+    if type(value) is Cases:
+        value = value.options
+    if isinstance(value, tuple):
+        return 1 + sum([width(part) if isinstance(part, tuple | Cases) else 1 for part in value])
+    return 1
+
+
+def columns(value: Value) -> int:
+    """How many entries a value really holds for each lane."""
+    if type(value) is Cases:
+        return 1 + columns(value.options)
+    return sum(map(columns, value)) if isinstance(value, tuple) else int(type(value) is np.ndarray)

@@ -1,0 +1,74 @@
+"""A depth-buffered scanline rasteriser over arrays: triangles become rows, and rows become pixels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Corners = NDArray[np.float32]
+Ints = NDArray[np.int64]
+LABEL_BITS = 24
+_AT_ONCE = 65_536
+# However a grammar piles up faces, drawing them stops at this many times the picture's area.
+_MOST_OVERDRAW = 64
+
+
+class Canvas:
+    """Keeps, for each pixel, the label of the nearest triangle that covers its centre."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._width, self._height = width, height
+        self._nearest = np.full(width * height, -1, np.int64)  # nearness in the high bits, the label in the low
+        self._work_left = _MOST_OVERDRAW * width * height
+
+    @property
+    def labels(self) -> Ints:
+        """Shape (height, width); -1 where nothing was drawn."""
+        return np.where(self._nearest < 0, -1, self._nearest & (1 << LABEL_BITS) - 1).reshape(self._height, -1)
+
+    def draw(self, x: Corners, y: Corners, nearness: Corners, labels: Ints) -> None:
+        """Draw triangles that face the viewer. Each array of corners has shape (3, triangles).
+
+        Pixel centres lie at whole coordinates, y points down, and nearness is from 0 to 2**30.
+        """
+        top, bottom = np.ceil(y.min(axis=0)), np.floor(y.max(axis=0))
+        area = (x[2] - x[0]) * (y[1] - y[0]) - (x[1] - x[0]) * (y[2] - y[0])
+        seen = np.flatnonzero((area > 1e-6) & (top <= bottom) & (np.ceil(x.min(axis=0)) <= x.max(axis=0)))
+        x, y, nearness = (corners.take(seen, axis=1) for corners in (x, y, nearness))
+        top, area, labels = top[seen], area[seen], labels[seen]
+        rows = (bottom[seen] - top + 1).astype(np.intp)
+
+        # Each edge bounds a row from the left if it runs downward, and from the right if it runs upward.
+        run, rise = np.roll(x, -1, axis=0) - x, np.roll(y, -1, axis=0) - y
+        slope = run / np.where(rise == 0, 1, rise)
+        on_top = x + (top - y) * slope
+        lefts, rights = np.where(rise > 0, on_top, -np.inf), np.where(rise < 0, on_top, np.inf)
+        gain_x = ((nearness[2] - nearness[0]) * rise[0] + (nearness[1] - nearness[0]) * rise[2]) / area
+        gain_y = -((nearness[2] - nearness[0]) * run[0] + (nearness[1] - nearness[0]) * run[2]) / area
+
+        for triangle, row in self._each(rows):
+            down = row.astype(np.float32)
+            shift = slope.take(triangle, axis=1) * down
+            left = np.ceil((lefts.take(triangle, axis=1) + shift).max(axis=0) - 1e-3).clip(0)
+            right = ((rights.take(triangle, axis=1) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
+            line, gain, label = top[triangle] + down, gain_x[triangle], labels[triangle]
+            near = nearness[0][triangle] + (line - y[0][triangle]) * gain_y[triangle] + (left - x[0][triangle]) * gain
+            first = line.astype(np.intp) * self._width + left.astype(np.intp)
+            for span, step in self._each((np.floor(right) - left + 1).clip(0).astype(np.intp)):
+                depth = (near[span] + step.astype(np.float32) * gain[span]).astype(np.int64)
+                np.maximum.at(self._nearest, first[span] + step, depth << LABEL_BITS | label[span])
+
+    def _each(self, counts: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """(i, j) for every j below counts[i], some thousands at a time."""
+        ends = np.cumsum(counts)
+        low = 0
+        while low < len(counts) and self._work_left > 0:
+            before = ends[low] - counts[low]
+            high = max(low + 1, int(np.searchsorted(ends, before + _AT_ONCE)))
+            owners = np.repeat(np.arange(low, high), counts[low:high])
+            self._work_left -= len(owners)
+            yield (
+                owners,
+                np.arange(before, ends[high - 1]) - np.repeat(ends[low:high] - counts[low:high], counts[low:high]),
+            )
+            low = high

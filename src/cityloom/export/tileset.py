@@ -1,0 +1,35 @@
+"""A 3D Tiles 1.1 tileset with one tile for each shard."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from cityloom.engine.primitives import Floats
+from cityloom.storage.manifest import ShardRecord
+
+
+def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
+    """The tileset of the shards that have geometry."""
+    bounds = np.array([shard.bounds for shard in shards] or [np.zeros((2, 3))])
+    whole = np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)])
+    # Until a shard is loaded nothing stands in for it, so the error is as large as the city.
+    error = round(float(np.linalg.norm(whole[1] - whole[0])), 3)
+    children = [
+        {"boundingVolume": _volume(box), "geometricError": 0, "content": {"uri": shard.layer("exterior")[0].path}}
+        for shard, box in zip(shards, bounds, strict=False)
+    ]
+    root = {"boundingVolume": _volume(whole), "geometricError": error, "refine": "ADD"}
+    tileset = {
+        "asset": {"version": "1.1"},
+        "geometricError": error,
+        "root": root | ({"children": children} if children else {}),
+    }
+    return json.dumps(tileset, separators=(",", ":")).encode()
+
+
+def _volume(bounds: Floats) -> dict[str, list[float]]:
+    """A box around glTF's coordinates, in the tileset's, where z is up and y is north."""
+    x, y, z = bounds.mean(axis=0).tolist()
+    width, height, depth = ((bounds[1] - bounds[0]) / 2 + 0.001).tolist()
+    return {"box": [x, -z, y, width, 0, 0, 0, depth, 0, 0, 0, height]}

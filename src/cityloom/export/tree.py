@@ -1,0 +1,101 @@
+"""The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgpack
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cityloom.engine.tree import Leaves, Nodes, ParseTree
+from cityloom.engine.values import Cases, Value
+from cityloom.mesh.combine import Combined
+from cityloom.rules import Material
+
+FORMAT = 1
+
+
+def encode_tree(tree: ParseTree, combined: Combined) -> bytes:
+    nodes = tree.nodes
+    order, drawn_as = _drawing_order(combined, len(tree.leaves))
+    leaves = tree.leaves.take(order)
+    return msgpack.packb(
+        {
+            "format": FORMAT,
+            "names": tree.names,
+            "rules": tree.rules,
+            "primitives": [primitive.name for primitive in tree.primitives],
+            "materials": [asdict(material) for material in tree.materials],
+            "axes": _array(tree.axes, "<f8"),
+            "starts": {"id": tree.start_ids, "origin": _array(tree.start_origins, "<f8")},
+            "nodes": {
+                **{name: _array(getattr(nodes, name), "<i4") for name in ("parent", "start", "name", "rule")},
+                "key": _array(nodes.key, "<u8"),
+                **_scopes(tree, nodes, "<f8"),
+            },
+            "attributes": [
+                {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
+                for first, count, values in tree.attributes
+            ],
+            "leaves": {
+                "node": _array(leaves.node, "<i4"),
+                "primitive": _index(leaves.primitive, len(tree.primitives)),
+                "material": _index(leaves.material, len(tree.materials)),
+                **_scopes(tree, leaves, "<f4"),
+            },
+            "draws": _draws(combined, drawn_as),
+        }
+    )
+
+
+def _array(values: ArrayLike, kind: str) -> dict[str, Any]:
+    array = np.ascontiguousarray(values, kind)
+    return {"type": kind[1:], "shape": array.shape, "data": array.reshape(-1).view(np.uint8).data}
+
+
+def _index(values: ArrayLike, choices: int) -> dict[str, Any]:
+    return _array(values, "<u1" if choices <= 2**8 else "<u2" if choices <= 2**16 else "<u4")
+
+
+def _scopes(tree: ParseTree, scopes: Nodes | Leaves, kind: str) -> dict[str, Any]:
+    return {
+        "origin": _array(tree.place(scopes, scopes.corner), kind),
+        "axes": _index(scopes.basis, len(tree.axes)),
+        "size": _array(scopes.size, kind),
+    }
+
+
+def _value(value: Value) -> dict[str, Any]:
+    if isinstance(value, np.ndarray):
+        return {"flags": _array(value, "<u1")} if value.dtype == bool else {"numbers": _array(value, "<f8")}
+    if isinstance(value, Cases):
+        return {"cases": [_value(option) for option in value.options], "codes": _index(value.codes, len(value.options))}
+    if isinstance(value, tuple):
+        return {"items": [_value(item) for item in value]}
+    return {"same": value.name if isinstance(value, Material) else value}
+
+
+def _drawing_order(combined: Combined, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The leaves in the order that they are first drawn, and the place in that of each part that is drawn."""
+    if len(combined.order) == count:
+        return combined.order, np.arange(count)
+    order = np.argsort(np.unique(combined.order, return_index=True)[1])
+    return order, np.argsort(order)[combined.order]
+
+
+def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:
+    """Which leaves each glTF primitive's triangles belong to, as stretches of consecutive leaves."""
+    runs = np.array(
+        [
+            (run.first, mesh, place, len(run.primitive.triangles))
+            for mesh, surfaces in enumerate(combined.meshes)
+            for place, surface in enumerate(surfaces)
+            for run in surface.runs
+        ],
+        np.intp,
+    ).reshape(-1, 4)
+    firsts = np.union1d(runs[:, 0], np.flatnonzero(np.diff(drawn_as) != 1) + 1)
+    _, mesh, primitive, triangles = runs[np.searchsorted(runs[:, 0], firsts, side="right") - 1].T
+    columns = {"mesh": mesh, "primitive": primitive, "first": drawn_as[firsts], "triangles": triangles}
+    columns["count"] = np.diff(firsts, append=len(drawn_as))
+    return {name: _array(column, "<u4") for name, column in columns.items()}

@@ -1,0 +1,138 @@
+"""Compiles grammar files, and links each goal to the rules that can fulfil it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from importlib import resources
+
+from cityloom.diagnostics import Diagnostic, did_you_mean, merge
+from cityloom.errors import InputError
+from cityloom.grammar.checker import check
+from cityloom.grammar.declare import declare
+from cityloom.grammar.program import Goal, GoalKey, Module, Program, Request, Rule
+from cityloom.grammar.source import Source
+from cityloom.spec import Grammar
+
+
+def compile_program(grammars: Sequence[Grammar], params: Mapping[str, object]) -> tuple[Program, list[Diagnostic]]:
+    """A job's own grammars, linked over the library, and their warnings. Errors are raised all together."""
+    own = [_compile(Source(grammar.name, grammar.source), params, {}) for grammar in grammars]
+    library = _library(frozenset((name, value) for name, value in params.items() if isinstance(value, str)))
+    program = Program([*library, *own], _goals([own, library]))
+    diagnostics = [found for module in program.modules for found in module.source.diagnostics]
+    # A file that was not read to its end may hold the rules and params that seem to be missing.
+    if all(module.functions or not module.source.diagnostics for module in own):
+        diagnostics += _unfulfilled(program)
+        diagnostics += _undeclared_params(program, params)
+    if any(found.severity == "error" for found in diagnostics):
+        raise InputError(*merge(diagnostics))
+    _order(program)
+    return program, merge([*diagnostics, *_misspelt_attributes(program, own)])
+
+
+def suggest_goal(program: Program, name: str, asked_in: Module | None) -> str:
+    return did_you_mean(name, (goal.name for key, goal in program.goals.items() if key.file in (None, asked_in)))
+
+
+def _compile(source: Source, params: Mapping[str, object], importable: Mapping[str, Module]) -> Module:
+    tree = source.parse()
+    if tree is None:
+        return Module(source)
+    module = declare(source, tree, importable)
+    check(module, params)
+    return module
+
+
+@lru_cache(maxsize=4)
+def _library(text_params: frozenset[tuple[str, str]]) -> list[Module]:
+    """The bundled grammars. Those whose names begin with `_` come first, and the others may import from them."""
+    shared: dict[str, Module] = {}
+    modules = []
+    files = sorted(resources.files("cityloom.library").iterdir(), key=lambda file: (file.name[0] != "_", file.name))
+    for file in files:
+        if file.name.endswith(".py") and file.name != "__init__.py":
+            modules.append(_compile(Source(f"library/{file.name}", file.read_text("utf-8")), dict(text_params), shared))
+            if file.name.startswith("_"):
+                shared[f"cityloom.library.{file.name.removesuffix('.py')}"] = modules[-1]
+    return modules
+
+
+def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:
+    goals: dict[GoalKey, Goal] = {}
+    for modules in sources:
+        found: dict[GoalKey, list[Rule]] = {}
+        for module in modules:
+            for rule in module.rules:
+                found.setdefault(GoalKey.of(rule.goal, module), []).append(rule)
+        for key, rules in found.items():
+            goal = goals.setdefault(key, Goal(""))
+            goal.rules.append(rules)
+            goal.name = rules[0].goal  # the farthest source's spelling, so that overriding a goal does not rename it
+    return goals
+
+
+def _requests(modules: Iterable[Module]) -> list[Request]:
+    return list(dict.fromkeys(request for module in modules for rule in module.rules for request in rule.requests))
+
+
+def _unfulfilled(program: Program) -> Iterator[Diagnostic]:
+    missing = [
+        found for found in _requests(program.modules) if GoalKey.of(found.name, found.module) not in program.goals
+    ]
+    for name, module, call in missing[:100]:
+        yield module.source.describe(call, f"no rule fulfils {name!r}", suggest_goal(program, name, module))
+
+
+def _undeclared_params(program: Program, params: Mapping[str, object]) -> Iterator[Diagnostic]:
+    declared = {name for module in program.modules for name in module.params}
+    for name in params:
+        if name not in declared:
+            hint = did_you_mean(name, declared)
+            yield Diagnostic("error", "no grammar declares this param", key=f"params.{name}", hint=hint)
+
+
+def _misspelt_attributes(program: Program, own: list[Module]) -> Iterator[Diagnostic]:
+    """An attribute that nothing reads is allowed, but one that is nearly a parameter's name is probably a slip."""
+    for name, module, call in _requests(own)[:1000]:
+        goal = program.goals[GoalKey.of(name, module)]
+        given = {keyword.arg for keyword in call.keywords}
+        for keyword in call.keywords:
+            if keyword.arg and keyword.arg not in goal.attributes:
+                parameters = {found for rule in goal.rules[0] for found in rule.function.attributes} - given
+                if hint := did_you_mean(keyword.arg, parameters):
+                    yield module.source.describe(keyword, f"no rule reads {keyword.arg!r}", hint, "suggestion")
+
+
+def _order(program: Program) -> None:
+    """Rank the goals so that askers come before what they ask for, and find the attributes that each must carry."""
+    asks: dict[Goal, list[Goal]] = {}
+    for goal in program.goals.values():
+        rules = [rule for source in goal.rules for rule in source]
+        keys = {GoalKey.of(request.name, request.module): None for rule in rules for request in rule.requests}
+        asks[goal] = [program.goals[key] for key in keys]
+        readers = [function for rule in rules for function in (rule.function, rule.when) if function]
+        goal.attributes = frozenset(name for function in readers for name in function.attributes)
+    finished = _post_order(asks)
+    for rank, goal in enumerate(reversed(finished)):
+        goal.rank = rank
+    growing = True
+    while growing:  # more than one pass is needed only where goals recur
+        growing = False
+        for goal in finished:
+            attributes = goal.attributes.union(*(asked.attributes for asked in asks[goal]))
+            growing |= attributes != goal.attributes
+            goal.attributes = attributes
+
+
+def _post_order(asks: Mapping[Goal, list[Goal]]) -> list[Goal]:
+    finished: list[Goal] = []
+    seen: set[Goal] = set()
+    stack: list[tuple[Goal | None, Iterator[Goal]]] = [(None, iter(asks))]
+    while stack:
+        goal, remaining = stack[-1]
+        if unseen := next((asked for asked in remaining if asked not in seen), None):
+            seen.add(unseen)
+            stack.append((unseen, iter(asks[unseen])))
+        else:
+            stack.pop()
+            finished += [goal] if goal else []
+    return finished

@@ -1,0 +1,110 @@
+"""What compiling gives: checked files, and the program that links their rules to goals."""
+
+import ast
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cityloom.grammar.flow import Flow
+from cityloom.grammar.kinds import Type
+from cityloom.grammar.signatures import Builtin
+from cityloom.grammar.source import Source
+
+
+class GoalKey(NamedTuple):
+    """A goal's identity: its name without letter case and, if it is private, its file."""
+
+    name: str
+    file: "Module | None"
+
+    @classmethod
+    def of(cls, name: str, asked_in: "Module | None") -> "GoalKey":
+        return cls(name.casefold(), asked_in if name.startswith("_") else None)
+
+
+@dataclass(eq=False)
+class Function:
+    """A rule's body, a helper or a `when`. A parameter's default is its expression."""
+
+    name: str
+    module: "Module"
+    node: ast.FunctionDef | ast.Lambda
+    body: list[ast.stmt]
+    signature: inspect.Signature
+    flow: Flow
+
+    @property
+    def attributes(self) -> list[str]:
+        """The attributes that this reads when it runs as a rule or a `when`."""
+        return list(self.signature.parameters)[1:]
+
+
+@dataclass(eq=False)
+class Constant:
+    """A name that is assigned at the top of a file."""
+
+    name: str
+    type: Type
+
+
+class Request(NamedTuple):
+    """A place where a rule can ask for a goal."""
+
+    name: str
+    module: "Module"
+    call: ast.Call
+
+
+@dataclass(eq=False)
+class Rule:
+    """One way to fulfil a goal."""
+
+    goal: str
+    function: Function
+    decorator: ast.Call
+    weight: ast.expr | None
+    when: Function | None
+    requests: list[Request] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"{self.function.module.source.name}:{self.function.name}"
+
+
+@dataclass(eq=False)
+class Module:
+    """One checked grammar file."""
+
+    source: Source
+    names: dict[str, Builtin | Function | Constant] = field(default_factory=dict)
+    imports: list["Module"] = field(default_factory=list)
+    #: The statements that give constants their values, in order.
+    assignments: list[ast.Assign | ast.AnnAssign] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    #: Each call of `param`, by the name that it declares.
+    params: dict[str, ast.Call] = field(default_factory=dict)
+    #: For each call in a function, a name that is unique there and does not depend on lines or comments.
+    sites: dict[ast.Call, str] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Goal:
+    """A goal, with the rules that can fulfil it."""
+
+    name: str
+    #: One list for each source that has any, the nearest first.
+    rules: list[list[Rule]] = field(default_factory=list)
+    #: A goal's shapes wait until no goal of a lower rank has any, so that its rules see their largest batch.
+    rank: int = 0
+    #: The attributes that some rule here or below can read; no others need to travel with its shapes.
+    attributes: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Program:
+    """Every grammar of a job, linked."""
+
+    modules: list[Module]
+    goals: Mapping[GoalKey, Goal]

@@ -1,0 +1,1 @@
+"""A spec's regions, and the start shapes in each."""

@@ -1,0 +1,1 @@
+"""The bundled grammars. Like any grammar, they are interpreted and never imported."""

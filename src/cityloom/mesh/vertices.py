@@ -1,0 +1,52 @@
+"""Stretches a primitive over many leaves with one matrix product.
+
+Every number of a vertex is linear in a few *terms* of its leaf. So (leaves × terms) · (terms × the primitive's
+numbers) is the finished, interleaved vertex buffer. It is worked in double precision, so that two leaves which share
+a corner round it alike and leave no crack.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.engine.primitives import Floats, Primitive
+from cityloom.engine.tree import Leaves, ParseTree, Triples
+
+#: A vertex is a position, a normal and a UV.
+STRIDE = 8
+Vertices = NDArray[np.float32]
+_ORIGIN, _EDGES, _AXES, _SCOPE, _TERMS = slice(0, 3), slice(3, 12), slice(12, 21), slice(21, 27), 27
+_BLOCK = 32_768  # numbers in one product, so that it stays in the cache
+
+
+def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples) -> Floats:
+    """Shape (terms, leaves). `start_origins` are measured from wherever the vertices should be."""
+    terms = np.empty((_TERMS, len(leaves)))
+    np.ascontiguousarray(tree.axes.reshape(-1, 9).T).take(leaves.basis, axis=1, out=terms[_AXES], mode="clip")
+    axes = terms[_AXES].reshape(3, 3, -1)
+    np.multiply(axes, leaves.size[:, None], out=terms[_EDGES].reshape(3, 3, -1))
+    x, y, z = leaves.corner
+    terms[_ORIGIN] = x * axes[0] + y * axes[1] + z * axes[2] + start_origins.take(tree.nodes.start[leaves.node], axis=1)
+    terms[_SCOPE][:3], terms[_SCOPE][3:] = leaves.corner, leaves.size
+    return terms
+
+
+def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
+    """Fill `out`, of shape (leaves × the primitive's vertices, STRIDE)."""
+    weights = _weights(primitive)
+    rows = out.reshape(-1, weights.shape[1])
+    step = max(1, _BLOCK // weights.shape[1])
+    for first in range(0, len(rows), step):
+        rows[first : first + step] = terms[:, first : first + step].T @ weights
+
+
+@lru_cache(maxsize=64)
+def _weights(primitive: Primitive) -> Floats:
+    weights = np.zeros((_TERMS, len(primitive.positions), STRIDE))
+    for coordinate in range(3):
+        weights[_ORIGIN][coordinate, :, coordinate] = 1
+        weights[_EDGES][coordinate::3, :, coordinate] = primitive.positions.T
+        weights[_AXES][coordinate::3, :, 3 + coordinate] = primitive.normals.T
+    weights[_SCOPE, :, 6:] = primitive.uvs.transpose(2, 0, 1)
+    return weights.reshape(_TERMS, -1)

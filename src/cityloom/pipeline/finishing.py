@@ -1,0 +1,54 @@
+"""Finishing: the three files at a result's root, the manifest last."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from cityloom.diagnostics import merge
+from cityloom.export.preview import draw_preview, far_to_near
+from cityloom.export.tileset import encode_tileset
+from cityloom.pipeline.planning import Plan
+from cityloom.storage.manifest import (
+    FORMAT,
+    MANIFEST,
+    PREVIEW,
+    TILESET,
+    FileRecord,
+    Manifest,
+    ShardRecord,
+    Totals,
+    digest,
+)
+from cityloom.storage.store import Store
+from cityloom.version import ENGINE_VERSION
+
+_MOST_DIAGNOSTICS = 1000
+
+
+def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Store) -> Manifest:
+    """Publish in `root` a result whose shards' files are in `shards`. It is safe to repeat."""
+    built = list(records)
+    drawn = [record for record in built if record.bounds]
+    in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
+    thumbnails = (shards.read(record.layer("thumbnail")[0].path) for record in in_view)
+    contents = {
+        TILESET: encode_tileset(drawn),
+        PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), thumbnails),
+    }
+    files = []
+    for path, content in contents.items():
+        root.write(path, [content])
+        size, sha256 = digest([content])
+        files.append(FileRecord(path=path, bytes=size, sha256=sha256))
+    diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
+    manifest = Manifest(
+        format=FORMAT,
+        engine=ENGINE_VERSION,
+        spec=plan.spec.model_dump(mode="json", exclude_none=True),
+        totals=Totals.of(built, files),
+        shards=built,
+        files=files,
+        diagnostics=diagnostics[:_MOST_DIAGNOSTICS],
+    )
+    root.write(MANIFEST, [manifest.to_bytes()])
+    return manifest

@@ -1,0 +1,116 @@
+"""Reads one shard's parse tree."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, TypedDict
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.errors import CityloomError
+from cityloom.export.tree import FORMAT
+
+Mask = NDArray[np.bool_]
+
+
+class Node(TypedDict):
+    """A node in city coordinates, with the attributes in force at it."""
+
+    id: str
+    parent: str | None
+    name: str
+    rule: str | None
+    ontology: list[str]
+    origin: list[float]
+    axes: list[list[float]]
+    size: list[float]
+    attributes: dict[str, Any]
+
+
+def _decode(table: dict[str, Any]) -> Any:
+    if isinstance(table.get("data"), bytes):
+        return np.frombuffer(table["data"], "<" + table["type"]).reshape(table["shape"])
+    return table
+
+
+class TreeFile:
+    """A tree file's columns."""
+
+    def __init__(self, data: bytes) -> None:
+        self._file = msgpack.unpackb(data, object_hook=_decode)
+        if self._file["format"] > FORMAT:
+            raise CityloomError(f"the tree has format {self._file['format']}, and this version reads up to {FORMAT}")
+        self._nodes = self._file["nodes"]
+        self._run_firsts = [run["first"] for run in self._file["attributes"]]
+
+    def __len__(self) -> int:
+        return len(self._nodes["parent"])
+
+    def named(self, name: str) -> Mask:
+        """Which nodes have a name, in any letter case."""
+        matches = np.array([found.casefold() == name.casefold() for found in self._file["names"]])
+        return np.asarray(matches[self._nodes["name"]])
+
+    def nodes(self, wanted: Mask) -> Iterator[Node]:
+        """The wanted nodes, depth first."""
+        children: dict[int, list[int]] = {}
+        needed = np.flatnonzero(self._with_ancestors(wanted))
+        for row, parent in zip(needed.tolist(), self._nodes["parent"][needed].tolist(), strict=True):
+            children.setdefault(parent, []).append(row)
+        origins = np.round(self._origins(), 9) + 0.0
+        stack: list[tuple[int, str | None, list[str], dict[str, Any]]] = [
+            (row, None, [], {}) for row in children.get(-1, [])[::-1]
+        ]
+        while stack:
+            row, parent_id, above, inherited = stack.pop()
+            node_id, ontology = self._id(row), [*above, self._file["names"][self._nodes["name"][row]]]
+            attributes = inherited | self._own_attributes(row)
+            stack += [(child, node_id, ontology, attributes) for child in children.get(row, [])[::-1]]
+            if wanted[row]:
+                rule = self._nodes["rule"][row]
+                yield Node(
+                    id=node_id,
+                    parent=parent_id,
+                    name=ontology[-1],
+                    rule=self._file["rules"][rule] if rule >= 0 else None,
+                    ontology=list(ontology),
+                    origin=origins[:, row].tolist(),
+                    axes=self._file["axes"][self._nodes["axes"][row]].tolist(),
+                    size=[round(side, 9) for side in self._nodes["size"][:, row].tolist()],
+                    attributes=dict(sorted(attributes.items())),
+                )
+
+    def _origins(self) -> NDArray[np.float64]:
+        return np.asarray(self._nodes["origin"] + self._file["starts"]["origin"][:, self._nodes["start"]])
+
+    def _with_ancestors(self, wanted: Mask) -> Mask:
+        needed, rows = wanted.copy(), np.flatnonzero(wanted)
+        while len(rows):
+            parents = np.unique(self._nodes["parent"][rows])
+            rows = parents[(parents >= 0) & ~needed[parents]]
+            needed[rows] = True
+        return needed
+
+    def _id(self, row: int) -> str:
+        start: str = self._file["starts"]["id"][self._nodes["start"][row]]
+        return start if self._nodes["parent"][row] < 0 else f"{start}:{int(self._nodes['key'][row]):016x}"
+
+    def _own_attributes(self, row: int) -> dict[str, Any]:
+        place = bisect_right(self._run_firsts, row) - 1
+        run = self._file["attributes"][place] if place >= 0 else None
+        if run is None or row >= run["first"] + run["count"]:
+            return {}
+        return {name: _entry(value, row - run["first"]) for name, value in run["values"].items()}
+
+
+def _entry(value: dict[str, Any], row: int) -> Any:
+    """One node's entry in an attribute's values."""
+    if "cases" in value:
+        return _entry(value["cases"][value["codes"][row]], row)
+    if "items" in value:
+        return [_entry(item, row) for item in value["items"]]
+    if "flags" in value:
+        return bool(value["flags"][row])
+    entry = float(value["numbers"][row]) if "numbers" in value else value["same"]
+    return int(entry) if type(entry) is float and entry.is_integer() and abs(entry) <= 2**53 else entry

@@ -1,0 +1,65 @@
+"""Checks a result against its manifest: hashes, limits and completeness."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from cityloom.errors import MissingFileError
+from cityloom.export.glb import read_document
+from cityloom.layout.grid import GridLayout
+from cityloom.spec import parse_spec
+from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
+from cityloom.storage.store import Store
+
+
+def verify(store: Store, manifest: Manifest) -> Iterator[str]:
+    """Each problem, beginning with the file that has it."""
+    spec = parse_spec(manifest.spec, f"{store.location}/{MANIFEST}")
+    layout = GridLayout(spec)
+    listed = Counter(shard.region for shard in manifest.shards)
+    for region in map(layout.region, range(layout.shards)):
+        if (times := listed.pop(region, 0)) != 1:
+            yield f"{MANIFEST}: region {list(region)} is listed {times} times"
+    yield from (f"{MANIFEST}: region {list(region)} is not in the spec" for region in listed)
+    yield from (f"{MANIFEST}: {problem}" for problem in _check_listing(manifest))
+    for file in manifest.all_files():
+        yield from (f"{file.path}: {problem}" for problem in _check_file(store, file, spec.output.vertex_limit))
+
+
+def _check_listing(manifest: Manifest) -> Iterator[str]:
+    for path in {TILESET, PREVIEW} - {file.path for file in manifest.files}:
+        yield f"{path} is not listed"
+    for shard in manifest.shards:
+        if len(shard.layer("tree")) != 1:
+            yield f"region {list(shard.region)} must have one tree"
+        if sum(file.triangles or 0 for file in shard.files if file.lod == 0) != shard.triangles:
+            yield f"the files of region {list(shard.region)} do not hold its {shard.triangles:,} triangles"
+    for name, total in Totals.of(manifest.shards, manifest.files):
+        if total != getattr(manifest.totals, name):
+            yield f"totals.{name} is {getattr(manifest.totals, name):,}, and the shards add up to {total:,}"
+
+
+def _check_file(store: Store, file: FileRecord, vertex_limit: int) -> Iterator[str]:
+    try:
+        data = store.read(file.path)
+    except MissingFileError:
+        yield "is missing"
+        return
+    if len(data) != file.bytes:
+        yield f"has {len(data):,} bytes, not {file.bytes:,}"
+    elif digest([data])[1] != file.sha256:
+        yield "does not have the manifest's hash"
+    elif file.path.endswith(".glb"):
+        yield from _check_meshes(data, file, vertex_limit)
+
+
+def _check_meshes(data: bytes, file: FileRecord, vertex_limit: int) -> Iterator[str]:
+    document = read_document(data)
+    counts = [accessor["count"] for accessor in document["accessors"]]
+    for number, mesh in enumerate(document["meshes"]):
+        vertices = sum(counts[primitive["attributes"]["POSITION"]] for primitive in mesh["primitives"])
+        if vertices > vertex_limit:
+            yield f"mesh {number} has {vertices:,} vertices, and the limit is {vertex_limit:,}"
+    drawn = (document["meshes"][node["mesh"]] for node in document["nodes"] if "mesh" in node)
+    triangles = sum(counts[primitive["indices"]] // 3 for mesh in drawn for primitive in mesh["primitives"])
+    if triangles != file.triangles:
+        yield f"has {triangles:,} triangles, not {file.triangles or 0:,}"
