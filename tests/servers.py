@@ -77,8 +77,8 @@ class Server:
     def is_ready(self):
         raise NotImplementedError
 
-    @property
-    def env(self):
+    def variables(self):
+        """What the process needs in its environment."""
         return {}
 
     def start(self):
@@ -88,7 +88,7 @@ class Server:
         self.folder.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command, cwd=self.folder, env=os.environ | self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                command, cwd=self.folder, env=os.environ | self.variables(), stdout=log, stderr=log
             )
         atexit.register(self.kill)
         try:
@@ -199,14 +199,18 @@ class S3Server(Server):
             "-s3.port.iceberg=0",
         ]
 
+    def variables(self):
+        return self.env
+
     def is_ready(self):
-        """Whether it stores a file: the port opens some seconds before that works."""
+        """Whether it stores two files. It takes the first at once, then holds writes until it is 15 s old."""
         try:
             socket.create_connection((HOST, self.port), timeout=5).close()
             client = self.client()
             if not client.list_buckets()["Buckets"]:
                 client.create_bucket(Bucket=self.bucket)
-            client.put_object(Bucket=self.bucket, Key="ready", Body=b"ready")
+            for _ in range(2):
+                client.put_object(Bucket=self.bucket, Key="ready", Body=b"ready")
             client.delete_object(Bucket=self.bucket, Key="ready")
         except (OSError, BotoCoreError, ClientError):
             return False
@@ -215,3 +219,11 @@ class S3Server(Server):
     def stop(self):
         # SeaweedFS takes 30 s to obey SIGTERM, and keeps what it has acknowledged without it.
         self.kill()
+
+    def kill(self):
+        super().kill()
+        # It has no setting for where most of its sockets go, and a kill leaves them behind.
+        for port in (self.port, *self._inner_ports.values()):
+            for number in (port, port + GRPC_OFFSET):
+                for leftover in Path("/tmp").glob(f"seaweedfs-*-{number}.sock"):
+                    leftover.unlink(missing_ok=True)
