@@ -20,6 +20,7 @@ from cityloom.storage.streams import PIECE_BYTES, ChunkReader, check_start, open
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
+    from mypy_boto3_s3.type_defs import GetObjectOutputTypeDef
 
 _CONFIG = Config(
     # Callers retry whole tasks, so an outage should reach them promptly.
@@ -68,25 +69,19 @@ class S3Store:
             )
 
     def read(self, path: str) -> bytes:
-        key = self._key(path)
-        with self._request("read", key) as client:
-            return client.get_object(Bucket=self.bucket, Key=key)["Body"].read()
+        with self._get(self._key(path), "0-") as answer:
+            return answer["Body"].read() if answer else b""
 
     def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
         check_start(start)
         return opened(self._pieces(self._key(path), start))
 
     def size(self, path: str) -> int | None:
-        key = self._key(path)
         # HEAD gives the same 404 for a missing bucket as for a missing file. GET tells them apart in one request.
-        with suppress(MissingFileError), self._request("read", key) as client:
-            try:
-                answer = client.get_object(Bucket=self.bucket, Key=key, Range="bytes=0-0")
-            except ClientError as error:
-                if _code(error) == "InvalidRange":
-                    return 0
-                raise
-            answer["Body"].read()  # Frees the connection for the next request.
+        with suppress(MissingFileError), self._get(self._key(path), "0-0") as answer:
+            if not answer:
+                return 0
+            answer["Body"].read()  # Keeps the connection fit for the next request.
             return int(answer.get("ContentRange", "").partition("/")[2] or answer["ContentLength"])
         return None
 
@@ -102,16 +97,10 @@ class S3Store:
         return self.prefix + check_path(path)
 
     def _pieces(self, key: str, start: int) -> Iterator[bytes]:
-        with self._request("read", key) as client:
-            try:
-                answer = client.get_object(Bucket=self.bucket, Key=key, Range=f"bytes={start}-")
-            except ClientError as error:
-                if _code(error) == "InvalidRange":
-                    return
-                raise
-            with closing(answer["Body"]) as body:
-                yield b""
-                yield from body.iter_chunks(PIECE_BYTES)
+        with self._get(key, f"{start}-") as answer:
+            yield b""
+            if answer:
+                yield from answer["Body"].iter_chunks(PIECE_BYTES)
 
     def _list(self, prefix: str) -> Iterator[str]:
         with self._request("list", prefix) as client:
@@ -119,6 +108,20 @@ class S3Store:
                 keys = (entry["Key"] for entry in page.get("Contents", ()))
                 # Other tools mark a folder with an empty object whose key ends with a slash.
                 yield from (key.removeprefix(self.prefix) for key in keys if not key.endswith("/"))
+
+    @contextmanager
+    def _get(self, key: str, byte_range: str) -> Iterator["GetObjectOutputTypeDef | None"]:
+        """Open a range of an object; None if it ends before that. With no range, SeaweedFS serves folders as files."""
+        with self._request("read", key) as client:
+            try:
+                answer = client.get_object(Bucket=self.bucket, Key=key, Range=f"bytes={byte_range}")
+            except ClientError as error:
+                if _code(error) != "InvalidRange":
+                    raise
+                yield None
+            else:
+                with closing(answer["Body"]):
+                    yield answer
 
     @contextmanager
     def _request(self, action: str, key: str) -> Iterator["S3Client"]:

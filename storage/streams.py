@@ -18,7 +18,7 @@ class ChunkReader(io.RawIOBase):
     """Chunks as one seekable file, so that an upload can be signed, sent and sent again without joining them."""
 
     def __init__(self, chunks: Chunks) -> None:
-        self._chunks = [view.cast("B") for view in map(memoryview, chunks) if view.nbytes]
+        self._chunks = [view.cast("B") for chunk in chunks if (view := memoryview(chunk)).nbytes]
         self._starts = [0, *accumulate(len(chunk) for chunk in self._chunks)]
         self._position = 0
         self.size = self._starts[-1]
