@@ -1,0 +1,41 @@
+PYTHON ?= python3
+# Replace these to run part of the suite: make test PYTEST_ARGS=tests/storage
+PYTEST_ARGS ?= -n 2
+BIN := .venv/bin
+
+.PHONY: demo test lint format bench venv tools constraints
+
+# Generate the example city into out/.
+demo: venv
+	$(BIN)/cityloom generate examples/city.toml -o out
+
+test: venv tools
+	$(BIN)/pytest -ra $(PYTEST_ARGS)
+
+lint: venv
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/mypy scripts
+	$(BIN)/lint-imports --no-logo
+
+format: venv
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: venv
+	$(BIN)/python -m benchmarks.run
+
+# Create .venv, or bring it up to date.
+venv:
+	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) not found: cityloom needs Python 3.11 or later." >&2; exit 1; }
+	@$(PYTHON) scripts/check_python.py
+	@$(PYTHON) scripts/install_venv.py
+
+# Install the servers and validators that the tests use.
+tools: venv
+	@$(BIN)/python scripts/install_tools.py
+
+# Pin what pyproject.toml needs. Existing pins stay; empty constraints.txt first to upgrade them.
+constraints:
+	$(PYTHON) scripts/pin_versions.py

@@ -1,0 +1,64 @@
+"""Installs the programs that the tests use, into ignored folders.
+
+What cannot be had is reported and is no failure: the tests that need it are skipped, except in CI.
+"""
+
+import shutil
+import subprocess
+import sys
+
+from steps import ROOT, run_if_changed
+
+CONDA_PREFIX = ROOT / ".tools" / "conda"
+NODE_FOLDER = ROOT / "tests" / "node"
+#: Each program's package on conda-forge.
+SERVERS = {"redis-server": "redis-server=8", "weed": "seaweedfs=4.18"}
+
+
+def install_servers() -> str | None:
+    """Install the servers that are not on PATH. Returns what to tell the user if that cannot be done."""
+    wanted = [program for program in SERVERS if not shutil.which(program)]
+    if not wanted:
+        return None
+    packages = [SERVERS[program] for program in wanted]
+    remedy = f"Put {' and '.join(wanted)} on PATH (conda-forge has {' and '.join(packages)})"
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+
+    def create() -> None:
+        if not conda:
+            raise FileNotFoundError
+        print(f"Installing {' and '.join(packages)} into .tools", flush=True)
+        shutil.rmtree(CONDA_PREFIX, ignore_errors=True)
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        subprocess.run(
+            [conda, "create", "--quiet", "--yes", "--prefix", str(CONDA_PREFIX), *channel, *packages], check=True
+        )
+
+    try:
+        run_if_changed(CONDA_PREFIX / "installed.stamp", str(packages), create)
+    except FileNotFoundError:
+        return f"{remedy}, or install micromamba, mamba or conda and run `make tools`."
+    except subprocess.CalledProcessError:
+        return f"{remedy}: {conda} could not install them."
+    return None
+
+
+def install_node_packages() -> str | None:
+    """Install what tests/node/package.json lists. Returns what to tell the user if that cannot be done."""
+
+    def install() -> None:
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=NODE_FOLDER, check=True)
+
+    inputs = "".join((NODE_FOLDER / name).read_text() for name in ("package.json", "package-lock.json"))
+    try:
+        run_if_changed(NODE_FOLDER / "node_modules" / "installed.stamp", inputs, install)
+    except FileNotFoundError:
+        return "For gltf-validator, install Node.js with npm and run `make tools`."
+    except subprocess.CalledProcessError:
+        return "For gltf-validator, get `npm ci` to pass in tests/node."
+    return None
+
+
+if __name__ == "__main__":
+    for advice in filter(None, [install_servers(), install_node_packages()]):
+        print(f"Some tests cannot run. {advice}", file=sys.stderr)
