@@ -50,7 +50,8 @@ class Engine:
                 for statement in module.assignments:
                     top.block([statement], frame)
                     for name in flow.assigned(statement):
-                        assert isinstance(constant := module.names[name], Constant)
+                        constant = module.names[name]
+                        assert isinstance(constant, Constant)
                         self._constants[constant] = frame.get(name)
                 self._weights |= {rule: _weight(top, rule, frame) for rule in module.rules}
 
@@ -123,9 +124,9 @@ def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: B
         fault.message += f" (rule {rule.function.name}, at {starts.ids[start]}: {path})"
         raise
     except RecursionError:
-        fault = Fault("calls and expressions nest too deeply")
-        fault.place = function.module.source, function.node
-        raise fault from None
+        too_deep = Fault("calls and expressions nest too deeply")
+        too_deep.place = function.module.source, function.node
+        raise too_deep from None
 
 
 def _weight(top: Interpreter, rule: Rule, frame: Frame) -> float:

@@ -36,7 +36,7 @@ def mix(keys: Keys, salt: int) -> Keys:
 
 def unit(keys: Keys) -> NDArray[np.float64]:
     """Mixed keys as numbers in [0, 1)."""
-    return (keys >> np.uint64(11)).view(np.int64) * 2.0**-53
+    return np.asarray((keys >> np.uint64(11)).view(np.int64) * 2.0**-53)
 
 
 def start_keys(seed: int, ids: list[str]) -> Keys:

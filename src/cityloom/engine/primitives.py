@@ -31,7 +31,7 @@ class Primitive:
 
 
 def quad_triangles(quads: int) -> NDArray[np.intp]:
-    return (4 * np.arange(quads)[:, None, None] + QUAD_TRIANGLES).reshape(-1, 3)
+    return np.add.outer(np.arange(0, 4 * quads, 4), QUAD_TRIANGLES.ravel()).reshape(-1, 3)
 
 
 def _faces(name: str, *directions: tuple[Floats, Floats]) -> Primitive:

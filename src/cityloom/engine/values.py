@@ -5,7 +5,7 @@ same in every lane. Lists are tuples, and shapes and the like are named tuples, 
 anything else, they are `Cases`.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -117,7 +117,7 @@ def merge(size: int, parts: Sequence[tuple[Lanes, Value]]) -> Value:
     """One value of `size` lanes, from values for ascending, disjoint sets of them."""
     if len(parts) == 1 and len(parts[0][0]) == size:
         return parts[0][1]
-    families: dict[Hashable, list[tuple[Lanes, Value]]] = {}
+    families: dict[object, list[tuple[Lanes, Value]]] = {}
     for lanes, value in parts:
         if type(value) is Cases:
             for code, inner in groups(value.codes):
@@ -135,7 +135,7 @@ def merge(size: int, parts: Sequence[tuple[Lanes, Value]]) -> Value:
     return Cases(codes, options)
 
 
-def _family(value: Value) -> Hashable:
+def _family(value: Value) -> object:
     """Values of one family can share a column, or a tuple of columns."""
     kind = type(value)
     if kind is np.ndarray:

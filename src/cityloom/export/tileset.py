@@ -11,7 +11,7 @@ from cityloom.storage.manifest import ShardRecord
 
 def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
     """The tileset of the shards that have geometry."""
-    bounds = np.array([shard.bounds for shard in shards] or [np.zeros((2, 3))])
+    bounds = np.array([shard.bounds for shard in shards]) if shards else np.zeros((1, 2, 3))
     whole = np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)])
     # Until a shard is loaded nothing stands in for it, so the error is as large as the city.
     error = round(float(np.linalg.norm(whole[1] - whole[0])), 3)

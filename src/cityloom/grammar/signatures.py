@@ -42,7 +42,9 @@ class _Python(Protocol):
 
 
 # Inside that class, its methods hide the types of the same names.
-Flag, Number, Text = bool, float, str
+Flag = bool
+Number = float
+Text = str
 
 TYPES: Mapping[str, Type] = {
     "float": kinds.NUMBER,

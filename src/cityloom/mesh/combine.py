@@ -78,7 +78,7 @@ class Combined:
     def bounds(self) -> Floats:
         """Shape (2, 3): the lowest and the highest position, in city coordinates."""
         corners = np.array([surface.bounds for surface in self.surfaces], np.float64)
-        return np.array([corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)]) + self.origin
+        return np.array([corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)]) + np.array(self.origin)
 
 
 def combine(tree: ParseTree, origin: tuple[float, float, float], limit: int, meter: Meter) -> Combined:

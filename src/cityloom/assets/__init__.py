@@ -1,0 +1,1 @@
+"""What grammars draw with besides shapes: materials, textures, users' models and lettering."""

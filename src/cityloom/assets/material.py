@@ -1,0 +1,49 @@
+"""Materials and their textures."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Texture:
+    """An image as it will be stored."""
+
+    data: bytes = field(repr=False)
+    suffix: Literal["png", "jpg"]
+    #: Its mean colour in sRGB, from 0 to 1, for pictures that are too small to show it.
+    mean: tuple[float, float, float]
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True)
+class Material:
+    """A surface. `material` makes one. Two are the same only if their names and definitions are."""
+
+    name: str
+    #: sRGB as "#rrggbb", like `emissive`. Each multiplies its texture, if there is one.
+    color: str = "#ffffff"
+    metallic: float = 0.0
+    roughness: float = 0.8
+    opacity: float = 1.0
+    emissive: str = "#000000"
+    texture: Texture | None = None
+    normal_texture: Texture | None = None
+    #: The metres that the textures cover before they repeat.
+    texture_size: float = 1.0
+    # Only users' models bring the rest, each with the meaning that it has in glTF.
+    metallic_roughness_texture: Texture | None = None
+    emissive_texture: Texture | None = None
+    occlusion_texture: Texture | None = None
+    #: None stands for "BLEND" where `opacity` is below 1, and for "OPAQUE" otherwise.
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] | None = None
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
+
+    @property
+    def textures(self) -> list[Texture]:
+        return [value for value in vars(self).values() if isinstance(value, Texture)]
