@@ -1,0 +1,47 @@
+"""Celery as a carrier of messages and no more: leases, retries and results are the scheduler's."""
+
+from collections.abc import Iterable
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from cityloom.scheduler.database import TIMEOUT_SECONDS, DatabaseError
+from cityloom.scheduler.dispatch import Message
+from cityloom.scheduler.queues import task_name
+
+
+def create_celery(redis_url: str) -> Celery:
+    """The Celery app, with no tasks: the scheduler sends them by name."""
+    app = Celery("cityloom", broker=redis_url)
+    app.conf.update(
+        # Unlike broker_url, these do not yield to a CELERY_BROKER_URL that was set for another program.
+        broker_read_url=redis_url,
+        broker_write_url=redis_url,
+        accept_content=["msgpack"],
+        task_serializer="msgpack",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        # Together these keep a busy worker from holding a message that an idle one could take.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={
+            "socket_timeout": TIMEOUT_SECONDS,
+            "socket_connect_timeout": TIMEOUT_SECONDS,
+            "socket_keepalive": True,
+        },
+    )
+    return app
+
+
+def publish(app: Celery, messages: Iterable[Message]) -> None:
+    """Send messages. The token is the Celery id, by which lua/dispatch.lua finds those that still wait."""
+    try:
+        for message in messages:
+            arguments = message.task, message.token
+            app.send_task(task_name(message.step), arguments, queue=message.queue, task_id=message.token)
+    except (OperationalError, RedisError) as error:
+        raise DatabaseError(f"Redis cannot be used: {error}") from error

@@ -1,0 +1,69 @@
+"""The connection to Redis, and the Lua scripts that run there."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from cityloom.errors import CityloomError
+
+TIMEOUT_SECONDS = 3
+
+# Redis scripts cannot import, so these are put in front of each one.
+_SHARED = ("_base", "_energy", "_jobs", "_budget")
+
+
+class DatabaseError(CityloomError):
+    """Redis did not answer, or refused. What was asked may or may not have happened, and is safe to ask again."""
+
+
+def key(*parts: str) -> str:
+    """A key's full name. No part may be a user's text."""
+    return ":".join(("cityloom", *parts))
+
+
+class Database:
+    """The service's Redis. It connects on first use, and may be shared by threads and inherited by a fork."""
+
+    def __init__(self, url: str) -> None:
+        self._redis = redis.Redis.from_url(
+            url,
+            decode_responses=True,
+            socket_timeout=TIMEOUT_SECONDS,
+            socket_connect_timeout=TIMEOUT_SECONDS,
+            # Once, for a pooled connection that has died. Longer patience is the caller's choice.
+            retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+        )
+
+    @contextmanager
+    def connection(self) -> Iterator[redis.Redis]:
+        """The client, with its failures turned into DatabaseError."""
+        try:
+            yield self._redis
+        except redis.RedisError as error:
+            raise DatabaseError(f"Redis cannot be used: {error}") from error
+
+    def run(self, script: str, *arguments: str | bytes | int) -> Any:
+        """Run lua/SCRIPT.lua as one atomic step, and decode its JSON reply."""
+        with self.connection() as connection:
+            reply = connection.register_script(_source(script))(args=arguments)
+        return None if reply is None else json.loads(reply)
+
+    def check(self) -> None:
+        """Raise unless Redis answers, and holds data of this version's layout or none."""
+        self.run("check")
+
+    def close(self) -> None:
+        self._redis.close()
+
+
+@cache
+def _source(script: str) -> bytes:
+    folder = files("cityloom.scheduler") / "lua"
+    return b"\n".join((folder / f"{name}.lua").read_bytes() for name in (*_SHARED, script))

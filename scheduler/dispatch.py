@@ -1,0 +1,36 @@
+"""One round of scheduling, and the rest until the next. lua/dispatch.lua makes the decisions."""
+
+from dataclasses import dataclass
+
+from cityloom.scheduler.database import Database, key
+from cityloom.scheduler.queues import Step
+
+
+@dataclass(frozen=True)
+class Message:
+    """An invitation to claim a task. It may be lost or delivered twice."""
+
+    queue: str
+    step: Step
+    task: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Round:
+    """The messages to publish, and how long nothing needs doing unless something happens."""
+
+    messages: list[Message]
+    rest_seconds: float
+
+
+def dispatch(database: Database, lease_seconds: float, window: int) -> Round:
+    """Take back expired leases, and dispatch until each queue has `window` tasks that no worker holds."""
+    reply = database.run("dispatch", round(lease_seconds * 1000), window)
+    return Round([Message(**message) for message in reply["messages"]], reply["rest"] / 1000)
+
+
+def rest(database: Database, seconds: float) -> None:
+    """Wait until a script calls for a round, or the time has passed."""
+    with database.connection() as connection:
+        connection.blpop([key("wake")], max(seconds, 0.002))  # 0 would wait for ever

@@ -1,0 +1,45 @@
+"""The scheduler process. It keeps no state, so any number may run and any may be killed."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from cityloom.scheduler.broker import create_celery, publish
+from cityloom.scheduler.database import Database, DatabaseError
+from cityloom.scheduler.dispatch import dispatch, rest
+
+_log = logging.getLogger(__name__)
+_RETRY_SECONDS = 0.5
+
+
+def run_scheduler(redis_url: str, lease_seconds: float, window: int, stopping: Callable[[], bool]) -> None:
+    """Dispatch tasks until `stopping()`, through any outage of Redis."""
+    database, app = Database(redis_url), create_celery(redis_url)
+    working: bool | None = None
+    while not stopping():
+        try:
+            if not working:
+                _warn_of_unsafe_settings(database)
+            decided = dispatch(database, lease_seconds, window)
+            publish(app, decided.messages)
+            if not working:
+                _log.info("scheduling, with leases of %g s and a window of %d", lease_seconds, window)
+            working = True
+            rest(database, decided.rest_seconds)
+        except DatabaseError as error:
+            if working is not False:
+                _log.error("%s; trying until it can", error)
+            working = False
+            time.sleep(_RETRY_SECONDS)
+    app.close()
+    database.close()
+
+
+def _warn_of_unsafe_settings(database: Database) -> None:
+    database.check()
+    with database.connection() as connection:
+        info = connection.info()
+    if info.get("maxmemory_policy", "noeviction") != "noeviction":
+        _log.warning("Redis may evict jobs and balances: set maxmemory-policy to noeviction")
+    if not info.get("aof_enabled", True):
+        _log.warning("a crash of Redis will lose jobs and balances: set appendonly yes and appendfsync always")

@@ -1,0 +1,66 @@
+-- Runs before every script: the layout's version, the clock, and small helpers. All keys begin with "cityloom:".
+--
+-- layout   string   the version of all these keys
+-- serial   string   a counter, for ordering and for tokens
+-- wake     list     holds one item while a scheduler has something to look at
+
+local LAYOUT = '1'
+
+local function key(...)
+  return 'cityloom:' .. table.concat({...}, ':')
+end
+
+local layout = redis.call('GET', key('layout'))
+if not layout then
+  redis.call('SET', key('layout'), LAYOUT)
+elseif layout ~= LAYOUT then
+  return redis.error_reply('LAYOUT its data has layout ' .. layout .. ', and this version uses layout ' .. LAYOUT)
+end
+
+-- Milliseconds by Redis's clock, so that the machines' own clocks never matter.
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local function serial()
+  return redis.call('INCR', key('serial'))
+end
+
+local function wake_scheduler()
+  if redis.call('EXISTS', key('wake')) == 0 then
+    redis.call('RPUSH', key('wake'), 1)
+  end
+end
+
+-- The hash KIND:ID as a table with the named fields as numbers, or nil.
+local function fetch(kind, id, numbers)
+  local flat = redis.call('HGETALL', key(kind, id))
+  if #flat == 0 then
+    return nil
+  end
+  local record = {id = id, key = key(kind, id)}
+  for i = 1, #flat, 2 do
+    record[flat[i]] = flat[i + 1]
+  end
+  for _, field in ipairs(numbers) do
+    record[field] = tonumber(record[field])
+  end
+  return record
+end
+
+-- Change a record's fields, in Redis and in the table. `false` removes a field.
+local function update(record, changes)
+  for field, value in pairs(changes) do
+    record[field] = value or nil
+    if value then
+      redis.call('HSET', record.key, field, value)
+    else
+      redis.call('HDEL', record.key, field)
+    end
+  end
+end
+
+-- The lowest member of a sorted set and its score, or nil.
+local function first(name)
+  local found = redis.call('ZRANGE', name, 0, 0, 'WITHSCORES')
+  return found[1], tonumber(found[2])
+end

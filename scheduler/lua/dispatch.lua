@@ -1,0 +1,135 @@
+-- One round of the scheduler: take back expired leases, then fill each queue's window. Returns the messages to
+-- publish, and the milliseconds until something falls due. The work is bounded by the window and the workers, and
+-- never by a job's size.
+--
+-- pulse   string   when a scheduler last ran this
+-- Q       list     the broker's own list of a queue's messages, without the prefix; only read
+-- Writes leases, paced, queue:Q:*, task:T, job:J and account:A.
+--
+-- A repeat is another round. The messages of a lost reply are lost messages, and are sent again after a lease.
+
+local lease, window = tonumber(ARGV[1]), tonumber(ARGV[2])
+local BATCH = 1000
+local messages = {}
+
+local function send(task)
+  update(task, {lease = lease})
+  redis.call('ZADD', key('leases'), now + lease, task.id)
+  table.insert(messages, {queue = task.queue, step = task.step, task = task.id, token = task.token})
+end
+
+local function dispatch(task)
+  reissue(task, now + lease)
+  send(task)
+end
+
+local function due(name)
+  return redis.call('ZRANGEBYSCORE', name, '-inf', now, 'LIMIT', 0, BATCH)
+end
+
+-- If no round has run for a while, Redis may have been away, and then no worker could renew. Each holder gets one
+-- more lease to be heard from, and is not blamed if it gave up meanwhile.
+local function excuse_outage()
+  local last = redis.call('GETSET', key('pulse'), now)
+  if not last or now - last <= lease / 2 then
+    return
+  end
+  for _, id in ipairs(redis.call('ZRANGE', key('leases'), 0, -1)) do
+    local task = fetch_task(id)
+    if task.holder and not task.excused then
+      update(task, {excused = 1})
+      redis.call('ZADD', key('leases'), now + task.lease, id)
+    end
+  end
+end
+
+-- A message that still waits for a worker is not sent again, or an unattended queue would grow for ever.
+local waiting = {}
+local function in_broker(task)
+  waiting[task.queue] = waiting[task.queue] or table.concat(redis.call('LRANGE', task.queue, 0, BATCH))
+  return string.find(waiting[task.queue], '"' .. task.token .. '"', 1, true)
+end
+
+local function expire(task)
+  if task.holder then
+    if task.excused or count_attempt(task, fetch_job(task.job)) then
+      dispatch(task)
+    end
+  elseif in_broker(task) then
+    redis.call('ZADD', key('leases'), now + lease, task.id)
+  else
+    send(task) -- under the same token: whichever copy arrives first may claim
+  end
+end
+
+local function start_shard(account, shard, budget)
+  local job, task = shard.job, shard.task
+  if task then
+    redis.call('ZREM', key('job', job.id, 'overrun'), task.id)
+  else
+    task = create_task(job, 'build', job.started)
+    update(job, {started = job.started + 1})
+  end
+  if job.started == job.total and redis.call('EXISTS', key('job', job.id, 'overrun')) == 0 then
+    redis.call('ZREM', key('queue', job.queue, 'jobs', job.account), job.id)
+  end
+  reserve(account, job, budget)
+  update(task, {budget = budget})
+  dispatch(task)
+end
+
+-- An account that cannot go leaves the turns, and comes back with its refill or its next settlement.
+local function take_turn(queue, account_id)
+  local shard = oldest_shard(queue, account_id)
+  if not shard then
+    return
+  end
+  local account = fetch_account(account_id)
+  local verdict, budget = decide(account, shard)
+  if verdict == 'go' then
+    start_shard(account, shard, budget)
+    redis.call('ZADD', key('queue', queue, 'turns'), serial(), account_id)
+  elseif verdict == 'stop' then
+    fail_over_max_energy(shard.job)
+  elseif verdict == 'refill' and refilled_by(account, budget) then
+    redis.call('ZADD', key('paced'), 'LT', refilled_by(account, budget), account_id)
+  end
+end
+
+local function fill_window(queue)
+  while redis.call('SCARD', key('queue', queue, 'window')) < window do
+    local task_id = redis.call('ZPOPMIN', key('queue', queue, 'ready'))[1]
+    if task_id then
+      dispatch(fetch_task(task_id))
+    else
+      local account_id = redis.call('ZPOPMIN', key('queue', queue, 'turns'))[1]
+      if not account_id then
+        return
+      end
+      take_turn(queue, account_id)
+    end
+  end
+end
+
+excuse_outage()
+for _, id in ipairs(due(key('leases'))) do
+  local task = fetch_task(id)
+  if task then -- or an earlier one has just failed its job
+    expire(task)
+  end
+end
+for _, account_id in ipairs(due(key('paced'))) do
+  offer_turn(account_id)
+end
+for _, queue in ipairs(redis.call('SMEMBERS', key('queues'))) do
+  fill_window(queue)
+end
+redis.call('DEL', key('wake'))
+
+-- Rounds come often enough that a silence of half a lease means an outage.
+local rest = math.min(1000, lease / 5)
+for _, name in ipairs({key('leases'), key('paced')}) do
+  local _, moment = first(name)
+  rest = math.min(rest, (moment or math.huge) - now)
+end
+return cjson.encode({messages = messages, rest = math.max(0, rest)})
