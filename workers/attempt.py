@@ -1,0 +1,101 @@
+"""One attempt at a task: claim it, keep its lease while it runs, and tell the scheduler how it ended."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from cityloom.accounts.folders import JobFolders
+from cityloom.errors import DeriveError, InputError, LimitError, MissingFileError, OverBudgetError, StoreError
+from cityloom.scheduler import tasks
+from cityloom.scheduler.database import Database, DatabaseError
+from cityloom.scheduler.tasks import JobEndedError, Task
+from cityloom.storage import Store
+from cityloom.version import ENGINE_VERSION
+from cityloom.workers.steps import Report, run_step
+
+_log = logging.getLogger(__name__)
+_Answer = TypeVar("_Answer")
+
+# How long a worker holds on to finished work while Redis is away. It bounds the wait after SIGTERM, too.
+_PATIENCE_SECONDS = 20
+_RETRY_SECONDS = 0.2
+_BEATS_A_LEASE = 5
+
+
+def attempt(database: Database, store: Store, task_id: str, token: str) -> None:
+    """Handle one message."""
+    holder = secrets.token_hex(8)
+    try:
+        task = _patiently(lambda: tasks.claim(database, task_id, token, holder, ENGINE_VERSION))
+        if task is None:
+            return
+        with _heartbeat(database, task):
+            report = _work(database, store, task)
+            _patiently(report)
+    except DatabaseError as error:
+        _log.warning("task %s is left for its lease to bring back: %s", task_id, error)
+
+
+def _work(database: Database, store: Store, task: Task) -> Report:
+    """Run the task, and decide whose fault a failure is and what it costs."""
+    started = time.monotonic()
+    try:
+        report = run_step(database, JobFolders(store, task.account, task.job), task)
+    except OverBudgetError:
+        _log.info("task %s needs more than %d energy", task.id, task.budget)
+        return lambda: tasks.overrun(database, task)
+    except InputError as error:
+        _log.info("task %s found a fault in its input", task.id)
+        cost, diagnostics = _wasted(error, task), error.diagnostics
+        return lambda: tasks.reject(database, task, cost, diagnostics)
+    except JobEndedError:
+        return lambda: None
+    except MissingFileError as error:
+        # The store is there, so waiting would not help, but a worker with the right store might.
+        _log.error("task %s: %s; do all parts of the service have the same CITYLOOM_STORE?", task.id, error)
+        return lambda: tasks.postpone(database, task, "crash")
+    except (StoreError, DatabaseError) as error:
+        _log.warning("task %s is postponed: %s", task.id, error)
+        return lambda: tasks.postpone(database, task, "outage")
+    except Exception:
+        _log.exception("task %s crashed", task.id)
+        return lambda: tasks.postpone(database, task, "crash")
+    _log.info("task %s ran in %.3f s", task.id, time.monotonic() - started)
+    return report
+
+
+def _wasted(error: InputError, task: Task) -> int:
+    if isinstance(error, LimitError):
+        return task.budget
+    return error.energy if isinstance(error, DeriveError) else 0
+
+
+@contextmanager
+def _heartbeat(database: Database, task: Task) -> Iterator[None]:
+    """Renew the lease from a thread of the working process, so that the renewals end if that process dies."""
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(task.lease_seconds / _BEATS_A_LEASE):
+            with suppress(DatabaseError):
+                if not tasks.renew(database, task):
+                    return
+
+    threading.Thread(target=beat, name="heartbeat", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _patiently(call: Callable[[], _Answer]) -> _Answer:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(DatabaseError):
+            return call()
+        time.sleep(_RETRY_SECONDS)
+    return call()
