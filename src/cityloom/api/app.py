@@ -1,0 +1,55 @@
+"""The FastAPI application, and the server that runs it."""
+
+from importlib.metadata import version
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+
+from cityloom.api import account, files, health, jobs
+from cityloom.api.problems import answer_with_problems
+from cityloom.errors import CityloomError
+from cityloom.scheduler.database import Database
+from cityloom.spec import Spec
+from cityloom.storage import Store
+from cityloom.wire import Problem
+
+_DRAIN_SECONDS = 10
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Add the schemas that FastAPI cannot see, because the routes read and write those bodies themselves."""
+        document = super().openapi()
+        schemas = document["components"]["schemas"]
+        for model in (Spec, Problem):
+            schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
+            schemas.update(schema.pop("$defs"), **{model.__name__: schema})
+        return document
+
+
+def create_app(database: Database, store: Store) -> FastAPI:
+    problem = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    app = _Api(
+        title="cityloom",
+        version=version("cityloom"),
+        redoc_url=None,
+        responses={"default": {"description": "What went wrong", "content": problem}},
+    )
+    app.state.database, app.state.store = database, store
+    for module in (account, jobs, files, health):
+        app.include_router(module.router)
+    answer_with_problems(app)
+    return app
+
+
+def run_api(redis_url: str, store: Store, host: str, port: int) -> None:
+    """Serve until SIGTERM, then finish the requests in hand."""
+    app = create_app(Database(redis_url), store)
+    server = uvicorn.Server(
+        uvicorn.Config(app, host, port, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS)
+    )
+    try:
+        server.run()
+    except SystemExit:
+        raise CityloomError(f"cannot listen on {host}:{port}") from None

@@ -1,0 +1,149 @@
+"""The commands that run the service, and the one that submits to it."""
+
+import logging
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cityloom.cli.report import print_diagnostics, progress_bar
+from cityloom.errors import CityloomError, InputError
+
+if TYPE_CHECKING:
+    from cityloom.client import Client
+    from cityloom.wire import Job
+
+app = typer.Typer()
+_accounts = typer.Typer(no_args_is_help=True, help="Manage the service's accounts.")
+app.add_typer(_accounts, name="account")
+
+
+@app.command()
+def api(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")],
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Serve the HTTP API."""
+    from cityloom.api.app import run_api
+    from cityloom.settings import StoreSettings
+    from cityloom.storage import open_store
+
+    settings = StoreSettings.load()
+    _start_logging()
+    # uvicorn raises the signal again once it has drained, which would otherwise end the process as killed.
+    _catch_stop_signals()
+    run_api(settings.redis_url, open_store(settings.store), host, port)
+
+
+@app.command()
+def scheduler() -> None:
+    """Dispatch the service's tasks to its workers."""
+    from cityloom.scheduler.loop import run_scheduler
+    from cityloom.settings import SchedulerSettings
+
+    settings = SchedulerSettings.load()
+    _start_logging()
+    run_scheduler(settings.redis_url, settings.lease_seconds, settings.window, _catch_stop_signals().is_set)
+
+
+@app.command()
+def worker(concurrency: Annotated[int, typer.Option(min=1, max=1024, help="Tasks at once; one a core.")] = 1) -> None:
+    """Plan, build and finish the service's jobs."""
+    from cityloom.settings import StoreSettings
+    from cityloom.storage import open_store
+    from cityloom.workers.app import run_worker
+
+    settings = StoreSettings.load()
+    _start_logging()
+    raise typer.Exit(run_worker(settings.redis_url, open_store(settings.store), concurrency))
+
+
+@_accounts.command()
+def create(
+    name: str,
+    capacity: Annotated[int, typer.Option(help="The most energy that it holds, and what it starts with.")],
+    refill_per_hour: Annotated[int, typer.Option(help="The energy that it regains in an hour.")],
+) -> None:
+    """Create an account, and print its token as the last line."""
+    from cityloom.accounts.registry import create_account
+    from cityloom.scheduler.database import Database
+    from cityloom.settings import RedisSettings
+
+    token = create_account(Database(RedisSettings.load().redis_url), name, capacity, refill_per_hour)
+    print(f"Created {name}. Keep its token, which cannot be shown again:", file=sys.stderr)
+    print(token)
+
+
+@app.command()
+def submit(
+    spec: Annotated[Path, typer.Argument(help="A TOML or JSON spec.")],
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="DIR", help="Wait, and download the result here.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the job as JSON.")] = False,
+) -> None:
+    """Run a spec on the service at CITYLOOM_URL."""
+    from cityloom.client import Client
+    from cityloom.results.destination import Destination
+    from cityloom.specfile import load_spec
+    from cityloom.storage import open_store
+
+    loaded = load_spec(spec)
+    if output is not None:
+        Destination(open_store(output)).check()
+    with Client() as client:
+        job = client.submit(loaded)
+        if output is not None:
+            job = _follow(client, job, output)
+    if as_json:
+        print(job.model_dump_json())
+    if output is not None:
+        _require_success(job)
+    if not as_json:
+        print(job.id if output is None else f"{output}: {job.shards.total:,} shards, {job.energy.charged:,} energy")
+
+
+def _follow(client: "Client", job: "Job", output: str) -> "Job":
+    """Wait for a job, and download its result if it has one."""
+    print(f"job {job.id}", file=sys.stderr)
+    try:
+        with progress_bar() as show:
+            job = client.wait(job.id, lambda job: show(_label(job), job.shards.done, job.shards.total))
+            if job.state == "succeeded":
+                client.download(job.id, output, lambda done, total: show("downloading", done, total))
+    except KeyboardInterrupt:
+        print(f"job {job.id} stays on the service, and was not cancelled", file=sys.stderr)
+        raise
+    return job
+
+
+def _label(job: "Job") -> str:
+    until = f" until {job.resumes_at.astimezone():%X}" if job.resumes_at else ""
+    return job.state.replace("_", " ") + until
+
+
+def _require_success(job: "Job") -> None:
+    if job.fault == "input":
+        raise InputError(*job.diagnostics)
+    print_diagnostics(job.diagnostics)
+    if job.state == "waiting_for_energy":
+        progress = f"{job.shards.done:,} of {job.shards.total:,} shards"
+        raise CityloomError(f"job {job.id} has done {progress}, and waits for energy that this account never regains")
+    if job.state != "succeeded":
+        raise CityloomError(f"job {job.id} {'failed' if job.state == 'failed' else 'was cancelled'}")
+
+
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for name in ("cityloom", "uvicorn"):
+        logging.getLogger(name).setLevel(logging.INFO)
+
+
+def _catch_stop_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, frame: stop.set())
+    return stop

@@ -1,0 +1,104 @@
+"""`cityloom.Client`."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self, TypeVar
+from urllib.parse import quote
+
+from pydantic import BaseModel, ValidationError
+
+from cityloom.client.download import download_result
+from cityloom.client.session import ServiceError, Session
+from cityloom.errors import InputError
+from cityloom.spec import Spec
+from cityloom.specfile import load_spec
+from cityloom.storage import open_store
+from cityloom.storage.manifest import Manifest
+from cityloom.wire import Job, Me
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_FIRST_POLL_SECONDS = 0.05
+_LONGEST_POLL_SECONDS = 0.5
+
+
+class Client:
+    """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN.
+
+    A call rides out an outage of up to `patience` seconds, and then raises ServiceError. Where the caller is at
+    fault it raises InputError.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, patience: float = 120) -> None:
+        self._session = Session(url or _setting("CITYLOOM_URL"), token or _setting("CITYLOOM_TOKEN"), patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def me(self) -> Me:
+        """The account's name and energy."""
+        return _parse(Me, self._session.request("GET", "/v1/me"))
+
+    def submit(self, spec: Spec | str | os.PathLike[str], *, idempotency_key: str | None = None) -> Job:
+        """Queue a job for a spec or a spec's file. However often the request is sent, it makes one job."""
+        if not isinstance(spec, Spec):
+            spec = load_spec(Path(spec))
+        key = quote(idempotency_key or uuid.uuid4().hex)
+        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        body = spec.model_dump_json(exclude_defaults=True).encode()
+        return _parse(Job, self._session.request("POST", "/v1/jobs", body, headers))
+
+    def job(self, job_id: str) -> Job:
+        """A job as it stands."""
+        return _parse(Job, self._session.request("GET", _job_path(job_id)))
+
+    def cancel(self, job_id: str) -> Job:
+        """Stop a job, unless it has ended."""
+        return _parse(Job, self._session.request("POST", f"{_job_path(job_id)}/cancel"))
+
+    def wait(self, job_id: str, progress: Callable[[Job], None] = lambda job: None) -> Job:
+        """Follow a job until it has ended, or waits for energy that nothing refills. Its `state` says which."""
+        pause = _FIRST_POLL_SECONDS
+        while True:
+            job = self.job(job_id)
+            progress(job)
+            if job.ended_at or (job.state == "waiting_for_energy" and job.resumes_at is None):
+                return job
+            time.sleep(pause)
+            pause = min(1.1 * pause, _LONGEST_POLL_SECONDS)
+
+    def download(
+        self, job_id: str, dest: str | os.PathLike[str], progress: Callable[[int, int], None] = lambda done, total: None
+    ) -> Manifest:
+        """Save a job's result in a folder or under s3://bucket/prefix, as `generate` would have written it."""
+        files = f"{_job_path(job_id)}/files"
+        store = open_store(os.fspath(dest))
+        return download_result(lambda path: self._session.request("GET", f"{files}/{path}"), store, progress)
+
+
+def _setting(variable: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        raise InputError(f"{variable} must be set")
+    return value
+
+
+def _job_path(job_id: str) -> str:
+    if not (job_id.isascii() and job_id.isalnum()):
+        raise InputError(f"{job_id!r} is not a job's id")
+    return f"/v1/jobs/{job_id}"
+
+
+def _parse(model: type[_Model], body: bytes) -> _Model:
+    try:
+        return model.model_validate_json(body)
+    except ValidationError:
+        raise ServiceError("the answer is not one that this version of cityloom knows; check the URL") from None
