@@ -1,0 +1,36 @@
+"""The scheduler's scripts alone, and the service's real processes."""
+
+import pytest
+
+from cityloom.scheduler.database import Database
+from tests.servers import RedisServer, S3Server
+from tests.service.processes import Service
+from tests.service.rig import RepeatingDatabase, Rig
+
+
+@pytest.fixture(params=[Database, RepeatingDatabase], ids=["once", "every script twice"])
+def rig(request, redis_url):
+    database = request.param(redis_url)
+    yield Rig(database)
+    database.close()
+
+
+@pytest.fixture(scope="package")
+def shared_service(tmp_path_factory, s3_env):
+    folder = tmp_path_factory.mktemp("service")
+    store = f"s3://{S3Server.bucket}/{folder.name}"
+    with RedisServer(folder / "redis") as redis, Service(folder, redis.url, store, s3_env) as service:
+        yield service.start(schedulers=2, workers=2)
+
+
+@pytest.fixture
+def service(shared_service):
+    """An API, two schedulers and two workers on S3. Tests share it, each with accounts of its own."""
+    shared_service.gate.unlink(missing_ok=True)
+    yield shared_service
+    shared_service.gate.touch()
+
+
+@pytest.fixture
+def user(service):
+    return service.user()

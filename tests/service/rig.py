@@ -1,0 +1,107 @@
+"""The scheduler's scripts on a real Redis, with the test in the place of the scheduler's loop and the workers."""
+
+import secrets
+
+from cityloom.accounts.registry import authenticate, create_account
+from cityloom.scheduler import energy, jobs, tasks
+from cityloom.scheduler.database import Database, key
+from cityloom.scheduler.dispatch import dispatch
+
+ENGINE = "test"
+LEASE_SECONDS = 600
+
+
+class RepeatingDatabase(Database):
+    """Runs every script twice, as a client does that never got the first reply."""
+
+    def run(self, script, *arguments):
+        first, second = super().run(script, *arguments), super().run(script, *arguments)
+        if script == "dispatch":
+            second["messages"] = [*first["messages"], *second["messages"]]
+        return second
+
+
+class Rig:
+    def __init__(self, database):
+        self.database = database
+        self.window = 8
+        self.owners = {}
+        with database.connection() as connection:
+            self.redis = connection
+        self.redis.config_set("appendonly", "no")  # These tests never restart it, and run thousands of scripts.
+
+    def account(self, capacity=1_000_000, refill_per_hour=0):
+        token = create_account(self.database, secrets.token_hex(4), capacity, refill_per_hour)
+        return authenticate(self.database, token).id
+
+    def submit(self, account, max_energy=None):
+        job = jobs.submit(self.database, account, jobs.new_id(), b"{}", max_energy)
+        self.owners[job] = account
+        return job
+
+    def planned_jobs(self, *requests, max_energy=None, engine=ENGINE):
+        """Submit and plan each (account, estimates), with no shard dispatched in between."""
+        estimates = {self.submit(account, max_energy): shards for account, shards in requests}
+        for task in self.take():
+            tasks.planned(self.database, task, engine, estimates[task.job], [])
+        return list(estimates)
+
+    def planned_job(self, account, estimates, **options):
+        return self.planned_jobs((account, estimates), **options)[0]
+
+    def dispatch(self):
+        return dispatch(self.database, LEASE_SECONDS, self.window).messages
+
+    def claim(self, message, engine=ENGINE):
+        return tasks.claim(self.database, message.task, message.token, secrets.token_hex(4), engine)
+
+    def take(self):
+        """Dispatch, and claim all that comes."""
+        return [self.claim(message) for message in self.dispatch()]
+
+    def work(self, task, cost):
+        """End a task as a worker would whose shard truly costs `cost`."""
+        if task.step == "finish":
+            tasks.finished(self.database, task, [])
+        elif cost > task.budget:
+            tasks.overrun(self.database, task)
+        else:
+            tasks.built(self.database, task, cost, f"record {task.index}")
+
+    def drain(self, cost):
+        """Work until nothing more is dispatched, and return the budgets that shards were given."""
+        budgets = []
+        while taken := self.take():
+            for task in taken:
+                self.work(task, cost)
+            budgets += [task.budget for task in taken if task.step == "build"]
+        return budgets
+
+    def status(self, job):
+        return jobs.status(self.database, self.owners[job], job)
+
+    def cancel(self, job):
+        jobs.cancel(self.database, self.owners[job], job)
+
+    def balance(self, account):
+        """The balance, once it is checked against the ledger."""
+        ledger, balance = energy.ledger(self.database, account), energy.balance(self.database, account)
+        assert ledger.opening + sum(ledger.entries.values()) == ledger.balance
+        assert min(balance.available, balance.reserved) >= 0
+        assert balance.available + balance.reserved <= balance.capacity
+        return balance
+
+    # Redis's clock cannot be set, so time passes by moving the stored times back.
+
+    def expire_leases(self):
+        for task in self.redis.zrange(key("leases"), 0, -1):
+            self.redis.zadd(key("leases"), {task: 0})
+
+    def pass_hours(self, account, hours):
+        milliseconds = round(hours * 3_600_000)
+        self.redis.hincrby(key("account", account), "refilled_at", -milliseconds)
+        self.redis.zadd(key("paced"), {account: -milliseconds}, xx=True, incr=True)
+
+    def pass_outage(self):
+        self.redis.decrby(key("pulse"), 2000 * LEASE_SECONDS)
+        self.expire_leases()

@@ -1,0 +1,207 @@
+import random
+from datetime import timedelta
+
+import pytest
+
+from cityloom.diagnostics import Diagnostic
+from cityloom.scheduler import energy, tasks
+from cityloom.scheduler.database import key
+
+
+def test_a_shard_reserves_its_estimate_with_a_margin_and_pays_its_true_cost(rig):
+    account = rig.account(capacity=1000)
+    rig.planned_job(account, [100])
+    (task,) = rig.take()
+    assert (task.budget, rig.balance(account).available, rig.balance(account).reserved) == (130, 870, 130)
+    rig.work(task, 90)
+    assert (rig.balance(account).available, rig.balance(account).reserved) == (910, 0)
+
+
+def test_a_shard_that_overruns_gets_double_and_pays_once(rig):
+    job = rig.planned_job(rig.account(), [20])
+    assert rig.drain(200) == [30, 60, 120, 240]
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 200)
+
+
+def test_a_shard_that_overruns_the_capacity_fails_its_job_and_pays_one_reservation(rig):
+    account = rig.account(capacity=100, refill_per_hour=1)
+    job = rig.planned_job(account, [20])
+    assert rig.drain(101) == [30, 60, 100]
+    failed = rig.status(job)
+    assert (failed.state, failed.fault, failed.energy.charged) == ("failed", "input", 100)
+    assert "smaller output.region_size" in failed.diagnostics[0].hint
+    assert rig.balance(account).available == 0
+
+
+@pytest.mark.parametrize("refill_per_hour", [0, 1])
+def test_a_capacity_below_the_margin_but_above_the_true_cost_is_enough(rig, refill_per_hour):
+    job = rig.planned_job(rig.account(105, refill_per_hour), [100])
+    assert rig.drain(100) == [105]
+    assert rig.status(job).state == "succeeded"
+
+
+def test_an_account_that_never_refills_can_spend_its_last_energy(rig):
+    account = rig.account(capacity=1000)
+    job = rig.planned_job(account, [100] * 10)
+    rig.drain(100)
+    assert (rig.status(job).state, rig.balance(account).available) == ("succeeded", 0)
+
+
+def test_where_nothing_refills_a_job_waits_with_no_time_to_resume(rig):
+    account = rig.account(capacity=250)
+    job = rig.planned_job(account, [100] * 10)
+    rig.drain(100)
+    waiting = rig.status(job)
+    assert (waiting.state, waiting.resumes_at, waiting.shards.done) == ("waiting_for_energy", None, 2)
+    assert rig.balance(account).available == 50
+
+
+def test_a_poor_account_is_paced_by_its_refill(rig):
+    account = rig.account(capacity=130, refill_per_hour=100)
+    job = rig.planned_job(account, [100] * 3)
+    assert rig.drain(100) == [130]
+    waiting = rig.status(job)
+    assert waiting.state == "waiting_for_energy"
+    assert round((waiting.resumes_at - waiting.created_at) / timedelta(hours=1), 1) == 1
+    rig.pass_hours(account, 0.9)
+    assert rig.drain(100) == []
+    rig.pass_hours(account, 0.1)
+    assert rig.drain(100) == [130]
+    rig.pass_hours(account, 1)
+    rig.drain(100)
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 300)
+
+
+def test_a_wait_beyond_the_calendar_still_has_a_date(rig):
+    job = rig.planned_job(rig.account(capacity=10**9, refill_per_hour=1), [10**10] * 2)
+    rig.drain(10**9)
+    assert rig.status(job).resumes_at.year == 9999
+
+
+def test_a_cheap_shard_does_not_overtake_an_older_one_that_waits(rig):
+    account = rig.account(capacity=150, refill_per_hour=1)
+    costly, cheap = rig.planned_jobs((account, [100, 100]), (account, [1]))
+    rig.drain(100)
+    assert rig.status(cheap).state == "waiting_for_energy"
+    rig.cancel(costly)
+    rig.drain(1)
+    assert rig.status(cheap).state == "succeeded"
+
+
+def test_the_refill_keeps_its_fractions_and_stops_at_capacity(rig):
+    account = rig.account(capacity=100, refill_per_hour=1)
+    rig.planned_job(account, [40])
+    rig.drain(50)
+    for _ in range(5):
+        rig.pass_hours(account, 0.5)
+        rig.cancel(rig.submit(account))  # Ending a job writes the balance down.
+    assert rig.balance(account).available == 52
+    rig.planned_job(account, [20])
+    rig.take()
+    rig.pass_hours(account, 1000)
+    assert (rig.balance(account).available, rig.balance(account).reserved) == (70, 30)
+
+
+def test_a_job_that_costs_exactly_its_max_energy_succeeds(rig):
+    job = rig.planned_job(rig.account(), [100] * 10, max_energy=1000)
+    rig.drain(100)
+    assert rig.status(job).state == "succeeded"
+
+
+@pytest.mark.parametrize("max_energy", [1, 900, 999])
+def test_a_job_fails_before_it_spends_more_than_its_max_energy(rig, max_energy):
+    account = rig.account()
+    job = rig.planned_job(account, [100] * 10, max_energy=max_energy)
+    rig.drain(100)
+    failed = rig.status(job)
+    assert (failed.state, failed.fault, failed.diagnostics[0].key) == ("failed", "input", "max_energy")
+    assert (failed.shards.done, failed.energy.charged) == (max_energy // 100, max_energy)
+    assert rig.balance(account).reserved == 0
+
+
+def test_a_cancel_charges_finished_shards_and_frees_the_rest(rig):
+    account = rig.account(capacity=1000)
+    job = rig.planned_job(account, [10] * 20)
+    finished, late, *_ = rig.take()
+    rig.work(finished, 10)
+    rig.cancel(job)
+    rig.work(late, 10)
+    assert rig.dispatch() == []
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("cancelled", 10)
+    assert (rig.balance(account).available, rig.balance(account).reserved) == (990, 0)
+
+
+def test_a_cancel_leaves_an_ended_job_as_it_is(rig):
+    job = rig.planned_job(rig.account(), [10])
+    rig.drain(10)
+    rig.cancel(job)
+    assert rig.status(job).state == "succeeded"
+
+
+@pytest.mark.parametrize(("wasted", "charged"), [(12, 12), (999, 30)])
+def test_work_that_a_grammar_wastes_is_charged_up_to_its_reservation(rig, wasted, charged):
+    account = rig.account(capacity=1000)
+    job = rig.planned_job(account, [20] * 5)
+    tasks.reject(rig.database, rig.take()[0], wasted, [Diagnostic("error", "bad")])
+    assert (rig.status(job).energy.charged, rig.balance(account).available) == (charged, 1000 - charged)
+
+
+def test_the_ledger_has_one_entry_a_job_and_folds_the_oldest(rig):
+    account = rig.account(capacity=10_000)
+    earlier = {f"job:{number}": -1 for number in range(999)}
+    rig.redis.hset(key("account", account, "ledger"), mapping=earlier)
+    rig.redis.rpush(key("account", account, "closed"), *earlier)
+    rig.redis.hincrby(key("account", account), "available", -999)
+
+    made = rig.planned_jobs(*[(account, [5, 5])] * 3)
+    rig.drain(5)
+
+    ledger = energy.ledger(rig.database, account)
+    del earlier["job:0"], earlier["job:1"]
+    assert ledger.entries == earlier | {f"job:{job}": -10 for job in made}
+    assert (ledger.opening, ledger.balance) == (10_000 - 2, 10_000 - 999 - 30)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_order_of_events_overdraws_an_account_or_strands_a_job(rig, seed):
+    chance = random.Random(seed)
+    accounts = [rig.account(capacity=300, refill_per_hour=100) for _ in range(2)]
+    messages, claimed = [], []
+
+    def answer(task):
+        if task.step == "plan":
+            tasks.planned(rig.database, task, "test", [chance.randint(1, 90) for _ in range(chance.randint(1, 6))], [])
+        else:
+            rig.work(task, 20 + 15 * task.index)
+
+    # Messages and claims stay in their lists, so that they come again as duplicates and stale answers.
+    events = {
+        lambda: rig.submit(chance.choice(accounts), chance.choice([None, None, 150])): 2,
+        lambda: messages.extend(rig.dispatch()): 8,
+        lambda: messages and claimed.extend(filter(None, [rig.claim(chance.choice(messages[-8:]))])): 16,
+        lambda: claimed and answer(chance.choice(claimed[-4:])): 12,
+        lambda: claimed and tasks.postpone(rig.database, chance.choice(claimed[-4:]), "outage"): 1,
+        lambda: rig.owners and rig.cancel(chance.choice(list(rig.owners))): 0.5,
+        lambda: rig.pass_hours(chance.choice(accounts), chance.random()): 2,
+        rig.expire_leases: 1,
+    }
+    for _ in range(30):
+        for event in chance.choices(list(events), list(events.values()), k=10):
+            event()
+        for account in accounts:
+            held = sum(rig.status(job).energy.reserved for job, owner in rig.owners.items() if owner == account)
+            assert rig.balance(account).reserved == held
+
+    rig.expire_leases()
+    while True:
+        for account in accounts:
+            rig.pass_hours(account, 3)
+        if not (taken := rig.take()):
+            break
+        for task in taken:
+            answer(task)
+    for job in map(rig.status, rig.owners):
+        assert job.ended_at
+        if job.state == "succeeded":
+            assert job.energy.charged == sum(20 + 15 * index for index in range(job.shards.total))
+    assert [rig.balance(account).reserved for account in accounts] == [0, 0]
