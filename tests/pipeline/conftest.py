@@ -1,0 +1,25 @@
+"""Results that several files of tests read, and none changes."""
+
+import functools
+
+import pytest
+
+from tests.pipeline.cities import SHEDS, city, generated
+
+
+@pytest.fixture(scope="session")
+def library_city(tmp_path_factory):
+    """3 × 2 of the library's tiles, in two shards of unequal size."""
+    return generated(city(3, 2, region_size=120), tmp_path_factory.mktemp("library"))
+
+
+@pytest.fixture(scope="session")
+def sheds(tmp_path_factory):
+    """A function from a vertex limit to one shard of sheds: few where meshes are tiny, and otherwise many."""
+
+    @functools.cache
+    def at_limit(limit, side=None):
+        side = side or (1 if limit < 300 else 4)
+        return generated(city(side, side, SHEDS, vertex_limit=limit), tmp_path_factory.mktemp("sheds"))
+
+    return at_limit

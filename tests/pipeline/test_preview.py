@@ -1,0 +1,82 @@
+"""The picture of a city, seen from the south-south-east."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.pipeline.cities import city, generated, grammar
+
+RED, GREEN, BLUE = range(3)
+BY_REGION_SIZE = pytest.mark.parametrize("region_size", [60, 600], ids=["a shard a tile", "one shard"])
+
+
+def preview(folder, rules, width, length, **output):
+    generated(city(width, length, grammar(rules), **output), folder)
+    with Image.open(folder / "preview.png") as image:
+        return np.asarray(image.convert("RGB")).astype(int)
+
+
+def pixels_of(picture, channel):
+    """The (x, y) of the pixels in a primary colour, however it is lit."""
+    others = np.delete(picture, channel, axis=2).max(axis=2)
+    return np.argwhere(picture[..., channel] > others + 80)[:, ::-1]
+
+
+@BY_REGION_SIZE
+def test_east_is_to_the_right_and_north_is_away(tmp_path, region_size):
+    rules = """
+        @rule("Block")
+        def block(s, kind=""):
+            if kind == "south_west":
+                s.fill(RED)
+            if kind == "south_east":
+                s.fill(GREEN)
+            if kind == "north_west":
+                s.fill(BLUE)
+    """
+    picture = preview(tmp_path, rules, 4, 3, region_size=region_size)
+    south_west, south_east, north_west = (pixels_of(picture, channel).mean(axis=0) for channel in (RED, GREEN, BLUE))
+    (east_x, east_y), (north_x, north_y) = south_east - south_west, north_west - south_west
+    assert east_x > abs(east_y)
+    assert -north_y > 0.9 * abs(north_x)
+
+
+@BY_REGION_SIZE
+def test_a_tower_stands_up_and_hides_what_is_behind_it(tmp_path, region_size):
+    rules = """
+        @rule("Block")
+        def block(s, kind=""):
+            if kind == "south_east":
+                s.extrude(200).fill(RED)
+                s.move(y=201).fill(BLUE)
+            if kind == "north_west":
+                s.move(x=25).resize(x=5, z=5).fill(GREEN)
+    """
+    picture = preview(tmp_path, rules, 2, 2, region_size=region_size)
+    assert pixels_of(picture, BLUE)[:, 1].mean() < pixels_of(picture, RED)[:, 1].mean() - len(picture) / 4
+    assert len(pixels_of(picture, GREEN)) == 0
+
+
+def test_no_seam_shows_between_shards(tmp_path):
+    rules = """
+        @rule("Block")
+        def block(s):
+            s.fill(RED)
+    """
+    x, y = pixels_of(preview(tmp_path, rules, 5, 4, region_size=60), RED).T
+    # The ground is convex, so each row of it is one unbroken run, but for steps in its outline.
+    gaps = [np.ptp(x[y == row]) + 1 - np.sum(y == row) for row in np.unique(y)]
+    assert len(gaps) > 200
+    assert sum(gaps) < 0.001 * len(x)
+
+
+@pytest.mark.parametrize(("width", "length", "tile_size"), [(1, 1, 0.1), (40, 1, 1000), (1, 40, 60)])
+def test_the_preview_has_a_useful_size_whatever_the_citys(tmp_path, width, length, tile_size):
+    rules = """
+        @rule("Block")
+        def block(s):
+            s.fill(RED)
+    """
+    picture = preview(tmp_path, rules, width, length, tile_size=tile_size, region_size=10 * tile_size)
+    assert 800 <= max(picture.shape) <= 1600
+    assert len(pixels_of(picture, RED)) > 1000
