@@ -1,0 +1,58 @@
+"""Stopping `cityloom generate` midway."""
+
+import os
+import signal
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.cli.process import started
+from tests.pipeline.cities import BOXES, city, generated, snapshot
+
+# Far more shards than a test waits for.
+ENDLESS = city(300, 300, BOXES, region_size=60)
+
+
+@pytest.fixture
+def out(tmp_path):
+    """A folder that holds an earlier result."""
+    return generated(city(2, 1, BOXES, seed=1, region_size=60), tmp_path / "out")
+
+
+@contextmanager
+def midway(spec, out, workers):
+    with started("generate", spec, "-o", out, "--workers", workers) as process:
+        while not (out / "shards" / "8_0").exists():
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.01)
+        yield process
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_leaves_the_earlier_result_and_nothing_else(spec_file, out, workers):
+    before = snapshot(out)
+    with midway(spec_file(ENDLESS), out, workers) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        printed = "".join(process.communicate())
+    assert process.returncode == 130
+    assert "Traceback" not in printed
+    assert snapshot(out) == before
+
+
+def test_sigterm_leaves_the_earlier_result_and_nothing_else(spec_file, out):
+    before = snapshot(out)
+    with midway(spec_file(ENDLESS), out, 2) as process:
+        process.terminate()
+        printed = "".join(process.communicate())
+    assert process.returncode != 0
+    assert "Traceback" not in printed
+    assert snapshot(out) == before
+
+
+def test_the_workers_end_with_a_command_that_is_killed_and_the_earlier_result_is_whole(spec_file, out):
+    before = snapshot(out)
+    with midway(spec_file(ENDLESS), out, 2) as process:
+        process.kill()
+        process.communicate()  # returns only when the workers, which share its pipes, are gone
+    assert before.items() <= snapshot(out).items()

@@ -1,0 +1,86 @@
+"""`cityloom verify` finds each kind of damage."""
+
+import json
+
+import pytest
+
+from tests.pipeline.cities import BOXES, city, generated, manifest_of, snapshot
+
+
+@pytest.fixture
+def out(tmp_path):
+    return generated(city(2, 1, BOXES, region_size=60), tmp_path / "out")
+
+
+def remove(path):
+    path.unlink()
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-1])
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+def test_a_sound_result_passes_whatever_lies_beside_it(cityloom, out):
+    (out / "shards" / "notes.txt").write_text("mine")
+    assert cityloom("verify", out) == (0, "All 8 files are sound\n", "")
+    assert json.loads(cityloom("verify", out, "--json").out) == {"files": 8, "problems": []}
+
+
+@pytest.mark.parametrize(("damage", "message"), [(remove, "is missing"), (cut_short, "bytes"), (flip_a_bit, "hash")])
+def test_every_damaged_file_is_named_and_none_is_changed(cityloom, out, damage, message):
+    paths = sorted(snapshot(out).keys() - {"manifest.json"})
+    for path in paths:
+        damage(out / path)
+    before = snapshot(out)
+    run = cityloom("verify", out)
+    problems = dict(line.split(": ", 1) for line in run.out.splitlines())
+    assert (run.code, sorted(problems)) == (1, paths)
+    assert all(message in problem for problem in problems.values())
+    assert snapshot(out) == before
+
+
+def test_with_json_the_problems_are_a_list(cityloom, out):
+    remove(out / "preview.png")
+    run = cityloom("verify", out, "--json")
+    assert (run.code, json.loads(run.out)["problems"]) == (1, ["preview.png: is missing"])
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda manifest: manifest["shards"].pop(), "region [1, 0] is listed 0 times"),
+        (lambda manifest: manifest["shards"].append(manifest["shards"][0]), "region [0, 0] is listed 2 times"),
+        (lambda manifest: manifest["shards"][1].update(region=[5, 5]), "region [5, 5] is not in the spec"),
+        (lambda manifest: manifest["shards"][0]["files"].pop(), "must have one tree"),
+        (lambda manifest: manifest["shards"][0]["files"].pop(0), "do not hold its 12 triangles"),
+        (lambda manifest: manifest["shards"][0]["files"][0].update(triangles=13), "has 12 triangles, not 13"),
+        (lambda manifest: manifest["files"].clear(), "tileset.json is not listed"),
+        (lambda manifest: manifest["totals"].update(nodes=3), "totals.nodes is 3"),
+        (lambda manifest: manifest["spec"]["output"].update(vertex_limit=23), "24 vertices, and the limit is 23"),
+    ],
+)
+def test_a_manifest_that_disagrees_with_its_spec_or_its_files_fails(cityloom, out, edit, message):
+    manifest = manifest_of(out)
+    edit(manifest)
+    (out / "manifest.json").write_text(json.dumps(manifest))
+    run = cityloom("verify", out)
+    assert run.code == 1
+    assert message in run.out
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda text: text[:-20], lambda text: text.replace('"preview.png"', '"../spec.json"')],
+    ids=["cut short", "a path that leaves the result"],
+)
+def test_a_manifest_that_cannot_be_read_exits_with_2(cityloom, out, edit):
+    (out / "manifest.json").write_text(edit((out / "manifest.json").read_text()))
+    run = cityloom("verify", out)
+    assert run.code == 2
+    assert "manifest.json: error: is not a cityloom manifest, or is damaged" in run.err
