@@ -1,0 +1,1 @@
+"""Speed, memory and energy, measured on one core: `python -m benchmarks.run`."""
