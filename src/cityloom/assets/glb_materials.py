@@ -1,0 +1,115 @@
+"""The materials of GLB files. trimesh would round their colours in linear light and lose their images' bytes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cityloom.assets.assembly import Floats
+from cityloom.assets.glb_document import Document, Json
+from cityloom.assets.material import Material, Texture
+from cityloom.assets.tints import share, to_hex
+
+#: Glass that lets all light through still shows by its reflections, which opacity alone cannot give.
+_CLEAR_GLASS_OPACITY = 0.25
+
+
+class Mapping(NamedTuple):
+    """How a texture lies on a mesh: KHR_texture_transform."""
+
+    uv_set: int = 0
+    offset: tuple[float, ...] = (0, 0)
+    rotation: float = 0
+    scale: tuple[float, ...] = (1, 1)
+
+    def apply(self, uvs: Floats) -> Floats:
+        u, v = (uvs * self.scale).T
+        # Rounded, because the last bit of a sine differs between machines.
+        cos, sin = round(math.cos(self.rotation), 12), round(math.sin(self.rotation), 12)
+        return np.column_stack([cos * u + sin * v + self.offset[0], cos * v - sin * u + self.offset[1]])
+
+
+class Finish(NamedTuple):
+    material: Material
+    mapping: Mapping = Mapping()
+
+
+def read_material(document: Document, index: int) -> Finish:
+    material = document.item("materials", index)
+    extensions = material.get("extensions", {})
+    surface = _metallic_roughness(material)
+    slots = {
+        "texture": surface.get("baseColorTexture"),
+        "emissive_texture": material.get("emissiveTexture"),
+        "normal_texture": material.get("normalTexture"),
+        "metallic_roughness_texture": surface.get("metallicRoughnessTexture"),
+        "occlusion_texture": material.get("occlusionTexture"),
+    }
+    # A vertex has one UV. It follows the first texture, and one that lies differently is left out.
+    mapping = next((_mapping(slot) for slot in slots.values() if slot), Mapping())
+    textures = {key: _texture(document, slot) for key, slot in slots.items() if slot and _mapping(slot) == mapping}
+
+    *color, opacity = surface.get("baseColorFactor", (1, 1, 1, 1))
+    alpha_mode = material.get("alphaMode", "OPAQUE")
+    if alpha_mode not in ("OPAQUE", "MASK", "BLEND"):
+        raise document.source.damaged(f"material {index} has the alpha mode {alpha_mode!r}")
+    if alpha_mode == "OPAQUE":
+        transmission = share(extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0))
+        opacity = 1 - transmission * (1 - _CLEAR_GLASS_OPACITY)
+        alpha_mode = "BLEND" if transmission else "OPAQUE"
+    glow = np.array(material.get("emissiveFactor", (0, 0, 0)), np.float64)
+    glow *= extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+    if slots["emissive_texture"] and "emissive_texture" not in textures:
+        glow[:] = 0  # Or the whole surface would glow.
+    return Finish(
+        Material(
+            # JSON can spell half a surrogate pair, which cannot be written out again.
+            str(material.get("name") or f"{document.source.stem} {index}").encode(errors="replace").decode(),
+            color=to_hex(color),
+            metallic=share(surface.get("metallicFactor", 1)),
+            roughness=share(surface.get("roughnessFactor", 1)),
+            opacity=share(opacity),
+            emissive=to_hex(glow / max(glow.max(), 1)),
+            texture=textures.get("texture"),
+            normal_texture=textures.get("normal_texture"),
+            metallic_roughness_texture=textures.get("metallic_roughness_texture"),
+            emissive_texture=textures.get("emissive_texture"),
+            occlusion_texture=textures.get("occlusion_texture"),
+            alpha_mode=alpha_mode,
+            alpha_cutoff=share(material.get("alphaCutoff", 0.5)),
+            double_sided=bool(material.get("doubleSided")),
+        ),
+        mapping,
+    )
+
+
+def _metallic_roughness(material: Json) -> Json:
+    """A material's surface. An older specular-glossiness one is taken for a non-metal."""
+    older = material.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness")
+    surface: Json = material.get("pbrMetallicRoughness", {})
+    if older is None or "baseColorTexture" in surface or "baseColorFactor" in surface:
+        return surface
+    return {
+        "baseColorFactor": older.get("diffuseFactor", (1, 1, 1, 1)),
+        "baseColorTexture": older.get("diffuseTexture"),
+        "metallicFactor": 0,
+        "roughnessFactor": 0.8 if "specularGlossinessTexture" in older else 1 - older.get("glossinessFactor", 1),
+    }
+
+
+def _mapping(slot: Json) -> Mapping:
+    transform = slot.get("extensions", {}).get("KHR_texture_transform", {})
+    return Mapping(
+        transform.get("texCoord", slot.get("texCoord", 0)),
+        tuple(transform.get("offset", (0, 0))),
+        transform.get("rotation", 0),
+        tuple(transform.get("scale", (1, 1))),
+    )
+
+
+def _texture(document: Document, slot: Json) -> Texture:
+    texture = document.item("textures", slot["index"])
+    image = texture.get("source", texture.get("extensions", {}).get("EXT_texture_webp", {}).get("source"))
+    if image is None:
+        raise document.source.damaged(f"texture {slot['index']} has no PNG, JPEG or WebP image")
+    return document.image(image)

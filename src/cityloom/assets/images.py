@@ -1,0 +1,72 @@
+"""Users' images, as textures that glTF accepts."""
+
+import io
+import warnings
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, ImageStat, UnidentifiedImageError
+
+from cityloom import limits
+from cityloom.assets.files import AssetError, Files
+from cityloom.assets.material import Texture
+
+#: Pillow knows more, but runs other programs for some of them. TGA is last because it has no signature.
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "DDS", "TGA")
+_PNG_DEPTH_OFFSET = 24
+
+
+def read_image(name: str, files: Files) -> Texture:
+    return decode_image(name, files.read(name))
+
+
+def decode_image(name: str, data: bytes) -> Texture:
+    """The file itself if it is a PNG or JPEG that every importer shows alike, and otherwise a PNG of it."""
+    try:
+        # Pillow warns of odd metadata and of large images. The first is harmless, and the second is refused here.
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            if max(image.size) > limits.IMAGE_SIDE:
+                raise Image.DecompressionBombError
+            image.load()
+            # glTF importers ignore EXIF, and would show a photograph on its side.
+            if image.getexif().get(ExifTags.Base.Orientation) not in range(2, 9):
+                if image.format == "PNG" and data[_PNG_DEPTH_OFFSET] <= 8:
+                    return Texture(data, "png", _mean(_eight_bit(image)))
+                # An MPO, which phones write, is a JPEG with more pictures after its end.
+                if image.format in ("JPEG", "MPO") and image.mode in ("RGB", "L"):
+                    return Texture(data, "jpg", _mean(_eight_bit(image)))
+            return encode_image(_eight_bit(ImageOps.exif_transpose(image)))
+    except Image.DecompressionBombError:
+        reason = f"{name!r} is wider or taller than the limit of {limits.IMAGE_SIDE:,} pixels"
+        raise AssetError(reason, "scale it down") from None
+    except UnidentifiedImageError:
+        raise AssetError(f"{name!r} is damaged or not a known kind of image", "save it as PNG or JPEG") from None
+    except Exception as error:  # Each of Pillow's decoders fails in its own ways.
+        raise AssetError(f"{name!r} is damaged: {error}") from error
+
+
+def encode_image(image: Image.Image) -> Texture:
+    """A PNG of an RGB or RGBA image."""
+    stream = io.BytesIO()
+    # A profile may describe the channels that the image had before it was converted.
+    image.save(stream, "PNG", icc_profile=None)
+    return Texture(stream.getvalue(), "png", _mean(image))
+
+
+def pixels(texture: Texture) -> Image.Image:
+    """A texture as an RGB or RGBA image."""
+    return _eight_bit(Image.open(io.BytesIO(texture.data)))
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # convert() would clip these to white rather than scale them.
+        scale = 255 if image.mode == "F" else 1 / 257
+        image = Image.fromarray(np.rint(np.nan_to_num(np.asarray(image) * scale)).clip(0, 255).astype(np.uint8))
+    return image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def _mean(image: Image.Image) -> tuple[float, float, float]:
+    """The mean of the pixels that can be seen."""
+    alpha = image.getchannel("A") if image.mode == "RGBA" else None
+    red, green, blue = ImageStat.Stat(image, alpha if alpha and alpha.getbbox() else None).mean[:3]
+    return red / 255, green / 255, blue / 255
