@@ -21,6 +21,7 @@ from cityloom.assets.tints import to_linear
 
 #: The statements that matter. A backslash carries one on to the next line.
 _STATEMENT = re.compile(r"^[ \t]*(v[tn]?|f|usemtl|mtllib)(?!\S)(.*(?:(?<=\\)\n.*)*)", re.MULTILINE)
+_NO_COLOR = "-1 -1 -1"
 #: The forms of a face's corners, by whether they have UVs and normals.
 _FORMS = {
     (True, True): re.compile(r"(?: [1-9]\d*/[1-9]\d*/[1-9]\d*){3,}"),
@@ -72,8 +73,13 @@ def read_obj(source: Source, data: bytes) -> Iterator[Piece]:
             np.argsort(order)[triangulate(mesh["vertices"], mesh["faces"])],
             None if normals is None else normals[order],
             None if uvs is None else _gltf_uvs(np.asarray(uvs)[order], finish),
-            None if colors is None else np.column_stack([to_linear(colors[order] / full), np.ones(len(order))]),
+            None if colors is None else _rgba(colors[order] / full),
         )
+
+
+def _rgba(srgb: Floats) -> Floats:
+    """A vertex that has no colour among others that do is light grey."""
+    return np.column_stack([to_linear(np.where((srgb < 0).all(axis=1, keepdims=True), 0.8, srgb)), np.ones(len(srgb))])
 
 
 def _gltf_uvs(uvs: Floats, finish: Finish) -> Floats:
@@ -138,7 +144,7 @@ def _load(source: Source, found: _Statements) -> list[dict[str, Any]]:
 
     lines = ["mtllib batches"]
     for index, position in enumerate(found.positions):
-        lines.append(f"v {position} {found.colors.get(index, '0.8 0.8 0.8')}" if found.colors else f"v {position}")
+        lines.append(f"v {position} {found.colors.get(index, _NO_COLOR)}" if found.colors else f"v {position}")
     lines += [f"vt {uv}" for uv in found.uvs] + [f"vn {normal}" for normal in found.normals]
     for index, faces in enumerate(found.faces.values()):
         lines += [f"usemtl {index}", "f" + "\nf".join(faces)]
