@@ -38,6 +38,18 @@ def test_vertices_come_in_the_order_of_their_first_use(load):
     assert part.vertices[:, [0, 1, 3]].tolist() == [[0, 1, 1], [0, 0, 1], [1, 0, 1], [1, 0, 0], [0, 1, 0]]
 
 
+def test_indices_of_uvs_and_normals_are_ignored_in_a_file_that_has_none(load):
+    assert corners(load(POINTS + "f 1/1/1 2/2/2 3/3/3\nf 1//1 2//2 3//3\n"))[:, 0, 3:6].tolist() == [[0, 0, 1]] * 2
+
+
+def test_a_vertex_colour_of_nan_counts_as_none(load):
+    assert load(POINTS.replace("\n", " nan nan nan\n") + "f 1 2 3").parts[0].material.color == "#cccccc"
+
+
+def test_long_runs_of_triangles_and_quads_are_all_read(load):
+    assert len(corners(load(POINTS * 2000 + "f 1 2 6000\n" * 5000 + "f 1 2 3 4\n" * 5000))) == 15_000
+
+
 def test_relative_indices_count_back_from_their_own_line(load):
     model = load(POINTS + "f -3 -2 -1\nv 0 0 5\nv 1 0 5\nv 0 1 5\nf -3 -2 -1\n")
     assert corners(model)[:, 0, 2].tolist() == [0, 5]
@@ -151,8 +163,8 @@ def test_an_unusable_companion_is_named(load, companions, message):
         ("f 0 1 2", "is not a face"),
         ("f -4 -2 -1", "is not a face"),
         ("f 1 2 4", "names a vertex"),
-        ("f 1/1 2/1 3/1", "names a UV"),
-        ("f 1//1 2//1 3//1", "or a normal"),
+        ("vt 0 0\nf 1/1 2/1 3/2", "names a UV"),
+        ("vn 0 0 1\nf 1//1 2//1 3//2", "or a normal"),
         ("v 1 2", "too few numbers"),
         ("v 1,5 2 3\nf 1 2 4", "not a number"),
         ("v nan 0 0\nf 1 2 4", "NaN"),

@@ -19,16 +19,28 @@ from cityloom.assets.polygons import triangulate
 from cityloom.assets.source import Source, decode_text
 from cityloom.assets.tints import to_linear
 
-#: The statements that matter. A backslash carries one on to the next line.
-_STATEMENT = re.compile(r"^[ \t]*(v[tn]?|f|usemtl|mtllib)(?!\S)(.*(?:(?<=\\)\n.*)*)", re.MULTILINE)
 _NO_COLOR = "-1 -1 -1"
 #: The forms of a face's corners, by whether they have UVs and normals.
-_FORMS = {
-    (True, True): re.compile(r"(?: [1-9]\d*/[1-9]\d*/[1-9]\d*){3,}"),
-    (False, True): re.compile(r"(?: [1-9]\d*//[1-9]\d*){3,}"),
-    (True, False): re.compile(r"(?: [1-9]\d*/[1-9]\d*){3,}"),
-    (False, False): re.compile(r"(?: [1-9]\d*){3,}"),
+_CORNERS = {
+    (True, True): r" [1-9]\d*/[1-9]\d*/[1-9]\d*",
+    (False, True): r" [1-9]\d*//[1-9]\d*",
+    (True, False): r" [1-9]\d*/[1-9]\d*",
+    (False, False): r" [1-9]\d*",
 }
+_FORMS = {form: re.compile(f"(?:{corner}){{3,}}") for form, corner in _CORNERS.items()}
+#: Lines that need no tidying. Most of a large file is runs of one of these, and a run is taken in one step.
+_TIDY = [
+    "v(?: [-+.0-9e]+){3}",
+    "vn(?: [-+.0-9e]+){3}",
+    "vt(?: [-+.0-9e]+){2}",
+    *(f"f(?:{corner}){{{count}}}" for corner in _CORNERS.values() for count in (3, 4)),
+]
+#: A run, or else one statement that matters, which a backslash may carry on to the next line.
+_STATEMENTS = re.compile(
+    "^(?:(?P<run>" + "|".join(f"(?:{line}\n){{1,4096}}" for line in _TIDY) + ")"
+    r"|[ \t]*(?P<keyword>v[tn]?|f|usemtl|mtllib)(?!\S)(?P<rest>.*(?:(?<=\\)\n.*)*))",
+    re.MULTILINE,
+)
 
 
 class _Batch(NamedTuple):
@@ -49,6 +61,9 @@ class _Statements:
     colors: dict[int, str] = field(default_factory=dict)
     faces: dict[_Batch, list[str]] = field(default_factory=lambda: defaultdict(list))
     libraries: list[str] = field(default_factory=list)
+    triangles: int = 0
+    #: The one in force.
+    material: str = ""
 
 
 def read_obj(source: Source, data: bytes) -> Iterator[Piece]:
@@ -61,7 +76,9 @@ def read_obj(source: Source, data: bytes) -> Iterator[Piece]:
     full = 255 if any(np.max(mesh.get("vertex_colors", 0)) > 2 for mesh in meshes) else 1
     for batch, mesh in zip(statements.faces, meshes, strict=True):
         uvs, normals, colors = mesh["visual"].uv, mesh.get("vertex_normals"), mesh.get("vertex_colors")
-        if (batch.has_uvs and uvs is None) or (batch.has_normals and normals is None):
+        # Some exporters number UVs or normals although they write none, and then nothing is lost.
+        lost_uvs = batch.has_uvs and statements.uvs and uvs is None
+        if lost_uvs or (batch.has_normals and statements.normals and normals is None):
             raise source.damaged("a face names a UV or a normal that the file does not have")
         finish = finishes.get(batch.material) or Finish(source.plain_material(colors is not None, batch.material))
         # trimesh orders vertices by an unstable sort, which differs between processors. Order them by first use.
@@ -89,52 +106,66 @@ def _gltf_uvs(uvs: Floats, finish: Finish) -> Floats:
 
 def _scan(source: Source, text: str) -> _Statements:
     found = _Statements()
-    material = ""
-    triangles = 0
-    for match in _STATEMENT.finditer(text):
-        keyword, rest = match[1], match[2].replace("\\\n", " ")
-        words = rest.partition("#")[0].split()
-        if keyword == "f":
-            corners, form = _face(words, found)
-            if form is None:
-                raise source.damaged(f"{match[0]!r} is not a face")
-            found.faces[_Batch(material, len(words), *form)].append(corners)
-            triangles += len(words) - 2
-            source.check_size(0, triangles)
-        elif keyword == "usemtl":
-            material = " ".join(rest.split())
-        elif keyword == "mtllib":
-            # A space may lie within a name, or between two.
-            found.libraries += filter(None, re.split(r'(?i)(?<=\.mtl)"?\s+"?', rest.strip().strip('"')))
-        elif len(words) < (1 if keyword == "vt" else 3):
-            raise source.damaged(f"{match[0]!r} has too few numbers")
-        elif keyword == "v":
-            if len(words) >= 6:
-                found.colors[len(found.positions)] = " ".join(words[3:6])
-            found.positions.append(" ".join(words[:3]))
-            source.check_size(len(found.positions), 0)
-        elif keyword == "vt":
-            found.uvs.append(" ".join([*words, "0"][:2]))
-        else:
-            found.normals.append(" ".join(words[:3]))
+    for match in _STATEMENTS.finditer(text):
+        if match["run"]:
+            _add_run(found, match["run"])
+        elif fault := _add_statement(found, match["keyword"], match["rest"].replace("\\\n", " ")):
+            raise source.damaged(f"{match[0]!r} {fault}")
+        source.check_size(len(found.positions), found.triangles)
     source.check_size(sum(3 * (b.corners - 2) * len(f) for b, f in found.faces.items() if not b.has_normals), 0)
     return found
 
 
-def _face(words: list[str], found: _Statements) -> tuple[str, tuple[bool, bool] | None]:
-    """A face's corners, counted from the start of the file, and their form if they share one."""
-    corners = " " + " ".join(words)
-    if "-" in corners or "/ " in corners + " ":
+def _add_run(found: _Statements, run: str) -> None:
+    keyword, _, lines = run.rstrip().partition(" ")
+    rows = lines.split(f"\n{keyword} ")
+    if keyword == "f":
+        _add_faces(found, rows)
+    else:
+        {"v": found.positions, "vt": found.uvs, "vn": found.normals}[keyword].extend(rows)
+
+
+def _add_statement(found: _Statements, keyword: str, rest: str) -> str | None:
+    """Returns what is wrong with it, if anything."""
+    words = rest.partition("#")[0].split()
+    if keyword == "f":
         counts = (len(found.positions), len(found.uvs), len(found.normals))
-        corners = "".join(" " + _absolute(word.rstrip("/").split("/"), counts) for word in words)
+        return _add_faces(found, [" ".join(_absolute(word, counts) for word in words)])
+    if keyword == "usemtl":
+        found.material = " ".join(rest.split())
+    elif keyword == "mtllib":
+        # A space may lie within a name, or between two.
+        found.libraries += filter(None, re.split(r'(?i)(?<=\.mtl)"?\s+"?', rest.strip().strip('"')))
+    elif len(words) < (1 if keyword == "vt" else 3):
+        return "has too few numbers"
+    elif keyword == "v":
+        if len(words) >= 6 and "nan" not in rest.lower():
+            found.colors[len(found.positions)] = " ".join(words[3:6])
+        found.positions.append(" ".join(words[:3]))
+    elif keyword == "vt":
+        found.uvs.append(" ".join([*words, "0"][:2]))
+    else:
+        found.normals.append(" ".join(words[:3]))
+    return None
+
+
+def _add_faces(found: _Statements, faces: list[str]) -> str | None:
+    """Add faces that are all like the first."""
+    corners = faces[0].count(" ") + 1
     for form, pattern in _FORMS.items():
-        if pattern.fullmatch(corners):
-            return corners, form
-    return corners, None
+        if pattern.fullmatch(" " + faces[0]):
+            found.faces[_Batch(found.material, corners, *form)] += faces
+            found.triangles += (corners - 2) * len(faces)
+            return None
+    return "is not a face"
 
 
-def _absolute(indices: list[str], counts: tuple[int, int, int]) -> str:
-    pairs = zip(indices, counts, strict=False)
+def _absolute(corner: str, counts: tuple[int, int, int]) -> str:
+    """A corner with its indices counted from the start of the file."""
+    corner = corner.rstrip("/")
+    if "-" not in corner:
+        return corner
+    pairs = zip(corner.split("/"), counts, strict=False)
     return "/".join(str(count + 1 + int(index)) if index.startswith("-") else index for index, count in pairs)
 
 
@@ -147,7 +178,7 @@ def _load(source: Source, found: _Statements) -> list[dict[str, Any]]:
         lines.append(f"v {position} {found.colors.get(index, _NO_COLOR)}" if found.colors else f"v {position}")
     lines += [f"vt {uv}" for uv in found.uvs] + [f"vn {normal}" for normal in found.normals]
     for index, faces in enumerate(found.faces.values()):
-        lines += [f"usemtl {index}", "f" + "\nf".join(faces)]
+        lines += [f"usemtl {index}", "f " + "\nf ".join(faces)]
     library: Any = {"batches": "".join(f"newmtl {index}\n" for index in range(len(found.faces)))}
     try:
         loaded = load_obj(io.StringIO("\n".join(lines)), resolver=library)

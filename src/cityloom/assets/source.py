@@ -67,7 +67,7 @@ class Source:
 
     def _needs(self, error: AssetError) -> AssetError:
         reason, *hint = error.args
-        return AssetError(f"{self.name!r} needs another file, but {reason}", *hint)
+        return AssetError(f"{self.name!r} needs another file, but {reason}", *(hint or ["export it as one GLB"]))
 
 
 def decode_text(data: bytes) -> str:
