@@ -18,7 +18,7 @@ MANIFEST = "manifest.json"
 TILESET = "tileset.json"
 PREVIEW = "preview.png"
 ROOT_FILES = (TILESET, PREVIEW, MANIFEST)
-SHARD_PATH = re.compile(r"shards/-?[0-9]+_-?[0-9]+/[a-z0-9_]+-[0-9a-f]{16}\.[a-z0-9]+")
+SHARD_PATH = re.compile(r"shards/(-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+-[0-9a-f]{16}\.[a-z0-9]+")
 
 # No part may begin with a dot, so a manifest from elsewhere cannot name a file outside its result.
 _PART = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*"
@@ -44,6 +44,8 @@ class ShardRecord(_Record):
 
     region: tuple[int, int]
     files: list[FileRecord]
+    #: The paths of the files that it uses together with other shards.
+    shared: list[str] = []
     #: The lowest and highest corner of its geometry in city coordinates; None if it has none.
     bounds: tuple[tuple[float, float, float], tuple[float, float, float]] | None = None
     #: [x_min, z_min, x_max, z_max] around its nodes' centres, so that a query by area can pass it over.
@@ -115,6 +117,11 @@ def digest(chunks: Chunks) -> tuple[int, str]:
     for chunk in chunks:
         hasher.update(chunk)
     return sum(memoryview(chunk).nbytes for chunk in chunks), hasher.hexdigest()
+
+
+def shared_path(kind: str, sha256: str, suffix: str) -> str:
+    """Where a file lies that is stored once for all shards."""
+    return f"shards/shared/{kind}-{sha256[:16]}.{suffix}"
 
 
 def write_shard_file(store: Store, region: tuple[int, int], layer: str, suffix: str, chunks: Chunks) -> FileRecord:

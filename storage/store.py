@@ -7,6 +7,13 @@ from typing import Protocol
 Chunks = Sequence[bytes | memoryview]
 
 
+class Writer(Protocol):
+    """A place that only takes files."""
+
+    def write(self, path: str, chunks: Chunks) -> None:
+        """Create or replace a file in one step."""
+
+
 class Store(Protocol):
     """Files under relative, /-separated paths.
 

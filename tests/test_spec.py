@@ -7,7 +7,7 @@ import pytest
 
 from cityloom import InputError, limits
 from cityloom.pipeline import plan
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 from cityloom.specfile import load_spec
 from tests.tools import ROOT
 

@@ -9,7 +9,7 @@ from cityloom.accounts.folders import SPEC, JobFolders, plan_file
 from cityloom.scheduler import tasks
 from cityloom.scheduler.database import Database
 from cityloom.scheduler.tasks import Task
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import ShardRecord
 from cityloom.version import ENGINE_VERSION
 

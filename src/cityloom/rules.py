@@ -4,17 +4,48 @@ cityloom interprets a grammar and never runs it as Python. These declarations le
 understand one, and cityloom checks each call against them. Lengths are metres and angles are degrees.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-__all__ = ["Axis", "Material", "Shape", "Size", "Vector", "flex", "material", "param", "rule"]
+from cityloom.assets.material import Material
+
+__all__ = [
+    "Axis",
+    "Face",
+    "Material",
+    "Model",
+    "Shape",
+    "Size",
+    "Vector",
+    "acos",
+    "asin",
+    "atan2",
+    "ceil",
+    "clamp",
+    "cos",
+    "exp",
+    "flex",
+    "floor",
+    "hypot",
+    "lerp",
+    "log",
+    "material",
+    "model",
+    "param",
+    "rel",
+    "rule",
+    "sin",
+    "sqrt",
+    "tan",
+]
 
 Axis = Literal["x", "y", "z"]
 Face = Literal["front", "right", "back", "left", "top", "bottom"]
 _Item = TypeVar("_Item")
 _Param = TypeVar("_Param", bool, int, float, str)
 _Rule = TypeVar("_Rule", bound=Callable[..., None])
+_INTERPRETED = "cityloom interprets grammars; Python cannot run one. Try 'cityloom check' or 'cityloom generate'."
 
 
 class Vector(NamedTuple):
@@ -26,20 +57,22 @@ class Vector(NamedTuple):
 
 
 class Size(NamedTuple):
-    """A size in a `split` that is not a plain length. `flex` makes one."""
+    """A size that is not a plain length. `flex` and `rel` make one."""
 
     weight: float
+    fraction: float
 
 
-@dataclass(frozen=True)
-class Material:
-    """A surface. `material` makes one. Two are the same only if their names and definitions are."""
+class Model(Protocol):
+    """A user's model. `model` reads one."""
 
-    name: str
-    color: str
-    metallic: float
-    roughness: float
-    opacity: float
+    @property
+    def size(self) -> Vector:
+        """The size of the box around it."""
+
+    @property
+    def corner(self) -> Vector:
+        """That box's lowest corner, from the model's pivot."""
 
 
 class Shape(Protocol):
@@ -55,11 +88,21 @@ class Shape(Protocol):
 
     @property
     def index(self) -> int:
-        """The place, from 0, among the siblings of the `repeat` or `sides` that last made this shape."""
+        """The place, from 0, among the siblings of the `repeat`, `sides` or the like that last made this shape."""
 
     @property
     def count(self) -> int:
         """How many such siblings there are."""
+
+    @property
+    def center(self) -> Vector:
+        """The centre, in city coordinates."""
+
+    @property
+    def pitch(self) -> float:
+        """How far a flat shape, or a solid's front, is tilted: 0 for a lot, 90 for a wall, 180 for a ceiling."""
+
+    # Adding to the parse tree
 
     def goal(self, name: str, /, **attributes: object) -> None:
         """Ask for a goal on this shape. Attributes pass down the tree, to rules that have them as parameters."""
@@ -68,37 +111,129 @@ class Shape(Protocol):
         """Make a named node with no geometry: a spawn point, a light, a trigger."""
 
     def fill(self, material: Material) -> None:
-        """Draw this shape: a box, or where it is flat one face, seen from its outer side."""
+        """Draw this shape: a box or prism, or where it is flat one face, seen from its outer side."""
 
-    def resize(self, x: float | None = None, y: float | None = None, z: float | None = None) -> "Shape":
+    def draw(
+        self,
+        primitive: Literal["box", "quad", "cylinder", "cone", "sphere", "wedge"],
+        material: Material,
+        segments: int = 12,
+    ) -> None:
+        """Stretch a primitive over this shape's box.
+
+        A cylinder and a cone stand along y, with `segments` faces round; a cylinder on a flat shape is a disc. A
+        wedge rises from the front to the back. A quad on a solid is its front.
+        """
+
+    def text(self, text: str, material: Material) -> None:
+        """Letter a flat shape, or a solid's front: centred, and as large as fits."""
+
+    def place(self, model: Model, fit: Literal["stretch", "inside", "own"] = "inside") -> None:
+        """Stand a model here, under a node named `Model`.
+
+        "stretch" fills the box. "inside" scales it evenly to fit, centred on the base. Both ignore a size that is
+        zero. "own" keeps its size, and puts its pivot at the centre of the base.
+        """
+
+    def note(self, message: str) -> None:
+        """Log a note in the result, with a count of the shapes that raised it."""
+
+    def warn(self, message: str) -> None:
+        """Log a warning in the result, with a count of the shapes that raised it."""
+
+    # Sizing and placing
+
+    def resize(
+        self, x: float | Size | None = None, y: float | Size | None = None, z: float | Size | None = None
+    ) -> "Shape":
         """A new size about the same centre; in y, from the same base."""
 
     def inset(self, d: float) -> "Shape":
         """Move every edge of a flat shape, or every side of a solid, inward by `d`; outward if `d` is negative."""
 
+    def setback(
+        self,
+        front: float | Size = 0,
+        right: float | Size = 0,
+        back: float | Size = 0,
+        left: float | Size = 0,
+        top: float | Size = 0,
+        bottom: float | Size = 0,
+    ) -> "Shape":
+        """Move each named face inward, or outward by a negative distance."""
+
+    def strip(self, face: Face, d: float | Size) -> "Shape":
+        """The part within `d` of a face, which `setback` would cut off. It keeps this shape's axes."""
+
     def extrude(self, d: float) -> "Shape":
         """Grow a flat shape along its normal. A solid's base is extruded."""
 
-    def move(self, x: float = 0, y: float = 0, z: float = 0) -> "Shape":
+    def move(self, x: float | Size = 0, y: float | Size = 0, z: float | Size = 0) -> "Shape":
         """Shift the shape along its own axes."""
+
+    def rotate(self, axis: Axis, degrees: float, pivot: Literal["center", "base", "origin"] = "center") -> "Shape":
+        """Swing the shape about one of its own axes, anticlockwise as seen from that axis's tip."""
 
     def turn(self, quarters: int) -> "Shape":
         """The same box, facing another way: after one quarter its front is what was its right side."""
 
+    def align(self, other: "Shape", x: float | None = None, y: float | None = None, z: float | None = None) -> "Shape":
+        """Slide along each named axis to a place in `other`: 0 is flush with its low end, 0.5 centred, 1 its high end."""
+
+    def upright(self) -> "Shape":
+        """The box around this shape that has y straight up, and x as near to this shape's as that allows."""
+
+    # Faces and parts
+
     def sides(self) -> Sequence["Shape"]:
-        """The front, right, back and left faces. On each, x runs along the wall, y up and z outward."""
+        """The walls that face front, right, back and left. On each, x runs along the wall, y up and z outward."""
 
     def top(self) -> "Shape":
         """The upper face, which lies like a lot."""
 
     def face(self, name: Face) -> "Shape":
-        """One face: a side as `sides` gives it, the top, or the bottom, which lies like a lot upside down."""
+        """One face of the box: a side as `sides` gives it, the top, or the bottom, which lies like a lot upside down."""
 
     def split(self, axis: Axis, *sizes: float | Size) -> Sequence["Shape"]:
-        """One child for each size: metres, or `flex()` for a share of the rest. What does not fit is cut short."""
+        """One child for each size: metres, `rel()`, or `flex()` for a share of the rest. What does not fit is cut short."""
 
-    def repeat(self, axis: Axis, size: float) -> Sequence["Shape"]:
-        """As many equal children as come nearest to `size`, and at least one."""
+    def repeat(self, axis: Axis, size: float | Size, gap: float = 0) -> Sequence["Shape"]:
+        """As many equal children as come nearest to `size`, and at least one, with exactly `gap` between them."""
+
+    def pattern(self, axis: Axis, *sizes: float) -> Sequence[Sequence["Shape"]]:
+        """Repeat a group of sizes, stretched alike to fit: `for pier, window in wall.pattern("x", 0.5, 2)`."""
+
+    def scatter(self, count: int, size: float) -> Sequence["Shape"]:
+        """Up to `count` squares at random on a flat shape or a solid's top. None overlaps another, or the edge."""
+
+    # Masses and roofs
+
+    def l_shape(self, width: float | Size, depth: float | Size | None = None) -> "Shape":
+        """Keep a wing `width` wide along the left, and one `depth` deep (by default the same) along the front."""
+
+    def u_shape(self, width: float | Size, depth: float | Size | None = None) -> "Shape":
+        """Keep wings `width` wide along the left and the right, and one `depth` deep along the front."""
+
+    def courtyard(self, width: float | Size, depth: float | Size | None = None) -> "Shape":
+        """Keep wings `width` wide along the left and the right, and `depth` deep along the front and the back."""
+
+    def wings(self) -> Sequence["Shape"]:
+        """An L, a U or a courtyard as boxes that do not overlap, each facing outward; any other shape as itself."""
+
+    def roof(
+        self,
+        kind: Literal["gable", "hip", "shed", "flat"],
+        pitch: float = 35,
+        overhang: float = 0,
+        ridge: Literal["x", "z"] | None = None,
+    ) -> Sequence["Shape"]:
+        """The faces of a roof over the top: its slopes, and the upright walls under them, whose `pitch` is 90.
+
+        On a slope, x runs along the eaves, y up the slope and z outward. A gable's ridge, or a shed's high edge,
+        runs along `ridge`, or else the longer side. Each wing of an L, a U or a courtyard gets a roof of its own.
+        """
+
+    # Randomness
 
     def uniform(self, a: float, b: float) -> float:
         """A random number from `a` to `b`."""
@@ -112,24 +247,122 @@ class Shape(Protocol):
     def choice(self, options: Sequence[_Item], weights: Sequence[float] | None = None) -> _Item:
         """One of the options at random: all equally likely, unless each is given a weight."""
 
+    def picked(self, name: str = "") -> bool:
+        """True for exactly one of this shape's siblings, however often it is asked. Each name is a draw of its own."""
+
+    def noise(self, scale: float, name: str = "") -> float:
+        """Smooth noise from 0 to 1 over the city, with features `scale` across. Each name is a field of its own."""
+
 
 def rule(goal: str, weight: float = 1, when: Callable[..., object] | None = None) -> Callable[[_Rule], _Rule]:
     """Declare one way to fulfil a goal. `when` takes the shape and, by name, attributes."""
     return lambda function: function
 
 
-def param(name: str, default: _Param) -> _Param:
-    """A value that a spec's `[params]` can set."""
+def param(name: str, default: _Param, low: float | None = None, high: float | None = None) -> _Param:
+    """A value that a spec's `[params]` can set; if it is a number, only from `low` to `high`."""
     return default
 
 
 def flex(weight: float = 1) -> Size:
     """In a `split`, a share of what the other sizes leave."""
-    return Size(weight)
+    return Size(weight, 0)
+
+
+def rel(fraction: float) -> Size:
+    """A fraction of the shape's own size along the axis in question."""
+    return Size(0, fraction)
 
 
 def material(
-    name: str, color: str = "#cccccc", metallic: float = 0, roughness: float = 0.8, opacity: float = 1
+    name: str,
+    color: str | None = None,
+    metallic: float = 0,
+    roughness: float = 0.8,
+    opacity: float = 1,
+    emissive: str = "#000000",
+    texture: str | None = None,
+    normal_texture: str | None = None,
+    texture_size: float = 1,
 ) -> Material:
-    """A named PBR material. `color` is sRGB, as "#rrggbb" or "#rgb"; the numbers run from 0 to 1."""
-    return Material(name, color, metallic, roughness, opacity)
+    """A named PBR material. Colours are sRGB, as "#rrggbb" or "#rgb", and the three shares run from 0 to 1.
+
+    A texture is an image file in the grammar's folder, or "brick", "wood", "tile", "shingle" or "paving". It repeats
+    every `texture_size` metres, and `color` multiplies it. `color` is light grey by default, and white with a texture.
+    """
+    return Material(name, color or "#cccccc", metallic, roughness, opacity, emissive, texture_size=texture_size)
+
+
+def model(path: str, simpler: Sequence[str] = ()) -> Model:
+    """A GLB, OBJ or STL file in the grammar's folder, with any stand-ins for it at a distance, the nearest first."""
+    raise RuntimeError(_INTERPRETED)
+
+
+def sin(degrees: float) -> float:
+    """The sine of an angle."""
+    return math.sin(math.radians(degrees))
+
+
+def cos(degrees: float) -> float:
+    """The cosine of an angle."""
+    return math.cos(math.radians(degrees))
+
+
+def tan(degrees: float) -> float:
+    """The tangent of an angle."""
+    return math.tan(math.radians(degrees))
+
+
+def asin(x: float) -> float:
+    """The angle, from -90 to 90, whose sine is `x`."""
+    return math.degrees(math.asin(x))
+
+
+def acos(x: float) -> float:
+    """The angle, from 0 to 180, whose cosine is `x`."""
+    return math.degrees(math.acos(x))
+
+
+def atan2(y: float, x: float) -> float:
+    """The angle, from -180 to 180, of the direction (x, y)."""
+    return math.degrees(math.atan2(y, x))
+
+
+def sqrt(x: float) -> float:
+    """The square root."""
+    return math.sqrt(x)
+
+
+def hypot(x: float, y: float) -> float:
+    """The length of (x, y)."""
+    return math.hypot(x, y)
+
+
+def exp(x: float) -> float:
+    """e to the power `x`."""
+    return math.exp(x)
+
+
+def log(x: float) -> float:
+    """The natural logarithm."""
+    return math.log(x)
+
+
+def floor(x: float) -> int:
+    """The greatest whole number that is not above `x`."""
+    return math.floor(x)
+
+
+def ceil(x: float) -> int:
+    """The least whole number that is not below `x`."""
+    return math.ceil(x)
+
+
+def clamp(x: float, low: float, high: float) -> float:
+    """`x`, kept from `low` to `high`."""
+    return min(max(x, low), high)
+
+
+def lerp(a: float, b: float, t: float) -> float:
+    """`a` where `t` is 0, `b` where it is 1, and in a straight line through them elsewhere."""
+    return a + (b - a) * t

@@ -1,22 +1,21 @@
 """What a user asks for. A spec is a TOML or JSON file, and the body of the API's requests for jobs."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+import json
+import math
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from cityloom import limits
-from cityloom.diagnostics import Diagnostic, did_you_mean
-from cityloom.errors import InputError
+
+
+class KeyedError(ValueError):
+    """A table's fault that belongs to one key below it."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 def _refuse_flag(value: object) -> object:
@@ -41,30 +40,51 @@ def _check_source(source: str) -> str:
     return source
 
 
+def _check_rule_source(name: str) -> str:
+    if name not in ("mine", "library", "shared") and not re.fullmatch("team:.+", name):
+        raise ValueError(f'must be "mine", "team:NAME", "library" or "shared", not {name!r}')
+    return name
+
+
+def _check_data(data: dict[str, Any]) -> dict[str, Any]:
+    try:
+        size = len(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
+    except (TypeError, ValueError, RecursionError):
+        raise ValueError("may hold only what JSON can: no dates, NaN or infinity") from None
+    if size > limits.ATTACHMENT_BYTES:
+        raise ValueError(f"may be at most {limits.ATTACHMENT_BYTES:,} bytes of JSON")
+    return data
+
+
 _NOT_A_FLAG = BeforeValidator(_refuse_flag)
-Name = Annotated[str, Field(min_length=1, max_length=200)]
+Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
+Share = Annotated[float, Field(ge=0, le=1), _NOT_A_FLAG]
+Offset = Annotated[float, Field(ge=-limits.START_METRES, le=limits.START_METRES), _NOT_A_FLAG]
+Length = Annotated[float, Field(ge=0, le=limits.START_METRES), _NOT_A_FLAG]
 ParamValue = Annotated[bool | int | float | str, BeforeValidator(_check_param)]
 
 
-class _Table(BaseModel):
+class Table(BaseModel):
+    """A table of a spec."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-class Grammar(_Table):
+class Grammar(Table):
     """A grammar's text, under the name that diagnostics give it."""
 
     name: Name
     source: Annotated[str, AfterValidator(_check_source)]
 
 
-class Grid(_Table):
+class Grid(Table):
     """A city of `width` × `length` square tiles."""
 
     width: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), _NOT_A_FLAG]
     length: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), _NOT_A_FLAG]
-    tile_size: Annotated[float, Field(ge=0.1, le=1000), _NOT_A_FLAG] = 60.0
+    tile_size: Annotated[float, Field(ge=0.1, le=limits.START_METRES), _NOT_A_FLAG] = 60.0
     goal: Name = "Tile"
-    big_share: Annotated[float, Field(ge=0, le=1), _NOT_A_FLAG] = 0.5
+    big_share: Share = 0.5
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
@@ -73,7 +93,78 @@ class Grid(_Table):
         return self
 
 
-class Interiors(_Table):
+class Object(Table):
+    """`count` variants of one goal, each in a box of the same size."""
+
+    goal: Name
+    size: tuple[Length, Length, Length]
+    center_on_pivot: bool = True
+    count: Annotated[int, Field(ge=1, le=limits.TILES), _NOT_A_FLAG] = 1
+
+    @field_validator("size")
+    @classmethod
+    def _not_a_line(cls, size: tuple[float, float, float]) -> tuple[float, float, float]:
+        if sum(side == 0 for side in size) > 1 or any(0 < side < 0.001 for side in size):
+            raise ValueError("each side must be at least 0.001 m, but one may be 0")
+        return size
+
+    @property
+    def spacing(self) -> float:
+        """The distance between neighbouring variants."""
+        return 1.5 * max(self.size[0], self.size[2])
+
+    @property
+    def lattice(self) -> tuple[int, int]:
+        """The columns and rows that the variants stand in."""
+        columns = math.isqrt(self.count - 1) + 1
+        return columns, -(-self.count // columns)
+
+
+class ModelFile(Table):
+    """A model beside the spec. A bare path stands for one with no weight and no simpler versions."""
+
+    path: Name
+    weight: Annotated[float, Field(gt=0, le=1e9), _NOT_A_FLAG] = 1.0
+    simpler: Annotated[list[Name], Field(max_length=limits.SIMPLER_VERSIONS)] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, entry: Any) -> Any:
+        return {"path": entry} if isinstance(entry, str) else entry
+
+
+class Models(Table):
+    """A grid made of the user's own models."""
+
+    plain: ModelFile | None = None
+    edge: ModelFile | None = None
+    corner: ModelFile | None = None
+    small: Annotated[list[ModelFile], Field(max_length=limits.ASSETS)] = []
+    big: Annotated[list[ModelFile], Field(max_length=limits.ASSETS)] = []
+    margin: Length = 7.0
+    ground: Offset = 0.0
+
+    @model_validator(mode="after")
+    def _all_tiles_or_none(self) -> Self:
+        missing = [key for key in ("plain", "edge", "corner") if getattr(self, key) is None]
+        if 0 < len(missing) < 3:
+            raise KeyedError(missing[0], "plain, edge and corner go together: give all three, or none")
+        if missing and (self.margin, self.ground) != (7.0, 0.0):
+            raise ValueError("margin and ground describe tile models: give plain, edge and corner too")
+        return self
+
+
+class Attachment(Table):
+    """An empty glTF node, with the user's data, at every node of a name."""
+
+    node: Name
+    name: Name | None = None
+    data: Annotated[dict[str, Any], AfterValidator(_check_data)] = {}
+    offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
+    share: Share = 1.0
+
+
+class Interiors(Table):
     """Reserved: only `enabled = false` is accepted."""
 
     enabled: bool = False
@@ -86,13 +177,14 @@ class Interiors(_Table):
         return table
 
 
-class Output(_Table):
-    """How the city is cut into shards and meshes."""
+class Output(Table):
+    """How the city is cut into shards and meshes, and what they hold."""
 
-    region_size: Annotated[float, Field(gt=0, le=10_000), _NOT_A_FLAG] = 240.0
+    region_size: Annotated[float, Field(gt=0, le=limits.REGION_METRES), _NOT_A_FLAG] = 240.0
     vertex_limit: Annotated[int, Field(ge=4, le=limits.VERTICES), _NOT_A_FLAG] = 65534
     profile: Literal["portable", "web"] = "portable"
     lods: bool = False
+    lights: bool = False
 
     @field_validator("profile", "lods")
     @classmethod
@@ -104,13 +196,19 @@ class Output(_Table):
         return value
 
 
-class Spec(_Table):
+class Spec(Table):
     """One job's whole input. Its grammars are text: `cityloom.specfile` reads those that a file names."""
 
     seed: Annotated[int, Field(ge=-(2**63), lt=2**64), _NOT_A_FLAG] = 0
     grammars: Annotated[list[Grammar], Field(max_length=limits.GRAMMARS)] = []
+    restrict: (
+        Annotated[list[Annotated[Name, AfterValidator(_check_rule_source)]], Field(max_length=limits.GRAMMARS)] | None
+    ) = None
     max_energy: Annotated[int, Field(ge=1, le=2**53), _NOT_A_FLAG] | None = None
-    grid: Grid
+    grid: Grid | None = None
+    object: Object | None = None
+    models: Models | None = None
+    attach: Annotated[list[Attachment], Field(max_length=limits.ATTACHMENTS)] = []
     params: Annotated[dict[Name, ParamValue], Field(max_length=limits.PARAMS)] = {}
     interiors: Interiors = Field(default_factory=Interiors)
     output: Output = Field(default_factory=Output)
@@ -118,9 +216,8 @@ class Spec(_Table):
     @model_validator(mode="before")
     @classmethod
     def _not_built(cls, table: Any) -> Any:
-        for key in ("object", "footprints", "restrict"):
-            if isinstance(table, dict) and key in table:
-                raise ValueError(f"{key!r} is not available in this version")
+        if isinstance(table, dict) and "footprints" in table:
+            raise KeyedError("footprints", "footprints are not available in this version")
         return table
 
     @field_validator("grammars", mode="before")
@@ -141,63 +238,47 @@ class Spec(_Table):
         return grammars
 
     @model_validator(mode="after")
-    def _shards_within_limits(self) -> Self:
-        side = self.region_tiles
-        shards = -(-self.grid.width // side) * -(-self.grid.length // side)
-        tiles = min(side, self.grid.width) * min(side, self.grid.length)
+    def _consistent(self) -> Self:
+        if (self.grid is None) == (self.object is None):
+            raise KeyedError("grid", "a spec needs exactly one of [grid] and [object]")
+        if self.models and self.models.plain:
+            if self.grid is None or self.grid.goal.casefold() != "tile":
+                raise KeyedError("models.plain", 'tile models need a [grid] whose goal is "Tile"')
+            if min(self.grid.width, self.grid.length) < 2:
+                raise KeyedError("models.corner", "edge and corner models can only close a grid of at least 2 × 2")
+            if 2 * self.models.margin >= self.grid.tile_size:
+                raise KeyedError("models.margin", "must be less than half of grid.tile_size")
+        (columns, rows), side = self.lattice, self.region_side
+        shards, starts = -(-columns // side) * -(-rows // side), min(side, columns) * min(side, rows)
         if shards > limits.SHARDS:
-            raise ValueError(f"output.region_size makes {shards:,} shards, and the limit is {limits.SHARDS:,}")
-        if tiles > limits.TILES_PER_SHARD:
-            raise ValueError(
-                f"output.region_size puts {tiles:,} tiles in a shard, and the limit is {limits.TILES_PER_SHARD:,}"
+            raise KeyedError(
+                "output.region_size", f"makes {shards:,} shards, and the limit is {limits.SHARDS:,}: raise it"
             )
+        if starts > limits.TILES_PER_SHARD:
+            problem = f"puts {starts:,} tiles in a shard, and the limit is {limits.TILES_PER_SHARD:,}: lower it"
+            raise KeyedError("output.region_size", problem)
         return self
 
     @property
-    def region_tiles(self) -> int:
-        """A region's side in tiles: the whole number nearest to `region_size`, and at least one."""
-        return max(1, int(self.output.region_size / self.grid.tile_size + 0.5))
+    def subject(self) -> Grid | Object:
+        """What is to be generated."""
+        subject = self.grid or self.object
+        assert subject is not None
+        return subject
 
+    @property
+    def lattice(self) -> tuple[int, int]:
+        """The columns and rows of tiles or variants."""
+        subject = self.subject
+        return (subject.width, subject.length) if isinstance(subject, Grid) else subject.lattice
 
-def parse_spec(table: object, file: str = "") -> Spec:
-    """Check a spec's decoded TOML or JSON, and raise an InputError that names each bad key."""
-    try:
-        return Spec.model_validate(table)
-    except ValidationError as error:
-        raise InputError(*(_explain(problem, file) for problem in error.errors()[:50])) from None
+    @property
+    def spacing(self) -> float:
+        subject = self.subject
+        return subject.tile_size if isinstance(subject, Grid) else subject.spacing
 
-
-def _explain(problem: Mapping[str, Any], file: str) -> Diagnostic:
-    place, kind, given = problem["loc"], problem["type"], problem["input"]
-    message, hint = problem["msg"].removeprefix("Value error, ").replace("Input should", "must"), ""
-    if kind == "extra_forbidden":
-        message, hint = "unknown key", _suggest_key(place)
-    elif kind == "missing":
-        message = "this key is required"
-    elif kind == "model_type":
-        message = "must be a table"
-    elif kind != "value_error" and isinstance(given, str | int | float):
-        message += f", not {given!r:.60}"
-    return Diagnostic("error", message, file, key=".".join(f"{part!s:.60}" for part in place), hint=hint)
-
-
-def _tables(model: type[BaseModel]) -> dict[str, type[BaseModel]]:
-    return {
-        key: kind
-        for key, field in model.model_fields.items()
-        for kind in (field.annotation, *get_args(field.annotation))
-        if isinstance(kind, type) and issubclass(kind, _Table)
-    }
-
-
-def _suggest_key(place: tuple[str | int, ...]) -> str:
-    *path, key = (part for part in place if isinstance(part, str))
-    model: type[BaseModel] = Spec
-    for part in path:
-        model = _tables(model)[part]
-    if key in Spec.model_fields:
-        return "it belongs at the top, before the first table"
-    for name, table in _tables(Spec).items():
-        if key in table.model_fields and name != "grammars":
-            return f"it belongs in [{name}]"
-    return did_you_mean(key, model.model_fields) or f"the keys here are {', '.join(model.model_fields)}"
+    @property
+    def region_side(self) -> int:
+        """A region's side in tiles or variants: the whole number nearest to `region_size`, and at least one."""
+        side = max(1, int(self.output.region_size / self.spacing + 0.5))
+        return side if self.grid else min(side, limits.VARIANTS_ACROSS)

@@ -1,48 +1,63 @@
 """Reading a spec, and the grammars that it names, from the user's own disk. The service never does."""
 
 import json
+import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cityloom import limits
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
-from cityloom.spec import Grammar, Spec, parse_spec
+from cityloom.spec import Grammar, Spec
+from cityloom.specerrors import parse_spec
 
 
 def load_spec(path: Path) -> Spec:
     """The spec in a TOML or JSON file, with the text of the grammars that it names."""
+    return resolve_spec(read_table(path), path.parent, str(path))
+
+
+def read_table(path: Path) -> Any:
+    """What a TOML or JSON file holds."""
     text = _read_text(path, limits.SPEC_BYTES)
+    language = "JSON" if path.suffix.lower() == ".json" else "TOML"
     try:
-        is_json = path.suffix.lower() == ".json"
-        table = json.loads(text, object_pairs_hook=_unique_keys) if is_json else tomllib.loads(text)
+        return json.loads(text, object_pairs_hook=unique_keys) if language == "JSON" else tomllib.loads(text)
     except ValueError as error:
-        raise InputError(Diagnostic("error", str(error), str(path))) from None
+        place = re.search(r"line (\d+),? column (\d+)", str(error))
+        line, column = map(int, place.groups()) if place else (0, 0)
+        hint = 'a grammar is named in a spec, as grammars = ["rules.py"]' if path.suffix == ".py" else ""
+        raise InputError(
+            Diagnostic("error", f"is not valid {language}: {error}", str(path), line, column, hint=hint)
+        ) from None
     except RecursionError:
         raise InputError(Diagnostic("error", "nested too deeply", str(path))) from None
-    return resolve_spec(table, path.parent, str(path))
 
 
-def resolve_spec(table: Any, folder: Path, file: str = "") -> Spec:
-    """The spec in a decoded table, whose grammar paths start from `folder`."""
+def resolve_spec(table: Any, folder: Path, file: str = "", note: Callable[[Path], None] = lambda path: None) -> Spec:
+    """The spec in a decoded table, whose grammar paths start from `folder`. `note` is told of each."""
     entries = table.get("grammars") if isinstance(table, dict) else None
-    if isinstance(entries, list) and len(entries) <= limits.GRAMMARS:
-        table = table | {"grammars": [_resolve_entry(entry, folder, file) for entry in entries]}
+    if isinstance(entries, list):
+        if len(entries) > limits.GRAMMARS:
+            raise InputError(Diagnostic("error", f"must have at most {limits.GRAMMARS} items", file, key="grammars"))
+        table = table | {"grammars": [_resolve_entry(entry, folder, file, note) for entry in entries]}
     return parse_spec(table, file)
 
 
 def read_grammar(path: Path, name: str) -> Grammar:
     """The grammar in a file, which diagnostics will call `name`."""
-    return Grammar(name=name[-200:], source=_read_text(path, limits.GRAMMAR_BYTES))
+    return Grammar(name=name[-limits.NAME_LENGTH :], source=_read_text(path, limits.GRAMMAR_BYTES))
 
 
-def _resolve_entry(entry: object, folder: Path, file: str) -> object:
+def _resolve_entry(entry: object, folder: Path, file: str, note: Callable[[Path], None]) -> object:
     if not isinstance(entry, str):
         return entry
     if not entry.lower().endswith(".py"):
         raise InputError(Diagnostic("error", f"{entry!r} is not a .py file", file, key="grammars"))
     name = entry.replace("\\", "/")
+    note(folder / name)
     return read_grammar(folder / name, name)
 
 
@@ -62,7 +77,8 @@ def _read_text(path: Path, most_bytes: int) -> str:
         raise InputError(Diagnostic("error", "is not UTF-8 text", str(path), line, hint="save it as UTF-8")) from None
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's table. A key that is given twice is ambiguous, and refused."""
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from cityloom import InputError, limits
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 from tests.tools import ROOT
 
 PAGE = (ROOT / "docs" / "limits.md").read_text("utf-8")

@@ -15,7 +15,7 @@ import httpx
 from cityloom.accounts.registry import authenticate, create_account
 from cityloom.client import Client
 from cityloom.scheduler.database import Database
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 from tests.servers import HOST, free_port, wait_until
 
 LEASE_SECONDS = 2

@@ -8,7 +8,7 @@ import pytest
 import cityloom
 from cityloom.errors import InputError
 from cityloom.scheduler.energy import ledger
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 from tests.servers import wait_until
 from tests.service.faulty_worker import Fault
 from tests.service.processes import facades, shard_hashes

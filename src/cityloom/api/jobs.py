@@ -13,7 +13,9 @@ from cityloom.accounts.folders import SPEC, JobFolders
 from cityloom.api.context import Caller, CallersJob, TheDatabase, TheStore, find_job, promptly
 from cityloom.errors import InputError, StoreError
 from cityloom.scheduler import jobs
-from cityloom.spec import Spec, parse_spec
+from cityloom.spec import Spec
+from cityloom.specerrors import parse_spec
+from cityloom.specfile import unique_keys
 from cityloom.wire import Job
 
 router = APIRouter(prefix="/v1/jobs")
@@ -83,7 +85,7 @@ async def _read_body(request: Request) -> bytearray:
 
 def _parse(body: bytearray) -> Spec:
     try:
-        table = json.loads(body)  # It reads NaN and Infinity, so that the spec can refuse them by their key.
+        table = json.loads(body, object_pairs_hook=unique_keys)  # NaN is read, for the spec to refuse by its key.
     except ValueError as error:
         raise InputError(f"the body is not JSON: {error}") from None
     except RecursionError:

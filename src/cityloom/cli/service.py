@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cityloom.cli.report import print_diagnostics, progress_bar
+from cityloom.cli.report import AsJson, print_diagnostics, progress_bar
 from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def submit(
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="DIR", help="Wait, and download the result here.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the job as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Run a spec on the service at CITYLOOM_URL."""
     from cityloom.client import Client

@@ -23,11 +23,11 @@ def download_result(fetch: Callable[[str], bytes], store: Store, progress: Calla
             raise ServiceError(f"{file.path} does not match the hash in the job's manifest")
         return data
 
-    with Destination(store), ThreadPoolExecutor(_THREADS) as pool:
+    with Destination(store) as destination, ThreadPoolExecutor(_THREADS) as pool:
         # map() cancels the files that have not begun as soon as one fails.
         for done, _ in enumerate(pool.map(lambda file: store.write(file.path, [checked(file)]), shard_files), 1):
             progress(done, len(shard_files))
         root_files = {file.path: checked(file) for file in manifest.files} | {MANIFEST: manifest_bytes}
         for path, data in root_files.items():
-            store.write(path, [data])
+            destination.write(path, [data])
     return manifest

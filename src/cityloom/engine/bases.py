@@ -9,6 +9,7 @@ from itertools import permutations, product
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.meter import Meter
 from cityloom.engine.values import Column, plain
 
 #: Matrices of shape (..., 3, 3), whose rows are the x, y and z axes.
@@ -30,6 +31,7 @@ def _right_handed_turns() -> Axes:
 
 
 TURNS = _right_handed_turns()
+_ORDERS, _SIGNS = abs(TURNS).argmax(axis=2), TURNS.sum(axis=2, keepdims=True)
 
 
 def find_turn(axes: Axes) -> NDArray[np.intp]:
@@ -49,15 +51,20 @@ def turned(basis: Column, turn: Column) -> Column:
 class Bases:
     """The rotations of one derivation. The first is no rotation, so basis 0 is the city's own axes."""
 
-    def __init__(self) -> None:
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._rotations = np.eye(3)[None]
         self._count = 1
 
     def axes(self, basis: Column) -> Axes:
-        return compose(TURNS[basis & (_STRIDE - 1)], self._rotations[basis // _STRIDE])
+        # A turn only reorders the axes and reverses some.
+        turn = basis & (_STRIDE - 1)
+        rows = np.asarray(basis // _STRIDE * 3)[..., None] + _ORDERS[turn]
+        return np.asarray(self._rotations.reshape(-1, 3).take(rows, axis=0) * _SIGNS[turn] + 0.0)
 
     def add(self, axes: Axes) -> NDArray[np.intp]:
         """Bases for new orientations of shape (n, 3, 3)."""
+        self._meter.add(values=9 * len(axes))
         first, self._count = self._count, self._count + len(axes)
         if self._count > len(self._rotations):
             self._rotations = np.resize(self._rotations, (2 * self._count, 3, 3))

@@ -5,16 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-import cityloom.engine.builtins  # noqa: F401
+from cityloom.assets.files import AssetError
+from cityloom.engine.builtins.models import model_property
 from cityloom.engine.faults import Fault
 from cityloom.engine.operators import kind_of, number
 from cityloom.engine.site import IMPLEMENTATIONS, Site
 from cityloom.engine.values import Cases, Lanes, Value, by_case, take
 from cityloom.grammar.kinds import Kind
-from cityloom.grammar.signatures import METHODS, Accepts, Builtin, bind
+from cityloom.grammar.signatures import METHODS, PROPERTIES, Accepts, Builtin, bind
 from cityloom.rules import Material
 
 _WEIGHT = 8  # in steps
+_FIELDS = {"size": "size", "index": "place", "count": "siblings", "x": "x", "y": "y", "z": "z"}
 
 
 def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: dict[str, Value]) -> Value:
@@ -23,8 +25,10 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
     # Attributes are stored as they are, and leaves take their materials as cases, so neither divides the lanes.
     passes_on = builtin.name in ("goal", "mark")
     dividers = [value for value in (*positional, *(() if passes_on else named.values())) if type(value) is Cases]
-    if builtin.name == "fill":
-        dividers = [value for value in dividers if not all(type(option) is Material for option in value.options)]
+    if "material" in builtin.accepts:
+        paint = bind(builtin.name, builtin.signature, positional[1:], named).get("material") if dividers else None
+        if type(paint) is Cases and all(type(option) is Material for option in paint.options):
+            dividers = [value for value in dividers if value is not paint]
     if not dividers:
         return _call(site, builtin, positional, named)
 
@@ -34,6 +38,16 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
         return call_builtin(part, builtin, [take(value, lanes) for value in positional], taken)
 
     return by_case(site.meter, call_on, np.arange(site.frame.size), dividers[0])
+
+
+def read_property(site: Site, owner: Value, name: str) -> Value:
+    """`owner.name`, where the owner is not cases."""
+    kind = kind_of(owner)
+    if name not in PROPERTIES.get(kind, ()):
+        raise Fault(f"{kind} has no attribute {name!r}")
+    if kind is Kind.MODEL:
+        return model_property(owner, name)
+    return getattr(owner, _FIELDS[name]) if name in _FIELDS else IMPLEMENTATIONS[name](site, owner)
 
 
 def _call(site: Site, builtin: Builtin, positional: list[Value], named: dict[str, Value]) -> Value:
@@ -54,7 +68,10 @@ def _call(site: Site, builtin: Builtin, positional: list[Value], named: dict[str
             arguments.append(_accept(builtin, name, accepts, bound[name]))
         else:
             arguments.append(float(parameter.default) if type(parameter.default) is int else parameter.default)
-    return IMPLEMENTATIONS[builtin.name](site, *arguments)
+    try:
+        return IMPLEMENTATIONS[builtin.name](site, *arguments)
+    except AssetError as error:
+        raise Fault(*error.args) from None
 
 
 def _accept(builtin: Builtin, name: str, accepts: Accepts, value: Value) -> Value:
@@ -65,4 +82,4 @@ def _accept(builtin: Builtin, name: str, accepts: Accepts, value: Value) -> Valu
         raise Fault(accepts.refusal(builtin.name, name, kind))
     if kind is Kind.TEXT and accepts.words and value not in accepts.words:
         raise Fault(accepts.refusal(builtin.name, name, repr(value)))
-    return number(value) if kind is Kind.FLAG and Kind.NUMBER in accepts.kinds and builtin.name != "param" else value
+    return number(value) if kind is Kind.FLAG and Kind.NUMBER in accepts.kinds else value

@@ -1,15 +1,18 @@
 """Derivation: give start shapes their goal, and run rules until no goal is left."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cityloom.assets.files import Files
+from cityloom.assets.shelf import Shelf
 from cityloom.diagnostics import Diagnostic, merge
 from cityloom.engine import keys, operators
 from cityloom.engine.builtins.chance import draw_by_weight
-from cityloom.engine.builtins.emit import add_nodes
+from cityloom.engine.builtins.nodes import add_nodes
 from cityloom.engine.faults import Fault, LimitFault, require
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.interpreter import Interpreter
@@ -17,7 +20,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation
-from cityloom.engine.tree import ParseTree, Triples
+from cityloom.engine.tree import ParseTree, TreeBuilder, Triples
 from cityloom.engine.values import Column, Value, groups
 from cityloom.errors import DeriveError, LimitError
 from cityloom.grammar import flow
@@ -39,11 +42,11 @@ class Starts:
 class Engine:
     """A program with its constants worked out, ready to derive any number of shards."""
 
-    def __init__(self, program: Program, params: Mapping[str, Value]) -> None:
-        self.program, self._params = program, params
+    def __init__(self, program: Program, params: Mapping[str, Value], files: Files | None = None) -> None:
+        self.program, self._params, self._assets = program, params, Shelf(files or Files())
         self._constants: dict[Constant, Value] = {}
         self._weights: dict[Rule, float] = {}
-        run = Derivation(program, params, self._constants, Meter())
+        run = self._begin(Meter(), [], np.zeros((3, 0)), 0)
         with explaining_faults(run.meter):
             for module in program.modules:
                 top, frame = Interpreter(run, None, module, 0), Frame.root(np.zeros(1, np.uint64))
@@ -54,12 +57,12 @@ class Engine:
                         assert isinstance(constant, Constant)
                         self._constants[constant] = frame.get(name)
                 self._weights |= {rule: _weight(top, rule, frame) for rule in module.rules}
+        self.param_defaults = run.defaults
 
     def derive(self, goal: Goal, starts: Starts, seed: int, meter: Meter) -> tuple[ParseTree, list[Diagnostic]]:
         """The parse tree, and the warnings and notes that were raised on the way."""
-        run = Derivation(self.program, self._params, self._constants, meter)
+        run, count = self._begin(meter, starts.ids, starts.origins, seed), len(starts.ids)
         with explaining_faults(meter):
-            count = len(starts.ids)
             lineage = {"parent": -1, "start": np.arange(count), "depth": 0}
             roots = add_nodes(
                 run, goal.name, starts.shapes, keys.start_keys(seed, starts.ids), starts.attributes, **lineage
@@ -67,25 +70,27 @@ class Engine:
             for first in range(0, count, BATCH):
                 run.queue.put(goal, roots.take(slice(first, first + BATCH)))
             for asked, batch in run.queue.drain():
-                self._fulfil(run, asked, batch, starts)
-        remarks = merge(replace(remark, count=count) for remark, count in run.remarks.items())
-        return run.tree.finish(starts.ids, starts.origins), remarks
+                self._fulfil(run, asked, batch)
+        remarks = (replace(found, count=count) for raised in run.remarks.values() for found, count in raised.items())
+        return run.tree.finish(), merge(remarks)
 
-    def _fulfil(self, run: Derivation, goal: Goal, batch: Batch, starts: Starts) -> None:
+    def _begin(self, meter: Meter, ids: list[str], origins: Triples, seed: int) -> Derivation:
+        tree = TreeBuilder(meter, ids, origins)
+        return Derivation(self.program, self._params, self._constants, self._assets, meter, tree, seed)
+
+    def _fulfil(self, run: Derivation, goal: Goal, batch: Batch) -> None:
         """Run, for each shape, a rule drawn by weight from the nearest source that has one whose `when` holds."""
-        for source in goal.rules:
-            rules = [rule for rule in source if self._weights[rule] > 0]
-            weights = [self._weights[rule] * self._holds(run, rule, batch, starts) for rule in rules]
+        for nearness, rules in reversed(list(enumerate(reversed(goal.rules)))):
+            weights = [self._weight_for(run, rule, f"{nearness}:{place}", batch) for place, rule in enumerate(rules)]
             total = sum(weights, 0.0)
             if len(rules) == 1 and np.all(total):
-                return self._apply(run, rules[0], batch, starts)
+                return _apply(run, rules[0], batch)
             run.meter.step(len(batch.nodes), 4 + len(rules))
             draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, "")))
-            chosen = np.where(total > 0, draw_by_weight(draw, weights), len(rules))
             left = None
-            for place, lanes in groups(chosen):
+            for place, lanes in groups(np.where(total > 0, draw_by_weight(draw, weights), len(rules))):
                 if place < len(rules):
-                    self._apply(run, rules[place], batch.take(lanes), starts)
+                    _apply(run, rules[place], batch.take(lanes))
                 else:
                     left = batch.take(lanes)
             if left is None:
@@ -93,40 +98,36 @@ class Engine:
             batch = left
         first = goal.rules[0][0]
         message, hint = f"no rule for {goal.name!r} applies to a shape", "add a rule with no 'when'"
-        run.remarks[first.function.module.source.describe(first.decorator, message, hint, "warning")] += len(
-            batch.nodes
-        )
+        unmet = first.function.module.source.describe(first.decorator, message, hint, "warning")
+        run.remarks.setdefault(first.decorator, Counter())[unmet] += len(batch.nodes)
         return None
 
-    def _holds(self, run: Derivation, rule: Rule, batch: Batch, starts: Starts) -> Column:
-        if rule.when is None:
-            return True
-        # Each rule's `when` draws afresh, under a name that no other file's edits can change.
-        earlier = [other for other in rule.function.module.rules if other.goal.casefold() == rule.goal.casefold()]
-        salt = keys.salted(keys.RULE_CHOICE, f"when:{earlier.index(rule)}")
-        return operators.truth(run.meter, _invoke(run, rule, rule.when, salt, batch, starts))
-
-    def _apply(self, run: Derivation, rule: Rule, batch: Batch, starts: Starts) -> None:
-        run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
-        _invoke(run, rule, rule.function, keys.RULE_BODY, batch, starts)
+    def _weight_for(self, run: Derivation, rule: Rule, place: str, batch: Batch) -> Column:
+        """A rule's weight where its `when` holds, and zero elsewhere. Its place among the goal's rules salts draws."""
+        if rule.when is None or not self._weights[rule]:
+            return self._weights[rule]
+        run.is_choosing = True
+        answer = _invoke(run, rule, rule.when, keys.salted(keys.RULE_CHOICE, f"when:{place}"), batch)
+        run.is_choosing = False
+        return self._weights[rule] * operators.truth(run.meter, answer)
 
 
-def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: Batch, starts: Starts) -> Value:
+def _apply(run: Derivation, rule: Rule, batch: Batch) -> None:
+    run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
+    _invoke(run, rule, rule.function, keys.RULE_BODY, batch)
+
+
+def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: Batch) -> Value:
     arguments = batch.attributes | {next(iter(function.signature.parameters)): batch.shapes}
     frame = Frame.root(run.tree.nodes.columns.key[batch.nodes])
     try:
         run.meter.step(frame.size, 16)
         return Interpreter(run, batch, function.module, salt).invoke(function, arguments, frame)
-    except Fault as fault:
-        start, names = run.tree.path(int(batch.nodes[fault.lane]))
-        path = " > ".join(names if len(names) <= 9 else [*names[:4], "…", *names[-4:]])
+    except (Fault, RecursionError) as caught:
+        fault = caught if isinstance(caught, Fault) else Fault("calls and expressions nest too deeply")
         fault.place = fault.place or (function.module.source, function.node)
-        fault.message += f" (rule {rule.function.name}, at {starts.ids[start]}: {path})"
-        raise
-    except RecursionError:
-        too_deep = Fault("calls and expressions nest too deeply")
-        too_deep.place = function.module.source, function.node
-        raise too_deep from None
+        fault.message += f" (rule {rule.function.name}, at {run.tree.path(int(batch.nodes[fault.lane]))})"
+        raise fault from None
 
 
 def _weight(top: Interpreter, rule: Rule, frame: Frame) -> float:

@@ -11,21 +11,18 @@ import numpy as np
 
 from cityloom import limits
 from cityloom.engine import keys, operators
-from cityloom.engine.calls import call_builtin
+from cityloom.engine.calls import call_builtin, read_property
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.frame import Frame
-from cityloom.engine.operators import kind_of, listed, negate, new_list
+from cityloom.engine.operators import listed, negate, new_list
 from cityloom.engine.queue import Batch
-from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation, Site
 from cityloom.engine.values import Cases, Column, Lanes, Table, Unset, Value, by_case, columns, merge, take, width
 from cityloom.grammar.declare import look_up
 from cityloom.grammar.program import Constant, Function, Module
 from cityloom.grammar.signatures import METHODS, BindError, Builtin, bind
-from cityloom.rules import Vector
 
 Work = Callable[[Frame], Value]
-_PROPERTIES = {Shapes: {"size": "size", "index": "place", "count": "siblings"}, Vector: {"x": "x", "y": "y", "z": "z"}}
 
 
 class Evaluator(ABC):
@@ -105,7 +102,7 @@ class Evaluator(ABC):
             work = then if holds else otherwise
             if lanes is None:
                 return work(frame)
-            parts.append((lanes, work(frame.select(lanes))))
+            parts.append((lanes, _on(frame.select(lanes), frame, work)))
         return merge(frame.size, parts)
 
     def _short_circuit(self, parts: Sequence[Work], goes_on_if: bool, frame: Frame) -> Value:
@@ -113,7 +110,7 @@ class Evaluator(ABC):
         decided: list[tuple[Lanes, Value]] = []
         going = frame
         for part in parts[:-1]:
-            value = part(going)
+            value = _on(going, frame, part)
             outcomes = dict(self.divide(operators.truth(self.meter, value), going))
             if goes_on_if not in outcomes:
                 break
@@ -121,7 +118,7 @@ class Evaluator(ABC):
                 decided.append((going.lanes_in(frame)[stopped], take(value, stopped)))
                 going = going.select(np.asarray(outcomes[goes_on_if]))
         else:
-            value = parts[-1](going)
+            value = _on(going, frame, parts[-1])
         return merge(frame.size, [*decided, (going.lanes_in(frame), value)]) if decided else value
 
     def _for_each_case(self, work: Callable[..., Value], value: Value, frame: Frame) -> Value:
@@ -145,13 +142,13 @@ class Evaluator(ABC):
         return False
 
     def _attribute(self, node: ast.Attribute, frame: Frame) -> Value:
-        def read(owner: Value) -> Value:
-            field = _PROPERTIES.get(type(owner), {}).get(node.attr)
-            if field is None:
-                raise Fault(f"{kind_of(owner)} has no attribute {node.attr!r}")
-            return getattr(owner, field)
+        def read(part: Frame, owner: Value) -> Value:
+            return read_property(self._site(node, part), owner, node.attr)
 
-        return by_case(self.meter, read, self.value(node.value, frame))
+        return self._for_each_case(read, self.value(node.value, frame), frame)
+
+    def _site(self, node: ast.Call | ast.Attribute, frame: Frame) -> Site:
+        return Site(self.run, self.batch, self.module, node, frame, self.salt, self.offset)
 
     def _subscript(self, node: ast.Subscript, frame: Frame) -> Value:
         items = self.value(node.value, frame)
@@ -169,9 +166,12 @@ class Evaluator(ABC):
                 more = listed(self.meter, self.value(node.value, frame))
             else:
                 more = (self.value(node, frame),)
-            held += columns(more) * frame.size
-            require(held <= limits.VALUES, "these values are too much to hold at once")
-            items = by_case(self.meter, tuple.__add__, items, more)
+            if len(nodes) > 8 or isinstance(node, ast.Starred):
+                held += columns(more) * frame.size
+                require(held <= limits.VALUES, "these values are too much to hold at once")
+            items = (
+                items + more if type(items) is type(more) is tuple else by_case(self.meter, tuple.__add__, items, more)
+            )
             if isinstance(node, ast.Starred):
                 items = by_case(self.meter, new_list, items)
         return items
@@ -267,8 +267,7 @@ class Evaluator(ABC):
             named = dict(zip(names, values if part is frame else take(values, part.lanes_in(frame)), strict=True))
             try:
                 if isinstance(callee, Builtin):
-                    site = Site(self.run, self.batch, self.module, node, part, self.salt, self.offset)
-                    return call_builtin(site, callee, list(positional), named)
+                    return call_builtin(self._site(node, part), callee, list(positional), named)
                 assert isinstance(callee, Function)
                 arguments = bind(callee.name, callee.signature, positional, named)
             except BindError as error:
@@ -276,6 +275,16 @@ class Evaluator(ABC):
             return self.call_helper(callee, arguments, part, self.module.sites.get(node, ""))
 
         return self._for_each_case(call, positional, frame)
+
+
+def _on(part: Frame, whole: Frame, work: Work) -> Value:
+    """Do work on some of a frame's lanes. A fault that has no place yet names its lane in the whole frame."""
+    try:
+        return work(part)
+    except Fault as fault:
+        if fault.place is None:
+            fault.lane = int(part.lanes_in(whole)[fault.lane])
+        raise
 
 
 def is_set(value: Value) -> Column:

@@ -46,7 +46,7 @@ class Interpreter(Evaluator):
             value = arguments.get(name, Unset)
             if (given := is_set(value)) is not True:
                 if parameter.default is parameter.empty:
-                    self._require_attribute(function, name, given, frame)
+                    raise self._missing_attribute(function, name, given, frame)
                 default = self.value(parameter.default, caller.nested(sees_variables=False))
                 value = self._with_default(value, given, default, frame)
             frame.set(name, value)
@@ -62,7 +62,7 @@ class Interpreter(Evaluator):
         require(
             self._depth < limits.CALL_DEPTH, f"helpers call each other more than {limits.CALL_DEPTH} deep", hint=hint
         )
-        self.meter.step(0, 4)
+        self.meter.step(0, 12)
         callee = Interpreter(self.run, self.batch, function.module, keys.salted(self.salt, site), self.offset)
         callee._depth = self._depth + 1
         return callee.invoke(function, arguments, frame)
@@ -79,11 +79,11 @@ class Interpreter(Evaluator):
             frame = rest
         return frame
 
-    def _require_attribute(self, function: Function, name: str, given: Value, frame: Frame) -> None:
+    def _missing_attribute(self, function: Function, name: str, given: Value, frame: Frame) -> Fault:
         hint = f"pass {name}=... to goal(), or give the parameter a default"
         fault = Fault(f"{function.name}() needs the attribute {name!r}", hint, int(np.argmin(given)))
         self.locate(fault, function.node, frame)
-        raise fault
+        return fault
 
     def _with_default(self, value: Value, given: Value, default: Value, frame: Frame) -> Value:
         parts = self.divide(given, frame)

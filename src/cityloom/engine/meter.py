@@ -14,6 +14,7 @@ _NODE = 400
 _LEAF = 300
 _VERTEX = 220
 _RUN = 100_000
+_OBJECT = 20_000
 
 
 @dataclass(slots=True)
@@ -28,11 +29,12 @@ class Meter:
     vertices: int = 0
     values: int = 0
     runs: int = 0
+    objects: int = 0
 
     @property
     def energy(self) -> int:
         derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes
-        written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs
+        written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
         return -(-(_SHARD + derived + written) // 1_000_000)
 
     def step(self, lanes: int, weight: int = 1) -> None:
@@ -50,10 +52,13 @@ class Meter:
         if turns > limits.TURNS:
             raise LimitFault("turns of one loop", limits.TURNS)
 
-    def add(self, nodes: int = 0, leaves: int = 0, vertices: int = 0, values: int = 0, runs: int = 0) -> None:
+    def add(
+        self, nodes: int = 0, leaves: int = 0, vertices: int = 0, values: int = 0, runs: int = 0, objects: int = 0
+    ) -> None:
         """Account for things that are about to be made and kept.
 
-        `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh.
+        `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh, and an
+        object a glTF node.
         """
         for what, total, limit in (
             ("nodes", self.nodes + nodes, limits.NODES),
@@ -61,6 +66,7 @@ class Meter:
             ("vertices", self.vertices + vertices, limits.VERTICES),
             ("stored values", self.values + values, limits.VALUES),
             ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
+            ("models, lights and attachments", self.objects + objects, limits.OBJECTS),
         ):
             if total > limit:
                 raise LimitFault(what, limit)
@@ -69,6 +75,7 @@ class Meter:
         self.vertices += vertices
         self.values += values
         self.runs += runs
+        self.objects += objects
         self.check_budget()
 
     def check_budget(self) -> None:

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from cityloom import limits
+from cityloom.assets.model import Model
 from cityloom.diagnostics import did_you_mean
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.meter import Meter
-from cityloom.engine.shapes import Shapes, choose
-from cityloom.engine.values import Column, Series, Table, Value, by_case, pick, plain, spread, width
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Column, Series, Table, Value, by_case, choose, pick, plain, spread, width
 from cityloom.grammar.kinds import NUMERIC, SEQUENCES, Kind
 from cityloom.rules import Material, Size, Vector
 
@@ -24,6 +25,7 @@ _KINDS: dict[type, Kind] = {
     str: Kind.TEXT,
     type(None): Kind.NONE,
     Material: Kind.MATERIAL,
+    Model: Kind.MODEL,
     Size: Kind.SIZE,
     Shapes: Kind.SHAPE,
     Vector: Kind.VECTOR,
@@ -122,6 +124,10 @@ def _arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value)
         left, right = number(left), number(right)
         if op in (ast.Div, ast.FloorDiv, ast.Mod):
             require(right != 0, "division by zero")
+        if op in (ast.FloorDiv, ast.Mod):
+            require(abs(left) <= abs(right) * 2.0**53, "the quotient is too large to be exact")
+        if op in (ast.FloorDiv, ast.Mod, ast.Pow):
+            meter.step(max(np.size(left), np.size(right)) * 32)
         return finite(_ARITHMETIC[op](left, right))
     if op is ast.Add and kinds == (Kind.TEXT, Kind.TEXT):
         _check_text_length(len(left) + len(right))
@@ -206,7 +212,7 @@ def listed(meter: Meter, items: Value) -> Value:
             made.append(series.item(float(index)))
             meter.step(np.size(series.length), width(made[-1]))
             held += width(made[-1])
-            require(held <= limits.LIST_LENGTH * 2, "too many items to hold at once", hint="loop over them with 'for'")
+            require(held <= limits.LIST_LENGTH * 4, "too many items to hold at once", hint="loop over them with 'for'")
         return tuple(made)
 
     def make_list(items: Value) -> Value:
@@ -257,7 +263,7 @@ def as_text(meter: Meter, value: Value, form: Value = "") -> Value:
 
 
 def _format(value: Value, form: str) -> str:
-    if isinstance(value, tuple | Material):
+    if isinstance(value, tuple | Material | Model):
         raise Fault(f"{kind_of(value)} cannot be written as text")
     if type(value) is float and value.is_integer() and abs(value) <= 2**53:
         value = int(value)

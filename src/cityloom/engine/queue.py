@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cityloom import limits
+from cityloom.engine.faults import LimitFault
 from cityloom.engine.frame import BATCH
 from cityloom.engine.shapes import Shapes
-from cityloom.engine.values import Lanes, Unset, Value, merge, take
+from cityloom.engine.values import Lanes, Unset, Value, columns, merge, take
 from cityloom.grammar.program import Goal
 
 
@@ -29,8 +31,12 @@ class GoalQueue:
 
     def __init__(self) -> None:
         self._waiting: dict[Goal, list[Batch]] = {}
+        self._held = 0
 
     def put(self, goal: Goal, batch: Batch) -> None:
+        self._held += _held_by(batch)
+        if self._held > limits.VALUES:
+            raise LimitFault("attribute values waiting for their rules", limits.VALUES)
         self._waiting.setdefault(goal, []).append(batch)
 
     def drain(self) -> Iterator[tuple[Goal, Batch]]:
@@ -44,8 +50,13 @@ class GoalQueue:
                     yield goal, _concatenate(gathered)
                     gathered, size = [], 0
                 gathered.append(batch)
+                self._held -= _held_by(batch)
                 size += len(batch.nodes)
             yield goal, _concatenate(gathered)
+
+
+def _held_by(batch: Batch) -> int:
+    return len(batch.nodes) * columns(tuple(batch.attributes.values()))
 
 
 def _concatenate(batches: list[Batch]) -> Batch:

@@ -1,37 +1,36 @@
-"""A batch of shapes, and the geometry of the operations on them.
+"""A batch of shapes, and the geometry of the basic operations on them.
 
 A shape's corner is measured along its own axes from its start shape's origin. Cutting it along an axis then changes
 two columns and shares all the others.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.engine import bases
-from cityloom.engine.values import Column, plain
+from cityloom.engine import bases, cuts
+from cityloom.engine.cuts import TINY, Cut, snap
+from cityloom.engine.values import Column, choose, plain
 from cityloom.rules import Vector
 
-#: A length below this is rounding error, and counts as zero.
-TINY = 1e-7
 AXES = {"x": 0, "y": 1, "z": 2}
-X, Y, Z = np.eye(3)
-#: For each face, the turn that makes it the front; but the top and the bottom lie like lots.
-FACE_TURNS = {
-    name: int(bases.find_turn(np.array(axes)))
-    for name, axes in {
-        "front": (X, Y, Z),
-        "right": (-Z, Y, X),
-        "back": (-X, Y, -Z),
-        "left": (Z, Y, -X),
-        "top": (X, Y, Z),
-        "bottom": (-X, -Y, Z),
-    }.items()
+SIDES = ("front", "right", "back", "left")
+#: Each face's axis, and whether it is at that axis's high end.
+FACES = {
+    "front": (2, True),
+    "right": (0, True),
+    "back": (2, False),
+    "left": (0, False),
+    "top": (1, True),
+    "bottom": (1, False),
 }
-_QUARTER_TURNS = np.array([FACE_TURNS[name] for name in ("front", "right", "back", "left")])
+_X, _Y, _Z = np.eye(3)
+_QUARTER_TURNS = bases.find_turn(np.array([(_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Y, -_Z), (_Z, _Y, -_X)]))
+_UPSIDE_DOWN, _ON_END = bases.find_turn(np.array([(-_X, -_Y, _Z), (_X, -_Z, _Y)])).tolist()
 #: For each axis, the turn that makes it z.
-UPRIGHT_TURNS = (FACE_TURNS["right"], int(bases.find_turn(np.array((X, -Z, Y)))), 0)
+UPRIGHT_TURNS = (int(_QUARTER_TURNS[1]), _ON_END, 0)
 
 
 class Shapes(NamedTuple):
@@ -40,18 +39,28 @@ class Shapes(NamedTuple):
     corner: Vector
     size: Vector
     basis: Column = 0
-    #: The place among its siblings, and their number.
+    #: The place among its siblings, their number, and a random key that they share.
     place: Column = 0.0
     siblings: Column = 1.0
+    family: Column = 0
     #: False where the shape was cut down to nothing.
     real: Column = True
+    cut: Cut = Cut()
+
+    @property
+    def middle(self) -> Vector:
+        return Vector(*(corner + size / 2 for corner, size in zip(self.corner, self.size, strict=True)))
 
     def along(self, axis: int, corner: Column, size: Column) -> "Shapes":
         """The same shapes with another extent along one axis."""
         return Shapes(_replace(self.corner, axis, corner), _replace(self.size, axis, size), *self[2:])
 
+    def moved_to(self, corner: Vector, size: Vector) -> "Shapes":
+        """The same shapes, cuts and all, in other boxes."""
+        return self._replace(corner=corner, size=size, cut=cuts.carried(self.cut, self.corner, self.size, corner, size))
+
     def only_where(self, kept: Column) -> "Shapes":
-        if kept is True or np.all(kept):
+        if kept is True or (kept is not False and kept.all()):
             return self
         return self._replace(real=plain(self.real & kept))
 
@@ -60,6 +69,10 @@ class Shapes(NamedTuple):
         x, y, z = (size > 0 for size in self.size)
         return self.only_where((x & y) | (z & (x | y)))
 
+    def trimmed(self) -> "Shapes":
+        """With those that lie wholly in their cut turned into nothing."""
+        return self if self.cut.is_absent else self.only_where(cuts.leaves_something(self.cut, self.corner, self.size))
+
 
 def _replace(vector: Vector, axis: int, value: Column) -> Vector:
     parts = list(vector)
@@ -67,35 +80,45 @@ def _replace(vector: Vector, axis: int, value: Column) -> Vector:
     return Vector(*parts)
 
 
-def choose(condition: Column, then: Column, otherwise: Column) -> Column:
-    """np.where that keeps a value the same in every lane where it can."""
+def either(condition: Column, then: Shapes, otherwise: Shapes) -> Shapes:
     if type(condition) is not np.ndarray:
         return then if condition else otherwise
-    return np.where(condition, then, otherwise)
+
+    def chosen(one: Column, other: Column) -> Column:
+        if isinstance(one, tuple):
+            return tuple.__new__(type(one), map(chosen, one, other))
+        same = one is other or (np.ndim(one) == np.ndim(other) == 0 and one == other)
+        return one if same else np.where(condition, one, other)
+
+    return Shapes(*chosen(then, otherwise))
 
 
-def snap(length: Column) -> Column:
-    """A length, or zero if it is negative or only rounding error."""
-    return choose(length > TINY, length, 0.0)
-
-
-def resize(shapes: Shapes, sizes: tuple[Column | None, ...]) -> Shapes:
+def resize(shapes: Shapes, sizes: Sequence[Column | None]) -> Shapes:
+    box = shapes
     for axis, size in enumerate(sizes):
         if size is not None:
             size = snap(size)
-            shift = 0.0 if axis == 1 else (shapes.size[axis] - size) / 2
-            shapes = shapes.along(axis, shapes.corner[axis] + shift, size)
-    return shapes.pruned()
+            box = box.along(axis, box.corner[axis] + (0.0 if axis == 1 else (box.size[axis] - size) / 2), size)
+    return shapes.moved_to(box.corner, box.size).pruned()
+
+
+def shrink(shapes: Shapes, axis: int, low: Column, high: Column) -> Shapes:
+    """Move both ends along an axis inward. A shape that is flat along it stays flat unless it grows."""
+    before = shapes.size[axis]
+    size = snap(before - low - high)
+    untouched = (before == 0) & (low + high <= 0)
+    return shapes.along(axis, shapes.corner[axis] + low, size).only_where((size > 0) | untouched)
 
 
 def inset(shapes: Shapes, distance: Column) -> Shapes:
     has_width, has_height, has_depth = (size > 0 for size in shapes.size)
     is_solid = has_width & has_height & has_depth
+    shapes = shapes._replace(cut=cuts.grown(shapes.cut, shapes.corner, shapes.size, distance))
     for axis, moves in enumerate((has_width, has_height ^ is_solid, has_depth)):
-        margin = choose(moves, distance, 0.0)
-        size = snap(shapes.size[axis] - 2 * margin)
-        shapes = shapes.along(axis, shapes.corner[axis] + margin, size).only_where(choose(moves, size > 0, True))
-    return shapes
+        if moves is not False:
+            margin = choose(moves, distance, 0.0)
+            shapes = shrink(shapes, axis, margin, margin)
+    return shapes.trimmed()
 
 
 def extrude(shapes: Shapes, distance: Column) -> Shapes:
@@ -105,12 +128,8 @@ def extrude(shapes: Shapes, distance: Column) -> Shapes:
     return shapes._replace(size=Vector(*grown))
 
 
-def move(shapes: Shapes, offset: tuple[Column, ...]) -> Shapes:
-    return shapes._replace(corner=Vector(*(corner + step for corner, step in zip(shapes.corner, offset, strict=True))))
-
-
 def reorient(shapes: Shapes, turn: int) -> Shapes:
-    """The same boxes, with their axes exchanged by one of the 24 turns."""
+    """The same boxes, with their axes exchanged by one of the 24 turns. Their cuts are not turned."""
     if turn == 0:
         return shapes
     corner, size = [], []
@@ -122,12 +141,13 @@ def reorient(shapes: Shapes, turn: int) -> Shapes:
 
 
 def quarter_turn(shapes: Shapes, quarters: Column) -> Shapes:
-    """`reorient` about y, by a number of quarters that may differ by lane."""
-    if type(quarters) is not np.ndarray:
-        return reorient(shapes, int(_QUARTER_TURNS[int(quarters % 4)]))
-    quarters = quarters.astype(np.intp) & 3
-    (x, y, z), (width, height, depth) = shapes.corner, shapes.size
+    """The same shapes, turned about y by a whole number of quarters."""
+    quarters = quarters.astype(np.intp) & 3 if type(quarters) is np.ndarray else int(quarters) & 3
     odd, about = quarters & 1 == 1, quarters >= 2
+    cut = cuts.quarter_turned(shapes.cut, odd, about)
+    if type(quarters) is int:
+        return reorient(shapes, int(_QUARTER_TURNS[quarters]))._replace(cut=cut)
+    (x, y, z), (width, height, depth) = shapes.corner, shapes.size
     far_x, far_z = -(x + width), -(z + depth)
     corner = Vector(
         choose(odd, choose(about, z, far_z), choose(about, far_x, x)),
@@ -135,22 +155,30 @@ def quarter_turn(shapes: Shapes, quarters: Column) -> Shapes:
         choose(odd, choose(about, far_x, x), choose(about, far_z, z)),
     )
     size = Vector(choose(odd, depth, width), height, choose(odd, width, depth))
-    return Shapes(corner, size, bases.turned(shapes.basis, _QUARTER_TURNS[quarters]), *shapes[3:])
+    return shapes._replace(
+        corner=corner, size=size, basis=bases.turned(shapes.basis, _QUARTER_TURNS[quarters]), cut=cut
+    )
 
 
 def far_face(shapes: Shapes, axis: int) -> Shapes:
-    return shapes.along(axis, shapes.corner[axis] + shapes.size[axis], 0.0).pruned()
+    """The top or the front, with the cut that shows on it."""
+    face = shapes.along(axis, shapes.corner[axis] + shapes.size[axis], 0.0)
+    return face._replace(cut=shapes.cut.only(cuts.NOTCH if axis == 1 else cuts.TAPER)).pruned()
 
 
-def side(index: Column, shapes: Shapes) -> Shapes:
-    return far_face(quarter_turn(shapes, index), 2)._replace(place=index, siblings=4.0)
+def face(shapes: Shapes, name: str) -> Shapes:
+    if name in SIDES:
+        return far_face(quarter_turn(shapes, SIDES.index(name)), 2)
+    if name == "bottom":
+        shapes = reorient(shapes, _UPSIDE_DOWN)._replace(cut=shapes.cut._replace(a=-shapes.cut.b, b=-shapes.cut.a))
+    return far_face(shapes, 1)
 
 
-def split(shapes: Shapes, axis: int, lengths: list[Column], weights: list[Column | None]) -> tuple[Shapes, ...]:
+def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequence[Column | None]) -> tuple[Shapes, ...]:
     """Parts of a fixed length, or of a weight's share in what those leave."""
     whole = shapes.size[axis]
-    fixed = reduce(np.add, lengths, 0.0)
-    total_weight = reduce(np.add, (weight for weight in weights if weight is not None), 0.0)
+    fixed = plain(reduce(np.add, lengths, 0.0))
+    total_weight = sum((weight for weight in weights if weight is not None), 0.0)
     share = snap(whole - fixed) / choose(total_weight > 0, total_weight, 1.0)
     fits = fixed <= whole + TINY
     all_fit = np.all(fits)
@@ -159,20 +187,24 @@ def split(shapes: Shapes, axis: int, lengths: list[Column], weights: list[Column
         if weight is not None:
             length = length + share * weight
         if not all_fit:
-            length = choose(fits, length, np.minimum(length, whole - start))
+            length = choose(fits, length, plain(np.minimum(length, whole - start)))
         kept = length > TINY
         if kept is not True and not np.all(kept):
             length = snap(length)
-        parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept))
+        parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept).trimmed())
         start = start + length
     return tuple(parts)
 
 
-def repeat_count(shapes: Shapes, axis: int, size: Column) -> Column:
-    count = np.maximum(1.0, np.floor(np.divide(shapes.size[axis], size) + 0.5))
-    return plain(choose(shapes.real, count, 0.0))
+def repeat_count(shapes: Shapes, axis: int, size: Column, gap: Column) -> Column:
+    whole = shapes.size[axis]
+    count = np.floor(np.divide(whole + gap, size + gap) + 0.5 + 1e-9)  # a tie rounds up, whatever its last bit
+    if type(gap) is not float or gap:
+        count = np.minimum(count, choose(gap > 0, np.ceil(np.divide(whole - TINY, gap)), count))  # gaps must leave room
+    return plain(choose(shapes.real, np.maximum(1.0, count), 0.0))
 
 
-def repeated(axis: int, index: Column, shapes: Shapes, count: Column) -> Shapes:
-    size = np.divide(shapes.size[axis], count)
-    return shapes.along(axis, shapes.corner[axis] + index * size, size)._replace(place=index, siblings=count)
+def repeated(axis: int, index: Column, shapes: Shapes, count: Column, gap: Column) -> Shapes:
+    pitch = plain(np.divide(shapes.size[axis] + gap, count))
+    child = shapes.along(axis, shapes.corner[axis] + index * pitch, pitch - gap)
+    return child._replace(place=index, siblings=count).trimmed()

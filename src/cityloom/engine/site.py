@@ -9,14 +9,19 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom import limits
+from cityloom.assets.shelf import Shelf
 from cityloom.diagnostics import Diagnostic, Severity
-from cityloom.engine import keys
+from cityloom.engine import keys, rotation
+from cityloom.engine.bases import Bases
+from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch, GoalQueue
 from cityloom.engine.tree import TreeBuilder
-from cityloom.engine.values import Value
+from cityloom.engine.values import Column, Lanes, Value
 from cityloom.grammar.program import Constant, Module, Program
+from cityloom.rules import Vector
 
 _Implementation = TypeVar("_Implementation", bound=Callable[..., Value])
 
@@ -28,11 +33,17 @@ class Derivation:
     program: Program
     params: Mapping[str, Value]
     constants: dict[Constant, Value]
+    assets: Shelf
     meter: Meter
-    tree: TreeBuilder = field(default_factory=TreeBuilder)
+    tree: TreeBuilder
+    seed: int = 0
     queue: GoalQueue = field(default_factory=GoalQueue)
-    #: How many shapes each warning and note was raised for.
-    remarks: Counter[Diagnostic] = field(default_factory=Counter)
+    #: For each call that raised warnings or notes, how many shapes raised each.
+    remarks: dict[ast.Call, Counter[Diagnostic]] = field(default_factory=dict)
+    #: The default of each param that a constant declares.
+    defaults: dict[str, Value] = field(default_factory=dict)
+    #: Whether a `when` is running, and not a rule.
+    is_choosing: bool = False
 
 
 @dataclass(slots=True)
@@ -42,7 +53,7 @@ class Site:
     run: Derivation
     batch: Batch | None
     module: Module
-    call: ast.Call
+    call: ast.Call | ast.Attribute
     frame: Frame
     #: The salt of the calls and loops around this one, and what turn-by-turn loops add to the keys.
     salt: int
@@ -52,17 +63,46 @@ class Site:
     def meter(self) -> Meter:
         return self.run.meter
 
+    @property
+    def bases(self) -> Bases:
+        return self.run.tree.bases
+
+    @property
+    def nodes(self) -> Lanes:
+        """The node to which each lane adds children and leaves."""
+        assert self.batch is not None
+        require(not self.run.is_choosing, "a 'when' only answers a question, and cannot add to the tree")
+        return self.batch.nodes[self.frame.rows]
+
+    def in_city(self, basis: Column, point: Vector) -> Vector:
+        """A point that is measured along a basis's axes, in city coordinates."""
+        assert self.batch is not None
+        self.meter.step(self.frame.size, 16)
+        tree = self.run.tree
+        origins = tree.start_origins.take(tree.nodes.columns.start[self.batch.nodes[self.frame.rows]], axis=1)
+        return Vector(
+            *(at + origin for at, origin in zip(rotation.in_start(self.bases, basis, point), origins, strict=True))
+        )
+
     def keys(self) -> keys.Keys:
         """A fresh key for each lane."""
+        assert isinstance(self.call, ast.Call)
         return keys.mix(self.frame.keys, keys.salted(self.salt, self.module.sites[self.call]) + self.offset)
 
     def draw(self) -> NDArray[np.float64]:
         """A fresh number in [0, 1) for each lane."""
         return keys.unit(self.keys())
 
-    def remark(self, severity: Severity, message: str, count: int, hint: str = "") -> None:
+    def remark(self, severity: Severity, message: str, where: Column, hint: str = "") -> None:
+        """Raise a warning or a note for the lanes where a flag is set."""
+        count = int(np.count_nonzero(where)) if np.ndim(where) else self.frame.size * bool(where)
         if count:
-            self.run.remarks[self.module.source.describe(self.call, message, hint, severity)] += count
+            assert isinstance(self.call, ast.Call)
+            raised = self.run.remarks.setdefault(self.call, Counter())
+            found = self.module.source.describe(self.call, message, hint, severity)
+            if found not in raised and len(raised) >= limits.MESSAGES:
+                found = self.module.source.describe(self.call, "and other messages", "", severity)
+            raised[found] += count
 
 
 #: Each built-in's implementation, by its name in the language. It takes a Site and then the declared parameters.

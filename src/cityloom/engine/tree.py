@@ -7,15 +7,19 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.assets.model import Model
 from cityloom.engine.bases import Axes, Bases
 from cityloom.engine.keys import Keys
+from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
-from cityloom.engine.values import Column, Value
+from cityloom.engine.values import Column, Lanes, Value
 from cityloom.rules import Material
 
 Indices = NDArray[np.int32]
 #: Shape (3, n): a row for each axis.
 Triples = NDArray[np.float64]
+#: The name, in lower case, of the nodes that are lights.
+LIGHT = "light"
 _Item = TypeVar("_Item", bound=Hashable)
 
 
@@ -71,6 +75,15 @@ class AttributeRun(NamedTuple):
     values: dict[str, Value]
 
 
+class Placements(NamedTuple):
+    """Copies of a model, one at each of some nodes and along its axes. Pivots are in city coordinates."""
+
+    model: Model
+    nodes: Lanes
+    pivots: Triples
+    scales: Triples
+
+
 @dataclass
 class ParseTree:
     """One shard's derivation. The columns of nodes and leaves index the lists and `axes`."""
@@ -80,12 +93,21 @@ class ParseTree:
     start_origins: Triples
     nodes: Nodes
     leaves: Leaves
+    placements: list[Placements]
     attributes: list[AttributeRun]
     axes: Axes
     names: list[str]
     rules: list[str]
     primitives: list[Primitive]
     materials: list[Material]
+
+    def named(self, name: str) -> Lanes:
+        """The nodes that have a name, in any letter case."""
+        return np.flatnonzero(np.array([found.casefold() == name.casefold() for found in self.names])[self.nodes.name])
+
+    def node_ids(self, rows: Lanes) -> list[str]:
+        columns = (column[rows].tolist() for column in (self.nodes.start, self.nodes.parent, self.nodes.key))
+        return [node_id(self.start_ids[start], parent, key) for start, parent, key in zip(*columns, strict=True)]
 
     def place(self, scopes: Nodes | Leaves, along: Triples) -> Triples:
         """Points measured along the scopes' own axes, as x, y and z from their start shapes' origins."""
@@ -95,6 +117,10 @@ class ParseTree:
     def centres(self, scopes: Nodes | Leaves, start: Indices) -> Triples:
         """The scopes' centres in city coordinates, given their start shapes."""
         return self.place(scopes, scopes.corner + scopes.size / 2) + self.start_origins.take(start, axis=1)
+
+
+def node_id(start_id: str, parent: int, key: int) -> str:
+    return start_id if parent < 0 else f"{start_id}:{key:016x}"
 
 
 class Numbering(Generic[_Item]):
@@ -140,25 +166,29 @@ class Growing(Generic[_Rows]):
 class TreeBuilder:
     """A parse tree while it grows."""
 
-    def __init__(self) -> None:
+    def __init__(self, meter: Meter, start_ids: list[str], start_origins: Triples) -> None:
+        self.start_ids, self.start_origins = start_ids, start_origins
         self.nodes, self.leaves = Growing(Nodes), Growing(Leaves)
+        self.placements: list[Placements] = []
         self.attributes: list[AttributeRun] = []
-        self.bases = Bases()
+        self.bases = Bases(meter)
         self.names, self.rules = Numbering[str](), Numbering[str]()
         self.primitives, self.materials = Numbering[Primitive](), Numbering[Material]()
 
-    def path(self, node: int) -> tuple[int, list[str]]:
-        """A node's start shape, and the names from there down to it."""
+    def path(self, node: int) -> str:
+        """Where a node is, for a message: its start shape, and the names from there down to it."""
         nodes, names = self.nodes.columns, []
-        start = int(nodes.start[node])
+        start = self.start_ids[nodes.start[node]]
         while node >= 0:
             names.append(self.names.items[nodes.name[node]])
             node = int(nodes.parent[node])
-        return start, names[::-1]
+        return f"{start}: " + " > ".join(reversed(names if len(names) <= 9 else [*names[:4], "…", *names[-4:]]))
 
-    def finish(self, start_ids: list[str], start_origins: Triples) -> ParseTree:
+    def finish(self) -> ParseTree:
         nodes = self.nodes.columns.take(slice(self.nodes.length))
         leaves = self.leaves.columns.take(slice(self.leaves.length))
         axes = self.bases.compact(nodes.basis, leaves.basis)
         tables = self.names.items, self.rules.items, self.primitives.items, self.materials.items
-        return ParseTree(start_ids, start_origins, nodes, leaves, self.attributes, axes, *tables)
+        return ParseTree(
+            self.start_ids, self.start_origins, nodes, leaves, self.placements, self.attributes, axes, *tables
+        )

@@ -58,13 +58,24 @@ def plain(result: Any) -> Column:
     )
 
 
+def choose(condition: Column, then: Column, otherwise: Column) -> Column:
+    """np.where that keeps a value the same in every lane where it can."""
+    if type(condition) is not np.ndarray:
+        return then if condition else otherwise
+    return np.where(condition, then, otherwise)
+
+
 def take(value: Value, lanes: Lanes | slice) -> Value:
     """A value in some of its lanes, which may repeat."""
     kind = type(value)
     if kind is np.ndarray:
         return value[lanes]
     if isinstance(value, tuple):
-        return tuple.__new__(kind, [take(part, lanes) for part in value])
+        parts = [
+            part[lanes] if type(part) is np.ndarray else part if type(part) is float else take(part, lanes)
+            for part in value
+        ]
+        return tuple.__new__(kind, parts)
     if kind is Cases:
         return cases(value.codes[lanes], value.options, lanes)
     return value
@@ -72,11 +83,15 @@ def take(value: Value, lanes: Lanes | slice) -> Value:
 
 def cases(codes: Lanes, options: Sequence[Value], lanes: Lanes | slice = slice(None)) -> Value:
     """Cases without the options that no lane holds, or the one option if there is no other."""
-    present = np.bincount(codes, minlength=len(options)) > 0
-    kept = tuple(take(options[code], lanes) for code in np.flatnonzero(present).tolist())
-    if len(kept) == 1:
-        return kept[0]
-    return Cases(codes if len(kept) == len(options) else (np.cumsum(present) - 1)[codes], kept)
+    if 16 * len(codes) < len(options):
+        present, codes = np.unique(codes, return_inverse=True)
+    else:
+        is_present = np.bincount(codes) > 0
+        present = np.flatnonzero(is_present)
+        if len(present) < len(is_present):
+            codes = (np.cumsum(is_present) - 1)[codes]
+    kept = tuple(take(options[code], lanes) for code in present.tolist())
+    return kept[0] if len(kept) == 1 else Cases(codes, kept)
 
 
 def spread(column: Column) -> Value:
@@ -101,9 +116,9 @@ def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Val
     divider = next((value for value in values if type(value) is Cases), None)
     if divider is None:
         return function(*values)
-    parts = []
+    parts, weight = [], 3 + sum(width(value) for value in values if type(value) is not Cases) // 4
     for _, lanes in groups(divider.codes):
-        meter.step(len(lanes), 8 + width(values) // 4)
+        meter.step(len(lanes), weight)
         try:
             parts.append((lanes, by_case(meter, function, *take(values, lanes))))
         except Fault as fault:
@@ -143,7 +158,7 @@ def _family(value: Value) -> object:
     if kind in (float, bool, int):
         return kind
     if kind is Series:
-        return value.make, len(value.sources)
+        return id(value)  # what its sources mean depends on how it was made, so it never shares
     if kind is Table:
         return kind, value.keys
     return (kind, len(value)) if isinstance(value, tuple) else (kind, value)
@@ -188,4 +203,6 @@ def columns(value: Value) -> int:
     """How many entries a value really holds for each lane."""
     if type(value) is Cases:
         return 1 + columns(value.options)
-    return sum(map(columns, value)) if isinstance(value, tuple) else int(type(value) is np.ndarray)
+    if isinstance(value, tuple):
+        return sum([1 if type(part) is np.ndarray else 0 if type(part) is float else columns(part) for part in value])
+    return int(type(value) is np.ndarray)

@@ -2,45 +2,47 @@
 
 import json
 import struct
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.assets.material import Material
 from cityloom.engine.primitives import quad_triangles
-from cityloom.export.color import linear
-from cityloom.mesh.combine import Combined, Surface
+from cityloom.engine.tree import Numbering
+from cityloom.export.materials import Json, encode_materials
+from cityloom.export.objects import encode_nodes
+from cityloom.mesh.scene import Scene
+from cityloom.mesh.surface import Mesh, Surface
+from cityloom.mesh.tangents import tangents
 from cityloom.mesh.vertices import STRIDE
-from cityloom.rules import Material
 from cityloom.storage.store import Chunks
 
-Json = dict[str, Any]
 _FLOAT, _INDEX_TYPES = 5126, {np.uint16: 5123, np.uint32: 5125}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 _ATTRIBUTES = (("POSITION", 0, "VEC3"), ("NORMAL", 12, "VEC3"), ("TEXCOORD_0", 24, "VEC2"))
 
 
-def encode_glb(combined: Combined, materials: Sequence[Material], name: str) -> Chunks:
-    """A file with a node for each mesh, which places it in the city. It needs no extension."""
-    buffer = _Buffer(combined.surfaces)
-    names = [f"{name}_{number}" for number in range(len(combined.meshes))]
-    meshes = [[buffer.add_surface(surface) for surface in mesh] for mesh in combined.meshes]
+def encode_glb(scene: Scene, level: int, name: str) -> Chunks:
+    """One level of a scene, as nodes that stand at their places in the city. It requires no extension."""
+    buffer = _Buffer(scene.combined.surfaces)
+    nodes = encode_nodes(scene, level, name, buffer.add_mesh)
     document = {
         "asset": {"version": "2.0", "generator": "cityloom"},
         "scene": 0,
-        "scenes": [{"name": name, "nodes": list(range(len(names)))}],
-        "nodes": [{"name": label, "mesh": mesh, "translation": combined.origin} for mesh, label in enumerate(names)],
-        "meshes": [{"name": label, "primitives": mesh} for label, mesh in zip(names, meshes, strict=True)],
-        "materials": [_material(material) for material in materials],
+        "scenes": [{"name": name, "nodes": list(range(len(nodes["nodes"])))}],
+        **nodes,
+        "meshes": buffer.meshes,
+        **encode_materials(buffer.materials.items),
         "accessors": buffer.accessors,
         "bufferViews": buffer.views,
-        "buffers": [{"byteLength": buffer.length}],
+        "buffers": [{"byteLength": buffer.length}] if buffer.length else [],
     }
-    text = json.dumps(document, separators=(",", ":")).encode()
+    text = json.dumps({key: value for key, value in document.items() if value != []}, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
-    header = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + buffer.length, len(text), b"JSON")
-    return [header + text + struct.pack("<I4s", buffer.length, b"BIN\0"), *buffer.chunks]
+    binary = struct.pack("<I4s", buffer.length, b"BIN\0") if buffer.length else b""
+    header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(binary) + buffer.length, len(text), b"JSON")
+    return [header + text + binary, *buffer.chunks]
 
 
 def read_document(data: bytes) -> Json:
@@ -49,46 +51,48 @@ def read_document(data: bytes) -> Json:
     return document
 
 
-def _material(material: Material) -> Json:
-    pbr = {
-        "baseColorFactor": [*linear(material.color), material.opacity],
-        "metallicFactor": material.metallic,
-        "roughnessFactor": material.roughness,
-    }
-    return {"name": material.name, "pbrMetallicRoughness": pbr} | (
-        {"alphaMode": "BLEND"} if material.opacity < 1 else {}
-    )
-
-
 def _index_type(surface: Surface) -> type[np.uint16 | np.uint32]:
     return np.uint16 if len(surface.vertices) < 2**16 else np.uint32  # index 65535 is reserved
 
 
 def _is_quads(surface: Surface) -> bool:
-    return all(run.primitive.is_quads for run in surface.runs)
+    return all(run.is_quads for run in surface.runs)
 
 
 class _Buffer:
-    """The binary chunk, with the views and accessors that describe it."""
+    """The binary chunk, with the views, accessors and meshes that describe it."""
 
     def __init__(self, surfaces: list[Surface]) -> None:
         self.chunks: list[bytes | memoryview] = []
         self.views: list[Json] = []
         self.accessors: list[Json] = []
+        self.meshes: list[Json] = []
+        self.materials = Numbering[Material]()
         self.length = 0
+        self._mesh_numbers: dict[Surface, int] = {}
         # The indices of any surface of quads are the beginning of one pattern, so they are stored once.
-        self._quad_views = {}
+        self._quad_views: dict[type, int] = {}
         for kind in _INDEX_TYPES:
             sizes = [len(found.vertices) for found in surfaces if _index_type(found) is kind and _is_quads(found)]
             if sizes:
                 self._quad_views[kind] = self._view(quad_triangles(max(sizes) // 4).astype(kind), target=_INDEX_BUFFER)
 
-    def add_surface(self, surface: Surface) -> Json:
+    def add_mesh(self, mesh: Mesh, name: str) -> int:
+        """A mesh's number. It is written only the first time."""
+        if mesh[0] not in self._mesh_numbers:
+            self._mesh_numbers[mesh[0]] = len(self.meshes)
+            self.meshes.append({"name": name, "primitives": [self._surface(surface) for surface in mesh]})
+        return self._mesh_numbers[mesh[0]]
+
+    def _surface(self, surface: Surface) -> Json:
         view = self._view(surface.vertices, target=_VERTEX_BUFFER, byteStride=4 * STRIDE)
         shared = {"bufferView": view, "componentType": _FLOAT, "count": len(surface.vertices)}
         attributes = {name: self._accessor(shared | {"byteOffset": at, "type": form}) for name, at, form in _ATTRIBUTES}
         low, high = surface.bounds
         self.accessors[attributes["POSITION"]] |= {"min": low.tolist(), "max": high.tolist()}
+        if surface.material.normal_texture:
+            view = self._view(tangents(surface), target=_VERTEX_BUFFER)
+            attributes["TANGENT"] = self._accessor(shared | {"bufferView": view, "type": "VEC4"})
         kind = _index_type(surface)
         if _is_quads(surface):
             view = self._quad_views[kind]
@@ -96,7 +100,11 @@ class _Buffer:
             view = self._view(surface.triangles().astype(kind), target=_INDEX_BUFFER)
         indices = {"bufferView": view, "componentType": _INDEX_TYPES[kind], "type": "SCALAR"}
         indices["count"] = 3 * surface.triangle_count
-        return {"attributes": attributes, "indices": self._accessor(indices), "material": surface.material}
+        return {
+            "attributes": attributes,
+            "indices": self._accessor(indices),
+            "material": self.materials[surface.material],
+        }
 
     def _view(self, array: NDArray[Any], **properties: int) -> int:
         self.views.append({"buffer": 0, "byteOffset": self.length, "byteLength": array.nbytes, **properties})

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,7 @@ def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
     whole = np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)])
     # Until a shard is loaded nothing stands in for it, so the error is as large as the city.
     error = round(float(np.linalg.norm(whole[1] - whole[0])), 3)
-    children = [
-        {"boundingVolume": _volume(box), "geometricError": 0, "content": {"uri": shard.layer("exterior")[0].path}}
-        for shard, box in zip(shards, bounds, strict=False)
-    ]
+    children = [_tile(shard) for shard in shards]
     root = {"boundingVolume": _volume(whole), "geometricError": error, "refine": "ADD"}
     tileset = {
         "asset": {"version": "1.1"},
@@ -26,6 +24,18 @@ def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
         "root": root | ({"children": children} if children else {}),
     }
     return json.dumps(tileset, separators=(",", ":")).encode()
+
+
+def _tile(shard: ShardRecord) -> dict[str, Any]:
+    """A shard's coarsest file, with each finer one below it."""
+    tile: dict[str, Any] = {}
+    bounds = np.array(shard.bounds)
+    for file in shard.layer("exterior"):
+        finer = {"refine": "REPLACE", "children": [tile]} if tile else {}
+        # Nothing measures how far a user's simpler model strays, so each level counts as a share of the shard's size.
+        error = round((file.lod or 0) * float(np.linalg.norm(bounds[1] - bounds[0])) / 100, 3)
+        tile = {"boundingVolume": _volume(bounds), "geometricError": error, "content": {"uri": file.path}, **finer}
+    return tile
 
 
 def _volume(bounds: Floats) -> dict[str, list[float]]:

@@ -1,22 +1,25 @@
 """The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
 
-from dataclasses import asdict
 from typing import Any
 
 import msgpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cityloom.assets.model import Model
 from cityloom.engine.tree import Leaves, Nodes, ParseTree
 from cityloom.engine.values import Cases, Value
+from cityloom.export.materials import texture_path
+from cityloom.export.objects import object_owners
 from cityloom.mesh.combine import Combined
+from cityloom.mesh.scene import Scene
 from cityloom.rules import Material
 
 FORMAT = 1
 
 
-def encode_tree(tree: ParseTree, combined: Combined) -> bytes:
-    nodes = tree.nodes
+def encode_tree(scene: Scene) -> bytes:
+    tree, nodes, combined = scene.tree, scene.tree.nodes, scene.combined
     order, drawn_as = _drawing_order(combined, len(tree.leaves))
     leaves = tree.leaves.take(order)
     return msgpack.packb(
@@ -25,7 +28,7 @@ def encode_tree(tree: ParseTree, combined: Combined) -> bytes:
             "names": tree.names,
             "rules": tree.rules,
             "primitives": [primitive.name for primitive in tree.primitives],
-            "materials": [asdict(material) for material in tree.materials],
+            "materials": [_material(material) for material in tree.materials],
             "axes": _array(tree.axes, "<f8"),
             "starts": {"id": tree.start_ids, "origin": _array(tree.start_origins, "<f8")},
             "nodes": {
@@ -44,8 +47,15 @@ def encode_tree(tree: ParseTree, combined: Combined) -> bytes:
                 **_scopes(tree, leaves, "<f4"),
             },
             "draws": _draws(combined, drawn_as),
+            "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
         }
     )
+
+
+def _material(material: Material) -> dict[str, Any]:
+    plain = {key: getattr(material, key) for key in ("name", "color", "metallic", "roughness", "opacity", "emissive")}
+    textures = {"texture": material.texture, "normal_texture": material.normal_texture}
+    return plain | {key: texture and texture_path(texture) for key, texture in textures.items()}
 
 
 def _array(values: ArrayLike, kind: str) -> dict[str, Any]:
@@ -72,7 +82,7 @@ def _value(value: Value) -> dict[str, Any]:
         return {"cases": [_value(option) for option in value.options], "codes": _index(value.codes, len(value.options))}
     if isinstance(value, tuple):
         return {"items": [_value(item) for item in value]}
-    return {"same": value.name if isinstance(value, Material) else value}
+    return {"same": value.name if isinstance(value, Material | Model) else value}
 
 
 def _drawing_order(combined: Combined, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -85,15 +95,8 @@ def _drawing_order(combined: Combined, count: int) -> tuple[NDArray[np.intp], ND
 
 def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:
     """Which leaves each glTF primitive's triangles belong to, as stretches of consecutive leaves."""
-    runs = np.array(
-        [
-            (run.first, mesh, place, len(run.primitive.triangles))
-            for mesh, surfaces in enumerate(combined.meshes)
-            for place, surface in enumerate(surfaces)
-            for run in surface.runs
-        ],
-        np.intp,
-    ).reshape(-1, 4)
+    rows = [(found.first, found.mesh, found.surface, len(found.primitive.triangles)) for found in combined.stretches]
+    runs = np.array(rows, np.intp).reshape(-1, 4)
     firsts = np.union1d(runs[:, 0], np.flatnonzero(np.diff(drawn_as) != 1) + 1)
     _, mesh, primitive, triangles = runs[np.searchsorted(runs[:, 0], firsts, side="right") - 1].T
     columns = {"mesh": mesh, "primitive": primitive, "first": drawn_as[firsts], "triangles": triangles}

@@ -136,7 +136,7 @@ class _BodyChecker(ExpressionChecker):
     def request(self, call: ast.Call, name: Type) -> None:
         if name.texts is not None:
             self._use.requests += [Request(text, self.module, call) for text in sorted(name.texts)]
-        elif name.kind in (Kind.ANY, Kind.TEXT) and not self._unused and not self.module.source.diagnostics:
+        elif name.kind in (Kind.ANY, Kind.TEXT) and not self._unused and not self.module.source.has_errors:
             hint = 'choose among names in quotes, as in s.goal("Oak" if kind == "oak" else "Pine")'
             self.report(call, "a goal's name must be known before the grammar runs", hint)
 

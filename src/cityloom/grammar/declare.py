@@ -26,7 +26,7 @@ def declare(source: Source, tree: ast.Module, importable: Mapping[str, Module]) 
                 module.assignments.append(statement)
                 for name in sorted(flow.assigned(statement)):
                     _define(module, name, statement, Constant(name, kinds.ANY))
-            case _ if not is_docstring(statement):
+            case _ if not (is_docstring(statement) or isinstance(statement, ast.Pass)):
                 source.report(statement, "only imports, constants and functions may stand at the top of a grammar")
     for function in list(module.functions):
         assert isinstance(function.node, ast.FunctionDef)
@@ -52,8 +52,8 @@ def _define(module: Module, name: str, place: ast.AST, meaning: Builtin | Functi
 def _import(module: Module, statement: ast.ImportFrom, importable: Mapping[str, Module]) -> None:
     origin = "." * statement.level + (statement.module or "")
     offered: Mapping[str, Builtin | Function | Constant | None]
-    if origin == "__future__":
-        return
+    if origin in ("__future__", "typing", "collections.abc"):
+        return  # these only serve annotations, which are never evaluated
     if origin == "cityloom.rules":
         offered = {name: IMPORTABLE.get(name) for name in rules.__all__}  # the types are only for annotations
     elif origin in importable:
@@ -61,6 +61,7 @@ def _import(module: Module, statement: ast.ImportFrom, importable: Mapping[str, 
         module.imports.append(importable[origin])
     else:
         module.source.report(statement, f"a grammar cannot import from {origin!r}", "only cityloom.rules is available")
+        module.source.refused_names.update(alias.asname or alias.name for alias in statement.names)
         return
     for alias in statement.names:
         for name in offered if alias.name == "*" else (alias.name,):
@@ -113,7 +114,7 @@ def _rule(module: Module, function: Function, decorator: ast.expr) -> None:
         return report(arguments["goal"], "a rule's goal must be a name in quotes")
     when = _when(module, arguments.get("when"))
     for taker in (function, when):
-        if taker and not (taker.node.args.posonlyargs or taker.node.args.args):
+        if taker and not (taker.signature.parameters and (taker.node.args.posonlyargs or taker.node.args.args)):
             return report(taker.node, f"{taker.name}() must take the shape as its first parameter")
     module.rules.append(Rule(goal, function, decorator, arguments.get("weight"), when))
     return None

@@ -50,7 +50,7 @@ class ExpressionChecker(ABC):
                 types, exact = self._spread(items)
                 return container(Kind.LIST, *(types if exact else [join(*types)]), exact=exact)
             case ast.Dict(keys, values):
-                if not all(isinstance(key, ast.Constant) for key in keys):
+                if not all(isinstance(getattr(key, "operand", key), ast.Constant) for key in keys):
                     self.report(node, "a dict's keys must be written out as strings or numbers")
                 return container(Kind.DICT, *map(self.infer, values))
             case ast.ListComp() | ast.GeneratorExp():
@@ -123,7 +123,13 @@ class ExpressionChecker(ABC):
     def _is_variable(self, name: str) -> bool:
         return name in self.variables or (self.function is not None and name in self.function.flow.variables)
 
+    def _is_refused(self, node: ast.expr) -> bool:
+        """Whether this names what a refused statement would have defined, so that one error is enough."""
+        return isinstance(node, ast.Name) and node.id in self.module.source.refused_names
+
     def _name(self, node: ast.Name) -> Type:
+        if self._is_refused(node):
+            return ANY
         if node.id in self.variables:
             return self.variables[node.id]
         meaning = look_up(self.module, node.id)
@@ -145,11 +151,12 @@ class ExpressionChecker(ABC):
 
     def _attribute(self, node: ast.Attribute) -> Type:
         owner, name = self.infer(node.value), node.attr
-        if owner.kind in (Kind.SHAPE, Kind.ANY) and name in PROPERTIES:
-            return PROPERTIES[name]
-        if owner.kind in (Kind.VECTOR, Kind.ANY) and name in ("x", "y", "z"):
-            return kinds.NUMBER
-        hint = f"call it: .{name}(...)" if name in METHODS else did_you_mean(name, PROPERTIES)
+        for kind, properties in PROPERTIES.items():
+            if owner.kind in (kind, Kind.ANY) and name in properties:
+                return properties[name]
+        if self._is_refused(node.value):
+            return ANY
+        hint = f"call it: .{name}(...)" if name in METHODS else did_you_mean(name, PROPERTIES.get(owner.kind, ()))
         hint = f"did you mean '.size.{name}'?" if owner.kind is Kind.SHAPE and name in ("x", "y", "z") else hint
         self.report(node, f"{owner.kind} has no attribute {name!r}", hint)
         return ANY
@@ -230,6 +237,8 @@ class ExpressionChecker(ABC):
         return self._builtin_result(node, callee, bound, exact)
 
     def _callee(self, node: ast.expr) -> Builtin | Function | None:
+        if self._is_refused(node.value if isinstance(node, ast.Attribute) else node):
+            return None
         if isinstance(node, ast.Attribute):
             owner = self.infer(node.value)
             if owner.kind not in (Kind.SHAPE, Kind.ANY):
@@ -239,7 +248,11 @@ class ExpressionChecker(ABC):
             elif node.attr in METHODS:
                 return METHODS[node.attr]
             else:
-                hint = "leave out the brackets" if node.attr in PROPERTIES else did_you_mean(node.attr, METHODS)
+                hint = (
+                    "leave out the brackets"
+                    if node.attr in PROPERTIES[Kind.SHAPE]
+                    else did_you_mean(node.attr, METHODS)
+                )
                 self.report(node, f"a shape has no method {node.attr!r}", hint)
             return None
         if isinstance(node, ast.Name) and not self._is_variable(node.id):
@@ -265,6 +278,11 @@ class ExpressionChecker(ABC):
                 return join(bound["options"].item)
             case "split":
                 return container(Kind.LIST, *[kinds.SHAPE] * len(bound.get("sizes", ())), exact=exact)
+            case "pattern":
+                group = container(Kind.LIST, *[kinds.SHAPE] * len(bound.get("sizes", ())), exact=exact)
+                return container(Kind.SERIES, group, children=True)
+            case "mark":
+                self.module.marks.append(bound["name"].texts)
             case "range":
                 return container(Kind.SERIES, kinds.NUMBER)
             case "list" | "tuple":

@@ -13,20 +13,28 @@ from cityloom.grammar.source import Source
 from cityloom.spec import Grammar
 
 
-def compile_program(grammars: Sequence[Grammar], params: Mapping[str, object]) -> tuple[Program, list[Diagnostic]]:
-    """A job's own grammars, linked over the library, and their warnings. Errors are raised all together."""
-    own = [_compile(Source(grammar.name, grammar.source), params, {}) for grammar in grammars]
-    library = _library(frozenset((name, value) for name, value in params.items() if isinstance(value, str)))
-    program = Program([*library, *own], _goals([own, library]))
+def compile_program(
+    grammars: Sequence[Grammar], params: Mapping[str, object], fallback: Sequence[Grammar] = (), library: bool = True
+) -> tuple[Program, list[Diagnostic]]:
+    """Link a job's own grammars over those that its spec stands for, and over the library.
+
+    Returns the program and its warnings. Errors are raised all together.
+    """
+    own, implied = (
+        [_compile(Source(file.name, file.source), params, {}) for file in files] for files in (grammars, fallback)
+    )
+    bundled = _library(frozenset(item for item in params.items() if isinstance(item[1], str))) if library else []
+    program = Program([*bundled, *implied, *own], _goals([own, implied, bundled]))
     diagnostics = [found for module in program.modules for found in module.source.diagnostics]
-    # A file that was not read to its end may hold the rules and params that seem to be missing.
-    if all(module.functions or not module.source.diagnostics for module in own):
+    if not any(module.source.hides_rules for module in own):
         diagnostics += _unfulfilled(program)
+    if not any(module.source.has_errors for module in own):
         diagnostics += _undeclared_params(program, params)
-    if any(found.severity == "error" for found in diagnostics):
-        raise InputError(*merge(diagnostics))
     _order(program)
-    return program, merge([*diagnostics, *_misspelt_attributes(program, own)])
+    diagnostics = merge([*diagnostics, *_misspelt_attributes(program, own)])
+    if any(found.severity == "error" for found in diagnostics):
+        raise InputError(*diagnostics)
+    return program, diagnostics
 
 
 def suggest_goal(program: Program, name: str, asked_in: Module | None) -> str:
@@ -43,7 +51,7 @@ def _compile(source: Source, params: Mapping[str, object], importable: Mapping[s
 
 
 @lru_cache(maxsize=4)
-def _library(text_params: frozenset[tuple[str, str]]) -> list[Module]:
+def _library(text_params: frozenset[tuple[str, object]]) -> list[Module]:
     """The bundled grammars. Those whose names begin with `_` come first, and the others may import from them."""
     shared: dict[str, Module] = {}
     modules = []
@@ -93,10 +101,10 @@ def _undeclared_params(program: Program, params: Mapping[str, object]) -> Iterat
 def _misspelt_attributes(program: Program, own: list[Module]) -> Iterator[Diagnostic]:
     """An attribute that nothing reads is allowed, but one that is nearly a parameter's name is probably a slip."""
     for name, module, call in _requests(own)[:1000]:
-        goal = program.goals[GoalKey.of(name, module)]
+        goal = program.goals.get(GoalKey.of(name, module))
         given = {keyword.arg for keyword in call.keywords}
         for keyword in call.keywords:
-            if keyword.arg and keyword.arg not in goal.attributes:
+            if goal and keyword.arg and keyword.arg not in goal.attributes:
                 parameters = {found for rule in goal.rules[0] for found in rule.function.attributes} - given
                 if hint := did_you_mean(keyword.arg, parameters):
                     yield module.source.describe(keyword, f"no rule reads {keyword.arg!r}", hint, "suggestion")
@@ -108,7 +116,7 @@ def _order(program: Program) -> None:
     for goal in program.goals.values():
         rules = [rule for source in goal.rules for rule in source]
         keys = {GoalKey.of(request.name, request.module): None for rule in rules for request in rule.requests}
-        asks[goal] = [program.goals[key] for key in keys]
+        asks[goal] = [program.goals[key] for key in keys if key in program.goals]
         readers = [function for rule in rules for function in (rule.function, rule.when) if function]
         goal.attributes = frozenset(name for function in readers for name in function.attributes)
     finished = _post_order(asks)

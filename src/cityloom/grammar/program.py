@@ -85,6 +85,8 @@ class Module:
     rules: list[Rule] = field(default_factory=list)
     #: Each call of `param`, by the name that it declares.
     params: dict[str, ast.Call] = field(default_factory=dict)
+    #: For each call of `mark`, the names that it can give, or None if they are not known.
+    marks: list[frozenset[str] | None] = field(default_factory=list)
     #: For each call in a function, a name that is unique there and does not depend on lines or comments.
     sites: dict[ast.Call, str] = field(default_factory=dict)
 

@@ -55,6 +55,7 @@ TYPES: Mapping[str, Type] = {
     "Shape": kinds.SHAPE,
     "Vector": kinds.VECTOR,
     "Material": Type(Kind.MATERIAL),
+    "Model": Type(Kind.MODEL),
     "Size": Type(Kind.SIZE),
 }
 
@@ -129,7 +130,7 @@ def _accepts(annotation: Any) -> Accepts:
 def _type(annotation: Any) -> Type:
     if typing.get_origin(annotation) is Sequence:
         item = _type(typing.get_args(annotation)[0])
-        return kinds.container(Kind.SERIES, item, children=item is kinds.SHAPE)
+        return kinds.container(Kind.SERIES, item, children=item is kinds.SHAPE or item.children)
     return TYPES.get(getattr(annotation, "__name__", ""), kinds.ANY)
 
 
@@ -146,11 +147,16 @@ def _functions(members: Mapping[str, Any]) -> dict[str, Builtin]:
     }
 
 
+def _properties(owner: type) -> dict[str, Type]:
+    getters = {name: found.fget for name, found in vars(owner).items() if isinstance(found, property)}
+    return {name: _type(typing.get_type_hints(getter)["return"]) for name, getter in getters.items()}
+
+
 PYTHON = _functions(vars(_Python))
 IMPORTABLE = _functions({name: getattr(rules, name) for name in rules.__all__})
 METHODS = _functions(vars(rules.Shape))
 PROPERTIES = {
-    name: _type(typing.get_type_hints(found.fget)["return"])
-    for name, found in vars(rules.Shape).items()
-    if isinstance(found, property)
+    Kind.SHAPE: _properties(rules.Shape),
+    Kind.MODEL: _properties(rules.Model),
+    Kind.VECTOR: dict.fromkeys(rules.Vector._fields, kinds.NUMBER),
 }

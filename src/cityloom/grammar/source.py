@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 
 from cityloom import limits
 from cityloom.diagnostics import Diagnostic, Severity
@@ -42,6 +43,11 @@ class Source:
         self.name = name
         self.text = text.removeprefix("\ufeff")
         self.diagnostics: dict[Diagnostic, None] = {}  # an ordered set: a helper is checked once for each use
+        #: What refused statements would have defined, and whether any of them, or a syntax error, may hide a rule.
+        self.refused_names: set[str] = set()
+        self.hides_rules = False
+        self.has_errors = False
+        self._reported: Counter[Severity] = Counter()
         self._lines = re.split(r"\r\n|\r|\n", self.text)
 
     def describe(self, node: ast.AST, message: str, hint: str = "", severity: Severity = "error") -> Diagnostic:
@@ -52,16 +58,22 @@ class Source:
         return Diagnostic(severity, message, self.name, line, len(before) + 1, source=self._line(line)[:200], hint=hint)
 
     def report(self, node: ast.AST, message: str, hint: str = "", severity: Severity = "error") -> None:
-        if len(self.diagnostics) < 200:
-            self.diagnostics[self.describe(node, message, hint, severity)] = None
+        self.has_errors |= severity == "error"
+        if (
+            self._reported[severity] < 100
+            and (found := self.describe(node, message, hint, severity)) not in self.diagnostics
+        ):
+            self._reported[severity] += 1
+            self.diagnostics[found] = None
 
     def parse(self) -> ast.Module | None:
-        """The syntax tree, or None if the text is not Python or leaves the subset."""
+        """The syntax tree, less the statements that leave the subset; None if the text is not Python."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(self.text)
         except SyntaxError as error:
-            line, column = error.lineno or 0, max(error.offset or 0, 0)
+            nul = next((number for number, text in enumerate(self._lines, 1) if "\0" in text), 0)
+            line, column = error.lineno or nul, max(error.offset or 0, 0)
             failure = Diagnostic("error", error.msg, self.name, line, column, source=self._line(line)[:200])
         except ValueError as error:
             failure = Diagnostic("error", str(error), self.name)
@@ -69,30 +81,52 @@ class Source:
             failure = Diagnostic("error", f"the code nests more than {limits.NESTING} levels deep", self.name)
         else:
             self._restrict(tree, tree, 0)
-            return None if self.diagnostics else tree
+            return tree
         self.diagnostics[failure] = None
+        self.has_errors = self.hides_rules = True
         return None
 
     def _line(self, number: int) -> str:
         return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
-    def _restrict(self, node: ast.AST, place: ast.AST, depth: int) -> None:
+    def _restrict(self, node: ast.AST, place: ast.AST, depth: int) -> bool:
+        """Report what leaves the subset, and blank the statements that hold it. Says whether `node` may stay."""
         place = node if hasattr(node, "lineno") else place
         if depth > limits.NESTING:
             self.report(place, f"the code nests more than {limits.NESTING} levels deep", "name some of its parts")
-        elif refusal := _refusal(node):
+            return False
+        if refusal := _refusal(node):
             self.report(place, f"{refusal[0]} is not allowed in a grammar", refusal[1])
-        else:
-            # Annotations are never evaluated, and a docstring may be long.
-            ignored = (getattr(node, "annotation", None), getattr(node, "returns", None))
-            for child in ast.iter_child_nodes(node):
-                if child not in ignored and not is_docstring(child):
-                    self._restrict(child, place, depth + 1)
+            return False
+        for name, children in ast.iter_fields(node):
+            if name in ("annotation", "returns"):  # never evaluated
+                continue
+            for number, child in enumerate(children if isinstance(children, list) else [children]):
+                if not isinstance(child, ast.AST) or is_docstring(child) or self._restrict(child, place, depth + 1):
+                    continue
+                if not isinstance(child, ast.stmt) or depth >= limits.NESTING:
+                    return False
+                self._forget(child)
+                children[number] = ast.copy_location(ast.Pass(), child)
+        return True
+
+    def _forget(self, statement: ast.stmt) -> None:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                self.refused_names.add(node.id)
+            elif isinstance(node, ast.alias):
+                self.refused_names.add(node.asname or node.name.partition(".")[0])
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                self.refused_names.add(node.name)
+                self.hides_rules = True
 
 
 def is_docstring(node: ast.AST) -> bool:
     """Whether a statement is only a string or `...`."""
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    match node:
+        case ast.Expr(ast.Constant(value)):
+            return isinstance(value, str) or value is ...
+    return False
 
 
 def _refusal(node: ast.AST) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 from cityloom.library._palette import BRICK, CONCRETE, GLASS, PLASTER, ROOFING, SANDSTONE, STEEL, WOOD
 from cityloom.rules import Material, Shape, flex, param, rule
 
-STOREY = param("storey_height", 3.0)
+STOREY = param("storey_height", 3.0, low=2.5, high=6)
 
 
 def mass(lot: Shape, width: float, depth: float, storeys: int) -> Shape:

@@ -1,27 +1,45 @@
-"""Cuts a primitive that is over the vertex limit into pieces, by whole triangles, each compact in space."""
+"""Cuts triangles that use more vertices than the limit into pieces, each compact in space."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cityloom.engine.primitives import Primitive
+from cityloom.engine.primitives import Primitive, Triangles
+from cityloom.engine.values import Lanes
 from cityloom.mesh.morton import morton_codes
 
 
-def split_primitive(primitive: Primitive, limit: int) -> list[Primitive]:
-    """Pieces that hold every triangle once. A vertex on a cut is repeated on both sides of it."""
-    if len(primitive.positions) <= limit:
-        return [primitive]
-    centres = primitive.positions[primitive.triangles].mean(axis=1)
-    remaining = primitive.triangles[np.argsort(morton_codes(centres.T), kind="stable")]
-    pieces = []
+def split_triangles(positions: NDArray[Any], triangles: Triangles, limit: int) -> Iterator[tuple[Lanes, Triangles]]:
+    """Each piece's vertices, and its triangles as indices into those. A vertex on a cut is on both sides of it."""
+    if len(positions) <= limit:
+        yield np.arange(len(positions)), triangles
+        return
+    remaining = triangles[np.argsort(morton_codes(positions[triangles].mean(axis=1).T), kind="stable")]
     while len(remaining):
         # A closed surface has about two triangles to a vertex, so a window of three is seldom too small.
         window = remaining[: 3 * limit]
         first_uses = np.sort(np.unique(window, return_index=True)[1])
         count = len(window) if len(first_uses) <= limit else first_uses[limit] // 3
-        used, triangles = np.unique(window[:count], return_inverse=True)
-        vertices = {name: getattr(primitive, name)[used] for name in ("positions", "normals", "uvs")}
-        pieces.append(replace(primitive, triangles=triangles.reshape(-1, 3), **vertices))
+        used, renumbered = np.unique(window[:count], return_inverse=True)
+        yield used, renumbered.reshape(-1, 3)
         remaining = remaining[count:]
-    return pieces
+
+
+@lru_cache(maxsize=256)
+def split_primitive(whole: Primitive, limit: int) -> list[Primitive]:
+    if len(whole.positions) <= limit:
+        return [whole]
+    return [
+        replace(
+            whole,
+            positions=whole.positions[used],
+            normals=whole.normals[used],
+            uvs=whole.uvs[used],
+            triangles=triangles,
+        )
+        for used, triangles in split_triangles(whole.positions, whole.triangles, limit)
+    ]

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.engine.primitives import Floats, Primitive
+from cityloom.engine.primitives import UV_TERMS, Floats, Primitive
 from cityloom.engine.tree import Leaves, ParseTree, Triples
 
 #: A vertex is a position, a normal and a UV.
@@ -35,18 +35,33 @@ def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples) -> Float
 def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
     """Fill `out`, of shape (leaves × the primitive's vertices, STRIDE)."""
     weights = _weights(primitive)
+    if not primitive.is_square:
+        terms = _for_slopes(terms)
     rows = out.reshape(-1, weights.shape[1])
     step = max(1, _BLOCK // weights.shape[1])
     for first in range(0, len(rows), step):
         rows[first : first + step] = terms[:, first : first + step].T @ weights
+    if not primitive.is_square:
+        x, y, z = out[:, 3], out[:, 4], out[:, 5]
+        length = np.sqrt(x * x + y * y + z * z)
+        for part in (x, y, z):
+            part /= length
 
 
-@lru_cache(maxsize=64)
+def _for_slopes(terms: Floats) -> Floats:
+    """The terms with two slant lengths, and with each axis shortened as a normal is when its leaf is stretched."""
+    x, y, z = size = terms[_SCOPE][3:]
+    terms = np.concatenate([terms, np.sqrt([y * y + z * z, y * y + (x + z) ** 2 / 16])])
+    terms[_AXES] /= np.repeat(np.maximum(size, 1e-6), 3, axis=0)
+    return terms
+
+
+@lru_cache(maxsize=256)
 def _weights(primitive: Primitive) -> Floats:
-    weights = np.zeros((_TERMS, len(primitive.positions), STRIDE))
+    weights = np.zeros((_SCOPE.start + UV_TERMS, len(primitive.positions), STRIDE))
     for coordinate in range(3):
         weights[_ORIGIN][coordinate, :, coordinate] = 1
         weights[_EDGES][coordinate::3, :, coordinate] = primitive.positions.T
         weights[_AXES][coordinate::3, :, 3 + coordinate] = primitive.normals.T
-    weights[_SCOPE, :, 6:] = primitive.uvs.transpose(2, 0, 1)
-    return weights.reshape(_TERMS, -1)
+    weights[_SCOPE.start :, :, 6:] = primitive.uvs.transpose(2, 0, 1)
+    return weights.reshape(len(weights), -1)[: _TERMS if primitive.is_square else None]

@@ -4,9 +4,10 @@ from cityloom.engine.derive import explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.export.glb import encode_glb
+from cityloom.export.materials import texture_path
 from cityloom.export.preview import draw_thumbnail
 from cityloom.export.tree import encode_tree
-from cityloom.mesh.combine import combine
+from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.planning import Plan
 from cityloom.storage.manifest import ShardRecord, write_shard_file
 from cityloom.storage.store import Store
@@ -17,28 +18,38 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     region, meter = plan.region(index), Meter(budget)
     tree, diagnostics = plan.engine.derive(plan.goal, plan.layout.starts(index), plan.spec.seed, meter)
     with explaining_faults(meter):
-        combined = combine(tree, plan.layout.origin(index), plan.spec.output.vertex_limit, meter)
-    triangles = sum(surface.triangle_count for surface in combined.surfaces)
+        scene = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     files = []
-    if triangles:
-        glb = encode_glb(combined, tree.materials, f"exterior_{region[0]}_{region[1]}")
-        exterior = write_shard_file(store, region, "exterior", "glb", glb)
-        thumbnail = draw_thumbnail(combined, tree.materials, stands_alone=plan.shards == 1)
-        files.append(exterior.model_copy(update={"lod": 0, "triangles": triangles}))
+    for level in range(scene.levels if scene.has_geometry or scene.markers else 0):
+        glb = encode_glb(scene, level, f"exterior_{region[0]}_{region[1]}")
+        file = write_shard_file(store, region, "exterior", "glb", glb)
+        files.append(file.model_copy(update={"lod": level, "triangles": scene.drawn(level)[1]}))
+    if scene.has_geometry:
+        thumbnail = draw_thumbnail(scene, stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
-    files.append(write_shard_file(store, region, "tree", "msgpack", [encode_tree(tree, combined)]))
+    files.append(write_shard_file(store, region, "tree", "msgpack", [encode_tree(scene)]))
+    vertices, triangles = scene.drawn(0)
     return ShardRecord(
         region=region,
         files=files,
-        bounds=combined.bounds.tolist() if triangles else None,
+        shared=_write_textures(scene, store),
+        bounds=scene.bounds.tolist() if scene.has_geometry else None,
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
-        vertices=len(combined.vertices),
+        vertices=vertices,
         triangles=triangles,
         energy=meter.energy,
         diagnostics=diagnostics,
     )
+
+
+def _write_textures(scene: Scene, store: Store) -> list[str]:
+    textures = {texture_path(texture): texture.data for material in scene.materials for texture in material.textures}
+    for path, data in textures.items():
+        if store.size(path) != len(data):
+            store.write(path, [data])
+    return sorted(textures)
 
 
 def _area(tree: ParseTree) -> tuple[float, float, float, float]:

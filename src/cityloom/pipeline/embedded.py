@@ -15,6 +15,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from cityloom.assets.files import Files
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import CityloomError, InputError, OverBudgetError
 from cityloom.pipeline.building import build
@@ -41,19 +42,40 @@ def generate(
     """Generate a spec, given as a file's path or as a table, into a folder or s3://bucket/prefix.
 
     An earlier result there stays whole until the new one is. Its shards' files are then deleted, unless `keep_old`
-    is set. `progress` is called with the shards done and their total.
+    is set. `progress` is called with the shards done and their total. As with any pool of processes, a script must
+    call this under `if __name__ == "__main__":`, unless `workers` is 1.
     """
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be at least 1, not {workers}")
-    file = ""
+    file = Path(spec) if isinstance(spec, str | os.PathLike) else None
     if isinstance(spec, Mapping):
         spec = resolve_spec(dict(spec), Path())
     elif not isinstance(spec, Spec):
-        file, spec = os.fspath(spec), load_spec(Path(spec))
+        spec = load_spec(Path(spec))
+    return run(spec, file, Files(file.parent if file else Path()), open_store(dest), workers, keep_old, progress)
+
+
+def run(
+    spec: Spec,
+    file: Path | None,
+    files: Files,
+    store: Store,
+    workers: int | None,
+    keep_old: bool,
+    progress: Progress | None,
+) -> Manifest:
+    """Generate a checked spec. `file` is where it came from, for messages."""
+    if workers is not None and workers < 1:
+        raise InputError(f"workers must be at least 1, not {workers}")
     try:
-        return _run(plan(spec), open_store(dest), workers or _cores(), keep_old, progress or (lambda done, total: None))
+        job = plan(spec, files)
+        with Destination(store, keep_old) as destination, threadpool_limits(1, "blas"):
+            records = _build_within_budget(
+                job, store, min(workers or _cores(), job.shards), progress or (lambda *_: None)
+            )
+            return finish(job, records, store, destination)
     except InputError as error:
-        error.diagnostics = [replace(found, file=file) if found.key else found for found in error.diagnostics]
+        error.diagnostics = [
+            replace(found, file=str(file)) if found.key and file else found for found in error.diagnostics
+        ]
         raise
 
 
@@ -61,23 +83,23 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run(job: Plan, store: Store, workers: int, keep_old: bool, progress: Progress) -> Manifest:
+def _build_within_budget(job: Plan, store: Store, workers: int, progress: Progress) -> list[ShardRecord]:
     records: list[ShardRecord] = []
-    spent, most = 0, job.spec.max_energy
-    with Destination(store, keep_old), threadpool_limits(1, "blas"):
-        progress(0, job.shards)
-        try:
-            with closing(_build_all(job, store, min(workers, job.shards), lambda: most and most - spent)) as built:
-                for record in built:
-                    spent += record.energy
-                    if most and spent > most:
-                        raise OverBudgetError
-                    records.append(record)
-                    progress(len(records), job.shards)
-        except OverBudgetError:
-            problem = f"the job needs more than {most:,} energy: {len(records):,} of {job.shards:,} shards fit"
-            raise InputError(Diagnostic("error", problem, key="max_energy")) from None
-        return finish(job, records, store, store)
+    left = job.spec.max_energy
+    progress(0, job.shards)
+    try:
+        with closing(_build_all(job, store, workers, lambda: left)) as built:
+            for record in built:
+                if left is not None and (left := left - record.energy) < 0:
+                    raise OverBudgetError
+                records.append(record)
+                progress(len(records), job.shards)
+    except OverBudgetError:
+        problem = (
+            f"the job needs more than {job.spec.max_energy:,} energy: {len(records):,} of {job.shards:,} shards fit"
+        )
+        raise InputError(Diagnostic("error", problem, key="max_energy")) from None
+    return records
 
 
 def _build_all(
@@ -107,6 +129,7 @@ def _join_pool(job: Plan, store: Store) -> None:
     _job = job, store
     threadpool_limits(1, "blas")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from cityloom.engine.meter import Meter
+from cityloom.engine.tree import LIGHT
 from cityloom.errors import LimitError, OverBudgetError
 from cityloom.pipeline.planning import Plan
 
@@ -30,4 +31,6 @@ def _measure(plan: Plan, count: int) -> tuple[float, float]:
     meshes = 1.5 * meter.vertices / plan.spec.output.vertex_limit
     runs = min(meter.leaves, round((1 + meshes) * len(tree.materials)))
     fixed = Meter(steps=meter.steps).energy
+    meter.objects += sum(round(len(tree.named(found.node)) * found.share) for found in plan.spec.attach)
+    meter.objects += len(tree.named(LIGHT)) * plan.spec.output.lights
     return fixed, (replace(meter, runs=runs).energy - fixed) / len(starts.ids)

@@ -19,13 +19,13 @@ from cityloom.storage.manifest import (
     Totals,
     digest,
 )
-from cityloom.storage.store import Store
+from cityloom.storage.store import Store, Writer
 from cityloom.version import ENGINE_VERSION
 
 _MOST_DIAGNOSTICS = 1000
 
 
-def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Store) -> Manifest:
+def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writer) -> Manifest:
     """Publish in `root` a result whose shards' files are in `shards`. It is safe to repeat."""
     built = list(records)
     drawn = [record for record in built if record.bounds]
@@ -35,11 +35,10 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Stor
         TILESET: encode_tileset(drawn),
         PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), thumbnails),
     }
-    files = []
     for path, content in contents.items():
         root.write(path, [content])
-        size, sha256 = digest([content])
-        files.append(FileRecord(path=path, bytes=size, sha256=sha256))
+    files = [_record(path, content) for path, content in contents.items()]
+    files += [_record(path, shards.read(path)) for path in sorted({path for record in built for path in record.shared})]
     diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
     manifest = Manifest(
         format=FORMAT,
@@ -52,3 +51,8 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Stor
     )
     root.write(MANIFEST, [manifest.to_bytes()])
     return manifest
+
+
+def _record(path: str, content: bytes) -> FileRecord:
+    size, sha256 = digest([content])
+    return FileRecord(path=path, bytes=size, sha256=sha256)

@@ -1,16 +1,19 @@
 """Planning: everything about a job that can be known, or refused, before any shard is built."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from cityloom.diagnostics import Diagnostic
+from cityloom.assets.files import Files
+from cityloom.diagnostics import Diagnostic, did_you_mean
+from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.derive import Engine
 from cityloom.errors import CityloomError, InputError
 from cityloom.grammar.link import compile_program, suggest_goal
-from cityloom.grammar.program import Goal, GoalKey
-from cityloom.layout.grid import GridLayout, Region
-from cityloom.spec import Spec, parse_spec
+from cityloom.grammar.program import Goal, GoalKey, Program
+from cityloom.layout import Layout, Region, lay_out, models
+from cityloom.spec import Spec
+from cityloom.specerrors import parse_spec
 
 FORMAT = 1
 
@@ -20,9 +23,10 @@ class Plan:
     """A checked job. Its shards are numbered from 0."""
 
     spec: Spec
+    files: Files
     engine: Engine
     goal: Goal
-    layout: GridLayout
+    layout: Layout
     diagnostics: list[Diagnostic]
 
     @property
@@ -36,21 +40,56 @@ class Plan:
         return json.dumps({"format": FORMAT, "spec": self.spec.model_dump(mode="json")}).encode()
 
     @staticmethod
-    def from_bytes(data: bytes) -> "Plan":
+    def from_bytes(data: bytes, files: Files | None = None) -> "Plan":
         stored = json.loads(data)
         if stored["format"] > FORMAT:
             raise CityloomError(f"the plan has format {stored['format']}, and this version reads up to {FORMAT}")
-        return plan(parse_spec(stored["spec"]))
+        return plan(parse_spec(stored["spec"]), files)
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "Plan"], tuple[bytes]]:
-        return Plan.from_bytes, (self.to_bytes(),)
+    def __reduce__(self) -> tuple[Callable[[bytes, Files], "Plan"], tuple[bytes, Files]]:
+        return Plan.from_bytes, (self.to_bytes(), self.files)
 
 
-def plan(spec: Spec) -> Plan:
-    """Compile a spec's grammars and lay out its regions, or raise an InputError."""
-    program, diagnostics = compile_program(spec.grammars, spec.params)
-    goal = program.goals.get(GoalKey.of(spec.grid.goal, None))
+def plan(spec: Spec, files: Files | None = None) -> Plan:
+    """Compile a spec's grammars, read their models and images from `files`, and lay out the regions."""
+    files = files or Files()
+    program, diagnostics = compile_spec(spec)
+    goal = program.goals.get(GoalKey.of(spec.subject.goal, None))
+    problems = list(_unknown_attachments(spec, program))
     if goal is None:
-        hint = suggest_goal(program, spec.grid.goal, None)
-        raise InputError(Diagnostic("error", f"no rule fulfils {spec.grid.goal!r}", key="grid.goal", hint=hint))
-    return Plan(spec, Engine(program, spec.params), goal, GridLayout(spec), diagnostics)
+        name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal"
+        problems.append(
+            Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
+        )
+    if problems or goal is None:
+        raise InputError(*problems, *diagnostics)
+    try:
+        engine = Engine(program, spec.params, files)
+    except InputError as error:
+        raise InputError(*map(_in_the_spec, error.diagnostics), *diagnostics) from None
+    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics)
+
+
+def compile_spec(spec: Spec) -> tuple[Program, list[Diagnostic]]:
+    implied = [models.models_grammar(spec.models)] if spec.models else []
+    return compile_program(
+        spec.grammars, spec.params, implied, library=spec.restrict is None or "library" in spec.restrict
+    )
+
+
+def _in_the_spec(found: Diagnostic) -> Diagnostic:
+    """Users never see the grammar that stands for `[models]`, so its faults are that table's."""
+    return (
+        Diagnostic(found.severity, found.message, key="models", hint=found.hint) if found.file == models.NAME else found
+    )
+
+
+def _unknown_attachments(spec: Spec, program: Program) -> Iterator[Diagnostic]:
+    marks = [names for module in program.modules for names in module.marks]
+    if None in marks:
+        return  # some mark's name is only known when it runs
+    known = {MODEL_NODE, *(goal.name for goal in program.goals.values())}.union(*filter(None, marks))
+    for number, attachment in enumerate(spec.attach):
+        if attachment.node.casefold() not in map(str.casefold, known):
+            problem = f"no goal or mark is named {attachment.node!r}"
+            yield Diagnostic("error", problem, key=f"attach.{number}.node", hint=did_you_mean(attachment.node, known))

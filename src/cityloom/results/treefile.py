@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, TypedDict
 
 import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.tree import node_id
 from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
 
@@ -42,6 +44,7 @@ class TreeFile:
         if self._file["format"] > FORMAT:
             raise CityloomError(f"the tree has format {self._file['format']}, and this version reads up to {FORMAT}")
         self._nodes = self._file["nodes"]
+        self.names: list[str] = self._file["names"]
         self._run_firsts = [run["first"] for run in self._file["attributes"]]
 
     def __len__(self) -> int:
@@ -52,10 +55,41 @@ class TreeFile:
         matches = np.array([found.casefold() == name.casefold() for found in self._file["names"]])
         return np.asarray(matches[self._nodes["name"]])
 
+    def below(self, ancestors: Mask) -> Mask:
+        """Which nodes have one of these above them."""
+        parent = self._nodes["parent"]
+        return np.asarray((parent >= 0) & self._inherited(ancestors, ancestors)[parent])
+
+    def having(self, key: str, wanted: object) -> Mask:
+        """At which nodes an attribute is in force with a value."""
+        is_set, matches = np.zeros((2, len(self)), bool)
+        for run in self._file["attributes"]:
+            if key in run["values"]:
+                rows = slice(run["first"], run["first"] + run["count"])
+                is_set[rows], matches[rows] = True, _equals(run["values"][key], wanted)
+        return self._inherited(is_set, matches)
+
+    def centres(self) -> NDArray[np.float64]:
+        """Shape (3, nodes), in city coordinates."""
+        halves = np.einsum("kn,nkj->jn", self._nodes["size"] / 2, self._file["axes"][self._nodes["axes"]])
+        return np.asarray(np.round(self._origins() + halves, 9))
+
+    def owner(self, node: int, primitive: int, triangle: int) -> int | None:
+        """The node that made a triangle of the full-detail GLB, if there is such a triangle."""
+        objects, draws = self._file["objects"], self._file["draws"]
+        if 0 <= node - objects["first"] < len(objects["node"]):
+            return int(objects["node"][node - objects["first"]])
+        for row in np.flatnonzero((draws["mesh"] == node) & (draws["primitive"] == primitive)):
+            first, count, each = (int(draws[column][row]) for column in ("first", "count", "triangles"))
+            if 0 <= triangle < count * each:
+                return int(self._file["leaves"]["node"][first + triangle // each])
+            triangle -= count * each
+        return None
+
     def nodes(self, wanted: Mask) -> Iterator[Node]:
         """The wanted nodes, depth first."""
         children: dict[int, list[int]] = {}
-        needed = np.flatnonzero(self._with_ancestors(wanted))
+        needed = np.flatnonzero(self.with_ancestors(wanted))
         for row, parent in zip(needed.tolist(), self._nodes["parent"][needed].tolist(), strict=True):
             children.setdefault(parent, []).append(row)
         origins = np.round(self._origins(), 9) + 0.0
@@ -64,13 +98,13 @@ class TreeFile:
         ]
         while stack:
             row, parent_id, above, inherited = stack.pop()
-            node_id, ontology = self._id(row), [*above, self._file["names"][self._nodes["name"][row]]]
+            own_id, ontology = self._id(row), [*above, self._file["names"][self._nodes["name"][row]]]
             attributes = inherited | self._own_attributes(row)
-            stack += [(child, node_id, ontology, attributes) for child in children.get(row, [])[::-1]]
+            stack += [(child, own_id, ontology, attributes) for child in children.get(row, [])[::-1]]
             if wanted[row]:
                 rule = self._nodes["rule"][row]
                 yield Node(
-                    id=node_id,
+                    id=own_id,
                     parent=parent_id,
                     name=ontology[-1],
                     rule=self._file["rules"][rule] if rule >= 0 else None,
@@ -81,10 +115,18 @@ class TreeFile:
                     attributes=dict(sorted(attributes.items())),
                 )
 
+    def _inherited(self, is_set: Mask, values: Mask) -> Mask:
+        """Each node's value, or that of its nearest ancestor which has one. Each pass doubles the reach."""
+        parent = self._nodes["parent"]
+        source = np.where(is_set | (parent < 0), np.arange(len(self)), parent)
+        while ((further := source[source]) != source).any():
+            source = further
+        return np.asarray(values[source])
+
     def _origins(self) -> NDArray[np.float64]:
         return np.asarray(self._nodes["origin"] + self._file["starts"]["origin"][:, self._nodes["start"]])
 
-    def _with_ancestors(self, wanted: Mask) -> Mask:
+    def with_ancestors(self, wanted: Mask) -> Mask:
         needed, rows = wanted.copy(), np.flatnonzero(wanted)
         while len(rows):
             parents = np.unique(self._nodes["parent"][rows])
@@ -94,7 +136,7 @@ class TreeFile:
 
     def _id(self, row: int) -> str:
         start: str = self._file["starts"]["id"][self._nodes["start"][row]]
-        return start if self._nodes["parent"][row] < 0 else f"{start}:{int(self._nodes['key'][row]):016x}"
+        return node_id(start, self._nodes["parent"][row], int(self._nodes["key"][row]))
 
     def _own_attributes(self, row: int) -> dict[str, Any]:
         place = bisect_right(self._run_firsts, row) - 1
@@ -102,6 +144,23 @@ class TreeFile:
         if run is None or row >= run["first"] + run["count"]:
             return {}
         return {name: _entry(value, row - run["first"]) for name, value in run["values"].items()}
+
+
+def _equals(value: dict[str, Any], wanted: object) -> Any:
+    """Where an attribute's values equal one, as a flag or a column of flags."""
+    if "cases" in value:
+        each = [np.broadcast_to(_equals(case, wanted), len(value["codes"])) for case in value["cases"]]
+        return reduce(
+            np.logical_or,
+            (matches & (value["codes"] == code) for code, matches in enumerate(each) if matches.any()),
+            False,
+        )
+    if "items" in value:
+        if not isinstance(wanted, list | tuple) or len(wanted) != len(value["items"]):
+            return False
+        return reduce(np.logical_and, map(_equals, value["items"], wanted), True)
+    (entries,) = value.values()
+    return entries == wanted if "same" in value or isinstance(wanted, int | float) else False
 
 
 def _entry(value: dict[str, Any], row: int) -> Any:

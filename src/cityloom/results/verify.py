@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cityloom.errors import MissingFileError
 from cityloom.export.glb import read_document
-from cityloom.layout.grid import GridLayout
-from cityloom.spec import parse_spec
+from cityloom.layout import lay_out
+from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
 from cityloom.storage.store import Store
 
@@ -14,7 +14,7 @@ from cityloom.storage.store import Store
 def verify(store: Store, manifest: Manifest) -> Iterator[str]:
     """Each problem, beginning with the file that has it."""
     spec = parse_spec(manifest.spec, f"{store.location}/{MANIFEST}")
-    layout = GridLayout(spec)
+    layout = lay_out(spec)
     listed = Counter(shard.region for shard in manifest.shards)
     for region in map(layout.region, range(layout.shards)):
         if (times := listed.pop(region, 0)) != 1:
@@ -26,7 +26,8 @@ def verify(store: Store, manifest: Manifest) -> Iterator[str]:
 
 
 def _check_listing(manifest: Manifest) -> Iterator[str]:
-    for path in {TILESET, PREVIEW} - {file.path for file in manifest.files}:
+    needed = {TILESET, PREVIEW, *(path for shard in manifest.shards for path in shard.shared)}
+    for path in sorted(needed - {file.path for file in manifest.files}):
         yield f"{path} is not listed"
     for shard in manifest.shards:
         if len(shard.layer("tree")) != 1:
@@ -54,8 +55,8 @@ def _check_file(store: Store, file: FileRecord, vertex_limit: int) -> Iterator[s
 
 def _check_meshes(data: bytes, file: FileRecord, vertex_limit: int) -> Iterator[str]:
     document = read_document(data)
-    counts = [accessor["count"] for accessor in document["accessors"]]
-    for number, mesh in enumerate(document["meshes"]):
+    counts = [accessor["count"] for accessor in document.get("accessors", ())]
+    for number, mesh in enumerate(document.get("meshes", ())):
         vertices = sum(counts[primitive["attributes"]["POSITION"]] for primitive in mesh["primitives"])
         if vertices > vertex_limit:
             yield f"mesh {number} has {vertices:,} vertices, and the limit is {vertex_limit:,}"

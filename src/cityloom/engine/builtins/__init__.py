@@ -1,5 +1,5 @@
 """The implementations of what `cityloom.rules` declares, and of Python's built-ins. Importing registers them."""
 
-from cityloom.engine.builtins import chance, declarations, emit, python, scopes
+from cityloom.engine.builtins import chance, declarations, drawing, maths, models, nodes, parts, python, scopes
 
-__all__ = ["chance", "declarations", "emit", "python", "scopes"]
+__all__ = ["chance", "declarations", "drawing", "maths", "models", "nodes", "parts", "python", "scopes"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cityloom.engine import keys
 from cityloom.engine.faults import require
 from cityloom.engine.operators import finite, listed, number, whole
 from cityloom.engine.shapes import Shapes
@@ -54,3 +55,28 @@ def draw_by_weight(draw: Column, weights: Sequence[Column]) -> Lanes:
         reached = reached + weight
         chosen += target >= reached
     return chosen
+
+
+@builtin
+def picked(site: Site, s: Shapes, name: str) -> Column:
+    family = np.broadcast_to(np.asarray(s.family, np.int64), site.frame.size).view(np.uint64)
+    return np.floor(s.siblings * keys.unit(keys.mix(family, keys.salted(0, f"picked:{name}")))) == s.place
+
+
+@builtin
+def noise(site: Site, s: Shapes, scale: Column, name: str) -> Column:
+    """Value noise: a random height at each point of a square lattice, blended smoothly between them."""
+    site.meter.step(site.frame.size, 32)
+    require(scale >= 0.001, "noise needs a scale of at least 0.001 m, not {:g}", scale)
+    x, _, z = site.in_city(s.basis, s.middle)
+    (column, east), (row, south) = np.divmod(x / scale, 1), np.divmod(z / scale, 1)
+    salt = keys.salted(site.run.seed, f"noise:{name}")
+
+    def height(right: int, down: int) -> Column:
+        line = keys.mix((column + right).astype(np.int64).view(np.uint64), salt)
+        return keys.unit(keys.mix(line + (row + down).astype(np.int64).view(np.uint64), salt))
+
+    def blend(low: Column, high: Column, share: Column) -> Column:
+        return low + (high - low) * share * share * (3 - 2 * share)
+
+    return blend(blend(height(0, 0), height(1, 0), east), blend(height(0, 1), height(1, 1), east), south)

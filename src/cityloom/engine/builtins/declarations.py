@@ -1,40 +1,87 @@
 """Params, materials and sizes."""
 
+import operator
 import re
+from functools import partial
 
+import numpy as np
+
+from cityloom.assets.material import Texture
+from cityloom.assets.patterns import PATTERNS, pattern
+from cityloom.diagnostics import did_you_mean
 from cityloom.engine.faults import Fault, require
-from cityloom.engine.operators import kind_of
+from cityloom.engine.operators import kind_of, number
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.values import Column, Value, by_case, spread
 from cityloom.rules import Material, Size
 
 
 @builtin
-def param(site: Site, name: str, default: Value) -> Value:
+def param(site: Site, name: str, default: Value, low: Column | None, high: Column | None) -> Value:
     given = site.run.params.get(name, default)
     given = float(given) if type(given) is int else given
     if kind_of(given) is not kind_of(default):
         raise Fault(f"the spec's params.{name} must be {kind_of(default)}, like this default, not {given!r}")
+    for bound, words, holds in ((low, "at least", operator.ge), (high, "at most", operator.le)):
+        if bound is not None and not np.all(holds(number(given), bound)):
+            raise Fault(f"the spec's params.{name} must be {words} {np.max(bound):g}, not {np.max(given):g}")
+    if site.batch is None:
+        site.run.defaults.setdefault(name, default)
     return given
 
 
 @builtin
 def flex(site: Site, weight: Column) -> Size:
     require((weight >= 0) & (weight <= 1e9), "a weight must be from 0 to 1e9, not {:g}", weight)
-    return Size(weight)
+    return Size(weight, 0.0)
 
 
 @builtin
-def material(site: Site, name: str, color: str, metallic: Column, roughness: Column, opacity: Column) -> Value:
-    shares = {"metallic": metallic, "roughness": roughness, "opacity": opacity}
-    for what, share in shares.items():
+def rel(site: Site, fraction: Column) -> Size:
+    return Size(0.0, fraction)
+
+
+@builtin
+def material(
+    site: Site,
+    name: str,
+    color: str | None,
+    metallic: Column,
+    roughness: Column,
+    opacity: Column,
+    emissive: str,
+    texture: str | None,
+    normal_texture: str | None,
+    texture_size: Column,
+) -> Value:
+    for what, share in (("metallic", metallic), ("roughness", roughness), ("opacity", opacity)):
         require((share >= 0) & (share <= 1), f"{what} must be from 0 to 1, not {{:g}}", share)
-    return by_case(site.meter, Material, name, _color(color), *map(spread, shares.values()))
+    require(
+        (texture_size >= 0.001) & (texture_size <= 1e4),
+        "texture_size must be from 0.001 to 10,000 m, not {:g}",
+        texture_size,
+    )
+    color = parse_color(color if color is not None else "#cccccc" if texture is None else "#ffffff")
+    textures = _texture(site, texture, normal=False), _texture(site, normal_texture, normal=True)
+    values = *map(spread, (metallic, roughness, opacity)), parse_color(emissive), *textures, spread(texture_size)
+    return by_case(site.meter, partial(Material, name, color), *values)
 
 
-def _color(text: str) -> str:
+def parse_color(text: str) -> str:
     """A colour as "#rrggbb" in lower case."""
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text):
         raise Fault(f"{text!r} is not a colour", 'write it as "#rrggbb"')
     digits = text[1:].lower()
     return "#" + (digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
+
+
+def _texture(site: Site, name: str | None, normal: bool) -> Texture | None:
+    if name is None:
+        return None
+    if name in PATTERNS:
+        return pattern(name, normal)
+    if "." not in name:
+        hint = did_you_mean(name, PATTERNS) or f"name an image file, or one of {', '.join(PATTERNS)}"
+        raise Fault(f"there is no texture {name!r}", hint)
+    require(site.batch is None, "an image must be read at the top of the grammar", hint="make the material a constant")
+    return site.run.assets.image(site.module.source.name, name)

@@ -1,37 +1,36 @@
-"""The operations that make shapes from shapes: their arguments' checks. `shapes` has the geometry."""
-
-from functools import partial
+"""A shape's properties, and the operations that size and place one."""
 
 import numpy as np
 
-from cityloom import limits
-from cityloom.engine import shapes
+from cityloom.engine import rotation, shapes
+from cityloom.engine.builtins.lengths import distance, length
+from cityloom.engine.cuts import TINY, snap
 from cityloom.engine.faults import require
-from cityloom.engine.operators import negate, whole
-from cityloom.engine.shapes import AXES, FACE_TURNS, TINY, Shapes, choose
+from cityloom.engine.operators import whole
+from cityloom.engine.shapes import AXES, FACES, Shapes
 from cityloom.engine.site import Site, builtin
-from cityloom.engine.values import Column, Series
-from cityloom.rules import Size
+from cityloom.engine.values import Column, choose, plain
+from cityloom.rules import Size, Vector
 
-_REPEATED = [partial(shapes.repeated, axis) for axis in range(3)]
-
-
-def distance(s: Shapes, value: Column) -> Column:
-    """A signed length within the limit. A shape that is nothing raises no fault."""
-    value = choose(s.real, value, 0.0)
-    require(abs(value) <= limits.METRES, f"{{:g}} m is past the limit of {limits.METRES:,.0f} m", value)
-    return value
-
-
-def length(s: Shapes, value: Column) -> Column:
-    value = distance(s, value)
-    require(value >= -TINY, "a size cannot be negative, and this is {:g}", value)
-    return value
+Length = Column | Size
+ROTATION_STEPS = 32
 
 
 @builtin
-def resize(site: Site, s: Shapes, x: Column | None, y: Column | None, z: Column | None) -> Shapes:
-    return shapes.resize(s, tuple(None if size is None else length(s, size) for size in (x, y, z)))
+def center(site: Site, s: Shapes) -> Vector:
+    return site.in_city(s.basis, s.middle)
+
+
+@builtin
+def pitch(site: Site, s: Shapes) -> Column:
+    x, y, z = np.moveaxis(site.bases.axes(s.basis)[..., 1], -1, 0)
+    upward = choose(s.size.x == 0, x, choose(s.size.y == 0, y, z))
+    return plain(np.round(np.degrees(np.arccos(np.clip(upward, -1, 1))), 6))
+
+
+@builtin
+def resize(site: Site, s: Shapes, x: Length | None, y: Length | None, z: Length | None) -> Shapes:
+    return shapes.resize(s, [None if size is None else length(s, size, axis) for axis, size in enumerate((x, y, z))])
 
 
 @builtin
@@ -40,13 +39,42 @@ def inset(site: Site, s: Shapes, d: Column) -> Shapes:
 
 
 @builtin
+def setback(
+    site: Site, s: Shapes, front: Length, right: Length, back: Length, left: Length, top: Length, bottom: Length
+) -> Shapes:
+    rest = s
+    for axis, ends in enumerate(((left, right), (bottom, top), (back, front))):
+        if any(type(end) is not float or end for end in ends):
+            rest = shapes.shrink(rest, axis, *(distance(s, end, axis) for end in ends))
+    return rest.trimmed()
+
+
+@builtin
+def strip(site: Site, s: Shapes, face: str, d: Length) -> Shapes:
+    axis, is_high = FACES[face]
+    depth = plain(np.minimum(length(s, d, axis), s.size[axis]))
+    corner = s.corner[axis] + (s.size[axis] - depth if is_high else 0.0)
+    return s.along(axis, corner, snap(depth)).only_where(depth > TINY).trimmed()
+
+
+@builtin
 def extrude(site: Site, s: Shapes, d: Column) -> Shapes:
     return shapes.extrude(s, length(s, d))
 
 
 @builtin
-def move(site: Site, s: Shapes, x: Column, y: Column, z: Column) -> Shapes:
-    return shapes.move(s, tuple(distance(s, step) for step in (x, y, z)))
+def move(site: Site, s: Shapes, x: Length, y: Length, z: Length) -> Shapes:
+    corner = list(s.corner)
+    for axis, step in enumerate((x, y, z)):
+        if type(step) is not float or step:
+            corner[axis] = corner[axis] + distance(s, step, axis)
+    return s.moved_to(Vector(*corner), s.size)
+
+
+@builtin
+def rotate(site: Site, s: Shapes, axis: str, degrees: Column, pivot: str) -> Shapes:
+    site.meter.step(site.frame.size, ROTATION_STEPS)
+    return rotation.rotate(site.bases, s, rotation.about(AXES[axis], degrees), rotation.PIVOTS[pivot])
 
 
 @builtin
@@ -55,36 +83,17 @@ def turn(site: Site, s: Shapes, quarters: Column) -> Shapes:
 
 
 @builtin
-def sides(site: Site, s: Shapes) -> Series:
-    return Series(4.0, (s,), shapes.side)
+def align(site: Site, s: Shapes, other: Shapes, x: Column | None, y: Column | None, z: Column | None) -> Shapes:
+    site.meter.step(site.frame.size, ROTATION_STEPS)
+    (low, size), corner = rotation.box_around(site.bases, other, site.bases.axes(s.basis)), list(s.corner)
+    for axis, share in enumerate((x, y, z)):
+        if share is not None:
+            require(abs(share) <= 100, "align() takes 0 for the low end and 1 for the high end, not {:g}", share)
+            corner[axis] = low[axis] + distance(s, share * (size[axis] - s.size[axis]))
+    return s.moved_to(Vector(*corner), s.size).only_where(other.real)
 
 
 @builtin
-def top(site: Site, s: Shapes) -> Shapes:
-    return shapes.far_face(s, 1)
-
-
-@builtin
-def face(site: Site, s: Shapes, name: str) -> Shapes:
-    return shapes.far_face(shapes.reorient(s, FACE_TURNS[name]), 1 if name in ("top", "bottom") else 2)
-
-
-@builtin
-def split(site: Site, s: Shapes, axis: str, sizes: tuple[Column | Size, ...]) -> tuple[Shapes, ...]:
-    site.meter.step(site.frame.size, 4 * len(sizes))
-    flat = s.real & (s.size[AXES[axis]] == 0)
-    if np.any(flat):
-        count = np.count_nonzero(np.broadcast_to(flat, site.frame.size))
-        site.remark(
-            "warning", f"the shape is flat in {axis}, so this split leaves nothing", count, "a lot lies in x and z"
-        )
-    lengths = [0.0 if type(size) is Size else length(s, size) for size in sizes]
-    return shapes.split(s, AXES[axis], lengths, [size.weight if type(size) is Size else None for size in sizes])
-
-
-@builtin
-def repeat(site: Site, s: Shapes, axis: str, size: Column) -> Series:
-    size = length(s, size)
-    require((size > TINY) | negate(s.real), "a repeat's size must be above zero, not {:g}", size)
-    count = shapes.repeat_count(s, AXES[axis], size)
-    return Series(count, (s, count), _REPEATED[AXES[axis]])
+def upright(site: Site, s: Shapes) -> Shapes:
+    site.meter.step(site.frame.size, ROTATION_STEPS)
+    return rotation.upright(site.bases, s)

@@ -1,0 +1,97 @@
+"""`generate`: a whole job on this machine, once or on every save."""
+
+import json
+import signal
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cityloom.cli.report import AsJson, print_diagnostics, printable, progress_bar
+from cityloom.errors import InputError
+
+if TYPE_CHECKING:
+    from cityloom.assets.files import Files
+    from cityloom.spec import Spec
+
+app = typer.Typer()
+_POLL_SECONDS = 0.2
+
+
+@app.command()
+def generate(
+    spec: Annotated[Path | None, typer.Argument(help="A TOML or JSON spec. Or give --goal and --size.")] = None,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="DEST", help="A folder, or s3://bucket/prefix.")
+    ] = "out",
+    goal: Annotated[str | None, typer.Option(help="With no spec: generate one object of this goal.")] = None,
+    size: Annotated[tuple[float, float, float] | None, typer.Option(metavar="X Y Z", help="The object's box.")] = None,
+    count: Annotated[int | None, typer.Option(help="How many variants of the object.")] = None,
+    grammar: Annotated[list[str] | None, typer.Option(help="A grammar file for the object. May be repeated.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Use this seed, whatever the spec says.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; by default one a core.")] = None,
+    keep_old: Annotated[bool, typer.Option("--keep-old", help="Keep the replaced result's shard files.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Generate again whenever an input is saved.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Generate a spec, or a single object, on this machine."""
+    from cityloom.assets.files import Files
+    from cityloom.pipeline import embedded
+    from cityloom.storage import open_store
+
+    if spec is None and (goal is None or size is None):
+        raise InputError("give a spec's file, or --goal and --size")
+    if spec is not None and (goal or size or grammar or count is not None):
+        raise InputError("--goal, --size, --count and --grammar stand in for a spec, and cannot be given with one")
+    table = {"grammars": grammar or [], "object": {"goal": goal, "size": size, "count": 1 if count is None else count}}
+    store = open_store(output)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped run takes its files back
+
+    def run_once(files: Files) -> None:
+        began = time.monotonic()
+        try:
+            job = _read_spec(spec, table, seed, files)
+            with progress_bar() as show:
+                manifest = embedded.run(
+                    job, spec, files, store, workers, keep_old, lambda *counts: show("shards", *counts)
+                )
+        except InputError as error:
+            if as_json:
+                print(json.dumps({"diagnostics": [asdict(found) for found in error.diagnostics]}), flush=True)
+            raise
+        print_diagnostics(manifest.diagnostics)
+        if as_json:
+            diagnostics = [asdict(found) for found in manifest.diagnostics]
+            print(json.dumps({"result": output, "totals": manifest.totals.model_dump(), "diagnostics": diagnostics}))
+        else:
+            print(f"Generated {printable(output)} in {time.monotonic() - began:.1f} s")
+            print("\n".join(f"  {name:<10}{total:>15,}" for name, total in manifest.totals if name != "reused"))
+        sys.stdout.flush()
+
+    folder = spec.parent if spec else Path()
+    if not watch:
+        return run_once(Files(folder))
+    while True:
+        files = Files(folder)
+        try:
+            run_once(files)
+        except InputError as error:
+            print_diagnostics(error.diagnostics)
+        print(f"Watching {len(files.opened)} files; Ctrl-C stops", file=sys.stderr, flush=True)
+        while not files.have_changed():
+            time.sleep(_POLL_SECONDS)
+        time.sleep(_POLL_SECONDS)  # editors save in several steps
+
+
+def _read_spec(path: Path | None, table: dict[str, Any], seed: int | None, files: "Files") -> "Spec":
+    from cityloom.specfile import read_table, resolve_spec
+
+    if path:
+        files.note(path)
+        table = read_table(path)
+    if seed is not None and isinstance(table, dict):
+        table = table | {"seed": seed}
+    return resolve_spec(table, files.folder or Path(), str(path or ""), files.note)

@@ -1,0 +1,103 @@
+"""`check` and `goals`: what grammars say, without generating anything."""
+
+import ast
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cityloom.cli.report import AsJson, print_diagnostics, printable
+from cityloom.diagnostics import Diagnostic
+from cityloom.errors import InputError
+
+if TYPE_CHECKING:
+    from cityloom.engine.derive import Engine
+    from cityloom.grammar.program import Goal
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    grammars: Annotated[list[Path], typer.Argument(help="Grammar files, which are checked together.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show the diagnostics of grammars, without generating anything."""
+    try:
+        _, diagnostics = _load(grammars)
+    except InputError as error:
+        diagnostics = error.diagnostics
+    errors = sum(found.severity == "error" for found in diagnostics)
+    if as_json:
+        print(json.dumps({"diagnostics": [asdict(found) for found in diagnostics]}))
+    else:
+        print_diagnostics(diagnostics)
+        print(f"{errors or 'No'} error{'' if errors == 1 else 's'}")
+    raise typer.Exit(2 if errors else 0)
+
+
+@app.command()
+def goals(
+    grammars: Annotated[list[Path] | None, typer.Argument(help="Grammar files to list beside the library.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the goals that can be asked for or overridden, and the params that a spec can set."""
+    engine, _ = _load(grammars or [])
+    public = [
+        _describe(goal)
+        for key, goal in sorted(engine.program.goals.items(), key=lambda item: item[0].name)
+        if not key.file
+    ]
+    files = {name: module.source.name for module in engine.program.modules for name in module.params}
+    defaults = engine.param_defaults
+    params = [{"name": name, "default": _whole(defaults.get(name)), "file": files[name]} for name in sorted(files)]
+    if as_json:
+        print(json.dumps({"goals": public, "params": params}))
+        return
+    width = max(len(entry["name"]) for entry in (*public, *params))
+    print("Goals")
+    for goal in public:
+        reads = f"; reads {', '.join(goal['attributes'])}" if goal["attributes"] else ""
+        print(
+            printable(
+                f"  {goal['name']:<{width}}  {goal['summary']} ({', '.join(goal['files'])}{reads})".replace(
+                    "   (", "  ("
+                )
+            )
+        )
+    print("\nParams")
+    for param in params:
+        print(printable(f"  {param['name']:<{width}}  {json.dumps(param['default'])} ({param['file']})"))
+
+
+def _load(paths: list[Path]) -> tuple["Engine", list[Diagnostic]]:
+    from cityloom.assets.files import Files
+    from cityloom.engine.derive import Engine
+    from cityloom.grammar.link import compile_program
+    from cityloom.specfile import read_grammar
+
+    program, diagnostics = compile_program([read_grammar(path, str(path)) for path in dict.fromkeys(paths)], {})
+    try:
+        return Engine(program, {}, Files(Path())), diagnostics
+    except InputError as error:
+        raise InputError(*error.diagnostics, *diagnostics) from None
+
+
+def _describe(goal: "Goal") -> dict[str, Any]:
+    """A goal's summary is the first line of its first rule that has a docstring."""
+    rules = [rule for source in goal.rules for rule in source]
+    nodes = [rule.function.node for rule in rules]
+    docstrings = (ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef))
+    readers = [function for rule in goal.rules[0] for function in (rule.function, rule.when) if function]
+    return {
+        "name": goal.name,
+        "summary": next(filter(None, docstrings), "").partition("\n")[0],
+        "files": list(dict.fromkeys(rule.function.module.source.name for rule in rules)),
+        "attributes": list(dict.fromkeys(name for function in readers for name in function.attributes)),
+    }
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

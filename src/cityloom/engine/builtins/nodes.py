@@ -1,0 +1,115 @@
+"""The operations that add nodes to the parse tree, and messages to the result."""
+
+import numpy as np
+
+from cityloom import limits
+from cityloom.engine.builtins.declarations import parse_color
+from cityloom.engine.faults import Fault, require
+from cityloom.engine.keys import Keys
+from cityloom.engine.operators import kind_of, number
+from cityloom.engine.queue import Batch
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.site import Derivation, Site, builtin
+from cityloom.engine.tree import LIGHT, AttributeRun
+from cityloom.engine.values import Cases, Column, Lanes, Value, by_case, columns, take
+from cityloom.grammar.kinds import Kind
+from cityloom.grammar.program import GoalKey
+
+_LIGHT_DEFAULTS = {"color": "#ffffff", "intensity": 100.0, "range": 10.0}
+
+
+@builtin
+def goal(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None:
+    asked = site.run.program.goals.get(GoalKey.of(name, site.module))
+    if asked is None:
+        raise Fault(f"no rule fulfils {name!r}")
+    if made := emit_nodes(site, s, asked.name, attributes):
+        batch, rows = made
+        assert site.batch is not None
+        passed = {key: value for key, value in batch.attributes.items() if key in asked.attributes}
+        for key, value in site.batch.attributes.items():
+            if key in asked.attributes and key not in passed:
+                passed[key] = take(value, rows)
+        site.meter.step(len(rows), len(passed))
+        site.run.queue.put(asked, Batch(batch.nodes, batch.shapes, passed))
+
+
+@builtin
+def mark(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None:
+    require(bool(name.strip()), "a mark needs a name")
+    emit_nodes(site, s, name, attributes)
+
+
+@builtin
+def note(site: Site, s: Shapes, message: str) -> None:
+    site.remark("note", message, s.real)
+
+
+@builtin
+def warn(site: Site, s: Shapes, message: str) -> None:
+    site.remark("warning", message, s.real)
+
+
+def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
+    """Add a node for each real shape. Returns them, and the row of each one's parent in the running batch."""
+    for key, value in attributes.items():
+        _check_attribute(key, value)
+    if name.casefold() == LIGHT:
+        attributes = _light(site, s, _LIGHT_DEFAULTS | attributes)
+    keys, rows, parents, values = site.keys(), site.frame.rows, site.nodes, tuple(attributes.values())
+    if s.real is not True:
+        lanes = np.flatnonzero(np.broadcast_to(s.real, site.frame.size))
+        if not len(lanes):
+            return None
+        keys, rows, parents, values, s = take((keys, rows, parents, values, s._replace(real=True)), lanes)
+    nodes = site.run.tree.nodes.columns
+    depth = nodes.depth[parents] + 1
+    if depth.max() > limits.TREE_DEPTH:
+        hint = "a rule that asks for its own goal needs a case in which it stops"
+        lane = int(np.flatnonzero(site.frame.rows == rows[depth.argmax()])[0])
+        raise Fault(f"the tree is more than {limits.TREE_DEPTH} nodes deep", hint, lane)
+    own = dict(zip(attributes, values, strict=True))
+    return add_nodes(site.run, name, s, keys, own, parent=parents, start=nodes.start[parents], depth=depth), rows
+
+
+def add_nodes(
+    run: Derivation, name: str, s: Shapes, keys: Keys, attributes: dict[str, Value], **lineage: Column
+) -> Batch:
+    """Add nodes to the tree. `lineage` gives their parent, start and depth."""
+    count = len(keys)
+    run.meter.add(nodes=count, values=count * columns(tuple(attributes.values())))
+    scope = {"corner": s.corner, "size": s.size, "basis": s.basis}
+    first = run.tree.nodes.append(count, name=run.tree.names[name], rule=-1, key=keys, **scope, **lineage)
+    if attributes:
+        run.tree.attributes.append(AttributeRun(first, count, attributes))
+    return Batch(np.arange(first, first + count), s, attributes)
+
+
+def _light(site: Site, s: Shapes, attributes: dict[str, Value]) -> dict[str, Value]:
+    """A light's attributes, once they are known to make a valid one."""
+
+    def color(value: Value) -> str:
+        require(type(value) is str, f"a light's color must be a string, not {kind_of(value)}")
+        return parse_color(value)
+
+    intensity, reach = (by_case(site.meter, number, attributes[key]) for key in ("intensity", "range"))
+    require((intensity >= 0) | (s.real ^ True), "a light's intensity cannot be negative, and this is {:g}", intensity)
+    require((reach > 0) | (s.real ^ True), "a light's range must be above zero, not {:g}", reach)
+    return attributes | {
+        "color": by_case(site.meter, color, attributes["color"]),
+        "intensity": intensity,
+        "range": reach,
+    }
+
+
+def _check_attribute(name: str, value: Value, depth: int = 0) -> None:
+    require(depth < 8, f"the attribute {name!r} holds lists nested too deeply")
+    if type(value) is Cases:
+        for option in value.options:
+            _check_attribute(name, option, depth)
+    elif (kind := kind_of(value)) in (Kind.LIST, Kind.VECTOR):
+        for item in value:
+            _check_attribute(name, item, depth + 1)
+    elif isinstance(value, tuple):
+        hint = "attributes are numbers, flags, strings, materials, models, None and lists of these"
+        raise Fault(f"the attribute {name!r} cannot hold {kind}", hint)

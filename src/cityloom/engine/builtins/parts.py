@@ -1,0 +1,149 @@
+"""The operations that take a shape apart: faces, splits, repeats, wings and roofs."""
+
+from functools import partial
+
+import numpy as np
+
+from cityloom.engine import cuts, keys, masses, roofs, shapes
+from cityloom.engine.builtins.lengths import length, positive
+from cityloom.engine.builtins.scopes import Length
+from cityloom.engine.cuts import TINY, Cut
+from cityloom.engine.faults import require
+from cityloom.engine.operators import whole
+from cityloom.engine.shapes import AXES, Shapes
+from cityloom.engine.site import Site, builtin
+from cityloom.engine.values import Column, Series, choose, plain
+from cityloom.rules import Size
+
+
+def _parent(site: Site, s: Shapes) -> Shapes:
+    """The shape with the key that its children will share."""
+    return s._replace(family=site.keys().view(np.int64))
+
+
+@builtin
+def sides(site: Site, s: Shapes) -> Series:
+    count = masses.wall_count(s)
+    return Series(count, (_parent(site, s), count), masses.wall)
+
+
+@builtin
+def top(site: Site, s: Shapes) -> Shapes:
+    return shapes.far_face(s, 1)
+
+
+@builtin
+def face(site: Site, s: Shapes, name: str) -> Shapes:
+    return shapes.face(s, name)
+
+
+@builtin
+def split(site: Site, s: Shapes, axis: str, sizes: tuple[Length, ...]) -> tuple[Shapes, ...]:
+    site.meter.step(site.frame.size, 4 * len(sizes))
+    along = AXES[axis]
+    flat = s.real & (s.size[along] == 0)
+    site.remark("warning", f"the shape is flat in {axis}, so this split leaves nothing", flat, "a lot lies in x and z")
+    lengths = [length(s, size if type(size) is not Size else _fixed_part(size, s.size[along])) for size in sizes]
+    return shapes.split(s, along, lengths, [size.weight if type(size) is Size else None for size in sizes])
+
+
+def _fixed_part(size: Size, whole: Column) -> Column:
+    return 0.0 if type(size.fraction) is float and not size.fraction else size.fraction * whole
+
+
+@builtin
+def repeat(site: Site, s: Shapes, axis: str, size: Length, gap: Column) -> Series:
+    gap = length(s, gap)
+    count = shapes.repeat_count(s, AXES[axis], positive(s, size, AXES[axis]), gap)
+    return Series(count, (_parent(site, s), count, gap), _REPEATED[AXES[axis]])
+
+
+@builtin
+def pattern(site: Site, s: Shapes, axis: str, sizes: tuple[Column, ...]) -> Series:
+    site.meter.step(site.frame.size, 4 * len(sizes))
+    lengths = [length(s, size) for size in sizes]
+    count = shapes.repeat_count(s, AXES[axis], positive(s, sum(lengths, 0.0)), 0.0)
+    return Series(count, (_parent(site, s), count, *lengths), _PATTERNED[AXES[axis]])
+
+
+def _patterned(axis: int, index: Column, s: Shapes, count: Column, *sizes: Column) -> tuple[Shapes, ...]:
+    return shapes.split(shapes.repeated(axis, index, s, count, 0.0), axis, [0.0] * len(sizes), sizes)
+
+
+_REPEATED = [partial(shapes.repeated, axis) for axis in range(3)]
+_PATTERNED = [partial(_patterned, axis) for axis in range(3)]
+
+
+@builtin
+def scatter(site: Site, s: Shapes, count: Column, size: Column) -> Series:
+    """The surface is cut into cells that each have room for a square, and the squares take different cells."""
+    count, size = length(s, whole(count, "a count")), positive(s, size)
+    s = shapes.either(s.size.x == 0, shapes.quarter_turn(s, 1), s)
+    s = shapes.either(s.size.z == 0, s, shapes.far_face(s, 1))
+    width, depth = s.size.x, s.size.y + s.size.z
+    most_across, most_deep = (np.floor(np.divide(side + TINY, size)) for side in (width, depth))
+    across = np.clip(np.ceil(np.sqrt(np.divide(count * width, depth))), 1, np.maximum(most_across, 1))
+    deep = np.clip(np.ceil(count / across), 1, np.maximum(most_deep, 1))
+    across = np.clip(np.ceil(count / deep), 1, np.maximum(most_across, 1))
+    count = plain(choose(s.real & (most_across * most_deep > 0), np.minimum(count, across * deep), 0.0))
+    return Series(count, (_parent(site, s), count, size, plain(across), plain(deep)), _scattered)
+
+
+def _scattered(index: Column, s: Shapes, count: Column, size: Column, across: Column, deep: Column) -> Shapes:
+    own = s.family.view(np.uint64) + np.asarray(index + 1).astype(np.uint64) * np.uint64(keys.salted(0, "scatter"))
+    draws = [keys.unit(keys.mix(own, salt)) for salt in range(3)]
+    # Each square has a stretch of the cells to itself, and takes one of them.
+    first, end = (np.floor(place * across * deep / count) for place in (index, index + 1))
+    row, column = np.divmod(first + np.floor((end - first) * draws[0]), across)
+
+    def within(axis: int, cell: Column, cells: Column, draw: Column) -> Column:
+        return s.corner[axis] + cell * s.size[axis] / cells + draw * (s.size[axis] / cells - size)
+
+    square = s.along(0, within(0, column, across, draws[1]), size)
+    on_wall, on_lot = (square.along(axis, within(axis, row, deep, draws[2]), size) for axis in (1, 2))
+    square = shapes.either(s.size.z == 0, on_wall, on_lot)
+    if not s.cut.is_absent:
+        begin, end = cuts.span(s.cut, square.corner, square.size, square.corner.y + square.size.y)
+        clear = ~np.asarray(cuts.notch_in(s.cut, square.corner, square.size).present)
+        square = square.only_where(plain(choose(s.cut.kind == cuts.TAPER, end - begin > size - TINY, clear)))
+    return square._replace(place=index, siblings=count, cut=Cut())
+
+
+def _notched(s: Shapes, width: Length, depth: Length | None, closed_sides: int) -> Shapes:
+    plain_box = (s.cut.kind == 0) & (s.size.x > 0) & (s.size.z > 0)
+    require(choose(s.real, plain_box, True), "only a lot or a box can become an L, a U or a courtyard")
+    return masses.notched(s, length(s, width, 0), length(s, width if depth is None else depth, 2), closed_sides)
+
+
+@builtin
+def l_shape(site: Site, s: Shapes, width: Length, depth: Length | None) -> Shapes:
+    return _notched(s, width, depth, 2)
+
+
+@builtin
+def u_shape(site: Site, s: Shapes, width: Length, depth: Length | None) -> Shapes:
+    return _notched(s, width, depth, 3)
+
+
+@builtin
+def courtyard(site: Site, s: Shapes, width: Length, depth: Length | None) -> Shapes:
+    return _notched(s, width, depth, 4)
+
+
+@builtin
+def wings(site: Site, s: Shapes) -> Series:
+    count = choose(s.real, masses.wing_count(s), 0.0)
+    return Series(count, (_parent(site, s), count), masses.wing)
+
+
+@builtin
+def roof(site: Site, s: Shapes, kind: str, pitch: Column, overhang: Column, ridge: str | None) -> Series:
+    site.meter.step(site.frame.size, 128)
+    lid, overhang = _parent(site, shapes.far_face(s, 1)), length(s, overhang)
+    if kind == "flat":
+        count = choose(lid.real, 1.0, 0.0)
+        return Series(count, (shapes.inset(lid, -overhang), count, 0.0), _REPEATED[1])
+    pitch = choose(lid.real, pitch, 45.0)
+    require((pitch >= 1) & (pitch <= 85), "a roof's pitch must be from 1 to 85 degrees, not {:g}", pitch)
+    count = choose(lid.real, 4 * masses.wing_count(lid), 0.0)
+    return Series(count, (lid, count, pitch, overhang), partial(roofs.roof_face, site.bases, kind, ridge))

@@ -1,0 +1,117 @@
+"""What may be missing from a shape's box: a notch in its plan, or the upper corners of its front.
+
+A notch makes an L, a U or a courtyard; a taper makes a roof's triangles and trapezoids. Both are given in the
+coordinates of the shape's corner, and may reach past its box. Every part of a split can therefore share its
+parent's cut unchanged.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cityloom.engine.values import Column, choose, plain
+from cityloom.rules import Vector
+
+#: A length below this is rounding error, and counts as zero.
+TINY = 1e-7
+NOTCH, TAPER = 1.0, 2.0
+FAR = 1e6
+
+
+class Cut(NamedTuple):
+    """A notch removes a < x < b, c < z < d. A taper keeps a + b·y < x < c + d·y, where b ≥ 0 ≥ d."""
+
+    kind: Column = 0.0
+    a: Column = 0.0
+    b: Column = 0.0
+    c: Column = 0.0
+    d: Column = 0.0
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether no lane has a cut."""
+        return not (self.kind.any() if type(self.kind) is np.ndarray else self.kind)
+
+    def only(self, kind: float) -> "Cut":
+        return self if self.is_absent else self._replace(kind=choose(self.kind == kind, kind, 0.0))
+
+
+class Notch(NamedTuple):
+    """The widths of the wings that a notch leaves in a box. They mean nothing where it is not `present`."""
+
+    present: Column
+    front: Column
+    right: Column
+    back: Column
+    left: Column
+
+
+def either(condition: Column, then: Cut, otherwise: Cut) -> Cut:
+    return Cut(*(choose(condition, *pair) for pair in zip(then, otherwise, strict=True)))
+
+
+def snap(length: Column) -> Column:
+    """A length, or zero if it is negative or only rounding error."""
+    return choose(length > TINY, length, 0.0)
+
+
+def notch_in(cut: Cut, corner: Vector, size: Vector) -> Notch:
+    left, right = snap(cut.a - corner.x), snap(corner.x + size.x - cut.b)
+    back, front = snap(cut.c - corner.z), snap(corner.z + size.z - cut.d)
+    present = (cut.kind == NOTCH) & (left + right < size.x - TINY) & (back + front < size.z - TINY)
+    return Notch(present, front, right, back, left)
+
+
+def span(cut: Cut, corner: Vector, size: Vector, y: Column) -> tuple[Column, Column]:
+    """Where a tapered shape begins and ends at a height."""
+    return plain(np.maximum(corner.x, cut.a + cut.b * y)), plain(np.minimum(corner.x + size.x, cut.c + cut.d * y))
+
+
+def leaves_something(cut: Cut, corner: Vector, size: Vector) -> Column:
+    notch, (begin, end) = notch_in(cut, corner, size), span(cut, corner, size, corner.y)
+    return choose(cut.kind == TAPER, end - begin > TINY, choose(notch.present, sum(notch[1:]) > 0, True))
+
+
+def carried(cut: Cut, corner: Vector, size: Vector, new_corner: Vector, new_size: Vector) -> Cut:
+    """The cut after its box is moved and stretched."""
+    if cut.is_absent:
+        return cut
+    scale = [
+        choose((old > 0) & (new > 0), plain(np.divide(new, old)), 1.0) for old, new in zip(size, new_size, strict=True)
+    ]
+
+    def moved(axis: int, value: Column) -> Column:
+        return new_corner[axis] + (value - corner[axis]) * scale[axis]
+
+    def line(offset: Column, slope: Column) -> tuple[Column, Column]:
+        new_slope = slope * scale[0] / scale[1]
+        return moved(0, offset + slope * corner.y) - new_slope * new_corner.y, new_slope
+
+    notch = Cut(cut.kind, moved(0, cut.a), moved(0, cut.b), moved(2, cut.c), moved(2, cut.d))
+    return either(cut.kind == TAPER, Cut(cut.kind, *line(cut.a, cut.b), *line(cut.c, cut.d)), notch)
+
+
+def grown(cut: Cut, corner: Vector, size: Vector, distance: Column) -> Cut:
+    """The cut after every edge that it makes moves into the shape. A notch that is open stays open."""
+    if cut.is_absent:
+        return cut
+    wings = notch_in(cut, corner, size)
+    notch = Cut(
+        choose(wings.present, NOTCH, 0.0),
+        choose(wings.left > 0, cut.a - distance, -FAR),
+        choose(wings.right > 0, cut.b + distance, FAR),
+        choose(wings.back > 0, cut.c - distance, -FAR),
+        choose(wings.front > 0, cut.d + distance, FAR),
+    )
+    left, right = (plain(distance * np.sqrt(1 + slope * slope)) for slope in (cut.b, cut.d))
+    return either(cut.kind == TAPER, cut._replace(a=cut.a + left, c=cut.c - right), notch)
+
+
+def quarter_turned(cut: Cut, odd: Column, about: Column) -> Cut:
+    """The cut after `odd` + 2·`about` quarter turns. A taper that would no longer face front is dropped."""
+    if cut.is_absent:
+        return cut
+    kind, a, b, c, d = cut
+    cut = either(about, either(kind == TAPER, Cut(kind, -c, -d, -a, -b), Cut(kind, -b, -a, -d, -c)), cut)
+    kind, a, b, c, d = cut
+    return either(odd, Cut(kind, -d, -c, a, b).only(NOTCH), cut)

@@ -1,0 +1,62 @@
+"""The faces of a roof. Each of a wing's four sides carries one: a slope, or an upright wall under the slopes."""
+
+import numpy as np
+
+from cityloom.engine import masses, rotation, shapes
+from cityloom.engine.bases import Bases
+from cityloom.engine.cuts import FAR, TAPER, Cut
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Column, choose, plain
+from cityloom.rules import Vector
+
+
+def roof_face(
+    bases: Bases,
+    kind: str,
+    ridge: str | None,
+    index: Column,
+    top: Shapes,
+    count: Column,
+    pitch: Column,
+    overhang: Column,
+) -> Shapes:
+    number, side = divmod(index, 4.0)
+    wing = masses.wing(number, top, count, overlapping=True)
+    # Turn the wing so that its ridge runs along x, and then so that this side is its front.
+    across = wing.size.z > wing.size.x if ridge is None else (ridge == "z") & (top.cut.kind == 0)
+    base = shapes.quarter_turn(wing, across + side)
+    sine, cosine = rotation.sin_cos(pitch)
+    if kind == "hip":
+        run = plain(np.minimum(base.size.x, base.size.z)) / 2 + overhang
+        face = _slope(bases, base, pitch, overhang, run)
+        (x, y, _), width = face.corner, face.size.x
+        face = face._replace(cut=Cut(TAPER, x - cosine * y, cosine, x + width + cosine * y, -cosine))
+    elif kind == "gable":
+        slope = _slope(bases, base, pitch, overhang, base.size.z / 2 + overhang)
+        end = _wall(base, base.size.x / 2 * sine / cosine, cosine / sine, True, True)
+        face = shapes.either(side % 2 == 0, slope, end)
+    else:
+        slope = _slope(bases, base, pitch, overhang, base.size.z + 2 * overhang)
+        rise = choose(side == 2, base.size.z, base.size.x) * sine / cosine
+        face = shapes.either(side == 0, slope, _wall(base, rise, cosine / sine, side == 1, side == 3))
+    return face._replace(place=index, siblings=count).pruned()
+
+
+def _slope(bases: Bases, base: Shapes, pitch: Column, overhang: Column, run: Column) -> Shapes:
+    """The plane that rises from the front edge, from its eaves to `run` behind them."""
+    (x, y, z), (width, _, depth) = base.corner, base.size
+    sine, cosine = rotation.sin_cos(pitch)
+    tilt = rotation.about(0, pitch - 90)
+    eaves = rotation.along(tilt, Vector(x - overhang, y - overhang * sine / cosine, z + depth + overhang))
+    size = Vector(width + 2 * overhang, run / cosine, 0.0)
+    return base._replace(corner=eaves, size=size, basis=rotation.rotated_basis(bases, base.basis, tilt))
+
+
+def _wall(base: Shapes, height: Column, run_per_rise: Column, leans_left: Column, leans_right: Column) -> Shapes:
+    """An upright face on the front edge, whose left and right edges may follow the roof's slope."""
+    (x, y, z), (width, _, depth) = base.corner, base.size
+    left, right = choose(leans_left, run_per_rise, 0.0), choose(leans_right, run_per_rise, 0.0)
+    cut = Cut(
+        TAPER, choose(leans_left, x - left * y, -FAR), left, choose(leans_right, x + width + right * y, FAR), -right
+    )
+    return base._replace(corner=Vector(x, y, z + depth), size=Vector(width, height, 0.0), cut=cut)

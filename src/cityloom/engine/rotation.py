@@ -1,0 +1,79 @@
+"""Shapes at any angle: turning them, and measuring one along another's axes."""
+
+import numpy as np
+
+from cityloom.engine.bases import Axes, Bases, compose
+from cityloom.engine.cuts import Cut, snap
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Column, plain
+from cityloom.rules import Vector
+
+PIVOTS = {"center": (0.5, 0.5, 0.5), "base": (0.5, 0.0, 0.5), "origin": (0.0, 0.0, 0.0)}
+
+
+def settled(result: Column) -> Column:
+    """A transcendental result without its last bits, on which processors differ. Right angles come out exact."""
+    fraction, exponent = np.frexp(result)
+    coarse = np.ldexp(np.rint(fraction * 2.0**42), exponent - 42)
+    return plain(np.where(abs(result) < 1, np.round(result, 13), coarse) + 0.0)
+
+
+def sin_cos(degrees: Column) -> tuple[Column, Column]:
+    radians = np.radians(np.mod(degrees, 360))
+    return settled(np.sin(radians)), settled(np.cos(radians))
+
+
+def about(axis: int, degrees: Column) -> Axes:
+    sine, cosine = sin_cos(degrees)
+    second, third = (axis + 1) % 3, (axis + 2) % 3
+    axes = np.zeros((*np.shape(degrees), 3, 3))
+    axes[..., axis, axis] = 1
+    axes[..., second, second] = axes[..., third, third] = cosine
+    axes[..., second, third], axes[..., third, second] = sine, -sine
+    return axes
+
+
+def along(axes: Axes, point: Vector) -> Vector:
+    """A point's coordinates along other axes."""
+    return Vector(*(plain(sum(axes[..., row, k] * point[k] for k in range(3))) for row in range(3)))
+
+
+def in_start(bases: Bases, basis: Column, point: Vector) -> Vector:
+    """A point that is measured along a basis's axes, as x, y and z from its start shape's origin."""
+    return along(bases.axes(basis).swapaxes(-1, -2), point)
+
+
+def rotated_basis(bases: Bases, basis: Column, rotation: Axes) -> Column:
+    if rotation.ndim == 3:
+        return bases.add(compose(rotation, bases.axes(basis)))
+    distinct, places = np.unique(basis, return_inverse=True)
+    added = bases.add(compose(rotation, bases.axes(distinct)))
+    return added[places] if type(basis) is np.ndarray else int(added[0])
+
+
+def rotate(bases: Bases, s: Shapes, rotation: Axes, pivot: tuple[float, float, float]) -> Shapes:
+    to_pivot = [share * size for share, size in zip(pivot, s.size, strict=True)]
+    fixed = along(rotation, Vector(*(corner + step for corner, step in zip(s.corner, to_pivot, strict=True))))
+    corner = Vector(*(place - step for place, step in zip(fixed, to_pivot, strict=True)))
+    return s.moved_to(corner, s.size)._replace(basis=rotated_basis(bases, s.basis, rotation))
+
+
+def box_around(bases: Bases, s: Shapes, axes: Axes) -> tuple[Vector, Vector]:
+    """The corner and size, along some axes, of the box around the shapes."""
+    relative = compose(axes, bases.axes(s.basis).swapaxes(-1, -2))
+    size = Vector(*map(snap, along(abs(relative), s.size)))
+    return Vector(*(middle - side / 2 for middle, side in zip(along(relative, s.middle), size, strict=True))), size
+
+
+def upright(bases: Bases, s: Shapes) -> Shapes:
+    own = bases.axes(s.basis)
+    # Where x points straight up or down, y is level and stands in for it.
+    heading = np.where(abs(own[..., :1, 1]) > 1 - 1e-9, own[..., 1, :], own[..., 0, :])
+    level = np.sqrt(heading[..., 0] ** 2 + heading[..., 2] ** 2)
+    axes = np.zeros_like(own)
+    axes[..., 1, 1] = 1
+    axes[..., 0, 0] = axes[..., 2, 2] = heading[..., 0] / level
+    axes[..., 0, 2], axes[..., 2, 0] = heading[..., 2] / level, -heading[..., 2] / level
+    corner, size = box_around(bases, s, axes)
+    basis = bases.add(axes) if axes.ndim == 3 else int(bases.add(axes[None])[0])
+    return s._replace(corner=corner, size=size, basis=basis, cut=Cut())

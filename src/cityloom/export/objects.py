@@ -1,0 +1,75 @@
+"""A scene's glTF nodes: one for each combined mesh, then the copies of models, then the markers."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from cityloom.engine.primitives import Floats
+from cityloom.engine.tree import Numbering, ParseTree, Triples
+from cityloom.engine.values import Lanes
+from cityloom.export.color import linear
+from cityloom.export.materials import Json
+from cityloom.mesh.markers import Light
+from cityloom.mesh.scene import Scene
+from cityloom.mesh.surface import Mesh
+
+LIGHTS = "KHR_lights_punctual"
+NODE_KEY = "cityloom_node"
+
+
+def encode_nodes(scene: Scene, level: int, name: str, mesh_number: Callable[[Mesh, str], int]) -> Json:
+    """The nodes and lights of a level. Markers belong to full detail alone."""
+    nodes: list[Json] = [
+        {
+            "name": f"{name}_{number}",
+            "mesh": mesh_number(mesh, f"{name}_{number}"),
+            "translation": scene.combined.origin,
+        }
+        for number, mesh in enumerate(scene.combined.meshes)
+    ]
+    for placed, shown, meshes in scene.copies(level):
+        numbers = [mesh_number(mesh, shown.name) for mesh in meshes]
+        for copy, scale in zip(
+            _at(scene.tree, shown.name, placed.nodes, placed.pivots, {}), placed.scales.T.tolist(), strict=True
+        ):
+            nodes += [copy | {"mesh": number, "scale": scale} for number in numbers]
+    lights = Numbering[Light]()
+    for markers in scene.markers if level == 0 else ():
+        for place, node in enumerate(_at(scene.tree, markers.name, markers.nodes, markers.places, markers.extras)):
+            nodes.append(
+                node | ({"extensions": {LIGHTS: {"light": lights[markers.lights[place]]}}} if markers.lights else {})
+            )
+    if not lights.items:
+        return {"nodes": nodes}
+    encoded = [light._asdict() | {"type": "point", "color": linear(light.color)} for light in lights.items]
+    return {"nodes": nodes, "extensionsUsed": [LIGHTS], "extensions": {LIGHTS: {"lights": encoded}}}
+
+
+def object_owners(scene: Scene) -> Lanes:
+    """At full detail, the tree's node for each glTF node that follows those of the combined meshes."""
+    copies = [np.repeat(placed.nodes, len(meshes)) for placed, _, meshes in scene.copies(0)]
+    return np.concatenate([np.zeros(0, np.intp), *copies, *(markers.nodes for markers in scene.markers)])
+
+
+def _at(tree: ParseTree, name: str, rows: Lanes, places: Triples, extras: Json) -> Iterator[Json]:
+    rotations = _quaternions(tree.axes[tree.nodes.basis[rows]]).tolist()
+    for node, place, rotation in zip(
+        tree.node_ids(rows), (np.round(places.T, 6) + 0.0).tolist(), rotations, strict=True
+    ):
+        yield {"name": name, "translation": place, "rotation": rotation, "extras": extras | {NODE_KEY: node}}
+
+
+def _quaternions(axes: Floats) -> Floats:
+    """Shape (n, 4), as x, y, z, w: the rotations that take the city's axes to these."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = axes.transpose(1, 2, 0)
+    # Each row is the quaternion times four of one of its parts. The row of the largest part is the exact one.
+    rows = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, yz - zy],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, zx - xz],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, xy - yx],
+            [yz - zy, zx - xz, xy - yx, 1 + xx + yy + zz],
+        ]
+    ).transpose(2, 0, 1)
+    best = rows[np.arange(len(rows)), rows.diagonal(axis1=1, axis2=2).argmax(axis=1)]
+    return np.asarray(np.round(best / np.sqrt((best * best).sum(axis=1, keepdims=True)), 9) + 0.0)

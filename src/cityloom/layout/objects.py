@@ -1,0 +1,25 @@
+"""Variants of a single object."""
+
+import numpy as np
+
+from cityloom.engine.derive import Starts
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Lanes
+from cityloom.layout.lattice import Layout
+from cityloom.rules import Vector
+from cityloom.spec import Object, Spec
+
+
+class ObjectLayout(Layout):
+    """The first variant's pivot is the city's origin. A variant's look follows from its number alone."""
+
+    def __init__(self, spec: Spec, subject: Object) -> None:
+        super().__init__(spec, subject.count)
+        self._object = subject
+
+    def _starts(self, columns: Lanes, rows: Lanes) -> Starts:
+        variants, size = rows * self._columns + columns, Vector(*self._object.size)
+        corner = Vector(-size.x / 2, 0.0, -size.z / 2) if self._object.center_on_pivot else Vector(0.0, 0.0, 0.0)
+        origins = np.array([columns, 0 * rows, -rows]) * self._spacing
+        ids = [f"object_{variant}" for variant in variants.tolist()]
+        return Starts(ids, origins, Shapes(corner, size), {"variant": variants * 1.0})

@@ -1,0 +1,51 @@
+"""Objects with no geometry: lights, and what a spec attaches to nodes."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cityloom.engine import keys
+from cityloom.engine.meter import Meter
+from cityloom.engine.tree import LIGHT, ParseTree, Triples
+from cityloom.engine.values import Lanes, take
+from cityloom.spec import Attachment
+
+
+class Light(NamedTuple):
+    color: str
+    intensity: float
+    range: float
+
+
+class Markers(NamedTuple):
+    """One at each of some nodes, along its axes. Places are in city coordinates."""
+
+    name: str
+    nodes: Lanes
+    places: Triples
+    extras: dict[str, Any]
+    lights: list[Light] | None = None
+
+
+def attachments(tree: ParseTree, wanted: Sequence[Attachment], meter: Meter) -> Iterator[Markers]:
+    """Each at the centre of its node's base, plus its offset. A larger share keeps all that a smaller one has."""
+    for attachment in wanted:
+        name, rows = attachment.name or attachment.node, tree.named(attachment.node)
+        rows = rows[keys.unit(keys.mix(tree.nodes.key[rows], keys.salted(0, f"attach:{name}"))) < attachment.share]
+        if len(rows):
+            meter.add(objects=len(rows))
+            nodes = tree.nodes.take(rows)
+            along = nodes.corner + nodes.size * np.array([[0.5], [0], [0.5]]) + np.array(attachment.offset)[:, None]
+            yield Markers(name, rows, tree.place(nodes, along) + tree.start_origins[:, nodes.start], attachment.data)
+
+
+def lights(tree: ParseTree, meter: Meter) -> Iterator[Markers]:
+    """A point light at the centre of every `Light` node."""
+    for first, count, values in tree.attributes:
+        if tree.names[tree.nodes.name[first]].casefold() == LIGHT and values.keys() >= set(Light._fields):
+            meter.add(objects=count)
+            rows, nodes = np.arange(first, first + count), tree.nodes.take(slice(first, first + count))
+            each = [take(tuple(values[key] for key in Light._fields), np.array([lane])) for lane in range(count)]
+            found = [Light(color, *(float(np.max(number)) for number in numbers)) for color, *numbers in each]
+            yield Markers("Light", rows, tree.centres(nodes, nodes.start), {}, found)

@@ -1,0 +1,46 @@
+"""A user's model as meshes under the vertex limit, which all its copies share."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from cityloom.assets.model import Model, Part
+from cityloom.mesh.splitting import split_triangles
+from cityloom.mesh.surface import Mesh, Run, Surface
+
+
+@lru_cache(maxsize=32)
+def model_meshes(model: Model, limit: int) -> list[Mesh]:
+    meshes: list[Mesh] = []
+    room = 0
+    for part in model.parts:
+        for used, triangles in split_triangles(part.vertices[:, :3], part.triangles, limit):
+            if len(used) > room:
+                meshes.append([])
+                room = limit
+            meshes[-1].append(Surface(part.material, [Run(triangles, len(used))], part.vertices[used]))
+            room -= len(used)
+    return meshes
+
+
+@lru_cache(maxsize=256)
+def sketch(model: Model, cells: int) -> list[Part]:
+    """The model with its vertices gathered into `cells` along its longest side: good enough for a thumbnail."""
+    if sum(len(part.triangles) for part in model.parts) <= 8 * cells**2:
+        return list(model.parts)
+    low, high = model.bounds
+    parts = []
+    for part in model.parts:
+        x, y, z = ((part.vertices[:, :3] - low) * (cells / (high - low).max())).astype(np.intp).T
+        _, cell = np.unique((x * (cells + 1) + y) * (cells + 1) + z, return_inverse=True)
+        a, b, c = cell[part.triangles].T
+        kept = part.triangles[(a != b) & (b != c) & (c != a)]
+        if len(kept):
+            centres = (
+                np.stack([np.bincount(cell, column) for column in part.vertices[:, :3].T], 1)
+                / np.bincount(cell)[:, None]
+            )
+            vertices = part.vertices[kept.ravel()]
+            vertices[:, :3] = centres[cell[kept.ravel()]]
+            parts.append(Part(part.material, vertices, np.arange(kept.size).reshape(-1, 3)))
+    return parts
