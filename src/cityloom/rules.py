@@ -178,7 +178,7 @@ class Shape(Protocol):
         """The same box, facing another way: after one quarter its front is what was its right side."""
 
     def align(self, other: "Shape", x: float | None = None, y: float | None = None, z: float | None = None) -> "Shape":
-        """Slide along each named axis to a place in `other`: 0 is flush with its low end, 0.5 centred, 1 its high end."""
+        """Slide along each named axis to a place in `other`: 0 is its low end, 0.5 its middle, 1 its high end."""
 
     def upright(self) -> "Shape":
         """The box around this shape that has y straight up, and x as near to this shape's as that allows."""
@@ -192,10 +192,10 @@ class Shape(Protocol):
         """The upper face, which lies like a lot."""
 
     def face(self, name: Face) -> "Shape":
-        """One face of the box: a side as `sides` gives it, the top, or the bottom, which lies like a lot upside down."""
+        """One face of the box: a side as `sides` gives it, the top, or the bottom, which is a lot upside down."""
 
     def split(self, axis: Axis, *sizes: float | Size) -> Sequence["Shape"]:
-        """One child for each size: metres, `rel()`, or `flex()` for a share of the rest. What does not fit is cut short."""
+        """A child for each size: metres, `rel`, or `flex` for a share of the rest. What does not fit is cut short."""
 
     def repeat(self, axis: Axis, size: float | Size, gap: float = 0) -> Sequence["Shape"]:
         """As many equal children as come nearest to `size`, and at least one, with exactly `gap` between them."""

@@ -1,10 +1,11 @@
 """PNG files whose bytes depend on their pixels alone.
 
-zlib and zlib-ng compress the same data differently, and a texture's hash names its file. So nothing is compressed.
+zlib and zlib-ng compress the same data differently, and an image's hash names its file. So nothing is compressed.
 """
 
 import struct
 import zlib
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +15,20 @@ _BLOCK_BYTES = 65_535
 
 def indexed_png(indices: NDArray[np.uint8], palette: NDArray[np.uint8]) -> bytes:
     """An image from `indices`, of shape (height, width), into `palette`, of shape (at most 256, 3)."""
-    height, width = indices.shape
+    return _png(indices, indices.shape[1], 3, b"PLTE" + palette.tobytes())
+
+
+def rgba_png(pixels: NDArray[np.uint8], notes: Mapping[str, str]) -> bytes:
+    """An image of shape (height, width, 4), with some ASCII text."""
+    texts = (f"tEXt{key}\0{text}".encode("ascii") for key, text in notes.items())
+    return _png(pixels.reshape(len(pixels), -1), pixels.shape[1], 6, *texts)
+
+
+def _png(rows: NDArray[np.uint8], width: int, color_type: int, *extra_chunks: bytes) -> bytes:
     # Each row opens with its filter, and 0 is none.
-    rows = np.pad(indices, ((0, 0), (1, 0))).tobytes()
-    chunks = (
-        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0),
-        b"PLTE" + palette.tobytes(),
-        b"IDAT" + _stored(rows),
-        b"IEND",
-    )
+    data = np.pad(rows, ((0, 0), (1, 0))).tobytes()
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, len(rows), 8, color_type, 0, 0, 0)
+    chunks = (header, *extra_chunks, b"IDAT" + _stored(data), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
     )
@@ -30,8 +36,8 @@ def indexed_png(indices: NDArray[np.uint8], palette: NDArray[np.uint8]) -> bytes
 
 def _stored(data: bytes) -> bytes:
     """A zlib stream of uncompressed blocks."""
-    stream = b"\x78\x01"
+    pieces = [b"\x78\x01"]
     for start in range(0, len(data), _BLOCK_BYTES):
         block = data[start : start + _BLOCK_BYTES]
-        stream += struct.pack("<?HH", start + len(block) == len(data), len(block), len(block) ^ 0xFFFF) + block
-    return stream + struct.pack(">I", zlib.adler32(data))
+        pieces += [struct.pack("<?HH", start + len(block) == len(data), len(block), len(block) ^ 0xFFFF), block]
+    return b"".join([*pieces, struct.pack(">I", zlib.adler32(data))])

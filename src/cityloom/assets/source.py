@@ -10,9 +10,6 @@ from cityloom.assets.files import AssetError, Files
 from cityloom.assets.images import decode_image
 from cityloom.assets.material import Material, Texture
 
-#: A closed surface has two. Without a limit, a few vertices could carry any number.
-_TRIANGLES_PER_VERTEX = 4
-
 
 @dataclass
 class Source:
@@ -58,8 +55,8 @@ class Source:
                 f"{self.name!r} has more than the limit of {most:,} vertices",
                 "simplify it; every copy of a mesh counts, and a triangle without normals counts as three",
             )
-        if triangles > most * _TRIANGLES_PER_VERTEX:
-            reason = f"{self.name!r} has more than the limit of {most * _TRIANGLES_PER_VERTEX:,} triangles"
+        if triangles > limits.MODEL_TRIANGLES:
+            reason = f"{self.name!r} has more than the limit of {limits.MODEL_TRIANGLES:,} triangles"
             raise AssetError(reason, "simplify it")
 
     def damaged(self, cause: str) -> AssetError:

@@ -28,7 +28,7 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
     if "material" in builtin.accepts:
         paint = bind(builtin.name, builtin.signature, positional[1:], named).get("material") if dividers else None
         if type(paint) is Cases and all(type(option) is Material for option in paint.options):
-            dividers = [value for value in dividers if value is not paint]
+            dividers = [value for value in dividers if value is not paint or value is positional[0]]
     if not dividers:
         return _call(site, builtin, positional, named)
 

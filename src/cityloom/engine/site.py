@@ -97,6 +97,7 @@ class Site:
         """Raise a warning or a note for the lanes where a flag is set."""
         count = int(np.count_nonzero(where)) if np.ndim(where) else self.frame.size * bool(where)
         if count:
+            self.meter.step(0, 8)
             assert isinstance(self.call, ast.Call)
             raised = self.run.remarks.setdefault(self.call, Counter())
             found = self.module.source.describe(self.call, message, hint, severity)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -43,7 +44,12 @@ class _Columns:
     def take(self, rows: NDArray[np.integer[Any]] | slice) -> Self:
         if isinstance(rows, slice):
             return type(self)(**{name: column[..., rows] for name, column in vars(self).items()})
-        return type(self)(**{name: column.take(rows, axis=-1) for name, column in vars(self).items()})
+        taken, rows = self.empty(len(rows)), rows.astype(np.intp, copy=False)
+        for name, column in vars(self).items():
+            # A row at a time: given a strided array, np.take would first copy the whole of it.
+            for source, target in zip(np.atleast_2d(column), np.atleast_2d(getattr(taken, name)), strict=True):
+                source.take(rows, out=target, mode="clip")
+        return taken
 
 
 @dataclass
@@ -101,6 +107,11 @@ class ParseTree:
     primitives: list[Primitive]
     materials: list[Material]
 
+    @cached_property
+    def axis_columns(self) -> NDArray[np.float64]:
+        """`axes` with shape (9, bases), to take columns from."""
+        return np.ascontiguousarray(self.axes.reshape(-1, 9).T)
+
     def named(self, name: str) -> Lanes:
         """The nodes that have a name, in any letter case."""
         return np.flatnonzero(np.array([found.casefold() == name.casefold() for found in self.names])[self.nodes.name])
@@ -111,7 +122,7 @@ class ParseTree:
 
     def place(self, scopes: Nodes | Leaves, along: Triples) -> Triples:
         """Points measured along the scopes' own axes, as x, y and z from their start shapes' origins."""
-        axes = np.ascontiguousarray(self.axes.reshape(-1, 9).T).take(scopes.basis, axis=1)
+        axes = self.axis_columns.take(scopes.basis, axis=1)
         return np.asarray(along[0] * axes[0:3] + along[1] * axes[3:6] + along[2] * axes[6:9])
 
     def centres(self, scopes: Nodes | Leaves, start: Indices) -> Triples:

@@ -116,7 +116,7 @@ def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Val
     divider = next((value for value in values if type(value) is Cases), None)
     if divider is None:
         return function(*values)
-    parts, weight = [], 3 + sum(width(value) for value in values if type(value) is not Cases) // 4
+    parts, weight = [], 6 + sum(width(value) for value in values if type(value) is not Cases) // 4
     for _, lanes in groups(divider.codes):
         meter.step(len(lanes), weight)
         try:

@@ -1,4 +1,4 @@
-"""A depth-buffered scanline rasteriser over arrays: triangles become rows, and rows become pixels."""
+"""A depth-buffered scanline rasteriser over arrays: faces become rows, and rows become pixels."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 Corners = NDArray[np.float32]
 Ints = NDArray[np.int64]
 LABEL_BITS = 24
-_AT_ONCE = 65_536
+_AT_ONCE = 32_768
 # However a grammar piles up faces, drawing them stops at this many times the picture's area.
 _MOST_OVERDRAW = 64
 
 
 class Canvas:
-    """Keeps, for each pixel, the label of the nearest triangle that covers its centre."""
+    """Keeps, for each pixel, the label of the nearest face that covers its centre."""
 
     def __init__(self, width: int, height: int) -> None:
         self._width, self._height = width, height
@@ -27,7 +27,7 @@ class Canvas:
         return np.where(self._nearest < 0, -1, self._nearest & (1 << LABEL_BITS) - 1).reshape(self._height, -1)
 
     def draw(self, x: Corners, y: Corners, nearness: Corners, labels: Ints) -> None:
-        """Draw triangles that face the viewer. Each array of corners has shape (3, triangles).
+        """Draw the convex faces that face the viewer. Each array of corners has shape (3 or 4, faces).
 
         Pixel centres lie at whole coordinates, y points down, and nearness is from 0 to 2**30.
         """
@@ -43,16 +43,17 @@ class Canvas:
         slope = run / np.where(rise == 0, 1, rise)
         on_top = x + (top - y) * slope
         lefts, rights = np.where(rise > 0, on_top, -np.inf), np.where(rise < 0, on_top, np.inf)
-        gain_x = ((nearness[2] - nearness[0]) * rise[0] + (nearness[1] - nearness[0]) * rise[2]) / area
-        gain_y = -((nearness[2] - nearness[0]) * run[0] + (nearness[1] - nearness[0]) * run[2]) / area
+        first_gain, second_gain = nearness[1] - nearness[0], nearness[2] - nearness[1]
+        gain_x = (second_gain * rise[0] - first_gain * rise[1]) / area
+        gain_y = (first_gain * run[1] - second_gain * run[0]) / area
 
-        for triangle, row in self._each(rows):
+        for face, row in self._each(rows):
             down = row.astype(np.float32)
-            shift = slope.take(triangle, axis=1) * down
-            left = np.ceil((lefts.take(triangle, axis=1) + shift).max(axis=0) - 1e-3).clip(0)
-            right = ((rights.take(triangle, axis=1) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
-            line, gain, label = top[triangle] + down, gain_x[triangle], labels[triangle]
-            near = nearness[0][triangle] + (line - y[0][triangle]) * gain_y[triangle] + (left - x[0][triangle]) * gain
+            shift = slope.take(face, axis=1) * down
+            left = np.ceil((lefts.take(face, axis=1) + shift).max(axis=0) - 1e-3).clip(0)
+            right = ((rights.take(face, axis=1) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
+            line, gain, label = top[face] + down, gain_x[face], labels[face]
+            near = nearness[0][face] + (line - y[0][face]) * gain_y[face] + (left - x[0][face]) * gain
             first = line.astype(np.intp) * self._width + left.astype(np.intp)
             for span, step in self._each((np.floor(right) - left + 1).clip(0).astype(np.intp)):
                 depth = (near[span] + step.astype(np.float32) * gain[span]).astype(np.int64)

@@ -20,8 +20,7 @@ FORMAT = 1
 
 def encode_tree(scene: Scene) -> bytes:
     tree, nodes, combined = scene.tree, scene.tree.nodes, scene.combined
-    order, drawn_as = _drawing_order(combined, len(tree.leaves))
-    leaves = tree.leaves.take(order)
+    leaves, drawn_as = _in_drawing_order(tree.leaves, combined)
     return msgpack.packb(
         {
             "format": FORMAT,
@@ -85,12 +84,12 @@ def _value(value: Value) -> dict[str, Any]:
     return {"same": value.name if isinstance(value, Material | Model) else value}
 
 
-def _drawing_order(combined: Combined, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _in_drawing_order(leaves: Leaves, combined: Combined) -> tuple[Leaves, NDArray[np.intp]]:
     """The leaves in the order that they are first drawn, and the place in that of each part that is drawn."""
-    if len(combined.order) == count:
-        return combined.order, np.arange(count)
+    if len(combined.order) == len(leaves):
+        return combined.drawn, np.arange(len(leaves))
     order = np.argsort(np.unique(combined.order, return_index=True)[1])
-    return order, np.argsort(order)[combined.order]
+    return leaves.take(order), np.argsort(order)[combined.order]
 
 
 def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:

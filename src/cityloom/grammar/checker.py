@@ -117,10 +117,13 @@ class _BodyChecker(ExpressionChecker):
         self._jumps: list[list[Variables]] = []
 
     def infer(self, node: ast.expr) -> Type:
-        self._file.steps += 1
+        self._spend(1)
+        return super().infer(node)
+
+    def _spend(self, steps: int) -> None:
+        self._file.steps += steps
         if self._file.steps > _MOST_STEPS:
             raise _TooInvolvedError
-        return super().infer(node)
 
     def call_helper(self, function: Function, arguments: Variables) -> Type:
         defaults = _BodyChecker(self._file, function.module, None, _Use())
@@ -142,6 +145,7 @@ class _BodyChecker(ExpressionChecker):
 
     def block(self, body: list[ast.stmt]) -> bool:
         """Check statements, and say whether control can reach their end."""
+        self._spend(len(self.variables) // 4)  # branches and loops copy them
         reachable = True
         for statement in body:
             reachable = self._statement(statement) and reachable

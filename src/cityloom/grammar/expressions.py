@@ -316,7 +316,7 @@ def _constant_type(value: object) -> Type:
 def _concatenation(parts: list[Type]) -> Type:
     whole = text_type(frozenset({""}))
     for part in parts:
-        if whole.texts is None or part.texts is None:
+        if whole.texts is None or part.texts is None or len(whole.texts) * len(part.texts) > kinds.MOST_DETAIL:
             return kinds.TEXT
         whole = text_type(frozenset(map("".join, product(whole.texts, part.texts))))
     return whole

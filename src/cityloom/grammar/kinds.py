@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import reduce
 
 # Beyond this, the checker forgets the details of a value, so that no grammar can make it slow.
-_MOST_DETAIL = 300
+MOST_DETAIL = 300
 
 
 class Kind(StrEnum):
@@ -58,13 +58,13 @@ VECTOR = Type(Kind.VECTOR, items=(NUMBER,) * 3, exact=True)
 
 
 def text_type(texts: frozenset[str]) -> Type:
-    small = len(texts) <= _MOST_DETAIL and all(len(text) <= _MOST_DETAIL for text in texts)
+    small = len(texts) <= MOST_DETAIL and all(len(text) <= MOST_DETAIL for text in texts)
     return Type(Kind.TEXT, texts) if small else TEXT
 
 
 def container(kind: Kind, *items: Type, exact: bool = False, children: bool = False) -> Type:
     detail = 1 + sum(item.detail for item in items)
-    if detail > _MOST_DETAIL:
+    if detail > MOST_DETAIL:
         return Type(kind)
     return Type(kind, items=items, exact=exact, children=children, detail=detail)
 

@@ -32,7 +32,8 @@ def {size}_building(lot):
     chosen = lot.choice({size}, {weights!r})
     fits = chosen.size.x <= lot.size.x and chosen.size.z <= lot.size.z
     if fits:
-        lot.move(*(-chosen.corner[axis] - (axis != 1) * chosen.size[axis] / 2 for axis in range(3))).place(chosen, "own")
+        (x, y, z), (width, _, depth) = chosen.corner, chosen.size
+        lot.move(-x - width / 2, -y, -z - depth / 2).place(chosen, "own")
     else:
         lot.place(chosen, "inside")
 """

@@ -8,7 +8,7 @@ import numpy as np
 
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
-from cityloom.engine.tree import ParseTree
+from cityloom.engine.tree import Leaves, ParseTree
 from cityloom.engine.values import Lanes
 from cityloom.mesh.packing import pack
 from cityloom.mesh.splitting import split_primitive
@@ -35,8 +35,9 @@ class Combined:
     origin: tuple[float, float, float]
     meshes: list[Mesh]
     vertices: Vertices
-    #: The leaves as they are drawn. One that was split is here once for each piece.
+    #: The leaves as they are drawn, by number and as columns. One that was split is here once for each piece.
     order: Lanes
+    drawn: Leaves
     stretches: list[Stretch]
 
     @property
@@ -55,7 +56,9 @@ def combine(tree: ParseTree, origin: tuple[float, float, float], limit: int, met
     firsts = np.flatnonzero(np.diff(key, prepend=-1))
     meter.add(runs=len(firsts))
 
-    combined = Combined(origin, [], np.empty((int(sizes.sum()), STRIDE), np.float32), order, [])
+    combined = Combined(
+        origin, [], np.empty((int(sizes.sum()), STRIDE), np.float32), order, tree.leaves.take(order), []
+    )
     spans = zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True)
     written = 0
     for surface_key, group in groupby(spans, lambda span: span[0] // len(pieces)):
@@ -99,17 +102,13 @@ def _parts(tree: ParseTree, limit: int, meter: Meter) -> tuple[list[Primitive], 
 
 
 def _fill(tree: ParseTree, combined: Combined) -> None:
-    start_origins, order, out = (
-        tree.start_origins - np.array(combined.origin)[:, None],
-        combined.order,
-        combined.vertices,
-    )
-    low = high = written = 0  # `terms` are those of order[low:high]
+    start_origins, out = tree.start_origins - np.array(combined.origin)[:, None], combined.vertices
+    low = high = written = 0  # `terms` are those of the leaves from `low` to `high`
     for *_, primitive, first, end in combined.stretches:
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE
-                terms = leaf_terms(tree, tree.leaves.take(order[low:high]), start_origins)
+                terms = leaf_terms(tree, combined.drawn.take(slice(low, high)), start_origins)
             count = min(end, high) - first
             size = count * len(primitive.positions)
             stretch(primitive, terms[:, first - low : first - low + count], out[written : written + size])

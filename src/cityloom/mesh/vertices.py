@@ -23,7 +23,7 @@ _BLOCK = 32_768  # numbers in one product, so that it stays in the cache
 def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples) -> Floats:
     """Shape (terms, leaves). `start_origins` are measured from wherever the vertices should be."""
     terms = np.empty((_TERMS, len(leaves)))
-    np.ascontiguousarray(tree.axes.reshape(-1, 9).T).take(leaves.basis, axis=1, out=terms[_AXES], mode="clip")
+    tree.axis_columns.take(leaves.basis, axis=1, out=terms[_AXES], mode="clip")
     axes = terms[_AXES].reshape(3, 3, -1)
     np.multiply(axes, leaves.size[:, None], out=terms[_EDGES].reshape(3, 3, -1))
     x, y, z = leaves.corner

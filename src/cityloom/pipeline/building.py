@@ -5,7 +5,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.export.glb import encode_glb
 from cityloom.export.materials import texture_path
-from cityloom.export.preview import draw_thumbnail
+from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.planning import Plan

@@ -1,6 +1,7 @@
 """Finishing: the three files at a result's root, the manifest last."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from cityloom.storage.store import Store, Writer
 from cityloom.version import ENGINE_VERSION
 
 _MOST_DIAGNOSTICS = 1000
+_READERS = 8
 
 
 def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writer) -> Manifest:
@@ -30,10 +32,11 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writ
     built = list(records)
     drawn = [record for record in built if record.bounds]
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
-    thumbnails = (shards.read(record.layer("thumbnail")[0].path) for record in in_view)
+    thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
+    triangles = sum(record.triangles for record in drawn)
     contents = {
         TILESET: encode_tileset(drawn),
-        PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), thumbnails),
+        PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), triangles, thumbnails),
     }
     for path, content in contents.items():
         root.write(path, [content])
@@ -56,3 +59,10 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writ
 def _record(path: str, content: bytes) -> FileRecord:
     size, sha256 = digest([content])
     return FileRecord(path=path, bytes=size, sha256=sha256)
+
+
+def _read_ahead(store: Store, paths: list[str]) -> Iterator[bytes]:
+    """Files in order, a few at a time, so that a remote store's latency is not paid for each."""
+    with ThreadPoolExecutor(_READERS) as pool:
+        for first in range(0, len(paths), _READERS):
+            yield from pool.map(store.read, paths[first : first + _READERS])

@@ -60,7 +60,7 @@ class Result:
         return {name for shard in self.manifest.shards for name in self._tree(shard).names}
 
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
-        """Trace a triangle of a full-detail GLB, given by its glTF node, its primitive there, and its number in that."""
+        """Trace a triangle of a full-detail GLB, given by the indices of its glTF node, its primitive and itself."""
         traceable = {file.path: shard for shard in self.manifest.shards for file in shard.files if file.lod == 0}
         if path not in traceable:
             hint = did_you_mean(path, list(traceable)[:1000])

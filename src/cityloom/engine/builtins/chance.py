@@ -33,6 +33,7 @@ def chance(site: Site, s: Shapes, p: Column) -> Column:
 def choice(site: Site, s: Shapes, options: Value, weights: Value) -> Value:
     def weighted(draw: Column, options: tuple[Value, ...], weights: tuple[Value, ...]) -> Value:
         require(len(options) == len(weights), f"there are {len(options)} options and {len(weights)} weights")
+        site.meter.step(len(draw), 4 * len(weights))
         numbers = [by_case(site.meter, number, weight) for weight in weights]
         for weight in numbers:
             require(weight >= 0, "a weight cannot be negative, and this is {:g}", weight)

@@ -29,5 +29,5 @@ def length(s: Shapes, value: Column | Size, axis: int = 0) -> Column:
 
 def positive(s: Shapes, value: Column | Size, axis: int = 0) -> Column:
     value = length(s, value, axis)
-    require((value > TINY) | negate(s.real), "this size must be above zero, not {:g}", value)
+    require((value > TINY) | negate(s.real), "the size of each part must be above zero, not {:g}", value)
     return value

@@ -11,7 +11,7 @@ from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation, Site, builtin
 from cityloom.engine.tree import LIGHT, AttributeRun
-from cityloom.engine.values import Cases, Column, Lanes, Value, by_case, columns, take
+from cityloom.engine.values import Cases, Column, Lanes, Value, by_case, columns, take, width
 from cityloom.grammar.kinds import Kind
 from cityloom.grammar.program import GoalKey
 
@@ -52,6 +52,7 @@ def warn(site: Site, s: Shapes, message: str) -> None:
 
 def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
     """Add a node for each real shape. Returns them, and the row of each one's parent in the running batch."""
+    site.meter.step(0, 8 + width(tuple(attributes.values())))
     for key, value in attributes.items():
         _check_attribute(key, value)
     if name.casefold() == LIGHT:

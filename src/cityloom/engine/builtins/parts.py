@@ -77,7 +77,8 @@ _PATTERNED = [partial(_patterned, axis) for axis in range(3)]
 @builtin
 def scatter(site: Site, s: Shapes, count: Column, size: Column) -> Series:
     """The surface is cut into cells that each have room for a square, and the squares take different cells."""
-    count, size = length(s, whole(count, "a count")), positive(s, size)
+    count, size = choose(s.real, whole(count, "a count"), 0.0), positive(s, size)
+    require(count >= 0, "a count cannot be negative, and this is {:g}", count)
     s = shapes.either(s.size.x == 0, shapes.quarter_turn(s, 1), s)
     s = shapes.either(s.size.z == 0, s, shapes.far_face(s, 1))
     width, depth = s.size.x, s.size.y + s.size.z

@@ -62,7 +62,7 @@ def _round(site: Site, value: Column, digits: float) -> Column:
 
 def _fold(site: Site, items: Value, fold: Callable[[tuple[Value, ...]], Value]) -> Value:
     def counted(items: tuple[Value, ...]) -> Value:
-        site.meter.step(site.frame.size, len(items))
+        site.meter.step(site.frame.size, 2 * len(items))
         return fold(items)
 
     return by_case(site.meter, counted, listed(site.meter, items))
@@ -89,7 +89,8 @@ def max_(site: Site, first: Value, others: tuple[Column, ...]) -> Column:
 @builtin
 def sum_(site: Site, items: Value, start: Column) -> Column:
     add = partial(operators.arithmetic, site.meter, ast.Add)
-    return by_case(site.meter, lambda items, start: reduce(add, items, start), listed(site.meter, items), start)
+    items = _fold(site, items, tuple)
+    return by_case(site.meter, lambda items, start: reduce(add, items, start), items, start)
 
 
 @builtin

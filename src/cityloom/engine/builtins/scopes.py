@@ -13,7 +13,7 @@ from cityloom.engine.values import Column, choose, plain
 from cityloom.rules import Size, Vector
 
 Length = Column | Size
-ROTATION_STEPS = 32
+ROTATION_STEPS = 64
 
 
 @builtin

@@ -1,0 +1,135 @@
+"""A shard's share of the oblique picture.
+
+A thumbnail's size follows its own shard's detail. So it costs a steady share of the shard's work, and does not
+change when the city around it does.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.assets.material import Material
+from cityloom.assets.png import rgba_png
+from cityloom.engine.primitives import Floats
+from cityloom.engine.tree import Numbering
+from cityloom.engine.values import Lanes
+from cityloom.export.color import srgb
+from cityloom.export.raster import Canvas
+from cityloom.mesh.models import sketch
+from cityloom.mesh.scene import Scene
+from cityloom.mesh.vertices import STRIDE, Vertices
+
+#: Seen from the south-south-east. The rows are the picture's right and down, and the way to the viewer.
+VIEW = np.array([[0.866025, 0, -0.5], [0.3, -0.8, 0.519615], [0.4, 0.6, 0.69282]])
+#: The PNG text that holds a thumbnail's left and top in the view, and its pixels to a metre.
+PLACE = "cityloom-place"
+WIDEST = 1600
+_SUN = np.array([-0.35, 0.8, 0.487])
+_PIXELS_PER_TRIANGLE = 0.6
+_LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
+_MOST_MODEL_TRIANGLES = 1_000_000
+_FACES_AT_ONCE = 8192
+_SHADES = 256
+
+#: The vertices of triangles or of quads, of shape (faces, 3 or 4, STRIDE), and their material's number.
+Faces = tuple[Vertices, int]
+
+
+def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
+    """A PNG that is transparent around the shard, and says where it lies in the view."""
+    origin = scene.combined.origin
+    corners = project(scene.boxes - origin)
+    low, extent = corners.min(axis=0), np.ptp(corners, axis=0) + 1e-6
+    least = _MOST_PIXELS if stands_alone else _LEAST_PIXELS_WITH_MODELS if scene.tree.placements else _LEAST_PIXELS
+    pixels = min(max(scene.drawn(0)[1] * _PIXELS_PER_TRIANGLE, least), _MOST_PIXELS)
+    scale = min(math.sqrt(pixels / (extent[0] * extent[1])), WIDEST / extent[:2].max())
+    scales = np.array([scale, scale, 2**29 / extent[2]])
+    canvas, materials = Canvas(*(int(side * scale) + 2 for side in extent[:2])), Numbering[Material]()
+
+    # One product gives each vertex its place in the picture and its share of the sun.
+    transform = np.zeros((4, STRIDE), np.float32)
+    transform[:3, :3], transform[3, 3:6] = VIEW * scales[:, None], _SUN
+    shift = np.append(low * scales - [0, 0, 2**20], 0).astype(np.float32)[:, None, None]
+    for faces, material in _batched(chain(_combined(scene, materials), _copies(scene, materials))):
+        x, y, nearness, sun = (transform @ faces.transpose(1, 2, 0)).transpose(1, 0, 2) - shift
+        canvas.draw(x, y, nearness, material * _SHADES + (sun[0].clip(-1, 1) * 127 + 128).astype(np.int64))
+
+    left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
+    place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
+    picture = _palette(materials.items).view(np.uint32)[:, 0][canvas.labels]
+    return rgba_png(picture[..., None].view(np.uint8), {PLACE: place})
+
+
+def project(boxes: Floats) -> Floats:
+    """In the view, the least and greatest coordinates of each of some boxes, as rows."""
+    ends = boxes[:, :, None, :] * VIEW
+    return np.concatenate([ends.min(axis=1).sum(axis=-1), ends.max(axis=1).sum(axis=-1)])
+
+
+def _palette(materials: list[Material]) -> NDArray[np.uint8]:
+    """Each shade of each material, and last the transparent colour that the label -1 reads."""
+    sun = np.linspace(-1, 1, _SHADES)
+    light = 0.62 + 0.12 * sun + 0.4 * sun.clip(0)
+    colors = np.array([_mean_color(material) for material in materials]).reshape(-1, 1, 3)
+    palette = np.zeros((len(materials) * _SHADES + 1, 4), np.uint8)
+    palette[:-1, :3], palette[:-1, 3] = ((colors * light[:, None]).clip(0, 1) * 255).reshape(-1, 3), 255
+    return palette
+
+
+def _mean_color(material: Material) -> list[float]:
+    texture = material.texture.mean if material.texture else (1, 1, 1)
+    glow = srgb("#000000" if material.emissive_texture else material.emissive)
+    return [max(paint * mean, light) for paint, mean, light in zip(srgb(material.color), texture, glow, strict=True)]
+
+
+def _combined(scene: Scene, materials: Numbering[Material]) -> Iterator[Faces]:
+    for surface in scene.combined.surfaces:
+        first, material = 0, materials[surface.material]
+        for triangles, size, copies, is_quads in surface.runs:
+            vertices, first = surface.vertices[first : first + size * copies], first + size * copies
+            if is_quads:
+                yield vertices.reshape(-1, 4, STRIDE), material
+            else:
+                yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
+
+
+def _copies(scene: Scene, materials: Numbering[Material]) -> Iterator[Faces]:
+    """The faces of models. The more copies there are, the rougher each is drawn."""
+    copies = sum(len(placed.nodes) for placed in scene.tree.placements)
+    for placed in scene.tree.placements:
+        cells = 2 ** max(1, int(math.log2(_MOST_MODEL_TRIANGLES / 8 / copies) / 2))
+        transforms, pivots = scene.transforms(placed), placed.pivots.T - scene.combined.origin
+        turns = transforms / np.linalg.norm(transforms, axis=2, keepdims=True)
+        for part in sketch(placed.model, cells):
+            both_sides = [part.triangles, part.triangles[:, ::-1]]
+            corners = part.vertices[np.concatenate(both_sides[: 1 + part.material.double_sided]).ravel()]
+            step = max(1, 3 * _FACES_AT_ONCE // len(corners))
+            for some in (slice(first, first + step) for first in range(0, len(pivots), step)):
+                faces = np.zeros((len(pivots[some]), *corners.shape), np.float32)
+                faces[..., :3] = corners[:, :3] @ transforms[some] + pivots[some, None]
+                faces[..., 3:6] = corners[:, 3:6] @ turns[some]
+                yield faces.reshape(-1, 3, STRIDE), materials[part.material]
+
+
+def _batched(groups: Iterator[Faces]) -> Iterator[tuple[Vertices, Lanes]]:
+    """Faces of one kind together, some thousands at a time, with each one's material."""
+    waiting: dict[int, list[Faces]] = {3: [], 4: []}
+    sizes = dict.fromkeys(waiting, 0)
+
+    def flush(corners: int) -> tuple[Vertices, Lanes]:
+        faces, materials = zip(*waiting[corners], strict=True)
+        waiting[corners], sizes[corners] = [], 0
+        return np.concatenate(faces), np.repeat(materials, [len(some) for some in faces])
+
+    for faces, material in groups:
+        corners = faces.shape[1]
+        for first in range(0, len(faces), _FACES_AT_ONCE):
+            waiting[corners].append((faces[first : first + _FACES_AT_ONCE], material))
+            sizes[corners] += len(waiting[corners][-1][0])
+            if sizes[corners] >= _FACES_AT_ONCE:
+                yield flush(corners)
+    yield from (flush(corners) for corners in waiting if waiting[corners])
