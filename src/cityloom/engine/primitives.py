@@ -41,7 +41,7 @@ class Primitive:
 
 
 def quad_triangles(quads: int) -> Triangles:
-    return np.add.outer(np.arange(0, 4 * quads, 4), np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
+    return np.asarray(np.arange(0, 4 * quads, 4)[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
 
 
 def _joined(name: str, parts: Sequence[Primitive]) -> Primitive:

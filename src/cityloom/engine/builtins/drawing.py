@@ -110,7 +110,11 @@ def _each(brush: _Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, _Brush
     elif high >= 0:
         for code, lanes in groups(codes.astype(np.intp) + 1):
             if code:
-                yield code - 1, *take((brush, s._replace(place=0.0, siblings=1.0, family=0, real=True)), lanes)
+                yield (
+                    code - 1,
+                    take(brush, lanes),
+                    take(s._replace(place=0.0, siblings=1.0, family=0, real=True), lanes),
+                )
 
 
 def _boxes(site: Site, brush: _Brush, s: Shapes, solid: Primitive, flat: Primitive) -> None:
