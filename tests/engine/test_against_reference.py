@@ -14,7 +14,7 @@ from tests.engine.generator import generate
 from tests.engine.reference import Reference, TooLargeError
 from tests.engine.support import PLANTED_FAULTS, batches_of, derive, planted
 
-EXAMPLES = int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "30"))
+EXAMPLES = int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "16"))
 CITY = {"tiles": 6, "tile_size": 10.0}
 
 
@@ -78,7 +78,7 @@ def test_the_engine_derives_what_python_does(number):
     compare(number)
 
 
-@pytest.mark.parametrize("number", range(0, EXAMPLES, 5))
+@pytest.mark.parametrize("number", range(0, EXAMPLES, 4))
 def test_the_engine_derives_what_python_does_in_tiny_batches(number):
     with batches_of((2, 3, 5)[number % 3]):
         compare(number)

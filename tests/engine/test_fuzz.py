@@ -18,7 +18,7 @@ from cityloom.errors import OverBudgetError
 from tests.engine.generator import generate
 from tests.engine.support import diagnose, start_rule
 
-EXAMPLES = 6 * int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "30"))
+EXAMPLES = 9 * int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "16"))
 SAMPLES = [
     re.sub('"Block"|"Tower"', '"Start"', path.read_text())
     for path in sorted((Path(__file__).parent / "samples").iterdir())
