@@ -1,10 +1,14 @@
 """A tile: half a street on every side, a pavement, and one big lot or four small ones."""
 
-from cityloom.library._palette import ASPHALT, CONCRETE, GRASS, PAVING
-from cityloom.rules import Shape, flex, rule
+from cityloom.library._districts import district_at
+from cityloom.library._faces import ground, standing, walls
+from cityloom.library._palette import CONCRETE, GRANITE
+from cityloom.rules import Shape, flex, rel, rule
 
-KERB = 0.15
-WALL_THICKNESS = 0.6
+HALF_STREET = 4.4
+PAVEMENT = 2.8
+KERB_HEIGHT = 0.15
+BORDER_HEIGHT = 3.0
 
 
 @rule("Tile")
@@ -16,43 +20,37 @@ def tile(
     border_north: bool = False,
     border_west: bool = False,
 ) -> None:
-    street = min(4.0, s.size.x / 12)
-    s.goal("Street")
-    block = s.inset(street).extrude(KERB)
-    block.goal("Pavement")
-    plot = block.top().inset(0.7 * street)
+    """A city block, with half of each street around it."""
+    s = ground(s)
+    scale = min(1, s.size.x / 56, s.size.z / 56)  # small tiles get narrow streets
+    street, pavement = scale * HALF_STREET, scale * PAVEMENT
+    block = s.inset(street).move(y=KERB_HEIGHT)
+    district = district_at(s)
+    # Each side takes the corner on its right, so that the four go round without overlapping.
+    for side in s.extrude(1).sides():
+        s.turn(side.index).strip("front", street).setback(left=street).goal("Street")
+        walk = block.turn(side.index).strip("front", pavement).setback(left=pavement)
+        walk.move(y=-KERB_HEIGHT).extrude(KERB_HEIGHT).goal("Pavement", district=district)
+
+    plot = block.inset(pavement)
     if s.chance(big_share):
-        plot.turn(s.randint(0, 3)).goal("Big building")
+        plot.turn(s.randint(0, 3)).goal("Big building", district=district)
     else:
-        north, south = plot.split("z", flex(), flex())
-        for row in (south, north.turn(2)):
-            for lot in row.split("x", flex(), flex()):
-                lot.goal("Small building")
+        for side in s.extrude(1).sides():
+            lot = plot.turn(side.index).strip("front", rel(0.5)).strip("right", rel(0.5))
+            lot.goal("Small building", district=district)
 
-    thickness = min(WALL_THICKNESS, street / 4)
-    for side, is_border in enumerate((border_south, border_east, border_north, border_west)):
-        if is_border:
-            _, strip = s.turn(side).split("z", flex(), thickness)
-            strip.extrude(4).goal("Border wall")
-
-
-@rule("Street")
-def street(s: Shape) -> None:
-    s.fill(ASPHALT)
-
-
-@rule("Pavement")
-def pavement(s: Shape) -> None:
-    s.top().fill(PAVING)
-    for kerb in s.sides():
-        kerb.fill(CONCRETE)
-
-
-@rule("Garden")
-def garden(s: Shape) -> None:
-    s.move(y=0.03).fill(GRASS)
+    borders = (border_south, border_east, border_north, border_west)
+    thickness = 0.5 * scale
+    for turn in range(4):
+        if borders[turn]:
+            strip = s.turn(turn).strip("front", thickness).setback(left=thickness if borders[turn - 1] else 0)
+            strip.extrude(BORDER_HEIGHT).goal("Border wall")
 
 
 @rule("Border wall")
 def border_wall(s: Shape) -> None:
-    s.fill(CONCRETE)
+    """The wall along one side of a tile at the city's edge. Its front faces out of the city."""
+    stone, coping = (s if s.size.y > 0 else s.extrude(BORDER_HEIGHT)).split("y", flex(), 0.25)
+    walls(stone, GRANITE)
+    standing(coping, CONCRETE)

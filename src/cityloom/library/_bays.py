@@ -1,0 +1,37 @@
+"""The grid that every building is drawn on: whole bays in plan, and equal storeys in height."""
+
+from cityloom.rules import Shape, ceil, floor, param
+
+STOREY = param("storey_height", 3.0, low=2.5, high=6)
+LOWEST_STOREY = 2.5
+NARROWEST_BAY = 2.6
+WIDEST_BAY = 3.2
+#: Keeps a length that is an exact number of bays or storeys from being rounded the wrong way.
+SLACK = 1e-6
+
+
+def bays_in(length: float) -> int:
+    """How many bays a wall has."""
+    return max(1, ceil(length / WIDEST_BAY - SLACK))
+
+
+def whole_bays(length: float) -> float:
+    """The longest wall, up to `length`, that is a whole number of bays."""
+    return min(length, max(1, floor(length / NARROWEST_BAY + SLACK)) * WIDEST_BAY)
+
+
+def storeys_in(height: float) -> int:
+    """How many storeys a wall has."""
+    return max(1, min(round(height / STOREY), floor(height / LOWEST_STOREY + SLACK)))
+
+
+def on_bays(s: Shape) -> Shape:
+    """The shape narrowed to whole bays, with its front where it was."""
+    return s.resize(x=whole_bays(s.size.x)).strip("front", whole_bays(s.size.z))
+
+
+def mass(plot: Shape, storeys: int) -> Shape:
+    """A box of whole bays and storeys on a plot. A plot that is itself a box limits its height."""
+    if plot.size.y > 0:
+        storeys = min(storeys, max(1, floor(plot.size.y / STOREY + SLACK)))
+    return on_bays(plot).extrude(storeys * STOREY)

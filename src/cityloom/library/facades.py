@@ -1,0 +1,177 @@
+"""A storey's four walls, and what goes in their openings."""
+
+from cityloom.library._bays import STOREY, bays_in
+from cityloom.library._faces import LIFT, ledge, reverse, show
+from cityloom.library._palette import (
+    BLINDS,
+    BLUE,
+    GLASS,
+    GRANITE,
+    IRON,
+    LIMESTONE,
+    OFFICE_GLASS,
+    STEEL,
+    WHITE,
+    WHITE_PLASTER,
+)
+from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, REVEAL, THRESHOLD, blank_wall, opening
+from cityloom.rules import Material, Shape, flex, rel, rule
+
+FRAME = 0.07
+#: The facades whose windows fill their bays.
+GLAZED = ("grid", "ribbed", "banded")
+
+
+@rule("Floor")
+def floor(s: Shape, blank_right: bool = False, blank_back: bool = False, blank_left: bool = False) -> None:
+    """One storey: a `Facade` on each side."""
+    blank = (False, blank_right, blank_back, blank_left)
+    for side in (s if s.size.y > 0 else s.extrude(STOREY)).sides():
+        side.goal("Facade", facing=("front", "right", "back", "left")[side.index], blank=blank[side.index])
+
+
+def upright(s: Shape) -> Shape:
+    """A face as it is, or the front of a box."""
+    return s.face("front")
+
+
+@rule("Facade")
+def wall_of_bays(
+    s: Shape,
+    wall: Material = WHITE_PLASTER,
+    use: str = "flats",
+    facade: str = "classic",
+    level: int = 0,
+    facing: str = "front",
+    blank: bool = False,
+    shop: bool = False,
+    balconies: bool = False,
+    entrance_bay: int = 0,
+) -> None:
+    """One side of one storey: blank, or with an opening in the middle of each bay."""
+    side, height = upright(s), s.size.y
+    if blank:
+        blank_wall(side, wall)
+        return
+    is_glazed = facade in GLAZED
+    is_shop = level == 0 and (is_glazed or (shop and facing != "back"))
+    if is_shop:
+        wall = GRANITE if is_glazed else LIMESTONE
+    lining = wall if is_glazed or is_shop else WHITE
+    shop_head = max(THRESHOLD + ENTRANCE_HEIGHT, height - 0.7)
+    if level == 0 and (facing == "front" if use == "office" else is_shop):
+        board = side.setback(bottom=shop_head + 0.06, top=0.17).resize(x=min(0.8 * side.size.x, 9))
+        board.goal("Sign")
+
+    for bay in side.repeat("x", side.size.x / bays_in(side.size.x)):
+        from_end = min(bay.index, bay.count - 1 - bay.index)
+        is_entrance = level == 0 and facing == "front" and bay.index == entrance_bay
+        has_balcony = (
+            balconies
+            and level > 0
+            and (facing == "front" or (facing == "back" and facade == "modern"))
+            and from_end % 3 == (0 if bay.count < 5 else 1)
+        )
+        if is_entrance:
+            width, sill, head = ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT
+        elif is_shop:
+            width, sill, head = bay.size.x, 0.4, shop_head
+        elif is_glazed:
+            width, sill, head = bay.size.x, 0.75, height - 0.25
+        else:
+            width = 1.8 if facade == "modern" else 1.25
+            sill, head = 0.15 if has_balcony else 0.85, shop_head if level == 0 else max(2.1, height - 0.55)
+        hole = opening(bay, width, sill, head, wall, lining)
+        if is_entrance:
+            hole.goal("Entrance")
+        elif is_shop:
+            hole.goal("Shop front")
+        else:
+            hole.goal("Window", has_sill=not has_balcony)
+        if has_balcony:
+            bay.resize(x=max(0, bay.size.x - 0.5), y=1.15).extrude(0.9).goal("Balcony")
+
+
+def framed(hole: Shape, material: Material) -> Shape:
+    """Draw a frame at the back of a hole's reveal. Returns what it surrounds."""
+    left, middle, right = upright(hole).move(z=-REVEAL).split("x", FRAME, flex(), FRAME)
+    below, inside, above = middle.split("y", FRAME, flex(), FRAME)
+    for bar in (left, right, below, above):
+        bar.fill(material)
+    return inside
+
+
+@rule("Window", when=lambda s, facade="classic": facade not in GLAZED)
+def framed_window(s: Shape, facade: str = "classic", has_sill: bool = True) -> None:
+    """What fills a window's hole: the glass, its frame and its sill."""
+    frame = IRON if facade == "modern" else WHITE
+    left, mullion, right = framed(s, frame).split("x", flex(), FRAME, flex())
+    glass = BLINDS if s.chance(0.2) else GLASS
+    mullion.fill(frame)
+    left.fill(glass)
+    right.fill(glass)
+    if has_sill:
+        ledge(upright(s).resize(x=s.size.x + 0.2, y=0.1).move(y=-0.1), 0.09, WHITE)
+
+
+@rule("Window", when=lambda s, facade="classic": facade in GLAZED)
+def office_window(s: Shape) -> None:
+    upright(s).move(z=-REVEAL).fill(BLINDS if s.chance(0.1) else OFFICE_GLASS)
+
+
+@rule("Shop front")
+def shop_front(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
+    """A display window, or the glass of an office's lobby. Some shops have awnings."""
+    pane, transom, light = framed(s, paint).split("y", flex(), FRAME, 0.35)
+    transom.fill(paint)
+    pane.fill(GLASS)
+    light.fill(GLASS)
+    if use != "office" and s.noise(9, "awnings") > 0.45:
+        for stripe in upright(s).strip("top", 0.3).move(y=0.04).extrude(0.85).repeat("x", rel(1 / 5)):
+            cloth = WHITE if stripe.index % 2 else paint
+            stripe.draw("wedge", cloth)
+
+
+@rule("Entrance")
+def entrance(s: Shape, use: str = "flats", shop: bool = False) -> None:
+    """The way in from the street: a `Door`, under a canopy unless there is a sign."""
+    upright(s).move(z=-REVEAL).goal("Door")
+    if use != "office" and not shop:
+        ledge(upright(s).resize(x=s.size.x + 0.5, y=0.1).move(y=s.size.y + 0.03), 0.6, WHITE)
+
+
+@rule("Door")
+def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
+    """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
+    leaf = upright(s)
+    left, middle, right = leaf.split("x", rel(0.17), flex(), rel(0.17))
+    below, pane, above = middle.split("y", rel(0.62 if use == "house" else 0.16), flex(), rel(0.09))
+    for part in (left, right, below, above):
+        part.fill(paint)
+    pane.fill(GLASS)
+    ledge(right.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y), 0.05, STEEL)
+
+
+@rule("Balcony", when=lambda s, facade="classic": facade == "modern")
+def walled_balcony(s: Shape) -> None:
+    """A slab with a parapet or a railing on three sides. Its back is against the wall."""
+    show(s, ("front", "left", "right", "bottom"), WHITE)
+    s.top().u_shape(0.08).fill(WHITE)
+    well = s.setback(front=0.08, left=0.08, right=0.08, bottom=0.13)
+    well.resize(y=0).fill(WHITE)
+    for side in well.sides():
+        if side.index != 2:
+            reverse(side).fill(WHITE)
+
+
+@rule("Balcony", when=lambda s, facade="classic": facade != "modern")
+def railed_balcony(s: Shape) -> None:
+    slab, railing = s.setback(front=rel(0.3)).split("y", 0.13, flex())
+    ledge(reverse(slab.face("back")), slab.size.z, WHITE)
+    for side in railing.setback(front=LIFT, left=LIFT, right=LIFT).sides():
+        if side.index != 2:
+            bars, rail = side.split("y", flex(), 0.06)
+            rail.fill(IRON)
+            reverse(rail).fill(IRON)
+            for bar in bars.repeat("x", 0.03, gap=0.15):
+                bar.fill(IRON)

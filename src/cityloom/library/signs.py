@@ -1,0 +1,32 @@
+"""Lettered signs, on walls and on roofs."""
+
+from cityloom.library._faces import LIFT, ledge, walls
+from cityloom.library._palette import BLUE, IRON, WHITE
+from cityloom.rules import Material, Shape, flex, rel, rule
+
+SHOPS = ("BAKERY", "CAFE", "BOOKS", "GROCER", "FLOWERS", "PHARMACY", "HARDWARE", "DELI", "TAILOR", "MARKET", "MUSIC")
+FIRMS = ("BANK", "INSURANCE", "EXCHANGE", "SHIPPING", "TELECOM", "STUDIOS")
+ADVERTS = ("HOTEL", "RADIO", "NEWS", "CINEMA", "TRAVEL", "COFFEE")
+
+
+@rule("Sign")
+def sign(s: Shape, words: str = "", use: str = "flats", paint: Material = BLUE) -> None:
+    """A lettered board on a wall. Without `words`, it names a kind of shop or firm."""
+    board = s.face("front")
+    ledge(board, 0.08, paint)
+    if words == "":
+        words = s.choice(FIRMS) if use == "office" else s.choice(SHOPS)
+    board.inset(0.14 * board.size.y).move(z=0.08 + LIFT).text(words, WHITE)
+
+
+@rule("Roof sign")
+def roof_sign(s: Shape, words: str = "", paint: Material = BLUE) -> None:
+    """A lettered hoarding on posts."""
+    posts, board = s.split("y", rel(0.35), flex())
+    for stretch in posts.repeat("x", 3):
+        walls(stretch.resize(x=0.15, z=rel(0.5)), IRON)
+    board.fill(paint)
+    if words == "":
+        words = s.choice(ADVERTS)
+    for side in (board.face("front"), board.face("back")):
+        side.inset(0.18 * side.size.y).move(z=2 * LIFT).text(words, WHITE)
