@@ -18,7 +18,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.values import Cases
 from cityloom.errors import InputError
 from cityloom.pipeline.planning import plan
-from cityloom.spec import parse_spec
+from cityloom.specerrors import parse_spec
 
 IMPORTS = "from cityloom.rules import Material, Shape, flex, material, param, rule\n"
 X, Y, Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
