@@ -18,7 +18,7 @@ def notched(s: Shapes, width: Column, depth: Column, closed_sides: int) -> Shape
     return s._replace(cut=Cut(cuts.NOTCH, x + width, right, back, z + whole_depth - depth)).trimmed()
 
 
-def _notch(s: Shapes) -> cuts.Notch:
+def notch(s: Shapes) -> cuts.Notch:
     return cuts.notch_in(s.cut, s.corner, s.size)
 
 
@@ -33,7 +33,7 @@ def _nth(index: Column, exists: Sequence[Column]) -> Column:
 
 def _walls(s: Shapes) -> list[Column]:
     """Which walls exist. Facing each way there may be three: left of an open notch, at its back, and right of it."""
-    present, *wings = _notch(s)
+    present, *wings = notch(s)
     exists = []
     for side in range(4):
         front, right, back, left = wings[side:] + wings[:side]
@@ -51,7 +51,7 @@ def wall(index: Column, s: Shapes, count: Column) -> Shapes:
         return shapes.far_face(quarter_turn(s, index), 2)._replace(place=index, siblings=count)
     side, which = divmod(_nth(index, _walls(s)), 3)
     s = quarter_turn(s, side)
-    present, front, right, back, left = _notch(s)
+    present, front, right, back, left = notch(s)
     (x, _, z), (width, _, _) = s.corner, s.size
     begin = choose(which == 0, 0.0, choose(which == 1, left, width - right))
     length = choose(
@@ -63,7 +63,7 @@ def wall(index: Column, s: Shapes, count: Column) -> Shapes:
 
 
 def _wings(s: Shapes) -> list[Column]:
-    present, front, right, back, left = _notch(s)
+    present, front, right, back, left = notch(s)
     return [choose(present, front > 0, True), *(present & (width > 0) for width in (right, back, left))]
 
 
@@ -71,11 +71,16 @@ def wing_count(s: Shapes) -> Column:
     return sum(_wings(s), 0.0)
 
 
+def facing(index: Column, s: Shapes) -> Shapes:
+    """The shape, turned so that one of its wings is at the front."""
+    return quarter_turn(s, _nth(index, _wings(s)))
+
+
 def wing(index: Column, s: Shapes, count: Column, overlapping: bool = False) -> Shapes:
     """The front and back wings run the whole width. The others lie between them, unless they may overlap."""
     side = _nth(index, _wings(s))
     turned = quarter_turn(s, side)
-    present, front, right, _, left = _notch(turned)
+    present, front, right, _, left = notch(turned)
     box = turned.along(2, turned.corner.z + turned.size.z - front, front)._replace(cut=Cut())
     if not overlapping:
         box = shapes.shrink(box, 0, plain(left * np.mod(side, 2)), plain(right * np.mod(side, 2)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityloom.engine import masses, rotation, shapes
+from cityloom.engine import cuts, masses, rotation, shapes
 from cityloom.engine.bases import Bases
 from cityloom.engine.cuts import FAR, TAPER, Cut
 from cityloom.engine.shapes import Shapes
@@ -22,8 +22,9 @@ def roof_face(
 ) -> Shapes:
     number, side = divmod(index, 4.0)
     wing = masses.wing(number, top, count, overlapping=True)
-    # Turn the wing so that its ridge runs along x, and then so that this side is its front.
-    across = wing.size.z > wing.size.x if ridge is None else (ridge == "z") & (top.cut.kind == 0)
+    # Turn the wing so that its ridge runs along x, and then so that this side is its front. In an L and the like a
+    # ridge always follows its wing, or two wings' faces could lie in one plane.
+    across = choose(masses.notch(top).present, False, wing.size.z > wing.size.x if ridge is None else ridge == "z")
     base = shapes.quarter_turn(wing, across + side)
     sine, cosine = rotation.sin_cos(pitch)
     if kind == "hip":
@@ -31,6 +32,9 @@ def roof_face(
         face = _slope(bases, base, pitch, overhang, run)
         (x, y, _), width = face.corner, face.size.x
         face = face._replace(cut=Cut(TAPER, x - cosine * y, cosine, x + width + cosine * y, -cosine))
+        if not top.cut.is_absent:
+            covered = _neighbours_run(masses.facing(number, top), side, overhang) / cosine
+            face = face.along(1, y + covered, cuts.snap(face.size.y - covered))
     elif kind == "gable":
         slope = _slope(bases, base, pitch, overhang, base.size.z / 2 + overhang)
         end = _wall(base, base.size.x / 2 * sine / cosine, cosine / sine, True, True)
@@ -40,6 +44,13 @@ def roof_face(
         rise = choose(side == 2, base.size.z, base.size.x) * sine / cosine
         face = shapes.either(side == 0, slope, _wall(base, rise, cosine / sine, side == 1, side == 3))
     return face._replace(place=index, siblings=count).pruned()
+
+
+def _neighbours_run(top: Shapes, side: Column, overhang: Column) -> Column:
+    """At a corner, the front wing's end lies in the next wing's outer slope. This is how far in that slope runs."""
+    present, _, right, _, left = masses.notch(top)
+    width = choose(side == 1, right, choose(side == 3, left, 0.0))
+    return choose(present & (width > 0), plain(np.minimum(width, top.size.z)) / 2 + overhang, 0.0)
 
 
 def _slope(bases: Bases, base: Shapes, pitch: Column, overhang: Column, run: Column) -> Shapes:

@@ -76,4 +76,4 @@ def upright(bases: Bases, s: Shapes) -> Shapes:
     axes[..., 0, 2], axes[..., 2, 0] = heading[..., 2] / level, -heading[..., 2] / level
     corner, size = box_around(bases, s, axes)
     basis = bases.add(axes) if axes.ndim == 3 else int(bases.add(axes[None])[0])
-    return s._replace(corner=corner, size=size, basis=basis, cut=Cut())
+    return s._replace(corner=corner, size=size, basis=basis, cut=Cut()).pruned()

@@ -58,7 +58,7 @@ def draw(site: Site, s: Shapes, primitive: str, material: Paint, segments: Colum
         s = s.only_where(is_solid)
     if primitive == "wedge":
         return _boxes(site, brush, s, WEDGE, QUAD)
-    segments = choose(s.real, whole(segments, "segments"), 3.0)
+    segments = whole(choose(s.real, segments, 3.0), "segments")
     require((segments >= 3) & (segments <= 128), "segments must be from 3 to 128, not {:g}", segments)
     for count, part_brush, part in _each(brush, s, segments):
         solid, flat = (primitives.round_primitive(kind, count) for kind in (primitive, "disc"))
@@ -136,7 +136,7 @@ def _leaves(site: Site, brush: _Brush, s: Shapes, primitive: Primitive) -> None:
 
 def _notched(site: Site, brush: _Brush, s: Shapes) -> None:
     """The walls, and the wings' tops and bottoms: no face is inside."""
-    present = cuts.notch_in(s.cut, s.corner, s.size).present
+    present = masses.notch(s).present
     _boxes(site, brush, s.only_where(present ^ True), BOX, QUAD)
     s = s.only_where(present)
     walls, wings = masses.wall_count(s), masses.wing_count(s)

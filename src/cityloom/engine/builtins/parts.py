@@ -77,7 +77,7 @@ _PATTERNED = [partial(_patterned, axis) for axis in range(3)]
 @builtin
 def scatter(site: Site, s: Shapes, count: Column, size: Column) -> Series:
     """The surface is cut into cells that each have room for a square, and the squares take different cells."""
-    count, size = choose(s.real, whole(count, "a count"), 0.0), positive(s, size)
+    count, size = whole(choose(s.real, count, 0.0), "a count"), positive(s, size)
     require(count >= 0, "a count cannot be negative, and this is {:g}", count)
     s = shapes.either(s.size.x == 0, shapes.quarter_turn(s, 1), s)
     s = shapes.either(s.size.z == 0, s, shapes.far_face(s, 1))
@@ -111,7 +111,8 @@ def _scattered(index: Column, s: Shapes, count: Column, size: Column, across: Co
 
 
 def _notched(s: Shapes, width: Length, depth: Length | None, closed_sides: int) -> Shapes:
-    plain_box = (s.cut.kind == 0) & (s.size.x > 0) & (s.size.z > 0)
+    is_whole = choose(masses.notch(s).present, False, s.cut.kind != cuts.TAPER)
+    plain_box = is_whole & (s.size.x > 0) & (s.size.z > 0)
     require(choose(s.real, plain_box, True), "only a lot or a box can become an L, a U or a courtyard")
     return masses.notched(s, length(s, width, 0), length(s, width if depth is None else depth, 2), closed_sides)
 

@@ -79,7 +79,7 @@ def rotate(site: Site, s: Shapes, axis: str, degrees: Column, pivot: str) -> Sha
 
 @builtin
 def turn(site: Site, s: Shapes, quarters: Column) -> Shapes:
-    return shapes.quarter_turn(s, whole(quarters, "a number of quarters") % 4)
+    return shapes.quarter_turn(s, whole(choose(s.real, quarters, 0.0), "a number of quarters") % 4)
 
 
 @builtin
@@ -88,6 +88,7 @@ def align(site: Site, s: Shapes, other: Shapes, x: Column | None, y: Column | No
     (low, size), corner = rotation.box_around(site.bases, other, site.bases.axes(s.basis)), list(s.corner)
     for axis, share in enumerate((x, y, z)):
         if share is not None:
+            share = choose(s.real & other.real, share, 0.0)
             require(abs(share) <= 100, "align() takes 0 for the low end and 1 for the high end, not {:g}", share)
             corner[axis] = low[axis] + distance(s, share * (size[axis] - s.size[axis]))
     return s.moved_to(Vector(*corner), s.size).only_where(other.real)
