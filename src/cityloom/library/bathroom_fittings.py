@@ -1,0 +1,114 @@
+"""Fittings for bathrooms and restrooms. Each fills its box, with its back to a wall."""
+
+from cityloom.library._faces import show, standing, walls
+from cityloom.library._indoor_palette import (
+    CLEAR_GLASS,
+    OAK,
+    PORCELAIN,
+    SAGE_CABINET,
+    SILVERING,
+    SKIN,
+    basin,
+    carcass,
+    doors,
+    tap,
+)
+from cityloom.library._palette import IRON, STEEL
+from cityloom.rules import Material, Shape, flex, rel, rule
+
+PARTITION = 0.03
+
+
+@rule("Toilet")
+def toilet(s: Shape) -> None:
+    """A toilet with its cistern at the back and its lid up."""
+    low, high = s.split("y", rel(0.52), flex())
+    tank, lid = high.strip("back", rel(0.26)).split("y", flex(), rel(0.08))
+    tank.resize(x=rel(0.94)).setback(front=rel(0.05)).fill(PORCELAIN)
+    lid.setback(top=rel(0.2)).fill(PORCELAIN)
+    lid.top().resize(x=rel(0.14), z=rel(0.25)).move(y=-0.1 * lid.size.y).fill(STEEL)
+    standing(low.strip("back", rel(0.42)).resize(x=rel(0.5)), PORCELAIN)
+    under, seat = low.setback(back=rel(0.27), top=rel(0.02)).resize(x=rel(0.92)).split("y", flex(), rel(0.16))
+    under.rotate("z", 180).draw("cone", PORCELAIN, segments=10)
+    under.resize(x=rel(0.56), z=rel(0.66)).setback(top=rel(0.1)).draw("cylinder", PORCELAIN, segments=10)
+    seat.draw("cylinder", PORCELAIN, segments=10)
+    seat.top().resize(x=rel(0.62), z=rel(0.56)).move(y=0.01 * low.size.y).draw("cylinder", STEEL, segments=10)
+
+
+@rule("Sink")
+def sink(s: Shape, wood: Material = OAK) -> None:
+    """A basin and its tap on a cupboard. Side by side, they make one bank."""
+    plinth, cupboard, block, above = s.split("y", rel(0.09), flex(), rel(0.13), rel(0.2 / 1.05))
+    walls(plinth.setback(front=rel(0.18)), IRON)
+    carcass(cupboard, wood)
+    doors(cupboard, wood, 0.11, 0.88)
+    show(block, ("front", "left", "right", "back", "bottom"), PORCELAIN)
+    deck, front = block.split("z", rel(0.14), flex())
+    left, bowl, right = front.split("x", rel(0.09), flex(), rel(0.09))
+    for flat in (deck, left, right):
+        flat.top().fill(PORCELAIN)
+    basin(bowl.setback(bottom=rel(0.12)), 0.035, PORCELAIN)
+    tap(above.setback(back=rel(0.07), front=rel(0.58), top=rel(0.2)))
+
+
+@rule("Mirror")
+def mirror(s: Shape) -> None:
+    """A mirror in a thin steel frame. It hangs by its back."""
+    frame = s.setback(front=SKIN)
+    show(frame, ("front", "left", "right", "top", "bottom"), STEEL)
+    s.face("front").inset(0.015).fill(SILVERING)
+
+
+@rule("Bathtub")
+def bathtub(s: Shape) -> None:
+    """A panelled bath with a tap at one end."""
+    tub, above = s.split("y", flex(), rel(0.16))
+    walls(tub, PORCELAIN)
+    deck, bowl = tub.split("x", rel(0.05), flex())
+    deck.top().fill(PORCELAIN)
+    basin(bowl.setback(bottom=rel(0.18)), 0.07, PORCELAIN)
+    tap(above.setback(left=rel(0.04), right=rel(0.85)).turn(1))
+
+
+@rule("Shower")
+def shower(s: Shape) -> None:
+    """A tray with glass at its sides and across half of its front, and a shower head on a riser."""
+    tray, above = s.split("y", rel(0.04), flex())
+    walls(tray, PORCELAIN)
+    basin(tray.setback(bottom=rel(0.4)), 0.06, PORCELAIN)
+    cabin = above.inset(0.015)
+    panes, front = cabin.split("z", flex(), 0.025)
+    for side in (panes.strip("left", 0.025), panes.strip("right", 0.025)):
+        show(side.resize(x=rel(0.3)), ("left", "right"), CLEAR_GLASS)
+    post, pane, middle, _, last = front.split("x", 0.025, flex(), 0.015, flex(1.3), 0.025)
+    show(pane.resize(z=rel(0.3)), ("front", "back"), CLEAR_GLASS)
+    for upright in (post, middle, last):
+        standing(upright, STEEL)
+    plumbing = above.resize(x=rel(0.25)).setback(front=rel(0.5), bottom=rel(0.5), top=rel(0.02))
+    mixer, riser, arm = plumbing.split("y", rel(0.06), flex(), rel(0.02))
+    mixer.strip("back", rel(0.14)).fill(STEEL)
+    walls(riser.resize(x=rel(0.1)).strip("back", rel(0.05)), STEEL)
+    arm.resize(x=rel(0.1)).setback(front=rel(0.2)).fill(STEEL)
+    riser.strip("top", rel(0.02)).strip("front", rel(0.5)).draw("cylinder", STEEL, segments=10)
+
+
+def partition(s: Shape, paint: Material) -> None:
+    """A panel that hangs on the wall at its back, and has a foot at its front."""
+    gap, panel = s.split("y", rel(0.08), flex())
+    show(panel, ("front", "left", "right", "top", "bottom"), paint)
+    walls(gap.strip("front", rel(0.04)), STEEL)
+
+
+@rule("Stall")
+def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_last: bool = False) -> None:
+    """A `Toilet` between partitions, with the door open. The next stall gives the right one, unless `is_last`."""
+    left, door, latch, _, right = s.split("x", PARTITION, 0.025, 0.02, flex(), PARTITION)
+    partition(left, paint)
+    if is_last:
+        partition(right, paint)
+    leaf = door.strip("front", min(0.8 * s.size.x, s.size.z / 2)).setback(bottom=rel(0.08), top=rel(0.03))
+    show(leaf, ("front", "right", "back", "top", "bottom"), wood)
+    bolt = latch.resize(y=rel(0.015), z=rel(0.06)).align(leaf, y=0.5, z=0.06)
+    show(bolt, ("front", "right", "back", "top", "bottom"), STEEL)
+    pan = s.strip("back", min(0.68, s.size.z / 2))
+    pan.resize(x=min(0.42, 0.6 * s.size.x), y=min(0.78, s.size.y)).goal("Toilet")

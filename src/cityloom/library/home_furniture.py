@@ -1,0 +1,175 @@
+"""Furniture for bedrooms and living rooms. Each piece fills its box, with its back to a wall."""
+
+from cityloom.library._faces import show, standing, walls
+from cityloom.library._indoor_palette import (
+    BOARD,
+    OAK,
+    OCHRE,
+    REACH,
+    SKIN,
+    SLATE_CLOTH,
+    carcass,
+    doors,
+    handled,
+    screen_on_foot,
+    shelf_under,
+    shelving,
+)
+from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, SOIL, STEEL, WHITE
+from cityloom.rules import Material, Shape, flex, lerp, rel, rule
+
+COLOURS = (RED, GREEN, BLUE, OCHRE, WHITE)
+
+
+def chest(s: Shape, wood: Material) -> Shape:
+    """Draw a plinth, a carcass and a top, and return the carcass's box."""
+    plinth, body, top = s.split("y", min(0.07, s.size.y / 8), flex(), BOARD)
+    walls(plinth.setback(front=2 * REACH), wood)
+    carcass(body, wood)
+    top.fill(wood)
+    return body
+
+
+@rule("Drawer")
+def drawer(s: Shape, wood: Material = OAK) -> None:
+    """A drawer's front and its handle, in a box as deep as the handle."""
+    handled(s, wood, 0.11, 0.016, 0.5, 0.55)
+
+
+@rule("Nightstand")
+def nightstand(s: Shape, wood: Material = OAK) -> None:
+    """A small chest of two drawers."""
+    for row in chest(s, wood).strip("front", REACH).repeat("y", rel(0.5)):
+        row.goal("Drawer")
+
+
+@rule("Dresser")
+def dresser(s: Shape, wood: Material = OAK) -> None:
+    """A chest with two or three rows of drawers, two to four in a row."""
+    most = 4 if s.size.x >= 1.2 else 3
+    across = s.randint(2, most)
+    for row in chest(s, wood).strip("front", REACH).repeat("y", rel(1 / s.randint(2, 3))):
+        for place in row.repeat("x", rel(1 / (across if row.index == row.count - 1 else max(2, across - 1)))):
+            place.goal("Drawer")
+
+
+@rule("Wardrobe")
+def wardrobe(s: Shape, wood: Material = OAK) -> None:
+    """A tall cupboard with drawers under its doors."""
+    low, high = chest(s, wood).split("y", rel(0.14), flex())
+    doors(high, wood, 0.25, 0.42)
+    for place in low.strip("front", REACH).repeat("x", high.size.x / max(1, round(high.size.x / 0.42)) * 2):
+        place.goal("Drawer")
+
+
+@rule("Bookcase")
+def bookcase(s: Shape, wood: Material = OAK) -> None:
+    """An open case with `Books` on every shelf."""
+    for level in shelving(s, wood).repeat("y", 0.34, gap=BOARD):
+        shelf_under(level, wood)
+        level.setback(front=rel(0.08)).goal("Books")
+
+
+@rule("Books")
+def books(s: Shape) -> None:
+    """A shelf's worth of books, of many heights and colours."""
+    # Tall and short runs take turns, so only the tall ones show their covers.
+    for place in s.repeat("x", 0.135):
+        tall = place.index % 2 == 1
+        run = place.resize(y=rel(place.uniform(0.74, 0.92) if tall else place.uniform(0.52, 0.72)))
+        run.top().fill(WHITE)
+        for book in run.repeat("x", rel(1 / run.randint(2, 4))):
+            cover = book.choice(COLOURS, weights=(3, 3, 3, 2, 1.5))
+            book.face("front").fill(cover)
+            if tall and book.index == 0:
+                book.face("left").fill(cover)
+            if tall and book.index == book.count - 1:
+                book.face("right").fill(cover)
+
+
+@rule("Armchair")
+def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
+    """An upholstered chair with loose cushions, on wooden feet."""
+    feet, base, upper = s.split("y", rel(0.14), rel(0.24), flex())
+    for row in feet.resize(x=rel(0.9), z=rel(0.9)).repeat("z", rel(0.07), gap=0.77 * s.size.z):
+        for foot in row.repeat("x", rel(0.07), gap=0.77 * s.size.x):
+            walls(foot, wood)
+    base.fill(fabric)
+    back, front = upper.split("z", rel(0.16), flex())
+    standing(back.resize(y=rel(0.88)), fabric)
+    left, seat, right = front.split("x", rel(0.15), flex(), rel(0.15))
+    for arm in (left, right):
+        show(arm.resize(y=rel(0.55)), ("front", "left", "right", "top"), fabric)
+    squab, above = seat.resize(x=rel(0.97)).setback(front=rel(0.02)).split("y", rel(0.24), flex())
+    show(squab, ("front", "left", "right", "top"), fabric)
+    standing(above.strip("back", rel(0.2)), fabric)
+
+
+@rule("Side table")
+def side_table(s: Shape, wood: Material = OAK) -> None:
+    """A small round table on a pedestal."""
+    foot, stem, top = s.split("y", rel(0.04), flex(), rel(0.05))
+    foot.resize(x=rel(0.6), z=rel(0.6)).draw("cylinder", wood, segments=10)
+    walls(stem.resize(x=rel(0.1), z=rel(0.1)), wood)
+    top.draw("cylinder", wood, segments=10)
+
+
+@rule("Television")
+def television(s: Shape, wood: Material = OAK) -> None:
+    """A flat screen on a low chest."""
+    stand, above = s.split("y", rel(0.36), flex())
+    for place in chest(stand, wood).strip("front", REACH).repeat("x", 0.5):
+        place.goal("Drawer")
+    screen_on_foot(above.resize(x=min(0.88 * s.size.x, 1.52 * above.size.y), z=rel(0.5)))
+
+
+@rule("Potted plant")
+def potted_plant(s: Shape) -> None:
+    """A broad-leaved plant in a pot."""
+    width = min(s.size.x, s.size.z, s.size.y)
+    pot, above = s.resize(x=0.55 * width, z=0.55 * width).split("y", rel(0.28), flex())
+    pot.draw("cylinder", s.choice([WHITE, OCHRE, IRON]), segments=10)
+    pot.top().inset(0.03 * width).move(y=SKIN * width).draw("cylinder", SOIL, segments=10)
+    stem = above.resize(x=0.03 * width, z=0.03 * width).setback(top=0.48 * width)
+    standing(stem, LEAVES)
+    start = 90 * s.randint(0, 3)
+    for joint in stem.setback(bottom=rel(0.12)).repeat("y", rel(1 / 14)):
+        # Leaves spiral up by the golden angle, and the young ones stand straighter.
+        blade = joint.resize(x=0.26 * width, y=0.5 * width, z=0.004 * width)
+        leaf = blade.rotate("y", start + 137.5 * joint.index, "base").rotate(
+            "x", lerp(72, 22, joint.index / 13), "base"
+        )
+        for side in (leaf.face("front"), leaf.face("back")):
+            side.draw("cylinder", LEAVES, segments=8)
+
+
+@rule("Trashcan")
+def trashcan(s: Shape) -> None:
+    """A steel pedal bin."""
+    base, can, lid = s.split("y", rel(0.06), flex(), rel(0.06))
+    can.resize(x=rel(0.86), z=rel(0.86)).draw("cylinder", STEEL, segments=10)
+    for band in (base, lid):
+        band.resize(x=rel(0.9), z=rel(0.9)).draw("cylinder", IRON, segments=10)
+    standing(base.strip("front", rel(0.15)).resize(x=rel(0.25), y=rel(0.6)), STEEL)
+
+
+@rule("Picture")
+def picture(s: Shape, wood: Material = OAK) -> None:
+    """An abstract of coloured blocks, mounted and framed. It hangs by its back."""
+    frame = s.setback(front=2 * SKIN)
+    show(frame, ("front", "left", "right", "top", "bottom"), wood)
+    mount = frame.face("front").inset(0.025).move(z=SKIN)
+    mount.fill(WHITE)
+    for column in mount.inset(0.045).move(z=SKIN).repeat("x", s.uniform(0.12, 0.28), gap=0.012):
+        for block in column.split("y", flex(column.uniform(0.3, 2)), flex(column.uniform(0.3, 2)), flex()):
+            block.fill(block.choice(COLOURS))
+
+
+@rule("Rug")
+def rug(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
+    """A rug with a pale line round its field."""
+    walls(s, fabric)
+    border = min(0.12, s.size.x / 8, s.size.z / 8)
+    s.top().courtyard(border).fill(fabric)
+    s.top().inset(border).courtyard(border / 3).fill(WHITE)
+    s.top().inset(border * 4 / 3).fill(fabric)

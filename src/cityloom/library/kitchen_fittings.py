@@ -1,0 +1,100 @@
+"""Kitchen units and appliances. Each fills its box, with its back to a wall, and side by side they make one run."""
+
+from cityloom.library._faces import show, walls
+from cityloom.library._indoor_palette import (
+    OAK,
+    PORCELAIN,
+    REACH,
+    SAGE_CABINET,
+    SCREEN,
+    SKIN,
+    basin,
+    carcass,
+    doors,
+    handled,
+    tap,
+)
+from cityloom.library._palette import IRON, STEEL
+from cityloom.rules import Material, Shape, flex, rel, rule
+
+WORKTOP_HEIGHT = 0.9
+#: The share of a `Kitchen sink`'s height that is below its rim.
+BOWL = 0.4
+
+
+@rule("Refrigerator")
+def refrigerator(s: Shape) -> None:
+    """A refrigerator over a freezer; or, where it is low, one with a single door."""
+    grille, body = s.split("y", rel(0.04), flex())
+    walls(grille.setback(front=2 * REACH), IRON)
+    carcass(body, PORCELAIN)
+    body.setback(front=REACH).top().fill(PORCELAIN)
+    tall = s.size.y > 1.2
+    lower, upper = body.strip("front", REACH).split("y", rel(0.36 if tall else 1), flex())
+    handled(lower, PORCELAIN, 0.022, 0.28, 0.08, 0.85)
+    handled(upper, PORCELAIN, 0.022, 0.45, 0.08, 0.1)
+
+
+@rule("Stove")
+def stove(s: Shape) -> None:
+    """A cooker with four rings, a row of knobs, and an oven with a window."""
+    plinth, body, hob = s.split("y", rel(0.1), flex(), rel(0.02))
+    walls(plinth.setback(front=2 * REACH), IRON)
+    carcass(body, PORCELAIN)
+    plate = hob.setback(top=rel(0.25), front=REACH / 2)
+    plate.fill(SCREEN)
+    for row in hob.top().resize(x=rel(0.88), z=rel(0.82)).repeat("z", rel(0.5)):
+        for place in row.repeat("x", rel(0.5)):
+            share = 0.8 if (row.index + place.index) % 2 == 0 else 0.6
+            width = share * min(place.size.x, place.size.z)
+            place.resize(x=width, z=width).draw("cylinder", STEEL, segments=10)
+    warmer, oven, controls = body.strip("front", REACH).split("y", rel(0.18), flex(), rel(0.15))
+    handled(warmer, PORCELAIN, 0.3, 0.016, 0.5, 0.7)
+    handled(oven, PORCELAIN, 0.3, 0.02, 0.5, 0.92)
+    window = oven.setback(left=rel(0.12), right=rel(0.12), top=rel(0.22), bottom=rel(0.14))
+    window.strip("back", 2 * SKIN).face("front").fill(SCREEN)
+    controls.strip("back", SKIN).face("front").fill(STEEL)
+    knobs = controls.setback(left=rel(0.05), right=rel(0.05), top=rel(0.35), bottom=rel(0.35), back=SKIN)
+    for place in knobs.repeat("x", rel(0.2)):
+        show(place.resize(x=rel(0.3)), ("front", "left", "right", "top", "bottom"), IRON)
+
+
+@rule("Counter")
+def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
+    """A worktop on a `Cabinet`. With `has_sink`, a `Kitchen sink` is let into it, and the box includes the tap."""
+    height = min(WORKTOP_HEIGHT, 0.8 * s.size.y) if has_sink else s.size.y
+    below, worktop = s.resize(y=height).split("y", flex(), rel(0.04))
+    below.setback(front=rel(0.02)).goal("Cabinet", upper=False, under_worktop=True)
+    walls(worktop, wood)
+    worktop.strip("front", rel(0.1)).face("bottom").fill(wood)
+    if has_sink:
+        beside, before = max(0.1 * s.size.x, (s.size.x - 0.56) / 2), 0.12 * s.size.z
+        worktop.top().courtyard(beside, before).fill(wood)
+        whole = min((s.size.y - height) / (1 - BOWL), height / 2)
+        hole = s.setback(left=beside, right=beside, front=before, back=before, bottom=height - BOWL * whole)
+        hole.resize(y=whole).goal("Kitchen sink")
+    else:
+        worktop.top().fill(wood)
+
+
+@rule("Kitchen sink")
+def kitchen_sink(s: Shape) -> None:
+    """A steel bowl and its tap. The rim, which meets the worktop, is two fifths of the way up the box."""
+    block, above = s.split("y", rel(BOWL), flex())
+    deck, bowl = block.split("z", rel(0.12), flex())
+    deck.top().fill(STEEL)
+    basin(bowl, 0.02, STEEL)
+    tap(above.setback(back=rel(0.04), front=rel(0.5)))
+
+
+@rule("Cabinet")
+def cabinet(s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False) -> None:
+    """A cupboard with doors and handles: on a plinth, or with `upper`, hung on a wall with its handles low."""
+    plinth, body = s.split("y", rel(0 if upper else 0.11), flex())
+    walls(plinth.setback(front=2 * REACH), IRON)
+    carcass(body, paint)
+    doors(body, paint, 0.13, 0.1 if upper else 0.9)
+    if upper:
+        body.setback(front=REACH).face("bottom").fill(paint)
+    if not under_worktop:
+        body.setback(front=REACH).top().fill(paint)
