@@ -15,7 +15,8 @@ import bpy
 from mathutils import Vector
 
 #: The sky's colour from the horizon, at 0, to the zenith, at 1.
-SKY = ((0.0, (0.85, 0.88, 0.92, 1)), (0.12, (0.55, 0.7, 0.92, 1)), (0.6, (0.27, 0.43, 0.8, 1)))
+SKY = ((0.0, (0.74, 0.82, 0.92, 1)), (0.12, (0.33, 0.53, 0.92, 1)), (0.6, (0.2, 0.36, 0.78, 1)))
+SKY_STRENGTH = 1.3
 
 
 def arguments() -> argparse.Namespace:
@@ -31,6 +32,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--samples", type=int, default=16)
     parser.add_argument("--sun", type=float, nargs=2, default=(235, 38), metavar=("BEARING", "ELEVATION"))
     parser.add_argument("--exposure", type=float, default=0, help="in stops")
+    parser.add_argument("--haze", type=float, help="the distance at which haze hides everything")
     parser.add_argument("--layers", nargs="+", default=["exterior", "interior"])
     parser.add_argument("--within", type=float, default=math.inf, help="leave out shards more metres away than this")
     return parser.parse_args()
@@ -68,7 +70,7 @@ def add_land() -> None:
 
 def add_daylight(bearing: float, elevation: float) -> None:
     sun = bpy.data.lights.new("sun", "SUN")
-    sun.energy, sun.color, sun.angle = 4.2, (1, 0.92, 0.8), math.radians(1)
+    sun.energy, sun.color, sun.angle = 5.5, (1, 0.92, 0.8), math.radians(1)
     around, up = math.radians(bearing), math.radians(elevation)
     add(sun, Vector(), -Vector((math.sin(around) * math.cos(up), math.cos(around) * math.cos(up), math.sin(up))))
 
@@ -81,6 +83,26 @@ def add_daylight(bearing: float, elevation: float) -> None:
     links.new(direction.outputs["Generated"], axes.inputs[0])
     links.new(axes.outputs["Z"], ramp.inputs[0])
     links.new(ramp.outputs[0], nodes["Background"].inputs["Color"])
+    nodes["Background"].inputs["Strength"].default_value = SKY_STRENGTH
+
+
+def add_haze(distance: float) -> None:
+    """Fade every surface into the horizon's colour, which is far quicker than tracing a volume."""
+    for material in bpy.data.materials:
+        nodes, links = material.node_tree.nodes, material.node_tree.links
+        surface = next(node for node in nodes if node.type == "OUTPUT_MATERIAL").inputs["Surface"]
+        camera, share, air, mix = (
+            nodes.new(f"ShaderNode{kind}") for kind in ("CameraData", "MapRange", "Emission", "MixShader")
+        )
+        share.inputs["From Min"].default_value, share.inputs["From Max"].default_value = distance / 15, distance
+        air.inputs["Color"].default_value, air.inputs["Strength"].default_value = SKY[0][1], SKY_STRENGTH
+        links.new(camera.outputs["View Distance"], share.inputs["Value"])
+        for source, target in zip(
+            (share.outputs[0], surface.links[0].from_socket, air.outputs[0]), mix.inputs, strict=True
+        ):
+            links.new(source, target)
+        links.new(mix.outputs[0], surface)
+        material.cycles.emission_sampling = "NONE"
 
 
 def add_camera(eye: Vector, at: Vector, fov: float, upright: bool) -> None:
@@ -97,7 +119,8 @@ def render(output: Path, size: tuple[int, int], samples: int, exposure: float) -
     scene.render.engine = "CYCLES"
     scene.cycles.samples, scene.cycles.max_bounces = samples, 4
     scene.cycles.caustics_reflective = scene.cycles.caustics_refractive = False
-    scene.view_settings.view_transform, scene.view_settings.exposure = "Khronos PBR Neutral", exposure
+    scene.view_settings.view_transform, scene.view_settings.exposure = "AgX", exposure
+    scene.view_settings.look = "AgX - Medium High Contrast"
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.render.image_settings.file_format = "PNG" if output.suffix.lower() == ".png" else "JPEG"
     scene.render.image_settings.quality = 82
@@ -111,6 +134,8 @@ def main() -> None:
     load(given.result, given.layers, given.eye, given.within)
     add_land()
     add_daylight(*given.sun)
+    if given.haze:
+        add_haze(given.haze)
     add_camera(from_city(*given.eye), from_city(*given.at), given.fov, given.upright)
     render(given.output, given.size, given.samples, given.exposure)
 

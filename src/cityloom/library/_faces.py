@@ -35,3 +35,9 @@ def ledge(patch: Shape, depth: float, material: Material) -> None:
 def reverse(face: Shape) -> Shape:
     """An upright face as seen from behind."""
     return face.turn(2)
+
+
+def two_sided(face: Shape, material: Material) -> None:
+    """An upright face that is seen from both sides, for what is too thin to need a box."""
+    face.fill(material)
+    reverse(face).fill(material)

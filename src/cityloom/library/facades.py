@@ -1,15 +1,15 @@
 """A storey's four walls, and what goes in their openings."""
 
 from cityloom.library._bays import STOREY, bays_in
-from cityloom.library._faces import LIFT, ledge, reverse, show
+from cityloom.library._faces import LIFT, ledge, reverse, show, two_sided
 from cityloom.library._palette import (
     BLINDS,
     BLUE,
     GLASS,
     GRANITE,
     IRON,
-    LIMESTONE,
     OFFICE_GLASS,
+    SHOP_GLASS,
     STEEL,
     WHITE,
     WHITE_PLASTER,
@@ -47,6 +47,7 @@ def wall_of_bays(
     shop: bool = False,
     balconies: bool = False,
     entrance_bay: int = 0,
+    paint: Material = BLUE,
 ) -> None:
     """One side of one storey: blank, or with an opening in the middle of each bay."""
     side, height = upright(s), s.size.y
@@ -56,7 +57,7 @@ def wall_of_bays(
     is_glazed = facade in GLAZED
     is_shop = level == 0 and (is_glazed or (shop and facing != "back"))
     if is_shop:
-        wall = GRANITE if is_glazed else LIMESTONE
+        wall = GRANITE if is_glazed else paint
     lining = wall if is_glazed or is_shop else WHITE
     shop_head = max(THRESHOLD + ENTRANCE_HEIGHT, height - 0.7)
     if level == 0 and (facing == "front" if use == "office" else is_shop):
@@ -102,8 +103,8 @@ def framed(hole: Shape, material: Material) -> Shape:
 
 
 @rule("Window", when=lambda s, facade="classic": facade not in GLAZED)
-def framed_window(s: Shape, facade: str = "classic", has_sill: bool = True) -> None:
-    """What fills a window's hole: the glass, its frame and its sill."""
+def framed_window(s: Shape, facade: str = "classic", facing: str = "front", has_sill: bool = True) -> None:
+    """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     frame = IRON if facade == "modern" else WHITE
     left, mullion, right = framed(s, frame).split("x", flex(), FRAME, flex())
     glass = BLINDS if s.chance(0.2) else GLASS
@@ -112,6 +113,8 @@ def framed_window(s: Shape, facade: str = "classic", has_sill: bool = True) -> N
     right.fill(glass)
     if has_sill:
         ledge(upright(s).resize(x=s.size.x + 0.2, y=0.1).move(y=-0.1), 0.09, WHITE)
+    if facade == "classic" and facing != "back":
+        upright(s).resize(x=s.size.x + 0.3, y=0.18).move(y=s.size.y, z=LIFT).fill(WHITE_PLASTER)
 
 
 @rule("Window", when=lambda s, facade="classic": facade in GLAZED)
@@ -122,10 +125,11 @@ def office_window(s: Shape) -> None:
 @rule("Shop front")
 def shop_front(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
     """A display window, or the glass of an office's lobby. Some shops have awnings."""
-    pane, transom, light = framed(s, paint).split("y", flex(), FRAME, 0.35)
-    transom.fill(paint)
-    pane.fill(GLASS)
-    light.fill(GLASS)
+    frame = STEEL if use == "office" else WHITE
+    pane, transom, light = framed(s, frame).split("y", flex(), FRAME, 0.35)
+    transom.fill(frame)
+    pane.fill(SHOP_GLASS)
+    light.fill(SHOP_GLASS)
     if use != "office" and s.noise(9, "awnings") > 0.45:
         for stripe in upright(s).strip("top", 0.3).move(y=0.04).extrude(0.85).repeat("x", rel(1 / 5)):
             cloth = WHITE if stripe.index % 2 else paint
@@ -153,9 +157,10 @@ def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
 
 
 @rule("Balcony", when=lambda s, facade="classic": facade == "modern")
-def walled_balcony(s: Shape) -> None:
+def walled_balcony(s: Shape, wall: Material = WHITE_PLASTER, paint: Material = BLUE) -> None:
     """A slab with a parapet or a railing on three sides. Its back is against the wall."""
-    show(s, ("front", "left", "right", "bottom"), WHITE)
+    show(s, ("front", "left", "right"), paint if wall == WHITE_PLASTER else WHITE)
+    s.face("bottom").fill(WHITE)
     s.top().u_shape(0.08).fill(WHITE)
     well = s.setback(front=0.08, left=0.08, right=0.08, bottom=0.13)
     well.resize(y=0).fill(WHITE)
@@ -171,7 +176,6 @@ def railed_balcony(s: Shape) -> None:
     for side in railing.setback(front=LIFT, left=LIFT, right=LIFT).sides():
         if side.index != 2:
             bars, rail = side.split("y", flex(), 0.06)
-            rail.fill(IRON)
-            reverse(rail).fill(IRON)
-            for bar in bars.repeat("x", 0.03, gap=0.15):
-                bar.fill(IRON)
+            two_sided(rail, IRON)
+            for bar in bars.repeat("x", 0.035, gap=0.2):
+                two_sided(bar, IRON)

@@ -37,7 +37,7 @@ def garden(s: Shape) -> None:
     """Trees scattered over ground that is already drawn. Their crowns stay inside it."""
     crown = min(s.size.x, s.size.z, 6)
     if crown >= 2.5:
-        count = min(24, floor(s.size.x * s.size.z / 55 + s.uniform(0.2, 1)))
+        count = min(24, floor(s.size.x * s.size.z / 75 + s.uniform(0.2, 1)))
         for spot in ground(s).scatter(count, crown):
             spot.inset(spot.uniform(0, 0.12 * crown)).goal("Tree")
 
@@ -62,13 +62,13 @@ def path(s: Shape) -> None:
 @rule("Garden hedge")
 def garden_hedge(s: Shape) -> None:
     """A clipped hedge, waist high."""
-    standing(s.extrude(1.0), DARK_LEAVES)
+    standing(s.extrude(s.size.y or 1), DARK_LEAVES)
 
 
 @rule("Garage")
 def garage(s: Shape, wall: Material = WHITE_PLASTER) -> None:
     """A flat-roofed garage with its door at the front."""
-    body, lid = s.extrude(2.6).split("y", flex(), 0.15)
+    body, lid = s.extrude(s.size.y or 2.6).split("y", flex(), 0.15)
     walls(body, wall)
     body.face("front").resize(x=rel(0.8), y=2.1).move(z=LIFT).fill(WHITE)
     walls(lid, WHITE)
@@ -86,14 +86,15 @@ def broadleaf(s: Shape) -> None:
     trunk = 0.07 * min(box.size.x, box.size.z)
     box.resize(x=trunk, y=rel(0.5), z=trunk).draw("cylinder", BARK, segments=5)
     crown, leaves = box.strip("top", rel(0.66)), s.choice([LEAVES, LEAVES, LIGHT_LEAVES, DARK_LEAVES])
-    crown.resize(x=rel(0.7), y=rel(0.88), z=rel(0.7)).move(y=0.12 * crown.size.y).draw("sphere", leaves, segments=8)
+    crown.resize(x=rel(0.72), y=rel(0.88), z=rel(0.72)).move(y=0.12 * crown.size.y).draw("sphere", leaves, segments=8)
     # Boughs wind up round the middle, each a golden angle on from the last.
     first = s.uniform(0, 360)
-    for layer in crown.resize(y=rel(0.55)).repeat("y", rel(1 / 7)):
-        size, angle = layer.uniform(0.38, 0.52), first + 137.5 * layer.index
-        reach = (1 - size) / 2 * (1 - 0.03 * layer.index)
+    for layer in crown.resize(y=rel(0.68)).repeat("y", rel(1 / 10)):
+        size, angle = layer.uniform(0.32, 0.46), first + 137.5 * layer.index
+        reach = (1 - size) / 2 * (1 - 0.004 * layer.index**2)
         bough = layer.move(x=rel(reach * cos(angle)), z=rel(reach * sin(angle)))
-        bough.resize(x=rel(size), y=0.9 * size * crown.size.y, z=rel(size)).draw("sphere", leaves, segments=6)
+        bough = bough.resize(x=rel(size), y=0.9 * size * crown.size.y, z=rel(size))
+        bough.rotate("y", angle).draw("sphere", LEAVES if layer.chance(0.35) else leaves, segments=6)
 
 
 @rule("Tree", when=lambda s, species="conifer": species == "conifer")

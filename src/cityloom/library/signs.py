@@ -13,10 +13,10 @@ ADVERTS = ("HOTEL", "RADIO", "NEWS", "CINEMA", "TRAVEL", "COFFEE")
 def sign(s: Shape, words: str = "", use: str = "flats", paint: Material = BLUE) -> None:
     """A lettered board on a wall. Without `words`, it names a kind of shop or firm."""
     board = s.face("front")
-    ledge(board, 0.08, paint)
+    ledge(board, 0.08, IRON if use == "office" else WHITE)
     if words == "":
         words = s.choice(FIRMS) if use == "office" else s.choice(SHOPS)
-    board.inset(0.14 * board.size.y).move(z=0.08 + LIFT).text(words, WHITE)
+    board.inset(0.12 * board.size.y).move(z=0.08 + LIFT).text(words, WHITE if use == "office" else paint)
 
 
 @rule("Roof sign")

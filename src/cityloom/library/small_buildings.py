@@ -20,7 +20,7 @@ def villa(lot: Shape) -> None:
         home = middle.setback(front=yard).strip("front", depth)
         mass(home, plot.choice([1, 2, 2, 2])).goal("House", wall=wall, front_yard=yard)
         _, garage, approach = ground(drive).split("z", flex(), 5.5, yard + 2.5)
-        garage.goal("Garage", wall=wall)
+        garage.extrude(2.6).goal("Garage", wall=wall)
         approach.move(y=LIFT).goal("Path")
         hedge.goal("Garden hedge")
         side.strip("front", HEDGE).goal("Garden hedge")
