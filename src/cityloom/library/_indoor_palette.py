@@ -30,13 +30,14 @@ CEILING = material("ceiling", color="#f5f3ee", roughness=0.95)
 TRIM_PAINT = material("trim paint", color="#f6f4ee", roughness=0.5)
 CLEAR_GLASS = material("clear glass", color="#cfe2e8", roughness=0.05, opacity=0.2)
 
-# What a building chooses for its items, as the attributes `wood`, `fabric` and `paint`
-OAK = material("oak", color="#c0935f", roughness=0.55, texture="wood")
+# What a building chooses for its items, as the attributes `wood`, `fabric` and `paint`. The woods have no
+# texture, because the joints of its planks would be mistaken for the gaps between drawers.
+OAK = material("oak", color="#ad8f69", roughness=0.55)
 WOODS = (
     OAK,
-    material("birch", color="#e0c79c", roughness=0.55, texture="wood"),
-    material("cherry", color="#a5623f", roughness=0.5, texture="wood"),
-    material("walnut", color="#775238", roughness=0.5, texture="wood"),
+    material("birch", color="#d3b98e", roughness=0.55),
+    material("cherry", color="#94583a", roughness=0.5),
+    material("walnut", color="#684832", roughness=0.5),
 )
 SLATE_CLOTH = material("slate cloth", color="#6f8190", roughness=1)
 FABRICS = (
@@ -72,6 +73,12 @@ GREEN_GLOW = material("green glow", color="#0a6e34", emissive="#0a9c47")
 #: The depth kept in front of a carcass for its handles.
 REACH = 0.03
 BOARD = 0.025
+DOOR_WIDTH = 0.4
+
+
+def is_flat(s: Shape) -> bool:
+    """Whether a box has no room for an item. Repeating a share of a side that is zero would be a fault."""
+    return min(s.size.x, s.size.y, s.size.z) == 0
 
 
 def carcass(box: Shape, finish: Material) -> None:
@@ -91,7 +98,7 @@ def handled(space: Shape, finish: Material, width: float, height: float, across:
 
 def doors(box: Shape, finish: Material, handle: float, up: float) -> None:
     """As many doors as fit on a carcass, in pairs whose handles meet."""
-    for door in box.strip("front", REACH).repeat("x", 0.42):
+    for door in box.strip("front", REACH).repeat("x", DOOR_WIDTH):
         handled(door, finish, 0.015, handle, 0.9 if door.index % 2 == 0 else 0.1, up)
 
 

@@ -8,6 +8,7 @@ from cityloom.library._indoor_palette import (
     SAGE_CABINET,
     SILVERING,
     SKIN,
+    WALL_TILES,
     basin,
     carcass,
     doors,
@@ -72,11 +73,12 @@ def bathtub(s: Shape) -> None:
 
 @rule("Shower")
 def shower(s: Shape) -> None:
-    """A tray with glass at its sides and across half of its front, and a shower head on a riser."""
+    """A tray with a tiled back, glass at its sides and across part of its front, and a shower head on a riser."""
     tray, above = s.split("y", rel(0.04), flex())
     walls(tray, PORCELAIN)
     basin(tray.setback(bottom=rel(0.4)), 0.06, PORCELAIN)
     cabin = above.inset(0.015)
+    show(above.strip("back", 0.015), ("front", "left", "right", "top"), WALL_TILES)
     panes, front = cabin.split("z", flex(), 0.025)
     for side in (panes.strip("left", 0.025), panes.strip("right", 0.025)):
         show(side.resize(x=rel(0.3)), ("left", "right"), CLEAR_GLASS)
@@ -84,7 +86,7 @@ def shower(s: Shape) -> None:
     show(pane.resize(z=rel(0.3)), ("front", "back"), CLEAR_GLASS)
     for upright in (post, middle, last):
         standing(upright, STEEL)
-    plumbing = above.resize(x=rel(0.25)).setback(front=rel(0.5), bottom=rel(0.5), top=rel(0.02))
+    plumbing = cabin.resize(x=rel(0.25)).setback(front=rel(0.5), bottom=rel(0.5), top=rel(0.02))
     mixer, riser, arm = plumbing.split("y", rel(0.06), flex(), rel(0.02))
     mixer.strip("back", rel(0.14)).fill(STEEL)
     walls(riser.resize(x=rel(0.1)).strip("back", rel(0.05)), STEEL)

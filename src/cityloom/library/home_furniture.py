@@ -3,6 +3,7 @@
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import (
     BOARD,
+    DOOR_WIDTH,
     OAK,
     OCHRE,
     REACH,
@@ -11,6 +12,7 @@ from cityloom.library._indoor_palette import (
     carcass,
     doors,
     handled,
+    is_flat,
     screen_on_foot,
     shelf_under,
     shelving,
@@ -46,6 +48,8 @@ def nightstand(s: Shape, wood: Material = OAK) -> None:
 @rule("Dresser")
 def dresser(s: Shape, wood: Material = OAK) -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
+    if is_flat(s):
+        return
     most = 4 if s.size.x >= 1.2 else 3
     across = s.randint(2, most)
     for row in chest(s, wood).strip("front", REACH).repeat("y", rel(1 / s.randint(2, 3))):
@@ -58,7 +62,7 @@ def wardrobe(s: Shape, wood: Material = OAK) -> None:
     """A tall cupboard with drawers under its doors."""
     low, high = chest(s, wood).split("y", rel(0.14), flex())
     doors(high, wood, 0.25, 0.42)
-    for place in low.strip("front", REACH).repeat("x", high.size.x / max(1, round(high.size.x / 0.42)) * 2):
+    for place in low.strip("front", REACH).repeat("x", DOOR_WIDTH):
         place.goal("Drawer")
 
 
@@ -73,6 +77,8 @@ def bookcase(s: Shape, wood: Material = OAK) -> None:
 @rule("Books")
 def books(s: Shape) -> None:
     """A shelf's worth of books, of many heights and colours."""
+    if is_flat(s):
+        return
     # Tall and short runs take turns, so only the tall ones show their covers.
     for place in s.repeat("x", 0.135):
         tall = place.index % 2 == 1
@@ -90,6 +96,8 @@ def books(s: Shape) -> None:
 @rule("Armchair")
 def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """An upholstered chair with loose cushions, on wooden feet."""
+    if is_flat(s):
+        return
     feet, base, upper = s.split("y", rel(0.14), rel(0.24), flex())
     for row in feet.resize(x=rel(0.9), z=rel(0.9)).repeat("z", rel(0.07), gap=0.77 * s.size.z):
         for foot in row.repeat("x", rel(0.07), gap=0.77 * s.size.x):
@@ -129,13 +137,13 @@ def potted_plant(s: Shape) -> None:
     width = min(s.size.x, s.size.z, s.size.y)
     pot, above = s.resize(x=0.55 * width, z=0.55 * width).split("y", rel(0.28), flex())
     pot.draw("cylinder", s.choice([WHITE, OCHRE, IRON]), segments=10)
-    pot.top().inset(0.03 * width).move(y=SKIN * width).draw("cylinder", SOIL, segments=10)
+    pot.top().inset(0.03 * width).move(y=min(SKIN, width / 2)).draw("cylinder", SOIL, segments=10)
     stem = above.resize(x=0.03 * width, z=0.03 * width).setback(top=0.48 * width)
     standing(stem, LEAVES)
     start = 90 * s.randint(0, 3)
     for joint in stem.setback(bottom=rel(0.12)).repeat("y", rel(1 / 14)):
         # Leaves spiral up by the golden angle, and the young ones stand straighter.
-        blade = joint.resize(x=0.26 * width, y=0.5 * width, z=0.004 * width)
+        blade = joint.resize(x=0.26 * width, y=0.5 * width, z=0.006 * width)
         leaf = blade.rotate("y", start + 137.5 * joint.index, "base").rotate(
             "x", lerp(72, 22, joint.index / 13), "base"
         )

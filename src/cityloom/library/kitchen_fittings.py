@@ -12,6 +12,7 @@ from cityloom.library._indoor_palette import (
     carcass,
     doors,
     handled,
+    is_flat,
     tap,
 )
 from cityloom.library._palette import IRON, STEEL
@@ -38,6 +39,8 @@ def refrigerator(s: Shape) -> None:
 @rule("Stove")
 def stove(s: Shape) -> None:
     """A cooker with four rings, a row of knobs, and an oven with a window."""
+    if is_flat(s):
+        return
     plinth, body, hob = s.split("y", rel(0.1), flex(), rel(0.02))
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, PORCELAIN)

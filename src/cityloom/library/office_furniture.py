@@ -11,6 +11,7 @@ from cityloom.library._indoor_palette import (
     SLATE_CLOTH,
     carcass,
     handled,
+    is_flat,
     screen_on_foot,
     shelf_under,
     shelving,
@@ -39,6 +40,8 @@ def desk(s: Shape, wood: Material = OAK) -> None:
 @rule("Office chair")
 def office_chair(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A swivel chair with arms."""
+    if is_flat(s):
+        return
     base, column, seat, above = s.split("y", rel(0.05), rel(0.37), rel(0.08), flex())
     standing(base.resize(x=rel(0.95), z=rel(0.09)), IRON)
     standing(base.resize(x=rel(0.09), y=rel(0.9), z=rel(0.95)), IRON)
@@ -105,7 +108,7 @@ def shop_counter(s: Shape, wood: Material = OAK) -> None:
     """A counter with a till. The box includes the till."""
     plinth, body, top, above = s.split("y", rel(0.07), flex(), rel(0.03), rel(0.24))
     walls(plinth.resize(x=rel(0.94), z=rel(0.8)), IRON)
-    walls(body.resize(x=rel(0.98), z=rel(0.92)), wood)
+    show(body.resize(x=rel(0.98), z=rel(0.92)), ("front", "right", "back", "left", "bottom"), wood)
     top.fill(WHITE)
     till = above.resize(x=min(0.36, s.size.x / 2), z=rel(0.6)).align(above, x=0.85)
     cash, over = till.split("y", rel(0.28), flex())
