@@ -5,7 +5,7 @@ understand one, and cityloom checks each call against them. Lengths are metres a
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from cityloom.assets.material import Material
@@ -28,6 +28,7 @@ __all__ = [
     "flex",
     "floor",
     "hypot",
+    "lane",
     "lerp",
     "log",
     "material",
@@ -101,6 +102,14 @@ class Shape(Protocol):
     @property
     def pitch(self) -> float:
         """How far a flat shape, or a solid's front, is tilted: 0 for a lot, 90 for a wall, 180 for a ceiling."""
+
+    @property
+    def exists(self) -> bool:
+        """False if the shape was cut down to nothing, or if `put` found no place for it."""
+
+    @property
+    def has_interior(self) -> bool:
+        """Whether the shape is part of a body that `plan` gave an inside."""
 
     # Adding to the parse tree
 
@@ -233,6 +242,74 @@ class Shape(Protocol):
         runs along `ridge`, or else the longer side. Each wing of an L, a U or a courtyard gets a roof of its own.
         """
 
+    # Interiors
+
+    def plan(
+        self,
+        use: Literal["house", "flats", "office"],
+        columns: int,
+        rows: int,
+        storeys: int,
+        entrance: int,
+        blank: Sequence[bool] = (),
+        setbacks: Sequence[int] = (),
+        shop: bool = False,
+        lift: bool = False,
+        bedrooms: int = 0,
+        well: float = 2.8,
+        wall: float = 0.24,
+        play: float = 0,
+        entrance_width: float = 1.3,
+        needs: Mapping[str, Sequence[float]] | None = None,
+    ) -> "Shape":
+        """Plan the inside of this box, if the spec asks for one here. Shapes made from the result share the plan.
+
+        The box is `columns` × `rows` equal bays in plan and `storeys` high, and inner walls stand between bays, or
+        up to `play` aside. `entrance` is a bay of the front, from the left. `blank` says which of the front, right,
+        back and left have no windows. At each level in `setbacks` the body steps in by a bay all round. `well` is
+        the depth of the stairs' flights and of the lift's shaft, and `wall` the outer walls' thickness. `needs`
+        gives, for a room type, the width, height and depth of an item that `put` must find a place for there.
+        """
+
+    def rooms(self, goal: str) -> None:
+        """Ask for a goal on the clear space of each room of the planned storey that this shape's centre is in.
+
+        It gets the attributes `room_type`, `room_number`, `room_index`, `home`, `has_lift` and `layer`.
+        """
+
+    def walls(self) -> Sequence["Shape"]:
+        """The faces of this shape's room that have no windows, cut at its doorways, and looking inward."""
+
+    def doorway(self, goal: str, leaf: str) -> None:
+        """Ask for a goal on the gap through which this shape's room is entered, and another on its open leaf.
+
+        Both face into the room, and get the attributes `from_room` and `to_room`. An arch has no leaf.
+        """
+
+    def put(
+        self,
+        width: float,
+        height: float,
+        depth: float,
+        at: Literal["end", "middle", "open"] = "end",
+        least: float | None = None,
+        step: float = 0.05,
+        near: "Shape | None" = None,
+        opposite: "Shape | None" = None,
+    ) -> "Shape":
+        """A box on the floor of this shape's room, with a lane to its front; nothing if there is no such place.
+
+        It stands against a wall, for choice at the "end" or the "middle" of a free stretch, or in the "open" with a
+        lane all round. Against a wall it is as wide as fits, from `least` up by steps. It can be drawn `near` a
+        shape, or made to stand `opposite` one. A box over 1.2 m high keeps away from windows.
+        """
+
+    def rows(self, width: float, depth: float) -> Sequence["Shape"]:
+        """Fill this shape's room, if it is still bare, with as many lots as fit in rows, each facing an aisle."""
+
+    def near_window(self, d: float) -> bool:
+        """Whether this shape is within `d` of a wall of its room that has windows."""
+
     # Randomness
 
     def uniform(self, a: float, b: float) -> float:
@@ -295,6 +372,11 @@ def material(
 
 def model(path: str, simpler: Sequence[str] = ()) -> Model:
     """A GLB, OBJ or STL file in the grammar's folder, with any stand-ins for it at a distance, the nearest first."""
+    raise RuntimeError(_INTERPRETED)
+
+
+def lane() -> float:
+    """The width of every way that the spec's agent must be able to walk: its diameter, and 0.15 m more."""
     raise RuntimeError(_INTERPRETED)
 
 

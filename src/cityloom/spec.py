@@ -46,6 +46,14 @@ def _check_rule_source(name: str) -> str:
     return name
 
 
+def _check_area(area: list[float]) -> list[float]:
+    if len(area) != 4 or area[0] > area[2] or area[1] > area[3]:
+        raise ValueError(
+            "must be [x_min, z_min, x_max, z_max], each least before its greatest; z is negative to the north"
+        )
+    return area
+
+
 def _check_data(data: dict[str, Any]) -> dict[str, Any]:
     try:
         size = len(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
@@ -165,16 +173,12 @@ class Attachment(Table):
 
 
 class Interiors(Table):
-    """Reserved: only `enabled = false` is accepted."""
+    """Which buildings get an inside, and who must be able to walk it."""
 
     enabled: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _not_built(cls, table: Any) -> Any:
-        if isinstance(table, dict) and (table.get("enabled") or {"agent_diameter", "area"} & table.keys()):
-            raise ValueError("interiors are not available in this version")
-        return table
+    agent_diameter: Annotated[float, Field(ge=0.1, le=5), _NOT_A_FLAG] = 0.6
+    area: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_area)] | None = None
+    combine: Literal["floor", "room"] = "floor"
 
 
 class Output(Table):

@@ -16,7 +16,7 @@ from cityloom.grammar.signatures import METHODS, PROPERTIES, Accepts, Builtin, b
 from cityloom.rules import Material
 
 _WEIGHT = 8  # in steps
-_FIELDS = {"size": "size", "index": "place", "count": "siblings", "x": "x", "y": "y", "z": "z"}
+_FIELDS = {"size": "size", "index": "place", "count": "siblings", "exists": "real", "x": "x", "y": "y", "z": "z"}
 
 
 def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: dict[str, Value]) -> Value:

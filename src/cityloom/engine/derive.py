@@ -25,6 +25,7 @@ from cityloom.engine.values import Column, Value, groups
 from cityloom.errors import DeriveError, LimitError
 from cityloom.grammar import flow
 from cityloom.grammar.program import Constant, Function, Goal, Program, Rule
+from cityloom.spec import Interiors
 
 
 @dataclass
@@ -42,7 +43,14 @@ class Starts:
 class Engine:
     """A program with its constants worked out, ready to derive any number of shards."""
 
-    def __init__(self, program: Program, params: Mapping[str, Value], files: Files | None = None) -> None:
+    def __init__(
+        self,
+        program: Program,
+        params: Mapping[str, Value],
+        files: Files | None = None,
+        interiors: Interiors | None = None,
+    ) -> None:
+        self._interiors = interiors or Interiors()
         self.program, self._params, self._assets = program, params, Shelf(files or Files())
         self._constants: dict[Constant, Value] = {}
         self._weights: dict[Rule, float] = {}
@@ -76,7 +84,7 @@ class Engine:
 
     def _begin(self, meter: Meter, ids: list[str], origins: Triples, seed: int) -> Derivation:
         tree = TreeBuilder(meter, ids, origins)
-        return Derivation(self.program, self._params, self._constants, self._assets, meter, tree, seed)
+        return Derivation(self.program, self._params, self._constants, self._assets, meter, tree, self._interiors, seed)
 
     def _fulfil(self, run: Derivation, goal: Goal, batch: Batch) -> None:
         """Run, for each shape, a rule drawn by weight from the nearest source that has one whose `when` holds."""

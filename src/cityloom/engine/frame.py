@@ -4,7 +4,7 @@ An `if` runs each branch on a frame of only its own lanes, so a masked-out shape
 loop runs on a frame with a lane for every turn. A frame takes a variable from its parent when it is first read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,8 @@ class Frame:
         self._variables: dict[str, Value] = {}
         self._sees_parent = parent is not None
         self._turns: tuple[Lanes, int] | None = None
+        #: Whether some of its lanes may be turns of one loop.
+        self.is_turns: bool = parent is not None and parent.is_turns
         self._held: int = parent._held if parent else 0
 
     @classmethod
@@ -57,7 +59,7 @@ class Frame:
     def expand(self, lanes: Lanes, turn: Lanes, salt: int) -> "Frame":
         """A lane for each turn of a loop."""
         frame = Frame(len(lanes), self, lanes)
-        frame._turns = turn, salt
+        frame._turns, frame.is_turns = (turn, salt), True
         return frame
 
     def nested(self, sees_variables: bool) -> "Frame":
@@ -106,3 +108,13 @@ class Frame:
         for name in sorted(names):
             joined.set(name, merge(joined.size, [(at, part.get(name)) for at, part in zip(places, parts, strict=True)]))
         return joined
+
+
+def all_turns(counts: Lanes) -> Iterator[tuple[Lanes, Lanes]]:
+    """Every turn of every lane as (lane, turn) columns, a batch at a time."""
+    ends = np.cumsum(counts)
+    starts = ends - counts
+    for low in range(0, int(ends[-1]), BATCH):
+        high = min(low + BATCH, int(ends[-1]))
+        lanes = np.repeat(np.arange(len(counts)), np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0))
+        yield lanes, np.arange(low, high) - starts[lanes]

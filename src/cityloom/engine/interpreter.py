@@ -1,7 +1,7 @@
 """Runs statements on a frame. Each returns the frame of the lanes that go on to the next, or None if none does."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,10 +10,10 @@ from cityloom import limits
 from cityloom.engine import keys, operators
 from cityloom.engine.evaluator import Evaluator, is_set
 from cityloom.engine.faults import Fault, require
-from cityloom.engine.frame import BATCH, Frame
+from cityloom.engine.frame import Frame, all_turns
 from cityloom.engine.queue import Batch
 from cityloom.engine.site import Derivation
-from cityloom.engine.values import Cases, Lanes, Series, Unset, Value, groups, merge, take
+from cityloom.engine.values import Cases, Series, Unset, Value, groups, merge, take
 from cityloom.grammar.flow import Flow
 from cityloom.grammar.program import Function, Module
 
@@ -155,9 +155,9 @@ class Interpreter(Evaluator):
             raise
         with self.looping() as begin_turn:
             # A list's items are whole batches already, and may differ in kind.
-            if series is not items or outliving or loop in self._flow.exits:
+            if series is not items or outliving or loop in self._flow.exits or loop in self._flow.furnishing:
                 return self._turn_by_turn(loop, series, frame, begin_turn)
-            for lanes, turn in _all_turns(np.broadcast_to(series.length, frame.size).astype(np.intp)):
+            for lanes, turn in all_turns(np.broadcast_to(series.length, frame.size).astype(np.intp)):
                 inner = frame.expand(lanes, turn, self.salt)
                 self._turn(loop, take(series, lanes).item(turn.astype(np.float64)), inner, _Loop())
         return frame
@@ -195,13 +195,3 @@ class Interpreter(Evaluator):
                     state.broken.append(part)
             going, turn = frame.join(ends, outliving), turn + 1
         return frame.join(state.broken, outliving)
-
-
-def _all_turns(counts: Lanes) -> Iterator[tuple[Lanes, Lanes]]:
-    """Every turn of every lane as (lane, turn) columns, a batch at a time."""
-    ends = np.cumsum(counts)
-    starts = ends - counts
-    for low in range(0, int(ends[-1]), BATCH):
-        high = min(low + BATCH, int(ends[-1]))
-        lanes = np.repeat(np.arange(len(counts)), np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0))
-        yield lanes, np.arange(low, high) - starts[lanes]

@@ -11,6 +11,7 @@ _SHARD = 4_000_000
 _STEP = 3_000
 _SHAPE_STEP = 1
 _NODE = 400
+_PLACE = 15_000
 _LEAF = 300
 _VERTEX = 220
 _RUN = 100_000
@@ -30,10 +31,11 @@ class Meter:
     values: int = 0
     runs: int = 0
     objects: int = 0
+    places: int = 0
 
     @property
     def energy(self) -> int:
-        derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes
+        derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes + _PLACE * self.places
         written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
         return -(-(_SHARD + derived + written) // 1_000_000)
 
@@ -53,7 +55,14 @@ class Meter:
             raise LimitFault("turns of one loop", limits.TURNS)
 
     def add(
-        self, nodes: int = 0, leaves: int = 0, vertices: int = 0, values: int = 0, runs: int = 0, objects: int = 0
+        self,
+        nodes: int = 0,
+        leaves: int = 0,
+        vertices: int = 0,
+        values: int = 0,
+        runs: int = 0,
+        objects: int = 0,
+        places: int = 0,
     ) -> None:
         """Account for things that are about to be made and kept.
 
@@ -67,6 +76,7 @@ class Meter:
             ("stored values", self.values + values, limits.VALUES),
             ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
             ("models, lights and attachments", self.objects + objects, limits.OBJECTS),
+            ("planned bays and searches for a place", self.places + places, limits.PLACES),
         ):
             if total > limit:
                 raise LimitFault(what, limit)
@@ -75,6 +85,7 @@ class Meter:
         self.vertices += vertices
         self.values += values
         self.runs += runs
+        self.places += places
         self.objects += objects
         self.check_budget()
 

@@ -46,6 +46,9 @@ class Shapes(NamedTuple):
     #: False where the shape was cut down to nothing.
     real: Column = True
     cut: Cut = Cut()
+    #: The planned body and room that it is part of, as rows of the derivation's plans, or -1.
+    building: Column = -1
+    room: Column = -1
 
     @property
     def middle(self) -> Vector:

@@ -21,7 +21,9 @@ from cityloom.engine.queue import Batch, GoalQueue
 from cityloom.engine.tree import TreeBuilder
 from cityloom.engine.values import Column, Lanes, Value
 from cityloom.grammar.program import Constant, Module, Program
+from cityloom.interiors.book import PlanBook
 from cityloom.rules import Vector
+from cityloom.spec import Interiors
 
 _Implementation = TypeVar("_Implementation", bound=Callable[..., Value])
 
@@ -36,7 +38,9 @@ class Derivation:
     assets: Shelf
     meter: Meter
     tree: TreeBuilder
+    interiors: Interiors
     seed: int = 0
+    plans: PlanBook | None = None
     queue: GoalQueue = field(default_factory=GoalQueue)
     #: For each call that raised warnings or notes, how many shapes raised each.
     remarks: dict[ast.Call, Counter[Diagnostic]] = field(default_factory=dict)
@@ -71,8 +75,11 @@ class Site:
     def nodes(self) -> Lanes:
         """The node to which each lane adds children and leaves."""
         assert self.batch is not None
-        require(not self.run.is_choosing, "a 'when' only answers a question, and cannot add to the tree")
+        self.refuse_when()
         return self.batch.nodes[self.frame.rows]
+
+    def refuse_when(self) -> None:
+        require(not self.run.is_choosing, "a 'when' only answers a question, and cannot add to the tree")
 
     def in_city(self, basis: Column, point: Vector) -> Vector:
         """A point that is measured along a basis's axes, in city coordinates."""

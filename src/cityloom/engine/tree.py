@@ -134,6 +134,14 @@ def node_id(start_id: str, parent: int, key: int) -> str:
     return start_id if parent < 0 else f"{start_id}:{key:016x}"
 
 
+def nearest_with(parent: Indices, has: NDArray[np.bool_]) -> Lanes:
+    """For each node, itself or its nearest ancestor that has something, or else its root. Each pass doubles the reach."""
+    source = np.where(has | (parent < 0), np.arange(len(parent)), parent)
+    while ((further := source[source]) != source).any():
+        source = further
+    return source
+
+
 class Numbering(Generic[_Item]):
     """Numbers things in the order that they are first seen."""
 

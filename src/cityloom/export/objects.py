@@ -27,6 +27,8 @@ def encode_nodes(scene: Scene, level: int, name: str, mesh_number: Callable[[Mes
         }
         for number, mesh in enumerate(scene.combined.meshes)
     ]
+    for node, group in zip(nodes, scene.tree.node_ids(np.array(scene.combined.groups, np.intp)), strict=False):
+        node["extras"] = {NODE_KEY: group}
     for placed, shown, meshes in scene.copies(level):
         numbers = [mesh_number(mesh, shown.name) for mesh in meshes]
         for copy, scale in zip(

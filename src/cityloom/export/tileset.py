@@ -9,6 +9,9 @@ import numpy as np
 from cityloom.engine.primitives import Floats
 from cityloom.storage.manifest import ShardRecord
 
+# In metres: what leaving out the interior counts for, so that viewers load it only from near by.
+_INTERIOR_ERROR = 0.5
+
 
 def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
     """The tileset of the shards that have geometry."""
@@ -27,13 +30,17 @@ def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
 
 
 def _tile(shard: ShardRecord) -> dict[str, Any]:
-    """A shard's coarsest file, with each finer one below it."""
+    """A shard's coarsest file, with each finer one below it, and its interior last."""
     tile: dict[str, Any] = {}
-    bounds = np.array(shard.bounds)
-    for file in shard.layer("exterior"):
-        finer = {"refine": "REPLACE", "children": [tile]} if tile else {}
+    bounds, has_interior = np.array(shard.bounds), bool(shard.layer("interior"))
+    for file in [*shard.layer("interior")[:1], *shard.layer("exterior")]:
+        finer = {"refine": "REPLACE" if file.lod else "ADD", "children": [tile]} if tile else {}
         # Nothing measures how far a user's simpler model strays, so each level counts as a share of the shard's size.
-        error = round((file.lod or 0) * float(np.linalg.norm(bounds[1] - bounds[0])) / 100, 3)
+        error = round(
+            (file.lod or 0) * float(np.linalg.norm(bounds[1] - bounds[0])) / 100
+            + _INTERIOR_ERROR * has_interior * bool(tile),
+            3,
+        )
         tile = {"boundingVolume": _volume(bounds), "geometricError": error, "content": {"uri": file.path}, **finer}
     return tile
 

@@ -1,5 +1,6 @@
 """The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgpack
@@ -12,15 +13,17 @@ from cityloom.engine.values import Cases, Value
 from cityloom.export.materials import texture_path
 from cityloom.export.objects import object_owners
 from cityloom.mesh.combine import Combined
+from cityloom.mesh.layers import EXTERIOR
 from cityloom.mesh.scene import Scene
 from cityloom.rules import Material
 
 FORMAT = 1
 
 
-def encode_tree(scene: Scene) -> bytes:
-    tree, nodes, combined = scene.tree, scene.tree.nodes, scene.combined
-    leaves, drawn_as = _in_drawing_order(tree.leaves, combined)
+def encode_tree(scenes: Mapping[str, Scene]) -> bytes:
+    """The exterior's leaves stand beside the nodes, and each other layer's under that layer's name."""
+    tree, nodes = scenes[EXTERIOR].tree, scenes[EXTERIOR].tree.nodes
+    layers = {name: _layer(scene) for name, scene in scenes.items()}
     return msgpack.packb(
         {
             "format": FORMAT,
@@ -39,16 +42,25 @@ def encode_tree(scene: Scene) -> bytes:
                 {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
                 for first, count, values in tree.attributes
             ],
-            "leaves": {
-                "node": _array(leaves.node, "<i4"),
-                "primitive": _index(leaves.primitive, len(tree.primitives)),
-                "material": _index(leaves.material, len(tree.materials)),
-                **_scopes(tree, leaves, "<f4"),
-            },
-            "draws": _draws(combined, drawn_as),
-            "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
+            **layers.pop(EXTERIOR),
+            **layers,
         }
     )
+
+
+def _layer(scene: Scene) -> dict[str, Any]:
+    tree, combined = scene.tree, scene.combined
+    leaves, drawn_as = _in_drawing_order(tree.leaves, combined)
+    return {
+        "leaves": {
+            "node": _array(leaves.node, "<i4"),
+            "primitive": _index(leaves.primitive, len(tree.primitives)),
+            "material": _index(leaves.material, len(tree.materials)),
+            **_scopes(tree, leaves, "<f4"),
+        },
+        "draws": _draws(combined, drawn_as),
+        "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
+    }
 
 
 def _material(material: Material) -> dict[str, Any]:

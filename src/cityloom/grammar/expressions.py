@@ -270,6 +270,9 @@ class ExpressionChecker(ABC):
         match callee.name:
             case "goal":
                 self.request(node, bound["name"])
+            case "rooms" | "doorway":
+                for name in bound.values():
+                    self.request(node, name)
             case "rule":
                 self.report(node, "rule() is a decorator", 'write @rule("Goal") above a function')
             case "param":

@@ -20,6 +20,8 @@ class Flow:
     outliving: dict[ast.If | ast.For, Names] = field(default_factory=dict)
     #: For a loop: the `break` or `return` that can end it early.
     exits: dict[ast.For, ast.stmt] = field(default_factory=dict)
+    #: The loops that place furniture, which must be done one turn after another.
+    furnishing: set[ast.For] = field(default_factory=set)
 
 
 class _Jumps(NamedTuple):
@@ -90,6 +92,9 @@ def _live_before_loop(loop: ast.For, after: Names, flow: Flow | None) -> Names:
         flow.outliving[loop] = assigned(loop) & between_turns
         if leaving := _find_exit(loop.body, (ast.Break, ast.Return)):
             flow.exits[loop] = leaving
+        inside = (node for statement in loop.body for node in ast.walk(statement))
+        if any(isinstance(node, ast.Attribute) and node.attr in ("put", "rows") for node in inside):
+            flow.furnishing.add(loop)
     return between_turns | _read(loop.iter)
 
 

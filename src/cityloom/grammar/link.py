@@ -1,7 +1,9 @@
 """Compiles grammar files, and links each goal to the rules that can fulfil it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from graphlib import TopologicalSorter
 from importlib import resources
 
 from cityloom.diagnostics import Diagnostic, did_you_mean, merge
@@ -52,16 +54,16 @@ def _compile(source: Source, params: Mapping[str, object], importable: Mapping[s
 
 @lru_cache(maxsize=4)
 def _library(text_params: frozenset[tuple[str, object]]) -> list[Module]:
-    """The bundled grammars. Those whose names begin with `_` come first, and the others may import from them."""
-    shared: dict[str, Module] = {}
-    modules = []
-    files = sorted(resources.files("cityloom.library").iterdir(), key=lambda file: (file.name[0] != "_", file.name))
-    for file in files:
-        if file.name.endswith(".py") and file.name != "__init__.py":
-            modules.append(_compile(Source(f"library/{file.name}", file.read_text("utf-8")), dict(text_params), shared))
-            if file.name.startswith("_"):
-                shared[f"cityloom.library.{file.name.removesuffix('.py')}"] = modules[-1]
-    return modules
+    """The bundled grammars, each after those that it imports from. Only files whose names begin with `_` offer names."""
+    folder = resources.files("cityloom.library")
+    files = {file.name.removesuffix(".py"): file for file in folder.iterdir() if file.name.endswith(".py")}
+    texts = {name: file.read_text("utf-8") for name, file in sorted(files.items()) if name != "__init__"}
+    imports = {name: re.findall(r"^from cityloom\.library\.(_\w+)", text, re.MULTILINE) for name, text in texts.items()}
+    modules: dict[str, Module] = {}
+    for name in TopologicalSorter(imports).static_order():
+        offered = {f"cityloom.library.{other}": modules[other] for other in imports[name]}
+        modules[name] = _compile(Source(f"library/{name}.py", texts[name]), dict(text_params), offered)
+    return list(modules.values())
 
 
 def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:

@@ -39,17 +39,23 @@ class Combined:
     order: Lanes
     drawn: Leaves
     stretches: list[Stretch]
+    #: The node of each mesh's group, if meshes are grouped.
+    groups: list[int]
 
     @property
     def surfaces(self) -> list[Surface]:
         return [surface for mesh in self.meshes for surface in mesh]
 
 
-def combine(tree: ParseTree, origin: tuple[float, float, float], limit: int, meter: Meter) -> Combined:
-    """Meshes of at most `limit` vertices each."""
+def combine(
+    tree: ParseTree, origin: tuple[float, float, float], limit: int, meter: Meter, group: Lanes | None = None
+) -> Combined:
+    """Meshes of at most `limit` vertices each, and within one group of nodes if those are given."""
     pieces, leaf, piece = _parts(tree, limit, meter)
     sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
-    key = (pack(tree, leaf, sizes, limit) * len(tree.materials) + tree.leaves.material[leaf]) * len(pieces) + piece
+    key = (pack(tree, leaf, sizes, limit, group) * len(tree.materials) + tree.leaves.material[leaf]) * len(
+        pieces
+    ) + piece
     # numpy sorts 16-bit keys by radix, several times faster.
     by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
     order, key = leaf[by_key], key[by_key]
@@ -57,16 +63,16 @@ def combine(tree: ParseTree, origin: tuple[float, float, float], limit: int, met
     meter.add(runs=len(firsts))
 
     combined = Combined(
-        origin, [], np.empty((int(sizes.sum()), STRIDE), np.float32), order, tree.leaves.take(order), []
+        origin, [], np.empty((int(sizes.sum()), STRIDE), np.float32), order, tree.leaves.take(order), [], []
     )
     spans = zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True)
     written = 0
-    for surface_key, group in groupby(spans, lambda span: span[0] // len(pieces)):
+    for surface_key, members in groupby(spans, lambda span: span[0] // len(pieces)):
         mesh, material = divmod(surface_key, len(tree.materials))
         if mesh == len(combined.meshes):
             combined.meshes.append([])
         place = len(combined.meshes[mesh])
-        stretches = [Stretch(mesh, place, pieces[found % len(pieces)], *span) for found, span in group]
+        stretches = [Stretch(mesh, place, pieces[found % len(pieces)], *span) for found, span in members]
         runs = [
             Run(drawn.triangles, len(drawn.positions), end - first, drawn.is_quads)
             for *_, drawn, first, end in stretches
@@ -76,6 +82,8 @@ def combine(tree: ParseTree, origin: tuple[float, float, float], limit: int, met
             Surface(tree.materials[material], runs, combined.vertices[written : written + size])
         )
         combined.stretches += stretches
+        if group is not None and place == 0:
+            combined.groups.append(int(group[combined.drawn.node[stretches[0].first]]))
         written += size
     _fill(tree, combined)
     for surface in combined.surfaces:

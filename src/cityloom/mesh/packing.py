@@ -17,9 +17,12 @@ from cityloom.mesh.morton import BITS, morton_codes
 Counts = NDArray[np.int64]
 
 
-def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int) -> Lanes:
-    """Each part's mesh, given its leaf and its number of vertices, which must be within the limit."""
-    if vertices.sum() <= limit:
+def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int, group: Lanes | None = None) -> Lanes:
+    """Each part's mesh, given its leaf and its number of vertices, which must be within the limit.
+
+    `group` gives each node an ancestor, or itself; nodes of different groups never share a mesh.
+    """
+    if not len(leaf) or (group is None and vertices.sum() <= limit):
         return np.zeros(len(leaf), np.intp)
     nodes, owner = tree.nodes, tree.leaves.node[leaf]
     levels = [level for _, level in groups(nodes.depth)]
@@ -29,6 +32,9 @@ def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int) -> Lanes:
 
     # The entry after the last node stands for the shard, which is the start shapes' parent, -1.
     heavy = np.append(weight > limit, True)
+    if group is not None:
+        for level in levels[:0:-1]:  # a subtree of several groups cannot stay whole
+            heavy[nodes.parent[level[(heavy[level] | (group[level] == level)) & (weight[level] > 0)]]] = True
     hanging = np.flatnonzero(heavy[nodes.parent] & (weight > 0))
     loose = np.flatnonzero(heavy[owner])
     parents = np.concatenate([nodes.parent[hanging], owner[loose]])
@@ -46,8 +52,17 @@ def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int) -> Lanes:
         offset[level] += offset[nodes.parent[level]]
     unit_start = offset[owner]
     unit_start[loose] += among_siblings[len(hanging) :]
-    boundaries = np.sort(np.concatenate([offset[hanging], unit_start[loose], [vertices.sum()]]))
-    return np.searchsorted(_mesh_ends(boundaries, limit), unit_start, side="right")
+    boundaries = np.unique(np.concatenate([offset[hanging], unit_start[loose], [vertices.sum()]]))
+    if group is None:
+        return np.searchsorted(_mesh_ends(boundaries, limit, boundaries[-1:]), unit_start, side="right")
+
+    # Line the units up again, each group's together.
+    unit, unit_group = np.searchsorted(boundaries, unit_start), np.zeros(len(boundaries) - 1, np.intp)
+    unit_group[unit] = group[owner]
+    order = np.argsort(unit_group, kind="stable")
+    boundaries = np.append(0, np.cumsum(np.diff(boundaries)[order]))
+    group_ends = boundaries[1:][np.diff(unit_group[order], append=-1) != 0]
+    return np.searchsorted(_mesh_ends(boundaries, limit, group_ends), boundaries[np.argsort(order)][unit], side="right")
 
 
 def _offsets_among_siblings(parents: NDArray[np.int32], weights: Counts, centres: Triples) -> Counts:
@@ -60,11 +75,12 @@ def _offsets_among_siblings(parents: NDArray[np.int32], weights: Counts, centres
     return offsets
 
 
-def _mesh_ends(boundaries: Counts, limit: int) -> list[int]:
-    """Cut the line at boundaries between units, each time as far along as the limit allows."""
+def _mesh_ends(boundaries: Counts, limit: int, group_ends: Counts) -> list[int]:
+    """Cut the line at boundaries between units, each time as far along as the limit and the group allow."""
     ends = [0]
     while ends[-1] < boundaries[-1]:
         if len(ends) > limits.MESHES:
             raise LimitFault("meshes", limits.MESHES)
-        ends.append(int(boundaries[np.searchsorted(boundaries, ends[-1] + limit, side="right") - 1]))
+        reach = min(ends[-1] + limit, group_ends[np.searchsorted(group_ends, ends[-1], side="right")])
+        ends.append(int(boundaries[np.searchsorted(boundaries, reach, side="right") - 1]))
     return ends[1:]

@@ -1,8 +1,9 @@
-"""All that one shard shows: its combined meshes, its copies of models, and its markers."""
+"""All that one layer of a shard shows: its combined meshes, its copies of models, and its markers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cityloom.engine.primitives import Floats
 from cityloom.engine.tree import ParseTree, Placements
 from cityloom.mesh import markers
 from cityloom.mesh.combine import Combined, combine
+from cityloom.mesh.layers import Mask, layers
 from cityloom.mesh.markers import Markers
 from cityloom.mesh.models import model_meshes
 from cityloom.mesh.surface import Mesh
@@ -79,13 +81,24 @@ class Scene:
         return np.array([self.boxes[:, 0].min(axis=0), self.boxes[:, 1].max(axis=0)])
 
 
-def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, meter: Meter) -> Scene:
-    found = [
-        *markers.attachments(tree, spec.attach, meter),
-        *(markers.lights(tree, meter) if spec.output.lights else ()),
-    ]
-    limit = spec.output.vertex_limit
-    scene = Scene(tree, combine(tree, origin, limit, meter), found, limit)
+def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, meter: Meter) -> dict[str, Scene]:
+    """A scene for each layer."""
+    found = list(markers.attachments(tree, spec.attach, meter))
+    found += markers.lights(tree, meter) if spec.output.lights else ()
+    scenes, limit = {}, spec.output.vertex_limit
+    for layer in layers(tree, spec.interiors.combine):
+        own = [_among(some, layer.nodes[some.nodes]) for some in found if layer.nodes[some.nodes].any()]
+        scenes[layer.name] = Scene(layer.tree, combine(layer.tree, origin, limit, meter, layer.group), own, limit)
+        _charge_for_models(scenes[layer.name], meter)
+    return scenes
+
+
+def _among(some: Markers, kept: Mask) -> Markers:
+    lights = some.lights and list(compress(some.lights, kept))
+    return some._replace(nodes=some.nodes[kept], places=some.places[:, kept], lights=lights)
+
+
+def _charge_for_models(scene: Scene, meter: Meter) -> None:
     for level in range(scene.levels):
         # A model's vertices are written once in a file, and each copy takes a glTF node for each of its meshes.
         written = {shown: meshes for _, shown, meshes in scene.copies(level)}
@@ -95,4 +108,3 @@ def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, me
         meter.add(
             objects=sum(len(placed.nodes) * (len(meshes) - (level == 0)) for placed, _, meshes in scene.copies(level))
         )
-    return scene

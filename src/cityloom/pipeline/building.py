@@ -1,5 +1,7 @@
 """Building one shard: derive, combine, encode, store."""
 
+import numpy as np
+
 from cityloom.engine.derive import explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
@@ -18,22 +20,25 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     region, meter = plan.region(index), Meter(budget)
     tree, diagnostics = plan.engine.derive(plan.goal, plan.layout.starts(index), plan.spec.seed, meter)
     with explaining_faults(meter):
-        scene = assemble(tree, plan.layout.origin(index), plan.spec, meter)
+        scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     files = []
-    for level in range(scene.levels if scene.has_geometry or scene.markers else 0):
-        glb = encode_glb(scene, level, f"exterior_{region[0]}_{region[1]}")
-        file = write_shard_file(store, region, "exterior", "glb", glb)
-        files.append(file.model_copy(update={"lod": level, "triangles": scene.drawn(level)[1]}))
-    if scene.has_geometry:
-        thumbnail = draw_thumbnail(scene, stands_alone=plan.shards == 1)
+    for layer, scene in scenes.items():
+        for level in range(scene.levels if scene.has_geometry or scene.markers else 0):
+            glb = encode_glb(scene, level, f"{layer}_{region[0]}_{region[1]}")
+            file = write_shard_file(store, region, layer, "glb", glb)
+            files.append(file.model_copy(update={"lod": level, "triangles": scene.drawn(level)[1]}))
+    seen = [scene for scene in scenes.values() if scene.has_geometry]
+    if seen:
+        thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
-    files.append(write_shard_file(store, region, "tree", "msgpack", [encode_tree(scene)]))
-    vertices, triangles = scene.drawn(0)
+    files.append(write_shard_file(store, region, "tree", "msgpack", [encode_tree(scenes)]))
+    vertices, triangles = np.sum([scene.drawn(0) for scene in scenes.values()], axis=0).tolist()
+    corners = np.array([scene.bounds for scene in seen])
     return ShardRecord(
         region=region,
         files=files,
-        shared=_write_textures(scene, store),
-        bounds=scene.bounds.tolist() if scene.has_geometry else None,
+        shared=_write_textures(seen, store),
+        bounds=(corners[:, 0].min(axis=0).tolist(), corners[:, 1].max(axis=0).tolist()) if seen else None,
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
@@ -44,8 +49,9 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     )
 
 
-def _write_textures(scene: Scene, store: Store) -> list[str]:
-    textures = {texture_path(texture): texture.data for material in scene.materials for texture in material.textures}
+def _write_textures(scenes: list[Scene], store: Store) -> list[str]:
+    materials = {material for scene in scenes for material in scene.materials}
+    textures = {texture_path(texture): texture.data for material in materials for texture in material.textures}
     for path, data in textures.items():
         if store.size(path) != len(data):
             store.write(path, [data])

@@ -64,7 +64,7 @@ def plan(spec: Spec, files: Files | None = None) -> Plan:
     if problems or goal is None:
         raise InputError(*problems, *diagnostics)
     try:
-        engine = Engine(program, spec.params, files)
+        engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
         raise InputError(*map(_in_the_spec, error.diagnostics), *diagnostics) from None
     return Plan(spec, files, engine, goal, lay_out(spec), diagnostics)

@@ -61,12 +61,15 @@ class Result:
 
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
         """Trace a triangle of a full-detail GLB, given by the indices of its glTF node, its primitive and itself."""
-        traceable = {file.path: shard for shard in self.manifest.shards for file in shard.files if file.lod == 0}
+        traceable = {
+            file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod == 0
+        }
         if path not in traceable:
             hint = did_you_mean(path, list(traceable)[:1000])
             raise InputError(Diagnostic("error", "is not one of the result's full-detail GLB files", path, hint=hint))
-        tree = self._tree(traceable[path])
-        row = tree.owner(node, primitive, triangle)
+        shard, file = traceable[path]
+        tree = self._tree(shard)
+        row = tree.owner(file.layer or "", node, primitive, triangle)
         if row is None:
             problem = f"has no triangle {triangle} in primitive {primitive} of node {node}"
             raise InputError(Diagnostic("error", problem, path))

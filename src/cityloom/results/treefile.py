@@ -9,7 +9,7 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.engine.tree import node_id
+from cityloom.engine.tree import nearest_with, node_id
 from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
 
@@ -74,9 +74,10 @@ class TreeFile:
         halves = np.einsum("kn,nkj->jn", self._nodes["size"] / 2, self._file["axes"][self._nodes["axes"]])
         return np.asarray(np.round(self._origins() + halves, 9))
 
-    def owner(self, node: int, primitive: int, triangle: int) -> int | None:
-        """The node that made a triangle of the full-detail GLB, if there is such a triangle."""
-        objects, draws = self._file["objects"], self._file["draws"]
+    def owner(self, layer: str, node: int, primitive: int, triangle: int) -> int | None:
+        """The node that made a triangle of a layer's full-detail GLB, if there is such a triangle."""
+        tables = self._file if layer == "exterior" else self._file[layer]
+        objects, draws = tables["objects"], tables["draws"]
         if 0 <= node - objects["first"] < len(objects["node"]):
             return int(objects["node"][node - objects["first"]])
         for row in np.flatnonzero((draws["mesh"] == node) & (draws["primitive"] == primitive)):
@@ -116,12 +117,8 @@ class TreeFile:
                 )
 
     def _inherited(self, is_set: Mask, values: Mask) -> Mask:
-        """Each node's value, or that of its nearest ancestor which has one. Each pass doubles the reach."""
-        parent = self._nodes["parent"]
-        source = np.where(is_set | (parent < 0), np.arange(len(self)), parent)
-        while ((further := source[source]) != source).any():
-            source = further
-        return np.asarray(values[source])
+        """Each node's value, or that of its nearest ancestor which has one."""
+        return np.asarray(values[nearest_with(self._nodes["parent"], is_set)])
 
     def _origins(self) -> NDArray[np.float64]:
         return np.asarray(self._nodes["origin"] + self._file["starts"]["origin"][:, self._nodes["start"]])

@@ -1,5 +1,29 @@
 """The implementations of what `cityloom.rules` declares, and of Python's built-ins. Importing registers them."""
 
-from cityloom.engine.builtins import chance, declarations, drawing, maths, models, nodes, parts, python, scopes
+from cityloom.engine.builtins import (
+    chance,
+    declarations,
+    drawing,
+    furnishing,
+    maths,
+    models,
+    nodes,
+    parts,
+    plans,
+    python,
+    scopes,
+)
 
-__all__ = ["chance", "declarations", "drawing", "maths", "models", "nodes", "parts", "python", "scopes"]
+__all__ = [
+    "chance",
+    "declarations",
+    "drawing",
+    "furnishing",
+    "maths",
+    "models",
+    "nodes",
+    "parts",
+    "plans",
+    "python",
+    "scopes",
+]

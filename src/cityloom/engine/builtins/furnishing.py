@@ -1,0 +1,145 @@
+"""Placing furniture in planned rooms. Each call sees what earlier calls have put in its room."""
+
+from functools import partial
+
+import numpy as np
+
+from cityloom.engine import rotation
+from cityloom.engine.bases import compose
+from cityloom.engine.builtins.lengths import length, positive
+from cityloom.engine.builtins.plans import in_room, lane, rooms_of
+from cityloom.engine.faults import require
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.site import Site, builtin
+from cityloom.engine.values import Column, Series, groups, take
+from cityloom.interiors import placing
+from cityloom.interiors import rows as rows_of_units
+from cityloom.interiors.book import PlanBook
+from cityloom.interiors.columns import Array, rank
+from cityloom.interiors.floorspace import MARGIN, centimetres, lane_width
+from cityloom.rules import Vector
+
+_ROOMS_AT_ONCE = 2048
+_NOTHING = Shapes(Vector(0.0, 0.0, 0.0), Vector(0.0, 0.0, 0.0), real=False)
+
+
+@builtin
+def put(
+    site: Site,
+    s: Shapes,
+    width: Column,
+    height: Column,
+    depth: Column,
+    at: str,
+    least: Column | None,
+    step: Column,
+    near: Shapes | None,
+    opposite: Shapes | None,
+) -> Shapes:
+    sizes = [positive(s, size) for size in (width, width if least is None else least, step, height, depth)]
+    require(sizes[1] <= sizes[0], "the least width, {:g}, is above the width", sizes[1])
+    book, lanes, room = _rooms_to_change(site, s if opposite is None else s.only_where(opposite.real))
+    if book is None or not len(lanes):
+        return _NOTHING
+    site.meter.step(0, 400)
+    site.meter.add(places=len(lanes))
+    point, is_drawn, facing = np.zeros((len(lanes), 2)), np.zeros(len(lanes), bool), np.full(len(lanes), -1)
+    if near is not None:
+        box = _footprint(site, book, room, take(near, lanes))
+        point, is_drawn = (
+            (box[:, :2] + box[:, 2:] - 2 * book.plans.rooms.box[room, :2]) * 50,
+            is_drawn | take(near.real, lanes),
+        )
+    if opposite is not None:
+        facing = _facing(site, book, room, take(opposite, lanes)) ^ 2
+    in_centimetres = (np.maximum(1, centimetres(np.broadcast_to(size, site.frame.size)[lanes])) for size in sizes)
+    wide, narrow, stride, tall, deep = in_centimetres
+    requests = placing.Requests(room, site.keys()[lanes], wide, narrow, stride, tall, deep, point, is_drawn, facing)
+
+    size = site.frame.size
+    rooms, items, facings, found = (
+        np.full(size, room[0]),
+        np.zeros((size, 4)),
+        np.zeros(size, np.intp),
+        np.zeros(size, bool),
+    )
+    # Lanes that share a room take turns.
+    for _, turn in groups(rank(room, np.zeros(len(room)))):
+        for rows in np.split(turn, range(_ROOMS_AT_ONCE, len(turn), _ROOMS_AT_ONCE)):
+            places = placing.find_or_narrow(book.plans.space, requests.take(rows), at, lane_width(lane(site)))
+            at_lanes = lanes[rows]
+            rooms[at_lanes], items[at_lanes], facings[at_lanes], found[at_lanes] = (
+                room[rows],
+                places.item,
+                places.facing,
+                places.score >= 0,
+            )
+    placed = in_room(
+        book, rooms, _in_metres(book, rooms, items * found[:, None]), facings * found, high=sizes[3] * found
+    )
+    return placed.only_where(found)
+
+
+@builtin
+def rows(site: Site, s: Shapes, width: Column, depth: Column) -> Series:
+    width, depth = positive(s, width), positive(s, depth)
+    book, lanes, room = _rooms_to_change(site, s)
+    if book is None or not len(lanes):
+        return Series(0.0, (), lambda index: _NOTHING)
+    lanes, room = (column[rank(room, np.zeros(len(room))) == 0] for column in (lanes, room))
+    wide, deep = (np.maximum(1, centimetres(np.broadcast_to(side, site.frame.size)[lanes])) for side in (width, depth))
+    site.meter.step(0, 200)
+    site.meter.add(
+        values=16 * int(rows_of_units.most_units(book.plans.space, room, wide, deep).sum()), places=len(lanes)
+    )
+    units = rows_of_units.fill(book.plans.space, room, wide, deep, lane_width(lane(site)))
+    count = np.bincount(lanes[units.owner], minlength=site.frame.size)
+    sources = np.cumsum(count) - count, count * 1.0, site.keys().view(np.int64)
+    return Series(count * 1.0, sources, partial(_unit, book, room[units.owner], units))
+
+
+def _unit(
+    book: PlanBook, rooms: Array, units: rows_of_units.Units, index: Column, first: Array, count: Column, family: Column
+) -> Shapes:
+    rows = first + np.asarray(index, np.intp)
+    lot = in_room(book, rooms[rows], _in_metres(book, rooms[rows], units.item[rows]), units.facing[rows], high=0.0)
+    return lot._replace(place=index, siblings=count, family=family)
+
+
+@builtin
+def near_window(site: Site, s: Shapes, d: Column) -> Column:
+    book, (lanes, room) = site.run.plans, rooms_of(site, s)
+    is_near, reach = np.zeros(site.frame.size, bool), np.broadcast_to(length(s, d), site.frame.size)
+    if book is not None and len(lanes):
+        # From the left, back, right and front walls, and then in the order of the sides.
+        gaps = (_footprint(site, book, room, take(s, lanes)) - book.plans.rooms.box[room]) * [1, 1, -1, -1]
+        is_near[lanes] = ((gaps[:, ::-1] < reach[lanes, None]) & book.plans.space.windows[room]).any(axis=1)
+    return is_near
+
+
+def _rooms_to_change(site: Site, s: Shapes) -> tuple[PlanBook | None, Array, Array]:
+    site.refuse_when()
+    hint = "call it in the loop itself and not in a helper, or loop over list(range(...))"
+    require(
+        not site.frame.is_turns, "this loop runs all its turns at once, but furniture is placed in order", hint=hint
+    )
+    return site.run.plans, *rooms_of(site, s)
+
+
+def _in_metres(book: PlanBook, room: Array, rects: Array) -> Array:
+    return np.asarray(rects / 100 + np.tile(book.plans.rooms.box[room, :2] + MARGIN, 2))
+
+
+def _footprint(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
+    """The x0, z0, x1, z1 around shapes, in the metres of their rooms' bodies."""
+    site.meter.step(len(room), 64)
+    body = book.plans.rooms.body[room]
+    (x, _, z), (width, _, depth) = rotation.box_around(site.bases, s, site.bases.axes(book.sites.basis[body]))
+    return np.asarray(np.stack([x, z, x + width, z + depth], axis=1) - book.sites.corner[body][:, [0, 2, 0, 2]])
+
+
+def _facing(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
+    """The side of its room that each shape's front faces most."""
+    body_axes = site.bases.axes(book.sites.basis[book.plans.rooms.body[room]])
+    x, _, z = compose(site.bases.axes(s.basis), body_axes.swapaxes(-1, -2))[:, 2].T
+    return np.asarray(np.argmax([z, x, -z, -x], axis=0))

@@ -1,0 +1,56 @@
+"""Divides a shard into its exterior and its interior: the nodes at which the attribute `layer` is "interior"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.engine.tree import ParseTree, Placements, nearest_with
+from cityloom.engine.values import Cases, Lanes
+
+EXTERIOR, INTERIOR = "exterior", "interior"
+Mask = NDArray[np.bool_]
+
+
+class Layer(NamedTuple):
+    name: str
+    #: Which nodes are in it, and the tree with only their leaves and models.
+    nodes: Mask
+    tree: ParseTree
+    #: For each node, the node whose meshes its leaves join; None where any may join any.
+    group: Lanes | None
+
+
+def layers(tree: ParseTree, combine: str) -> Iterator[Layer]:
+    """The exterior, and the interior if there is one. That is combined by "floor" or by "room"."""
+    is_set, is_inside = np.zeros((2, len(tree.nodes)), bool)
+    for first, count, values in tree.attributes:
+        if "layer" in values:
+            is_set[first : first + count], is_inside[first : first + count] = True, _is_interior(values["layer"])
+    if not is_inside.any():
+        yield Layer(EXTERIOR, ~is_inside, tree, None)
+        return
+    is_inside = is_inside[nearest_with(tree.nodes.parent, is_set)]
+    is_group = np.zeros(len(tree.nodes), bool)
+    for name in {"floor", combine}:
+        is_group[tree.named(name)] = True
+    yield Layer(EXTERIOR, ~is_inside, _part(tree, ~is_inside), None)
+    yield Layer(INTERIOR, is_inside, _part(tree, is_inside), nearest_with(tree.nodes.parent, is_group))
+
+
+def _is_interior(value: object) -> Mask | bool:
+    if isinstance(value, Cases):
+        return np.asarray(np.array([_is_interior(option) for option in value.options])[value.codes])
+    return isinstance(value, str) and value == INTERIOR
+
+
+def _part(tree: ParseTree, nodes: Mask) -> ParseTree:
+    kept = ((placed, nodes[placed.nodes]) for placed in tree.placements)
+    placements = [
+        Placements(placed.model, placed.nodes[some], placed.pivots[:, some], placed.scales[:, some])
+        for placed, some in kept
+        if some.any()
+    ]
+    return replace(tree, leaves=tree.leaves.take(np.flatnonzero(nodes[tree.leaves.node])), placements=placements)
