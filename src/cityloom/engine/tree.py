@@ -135,7 +135,7 @@ def node_id(start_id: str, parent: int, key: int) -> str:
 
 
 def nearest_with(parent: Indices, has: NDArray[np.bool_]) -> Lanes:
-    """For each node, itself or its nearest ancestor that has something, or else its root. Each pass doubles the reach."""
+    """For each node, the nearest at or above it that has something, or else its root. Each pass doubles the reach."""
     source = np.where(has | (parent < 0), np.arange(len(parent)), parent)
     while ((further := source[source]) != source).any():
         source = further

@@ -54,7 +54,7 @@ def _compile(source: Source, params: Mapping[str, object], importable: Mapping[s
 
 @lru_cache(maxsize=4)
 def _library(text_params: frozenset[tuple[str, object]]) -> list[Module]:
-    """The bundled grammars, each after those that it imports from. Only files whose names begin with `_` offer names."""
+    """The bundled grammars, each after those that it imports from, whose names all begin with `_`."""
     folder = resources.files("cityloom.library")
     files = {file.name.removesuffix(".py"): file for file in folder.iterdir() if file.name.endswith(".py")}
     texts = {name: file.read_text("utf-8") for name, file in sorted(files.items()) if name != "__init__"}

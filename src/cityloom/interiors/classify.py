@@ -63,15 +63,17 @@ class Classifier:
             "bathroom",
             wants_bathroom & self._is_end & ~is_way_in,
             floor,
-            2 * off_a_hall - area - self._has_window + luck,
+            5 * off_a_hall - area - self._has_window + luck,
         )
-        private = 100 * sleeps + 30 * self._is_end + 20 * self._has_window - 60 * is_way_in
-        self._give("bedroom", in_home, rooms.home, private + np.minimum(area, 16) + luck)
+        # A bedroom may lead to a bathroom, but for choice to nothing else.
+        is_quiet = np.bincount(self._parent[(self._parent >= 0) & ~self._is("bathroom")], minlength=len(rooms)) == 0
+        private = 100 * sleeps + 30 * is_quiet + 20 * self._has_window - 60 * is_way_in
+        self._give("bedroom", in_home, rooms.home, private + luck + np.where(is_house, np.minimum(area, 16), -area))
         self._give(
             "kitchen",
             in_home,
             rooms.home,
-            100 * ~upstairs - abs(area - 11) + 3 * luck - 8 * self._is_largest_left(floor),
+            100 * ~upstairs - abs(area - 13) + 2 * luck - 3 * self._is_largest_left(floor),
         )
         self._give("living", in_home & ~upstairs, rooms.home, area + 3 * is_way_in + 5 * self._has_window)
         asked = np.where(is_house & (body.bedrooms > 0), body.bedrooms, len(rooms))
@@ -80,7 +82,7 @@ class Classifier:
             draw(body.key, "library") < 0.7
         )
         self._give("library", upstairs & (bays_on_floor >= BIG_HOUSE) & has_spare, rooms.home, area)
-        more = (sleeps & self._has_window & ~is_way_in & self._is_end) | in_home & (asked < len(rooms))
+        more = (sleeps & self._has_window & ~is_way_in & is_quiet) | in_home & (asked < len(rooms))
         self._give("bedroom", more, rooms.home, private + area, asked - 1)
         beside_kitchen = self._is("kitchen")[self._parent] | np.isin(
             np.arange(len(rooms)), self._parent[self._is("kitchen")]

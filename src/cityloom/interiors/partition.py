@@ -7,7 +7,7 @@ from cityloom.interiors.model import HOUSE, Areas, Bodies, Role
 from cityloom.interiors.zones import has_spine
 
 #: In bays: the least home, a usual flat, and the least open office.
-_LEAST_HOME, _FLAT, OPEN_OFFICE = 3, 6.5, 9
+_LEAST_HOME, _FLAT, OPEN_OFFICE = 3, 8, 9
 #: A house with this many bays on a floor, its hall aside, has room for a library.
 BIG_HOUSE = 9
 
@@ -34,7 +34,7 @@ def _house_zones(bodies: Bodies, zones: Areas) -> Areas:
     floor = np.unique(zones.body * (zones.level.max(initial=0) + 1) + zones.level, return_inverse=True)[1]
     bays = np.bincount(floor, zones.size).astype(np.intp)[floor]
     luck = draw(numbered(house.key, zones.level), "rooms")
-    usual = np.floor(bays / 2.2 + 1.3 * luck).astype(np.intp)
+    usual = np.floor(bays**0.75 * np.where(upstairs, 0.95, 0.8) + luck).astype(np.intp)
     upper_floors = np.maximum(1, house.storeys - 1)
     asked_here = (house.bedrooms + upper_floors - np.maximum(1, zones.level)) // upper_floors
     # Beside its bedrooms, an upper floor has a bathroom and maybe a library; a bungalow also a living room and kitchen.
@@ -89,8 +89,8 @@ def _units(bodies: Bodies, zones: Areas) -> Areas:
     units.key = numbered(units.key, number)
     units.role = np.where((units.role == Role.HOME) & (units.size < _LEAST_HOME), Role.STORE, units.role)
     is_home = units.role == Role.HOME
-    rooms = np.floor(0.6 * units.size + draw(units.key, "rooms")).astype(np.intp)
-    units.rooms = np.where(is_home, np.minimum(np.maximum(rooms, 4), units.size), units.rooms)
+    rooms = np.floor(0.45 * units.size + 1.4 + 0.8 * draw(units.key, "rooms")).astype(np.intp)
+    units.rooms = np.where(is_home, np.minimum(np.maximum(rooms, _LEAST_HOME), units.size), units.rooms)
     units.home = np.where(is_home, np.arange(len(units)), -1)
     return units
 

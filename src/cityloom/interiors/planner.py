@@ -73,10 +73,10 @@ def plan_bodies(bodies: Bodies, standards: Standards) -> tuple[Plans, Array]:
     for attempt in range(_ATTEMPTS):
         some = bodies.take(waiting)
         some.key = derived(some.key, f"attempt:{attempt}")
-        plans, is_sound = _attempt(some, standards)
+        plans, is_sound, is_good = _attempt(some, standards)
         firsts = np.searchsorted(plans.rooms.body, np.arange(len(some)))
-        # A house that is short of the bedrooms it was asked for tries again, but a sound plan will do in the end.
-        is_done = is_sound & (bedrooms(plans.rooms, firsts) >= some.bedrooms * (some.use == HOUSE))
+        # A house that falls short tries again, but a sound plan will do in the end.
+        is_done = is_sound & ((some.use != HOUSE) | is_good & (bedrooms(plans.rooms, firsts) >= some.bedrooms))
         is_kept = is_done | is_sound & (first_rooms[waiting] < 0)
         first_rooms[waiting[is_kept]] = firsts[is_kept] + sum(len(part.rooms) for part in parts)
         plans.rooms.body = waiting[plans.rooms.body]
@@ -93,7 +93,8 @@ def bedrooms(rooms: Rooms, first_rooms: Array) -> Array:
     return np.asarray(np.bincount(plan, np.append(rooms.type == ROOM_TYPES.index("bedroom"), False))[plan[first_rooms]])
 
 
-def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array]:
+def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array, Array]:
+    """Plans, which of them are sound, and which waste no large room on a bathroom."""
     zones, has_core = lay_zones(bodies)
     areas = partition(bodies, zones)
     boxes, windows = clear_boxes(bodies, areas, standards)
@@ -110,6 +111,9 @@ def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array]:
     has_no_fault = np.bincount(areas.body, ~reached | is_lacking | is_cramped, len(bodies)) == 0
     has_a_use = np.bincount(areas.body, np.isin(areas.role, (Role.HOME, Role.WORK, Role.SHOP)), len(bodies)) > 0
 
+    is_wasted = (classifier.types == ROOM_TYPES.index("bathroom")) & (areas.size > 1)
+    is_good = np.bincount(areas.body, is_wasted, len(bodies)) == 0
+
     in_order = np.zeros(len(areas))
     homes, first_rooms = np.unique(areas.home, return_index=True)
     home_numbers = rank(np.where(homes >= 0, areas.body[first_rooms], -1), -first_rooms) + 1
@@ -124,4 +128,8 @@ def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array]:
         np.where(areas.home >= 0, home_numbers[np.searchsorted(homes, areas.home)], bodies.use[areas.body] == HOUSE),
         rank(storey * len(ROOM_TYPES) + classifier.types, in_order),
     )
-    return Plans(rooms, ways_in, space, *wall_pieces(boxes, windows, openings)), has_core & has_no_fault & has_a_use
+    return (
+        Plans(rooms, ways_in, space, *wall_pieces(boxes, windows, openings)),
+        has_core & has_no_fault & has_a_use,
+        is_good,
+    )

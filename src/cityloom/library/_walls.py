@@ -1,7 +1,9 @@
-"""The two ways in which a building's outer wall is drawn: blank, or around a hole."""
+"""The two ways in which a building's outer wall is drawn: blank, or around a hole. Rooms draw a blank one's inside."""
 
 from cityloom.library._faces import reverse
-from cityloom.rules import Material, Shape, flex
+from cityloom.library._indoor_palette import PLASTER_WALL, TRIM_PAINT
+from cityloom.library._rooms import OUTER_WALL
+from cityloom.rules import Material, Shape, flex, rule
 
 #: How far glass and doors lie behind the face of the wall.
 REVEAL = 0.16
@@ -24,9 +26,32 @@ def opening(bay: Shape, width: float, sill: float, head: float, wall: Material, 
     for part in (left, right, below, above):
         part.fill(wall)
 
-    recess = hole.move(z=-REVEAL).extrude(REVEAL)
+    line_hole(hole.move(z=-REVEAL).extrude(REVEAL), lining)
+    return hole
+
+
+def line_hole(recess: Shape, lining: Material) -> None:
     reverse(recess.face("left")).fill(lining)
     reverse(recess.face("right")).fill(lining)
     recess.resize(y=0).fill(lining)
     recess.top().face("bottom").fill(lining)
-    return hole
+
+
+def line(bay: Shape, hole: Shape) -> None:
+    """Draw the inside of a bay that has a hole."""
+    # The end bays stop at the next wall's inner face.
+    left, right = (OUTER_WALL if bay.index == end else 0 for end in (0, bay.count - 1))
+    beside = (bay.size.x - hole.size.x) / 2
+    sill = hole.center.y - hole.size.y / 2 - (bay.center.y - bay.size.y / 2)
+    face = bay.setback(left=left, right=right).move(z=-OUTER_WALL)
+    face.goal("_Lining", layer="interior", hole=(beside - left, hole.size.x, sill, hole.size.y))
+
+
+@rule("_Lining")
+def inner_face(s: Shape, hole: tuple[float, float, float, float] = (0, 0, 0, 0)) -> None:
+    pier, width, sill, height = hole
+    left, middle, right = s.split("x", pier, width, flex())
+    below, gap, above = middle.split("y", sill, height, flex())
+    for part in (left, right, below, above):
+        reverse(part).fill(PLASTER_WALL)
+    line_hole(gap.extrude(OUTER_WALL - REVEAL), TRIM_PAINT)

@@ -1,20 +1,9 @@
 """Fittings for bathrooms and restrooms. Each fills its box, with its back to a wall."""
 
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import (
-    CLEAR_GLASS,
-    OAK,
-    PORCELAIN,
-    SAGE_CABINET,
-    SILVERING,
-    SKIN,
-    WALL_TILES,
-    basin,
-    carcass,
-    doors,
-    tap,
-)
+from cityloom.library._indoor_palette import CLEAR_GLASS, OAK, PORCELAIN, SAGE_CABINET, SILVERING, SKIN, WALL_TILES
 from cityloom.library._palette import IRON, STEEL
+from cityloom.library._parts import basin, carcass, doors, tap
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 PARTITION = 0.03

@@ -2,6 +2,7 @@
 
 from cityloom.library._bays import STOREY, bays_in
 from cityloom.library._faces import LIFT, ledge, reverse, show, two_sided
+from cityloom.library._indoor_palette import CLEAR_GLASS
 from cityloom.library._palette import (
     BLINDS,
     BLUE,
@@ -14,20 +15,23 @@ from cityloom.library._palette import (
     WHITE,
     WHITE_PLASTER,
 )
-from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, REVEAL, THRESHOLD, blank_wall, opening
+from cityloom.library._rooms import OUTER_WALL
+from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, REVEAL, THRESHOLD, blank_wall, line, opening
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 FRAME = 0.07
+LEAF = 0.04
 #: The facades whose windows fill their bays.
 GLAZED = ("grid", "ribbed", "banded")
 
 
 @rule("Floor")
 def floor(s: Shape, blank_right: bool = False, blank_back: bool = False, blank_left: bool = False) -> None:
-    """One storey: a `Facade` on each side."""
+    """One storey: a `Facade` on each side and, if it has an interior, a `Space` for each room."""
     blank = (False, blank_right, blank_back, blank_left)
     for side in (s if s.size.y > 0 else s.extrude(STOREY)).sides():
         side.goal("Facade", facing=("front", "right", "back", "left")[side.index], blank=blank[side.index])
+    s.rooms("Space")
 
 
 def upright(s: Shape) -> Shape:
@@ -83,6 +87,8 @@ def wall_of_bays(
             width = 1.8 if facade == "modern" else 1.25
             sill, head = 0.15 if has_balcony else 0.85, shop_head if level == 0 else max(2.1, height - 0.55)
         hole = opening(bay, width, sill, head, wall, lining)
+        if s.has_interior:
+            line(bay, hole)
         if is_entrance:
             hole.goal("Entrance")
         elif is_shop:
@@ -93,12 +99,24 @@ def wall_of_bays(
             bay.resize(x=max(0, bay.size.x - 0.5), y=1.15).extrude(0.9).goal("Balcony")
 
 
+def thin(face: Shape, material: Material) -> None:
+    """Draw part of a window: from both sides if it can be seen from within."""
+    face.fill(material)
+    if face.has_interior:
+        reverse(face).fill(material)
+
+
+def glaze(pane: Shape, glass: Material) -> None:
+    """Glass that hides an empty building, and shows a furnished one."""
+    thin(pane, CLEAR_GLASS if pane.has_interior else glass)
+
+
 def framed(hole: Shape, material: Material) -> Shape:
     """Draw a frame at the back of a hole's reveal. Returns what it surrounds."""
     left, middle, right = upright(hole).move(z=-REVEAL).split("x", FRAME, flex(), FRAME)
     below, inside, above = middle.split("y", FRAME, flex(), FRAME)
     for bar in (left, right, below, above):
-        bar.fill(material)
+        thin(bar, material)
     return inside
 
 
@@ -108,9 +126,9 @@ def framed_window(s: Shape, facade: str = "classic", facing: str = "front", has_
     frame = IRON if facade == "modern" else WHITE
     left, mullion, right = framed(s, frame).split("x", flex(), FRAME, flex())
     glass = BLINDS if s.chance(0.2) else GLASS
-    mullion.fill(frame)
-    left.fill(glass)
-    right.fill(glass)
+    thin(mullion, frame)
+    glaze(left, glass)
+    glaze(right, glass)
     if has_sill:
         ledge(upright(s).resize(x=s.size.x + 0.2, y=0.1).move(y=-0.1), 0.09, WHITE)
     if facade == "classic" and facing != "back":
@@ -119,7 +137,7 @@ def framed_window(s: Shape, facade: str = "classic", facing: str = "front", has_
 
 @rule("Window", when=lambda s, facade="classic": facade in GLAZED)
 def office_window(s: Shape) -> None:
-    upright(s).move(z=-REVEAL).fill(BLINDS if s.chance(0.1) else OFFICE_GLASS)
+    glaze(upright(s).move(z=-REVEAL), BLINDS if s.chance(0.1) else OFFICE_GLASS)
 
 
 @rule("Shop front")
@@ -127,9 +145,9 @@ def shop_front(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
     """A display window, or the glass of an office's lobby. Some shops have awnings."""
     frame = STEEL if use == "office" else WHITE
     pane, transom, light = framed(s, frame).split("y", flex(), FRAME, 0.35)
-    transom.fill(frame)
-    pane.fill(SHOP_GLASS)
-    light.fill(SHOP_GLASS)
+    thin(transom, frame)
+    glaze(pane, SHOP_GLASS)
+    glaze(light, SHOP_GLASS)
     if use != "office" and s.noise(9, "awnings") > 0.45:
         for stripe in upright(s).strip("top", 0.3).move(y=0.04).extrude(0.85).repeat("x", rel(1 / 5)):
             cloth = WHITE if stripe.index % 2 else paint
@@ -139,21 +157,37 @@ def shop_front(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
 @rule("Entrance")
 def entrance(s: Shape, use: str = "flats", shop: bool = False) -> None:
     """The way in from the street: a `Door`, under a canopy unless there is a sign."""
-    upright(s).move(z=-REVEAL).goal("Door")
+    frame = upright(s).move(z=-REVEAL)
+    if not s.has_interior:
+        frame.goal("Door")
+    else:
+        # The leaves stand open outward, over the path, where nothing else may stand.
+        reach = s.size.x if use == "house" else s.size.x / 2
+        swing = frame.setback(left=0.01, right=0.01, bottom=0.01, top=0.01).extrude(reach)
+        swing.strip("left", LEAF).turn(1).goal("Door")
+        if use != "house":
+            swing.strip("right", LEAF).turn(3).goal("Door")
+            inside = reverse(upright(s).move(z=-OUTER_WALL)).move(y=s.size.y + 0.02)
+            inside.resize(x=0.4, y=0.16).extrude(0.05).goal("Exit sign", layer="interior")
+    if use == "house" and s.chance(0.3):
+        upright(s).resize(x=0.8, y=0.18).move(y=s.size.y + 0.17).extrude(0.03).goal("Welcome sign")
     if use != "office" and not shop:
         ledge(upright(s).resize(x=s.size.x + 0.5, y=0.1).move(y=s.size.y + 0.03), 0.6, WHITE)
 
 
-@rule("Door")
+@rule("Door", when=lambda s, layer="": layer != "interior")
 def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
-    leaf = upright(s)
-    left, middle, right = leaf.split("x", rel(0.17), flex(), rel(0.17))
-    below, pane, above = middle.split("y", rel(0.62 if use == "house" else 0.16), flex(), rel(0.09))
-    for part in (left, right, below, above):
-        part.fill(paint)
-    pane.fill(GLASS)
-    ledge(right.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y), 0.05, STEEL)
+    if s.size.z > 0:
+        show(s, ("left", "right", "top", "bottom"), paint)
+    for leaf in (upright(s), s.face("back"))[: 2 if s.size.z > 0 else 1]:
+        left, middle, right = leaf.split("x", rel(0.17), flex(), rel(0.17))
+        below, pane, above = middle.split("y", rel(0.62 if use == "house" else 0.16), flex(), rel(0.09))
+        for part in (left, right, below, above):
+            part.fill(paint)
+        pane.fill(GLASS)
+        handle = right.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y)
+        ledge(handle, 0.01 if s.size.z > 0 else 0.05, STEEL)
 
 
 @rule("Balcony", when=lambda s, facade="classic": facade == "modern")

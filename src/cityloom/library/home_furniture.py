@@ -1,14 +1,12 @@
 """Furniture for bedrooms and living rooms. Each piece fills its box, with its back to a wall."""
 
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import (
+from cityloom.library._indoor_palette import OAK, OCHRE, SKIN, SLATE_CLOTH
+from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, SOIL, STEEL, WHITE
+from cityloom.library._parts import (
     BOARD,
     DOOR_WIDTH,
-    OAK,
-    OCHRE,
     REACH,
-    SKIN,
-    SLATE_CLOTH,
     carcass,
     doors,
     handled,
@@ -17,7 +15,6 @@ from cityloom.library._indoor_palette import (
     shelf_under,
     shelving,
 )
-from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, SOIL, STEEL, WHITE
 from cityloom.rules import Material, Shape, flex, lerp, rel, rule
 
 COLOURS = (RED, GREEN, BLUE, OCHRE, WHITE)

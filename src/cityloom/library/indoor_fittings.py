@@ -1,15 +1,7 @@
 """What is fixed to a room's walls and ceiling: lamps, signs and lifts."""
 
 from cityloom.library._faces import show, walls
-from cityloom.library._indoor_palette import (
-    COOL_GLOW,
-    GREEN_GLOW,
-    OAK,
-    PLASTER_WALL,
-    RED_GLOW,
-    SKIN,
-    WARM_GLOW,
-)
+from cityloom.library._indoor_palette import COOL_GLOW, GREEN_GLOW, OAK, PLASTER_WALL, RED_GLOW, SKIN, WARM_GLOW
 from cityloom.library._palette import BLUE, IRON, STEEL, WHITE
 from cityloom.rules import Material, Shape, flex, rel, rule
 

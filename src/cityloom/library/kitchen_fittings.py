@@ -1,21 +1,9 @@
 """Kitchen units and appliances. Each fills its box, with its back to a wall, and side by side they make one run."""
 
 from cityloom.library._faces import show, walls
-from cityloom.library._indoor_palette import (
-    OAK,
-    PORCELAIN,
-    REACH,
-    SAGE_CABINET,
-    SCREEN,
-    SKIN,
-    basin,
-    carcass,
-    doors,
-    handled,
-    is_flat,
-    tap,
-)
+from cityloom.library._indoor_palette import OAK, PORCELAIN, SAGE_CABINET, SCREEN, SKIN
 from cityloom.library._palette import IRON, STEEL
+from cityloom.library._parts import REACH, basin, carcass, doors, handled, is_flat, tap
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 WORKTOP_HEIGHT = 0.9

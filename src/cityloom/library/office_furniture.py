@@ -1,22 +1,9 @@
 """Furniture for offices and shops. Each piece fills its box and faces its front."""
 
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import (
-    BOARD,
-    OAK,
-    OCHRE,
-    PORCELAIN,
-    REACH,
-    SKIN,
-    SLATE_CLOTH,
-    carcass,
-    handled,
-    is_flat,
-    screen_on_foot,
-    shelf_under,
-    shelving,
-)
+from cityloom.library._indoor_palette import OAK, OCHRE, PORCELAIN, SKIN, SLATE_CLOTH
 from cityloom.library._palette import BLUE, IRON, RED, STEEL, WHITE
+from cityloom.library._parts import BOARD, REACH, carcass, handled, is_flat, screen_on_foot, shelf_under, shelving
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 DESK_HEIGHT = 0.74

@@ -53,7 +53,7 @@ def _write_textures(scenes: list[Scene], store: Store) -> list[str]:
     materials = {material for scene in scenes for material in scene.materials}
     textures = {texture_path(texture): texture.data for material in materials for texture in material.textures}
     for path, data in textures.items():
-        if store.size(path) != len(data):
+        if store.size(path) != len(data) or store.read(path) != data:
             store.write(path, [data])
     return sorted(textures)
 

@@ -52,7 +52,13 @@ class Plan:
 
 def plan(spec: Spec, files: Files | None = None) -> Plan:
     """Compile a spec's grammars, read their models and images from `files`, and lay out the regions."""
-    files = files or Files()
+    try:
+        return _plan(spec, files or Files())
+    except InputError as error:
+        raise InputError(*map(_in_the_spec, error.diagnostics)) from None
+
+
+def _plan(spec: Spec, files: Files) -> Plan:
     program, diagnostics = compile_spec(spec)
     goal = program.goals.get(GoalKey.of(spec.subject.goal, None))
     problems = list(_unknown_attachments(spec, program))
@@ -66,7 +72,7 @@ def plan(spec: Spec, files: Files | None = None) -> Plan:
     try:
         engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
-        raise InputError(*map(_in_the_spec, error.diagnostics), *diagnostics) from None
+        raise InputError(*error.diagnostics, *diagnostics) from None
     return Plan(spec, files, engine, goal, lay_out(spec), diagnostics)
 
 

@@ -169,7 +169,7 @@ def rooms_of(site: Site, s: Shapes) -> tuple[Array, Array]:
 
 
 def in_room(book: PlanBook, room: Array, box: Array, facing: Column, low: Column = 0.0, high: Column = None) -> Shapes:
-    """Boxes on rooms' floors, given in their bodies' metres and turned to face a side. They reach the ceiling by default."""
+    """Boxes on rooms' floors, given in their bodies' metres and turned to face a side; by default to the ceiling."""
     body = book.plans.rooms.body[room]
     (x, y, z), height = book.sites.corner[body].T, book.sites.storey_height[body]
     x0, z0, x1, z1 = box.T

@@ -1,0 +1,140 @@
+"""What every room has: its floor, walls and ceiling, its doorway, and its lamps."""
+
+from cityloom.library._faces import reverse
+from cityloom.library._indoor_palette import (
+    CABINET_PAINTS,
+    CARPET,
+    CEILING,
+    FABRICS,
+    FLOORS,
+    PLASTER_WALL,
+    SKIN,
+    TILED_FLOOR,
+    TRIM_PAINT,
+    WALL_PAINTS,
+    WALL_TILES,
+    WOODS,
+)
+from cityloom.library._palette import IRON, STEEL
+from cityloom.library._rooms import SLAB, well_depth
+from cityloom.rules import Material, Shape, flex, floor, rel, rule
+
+SKIRTING = 0.09
+CASING = 0.06
+#: The floor that one lamp lights, on a side.
+LAMP_SPACING = 3.2
+TILED = ("bathroom", "restroom")
+
+
+def by_taste(options: tuple[Material, ...], taste: float, stride: int) -> Material:
+    """One of some materials, the same throughout a home. Each stride makes a choice of its own from one number."""
+    return options[floor(taste * stride) % len(options)]
+
+
+@rule("Space")
+def space(s: Shape, room_type: str = "hall", use: str = "house", taste: float = 0, home: int = 0) -> None:
+    """A room as it was planned. Override it to ask for a `Room` of another `room_type`."""
+    taste += 0.377 * home
+    is_private = home > 0
+    if room_type in TILED or room_type in ("kitchen", "lobby", "shop", "storage"):
+        flooring = TILED_FLOOR
+    elif is_private:
+        flooring = by_taste(FLOORS, taste, 89)
+    else:
+        flooring = CARPET if use == "office" else TILED_FLOOR
+    s.goal(
+        "Room",
+        flooring=flooring,
+        wall_finish=WALL_TILES
+        if room_type in TILED
+        else by_taste(WALL_PAINTS, taste, 53)
+        if is_private
+        else PLASTER_WALL,
+        wood=by_taste(WOODS, taste, 101),
+        fabric=by_taste(FABRICS, taste, 211),
+        paint=by_taste(CABINET_PAINTS, taste, 307),
+    )
+
+
+@rule("Room")
+def room(
+    s: Shape,
+    room_type: str = "hall",
+    has_lift: bool = False,
+    level: int = 0,
+    storeys: int = 1,
+    flooring: Material = CARPET,
+    wall_finish: Material = PLASTER_WALL,
+) -> None:
+    """The clear space of a room, from its floor's surface to its ceiling."""
+    is_stairs = room_type == "stairs"
+    has_flights = is_stairs and level < storeys - 1
+    depth = well_depth(s.size.y + SLAB) if is_stairs or has_lift else 0
+    well, landing = s.split("z", depth, flex())
+    (landing if is_stairs and level > 0 else s).resize(y=0).fill(flooring)
+    (landing if has_flights else s).top().face("bottom").fill(CEILING)
+    for wall in s.walls():
+        skirting, face = wall.split("y", SKIRTING if wall.size.y > 1 and not is_stairs else 0, flex())
+        skirting.fill(TRIM_PAINT)
+        face.setback(top=-SLAB if has_flights else 0).fill(wall_finish)
+        if not is_stairs:
+            # The top of this room's half of the wall shows when the floors above are cut away.
+            wall.move(z=-0.06).extrude(0.06).top().fill(IRON)
+    s.doorway("Doorway", "Door")
+    if is_stairs:
+        well.resize(y=s.size.y + SLAB).goal("Stairs")
+    elif has_lift:
+        well.goal("Lift")
+    else:
+        s.goal("Furnishing")
+    landing.goal("Lighting")
+
+
+@rule("Lighting")
+def lighting(s: Shape, use: str = "house") -> None:
+    """A `Lamp` on the ceiling for about every ten square metres."""
+    for row in s.strip("top", 0.08).repeat("z", LAMP_SPACING):
+        for cell in row.repeat("x", LAMP_SPACING):
+            cell.resize(x=1.2 if use == "office" else 0.4, z=0.3 if use == "office" else 0.4).goal("Lamp")
+
+
+@rule("Doorway")
+def doorway(
+    s: Shape, room_type: str = "hall", room_index: int = 0, use: str = "house", flooring: Material = CARPET
+) -> None:
+    """The gap in a wall between two rooms: its threshold, its lining, and any sign over its far side."""
+    s.resize(y=0).fill(flooring)
+    s.top().face("bottom").fill(TRIM_PAINT)
+    for side in s.sides():
+        if side.index % 2:
+            reverse(side).fill(TRIM_PAINT)
+        else:
+            casing = side.setback(left=-CASING, right=-CASING, top=-CASING).move(z=SKIN)
+            posts, head = casing.split("y", flex(), CASING)
+            for board in (posts.strip("left", CASING), posts.strip("right", CASING), head):
+                board.fill(TRIM_PAINT)
+    above = s.face("back").move(y=s.size.y + CASING + 0.01)
+    if room_type == "restroom":
+        above.resize(x=0.5, y=0.13).extrude(0.02).goal("Restroom sign", label="Men" if room_index % 2 else "Women")
+    elif room_type == "stairs" and use != "house":
+        above.resize(x=0.4, y=0.13).extrude(0.05).goal("Exit sign")
+
+
+@rule("Door", when=lambda s, layer="": layer == "interior")
+def inner_door(s: Shape) -> None:
+    """A door's leaf: the entrance's, or a room's, which stands open against a wall."""
+    board = s.setback(front=rel(0.3))
+    board.fill(TRIM_PAINT)
+    for panel in board.face("front").inset(0.13).repeat("y", 0.85, gap=0.13):
+        panel.move(z=SKIN).fill(PLASTER_WALL)
+    s.strip("front", rel(0.3)).strip("right", 0.12).resize(x=0.03, y=0.16).move(y=0.95).fill(STEEL)
+
+
+@rule("Table and chairs")
+def table_and_chairs(s: Shape, use: str = "house") -> None:
+    """A `Table` with a row of chairs at its front, and another behind it if the box is deep."""
+    behind, table, before = s.split("z", 0.45 if s.size.z > 1.5 else 0, flex(), 0.45)
+    table.resize(y=0.75).goal("Table")
+    for row in (behind, before.turn(2)):
+        for seat in row.repeat("x", 0.65):
+            seat.resize(x=0.44).goal("Office chair" if use == "office" else "Chair")
