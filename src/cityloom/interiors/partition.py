@@ -20,7 +20,7 @@ def partition(bodies: Bodies, zones: Areas) -> Areas:
     areas, done = Areas.joined([_house_zones(bodies, zones.take(in_house)), others]), []
     while len(areas):
         done.append(areas.take(areas.rooms <= 1))
-        areas = _halve(areas.take(areas.rooms > 1))
+        areas = _halve(areas.take(areas.rooms > 1), len(bodies))
     rooms = Areas.joined(done or [areas])
     column, row, end, _ = rooms.cells.T
     entrance = bodies.entrance[rooms.body]
@@ -95,9 +95,15 @@ def _units(bodies: Bodies, zones: Areas) -> Areas:
     return units
 
 
-def _halve(areas: Areas) -> Areas:
-    """Cut each area across its longer side, and give each half a share of its rooms that it can hold."""
-    is_deep = (areas.deep + draw(areas.key, "axis") * 1.4 > areas.across + 0.4) & (areas.deep > 1) | (areas.across == 1)
+def _halve(areas: Areas, houses: int) -> Areas:
+    """Cut each area across its longer side, and give each half a share of its rooms that it can hold.
+
+    Homes numbered below `houses` are houses.
+    """
+    # In the least flat, the larger room must reach the corridor, or the way in would be a room too small for any use.
+    is_least_flat = (areas.across == 2) & (areas.deep == 2) & (areas.rooms == 3) & (areas.home >= houses)
+    is_longer = areas.deep + 1.4 * draw(areas.key, "axis") > areas.across + 0.4
+    is_deep = is_longer & (areas.deep > 1) & ~is_least_flat | (areas.across == 1)
     length, breadth = np.where(is_deep, areas.deep, areas.across), np.where(is_deep, areas.across, areas.deep)
     share = (areas.rooms + (draw(areas.key, "odd") < 0.5)) // 2 / areas.rooms
     cut = np.clip(np.floor(length * share + 1.6 * draw(areas.key, "cut") - 0.3), 1, length - 1).astype(np.intp)

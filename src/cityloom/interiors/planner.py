@@ -13,7 +13,7 @@ from cityloom.interiors.partition import partition
 from cityloom.interiors.walls import clear_boxes, wall_pieces
 from cityloom.interiors.zones import lay_zones
 
-_ATTEMPTS = 4
+_ATTEMPTS = 5
 #: The width of the wall between a stair's two flights.
 STRINGER = 0.1
 
