@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from cityloom.cli import generating, grammars, results, service
+from cityloom.cli import generating, grammars, interiors, results, service
 from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (generating, grammars, results, service):
+for commands in (generating, grammars, results, interiors, service):
     app.add_typer(commands.app)
 
 

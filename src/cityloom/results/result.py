@@ -1,14 +1,19 @@
 """A stored result, read a shard at a time."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypedDict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
 
 import numpy as np
 
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import CityloomError, InputError, MissingFileError
-from cityloom.results.treefile import Node, TreeFile
+from cityloom.results.floorplans.files import write_plan, write_plans
+from cityloom.results.floorplans.rasters import check_resolution
+from cityloom.results.interior import Interior, Interiors
+from cityloom.results.portals import Graph, graph
+from cityloom.results.treefile import Mask, Node, TreeFile
 from cityloom.results.verify import verify
 from cityloom.storage import Store, open_store
 from cityloom.storage.manifest import MANIFEST, Manifest, ShardRecord, digest
@@ -50,9 +55,7 @@ class Result:
         """
         names = [name] if isinstance(name, str) else name
         path = [part.strip() for part in ontology.split("/")] if isinstance(ontology, str) else ontology
-        if area is not None and not (len(area) == 4 and area[0] <= area[2] and area[1] <= area[3]):
-            raise InputError(f"an area is x_min, z_min, x_max, z_max, each least before its greatest, not {list(area)}")
-        shards = [shard for shard in self.manifest.shards if area is None or _meets(shard, area)]
+        shards = self._shards(area)
         return (node for shard in shards for node in _query(self._tree(shard), names, path, where or {}, area))
 
     def names(self) -> set[str]:
@@ -77,9 +80,80 @@ class Result:
         building = next((found for found in chain if found["name"].casefold() in _BUILDINGS), None)
         return Trace(node=chain[-1], building=building, ancestors=chain[:-1])
 
+    def portals(self, building: str | None = None, area: Sequence[float] | None = None) -> Iterator[Graph]:
+        """Each furnished building's rooms and the portals between them, shard by shard.
+
+        `building` is the id of one, or of any node above or below it. `area` holds the building's centre.
+        """
+        return map(graph, self._interiors(building, area, furnished=False))
+
+    def floorplan(
+        self,
+        path: str | os.PathLike[str],
+        building: str | None = None,
+        area: Sequence[float] | None = None,
+        *,
+        floor: int | Sequence[int] = (),
+        resolution: float = 0.05,
+    ) -> dict[str, Any]:
+        """Draw the first building that `portals` would give as a PNG, and write its JSON and rasters beside that.
+
+        `floor` is one level or several, and `resolution` the rasters' metres a pixel. Returns the JSON.
+        """
+        check_resolution(resolution)
+        interior = next(self._interiors(building, area), None)
+        if interior is None:
+            raise InputError("no furnished building is there")
+        return write_plan(interior, Path(path), [floor] if isinstance(floor, int) else floor, resolution)
+
+    def floorplans(
+        self,
+        folder: str | os.PathLike[str],
+        building: str | None = None,
+        area: Sequence[float] | None = None,
+        *,
+        floor: int | Sequence[int] = (),
+        resolution: float = 0.05,
+        progress: Callable[[int], None] | None = None,
+    ) -> dict[str, Any]:
+        """Do as `floorplan` for every building, and return their index. `progress` is told how many are done."""
+        check_resolution(resolution)
+        levels = [floor] if isinstance(floor, int) else floor
+        return write_plans(self._interiors(building, area), Path(folder), levels, resolution, progress)
+
     def verify(self) -> list[str]:
         """What is wrong with the result's files, if anything."""
         return list(verify(self._store, self.manifest))
+
+    def _shards(self, area: Sequence[float] | None) -> list[ShardRecord]:
+        if area is not None and not (len(area) == 4 and area[0] <= area[2] and area[1] <= area[3]):
+            raise InputError(f"an area is x_min, z_min, x_max, z_max, each least before its greatest, not {list(area)}")
+        return [shard for shard in self.manifest.shards if area is None or _meets(shard, area)]
+
+    def _interiors(
+        self, building: str | None, area: Sequence[float] | None, furnished: bool = True
+    ) -> Iterator[Interior]:
+        shards = self._shards(area)
+        if not any(shard.layer("interior") for shard in self.manifest.shards):
+            hint = "generate it with `enabled = true` under [interiors], and see its warnings if you did"
+            raise InputError(Diagnostic("error", "has no interiors", self._store.location, hint=hint))
+        trees = (self._tree(shard) for shard in shards if shard.layer("interior"))
+        sources = ((tree, None) for tree in trees) if building is None else [self._find(building)]
+        for tree, node in sources:
+            interiors = Interiors(tree)
+            if node is not None and not interiors.rows(node):
+                hint = "`cityloom portals` lists those that are"
+                raise InputError(Diagnostic("error", f"no building at {building!r} is furnished", hint=hint))
+            for row in interiors.rows(node, None if area is None else _within(tree, area)):
+                yield interiors.read(row, furnished)
+
+    def _find(self, node: str) -> tuple[TreeFile, int]:
+        for shard in sorted(self.manifest.shards, key=lambda shard: not shard.layer("interior")):
+            tree = self._tree(shard)
+            if (row := tree.find(node)) is not None:
+                return tree, row
+        hint = "`cityloom portals` lists the furnished buildings"
+        raise InputError(Diagnostic("error", f"no node has the id {node!r}", hint=hint))
 
     def _tree(self, shard: ShardRecord) -> TreeFile:
         (file,) = shard.layer("tree")
@@ -99,6 +173,11 @@ def _meets(shard: ShardRecord, area: Sequence[float]) -> bool:
     return all(own[low] <= area[low + 2] + 1e-6 and area[low] <= own[low + 2] + 1e-6 for low in (0, 1))
 
 
+def _within(tree: TreeFile, area: Sequence[float]) -> Mask:
+    x, _, z = tree.centres()
+    return np.asarray((area[0] <= x) & (x <= area[2]) & (area[1] <= z) & (z <= area[3]))
+
+
 def _query(
     tree: TreeFile, names: Sequence[str], path: Sequence[str], where: Mapping[str, object], area: Sequence[float] | None
 ) -> Iterator[Node]:
@@ -108,8 +187,7 @@ def _query(
     if names:
         wanted &= np.any([tree.named(name) for name in names], axis=0)
     if area is not None:
-        x, _, z = tree.centres()
-        wanted &= (area[0] <= x) & (x <= area[2]) & (area[1] <= z) & (z <= area[3])
+        wanted &= _within(tree, area)
     for key, value in where.items():
         wanted &= tree.having(key, value)
     return tree.nodes(wanted)

@@ -1,5 +1,6 @@
 """Reads one shard's parse tree."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import reduce
@@ -14,6 +15,15 @@ from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
 
 Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+
+class Scope(TypedDict):
+    """A box in city coordinates: its lowest corner along its axes, those axes, and its size along each."""
+
+    origin: list[float]
+    axes: list[list[float]]
+    size: list[float]
 
 
 class Node(TypedDict):
@@ -45,6 +55,7 @@ class TreeFile:
             raise CityloomError(f"the tree has format {self._file['format']}, and this version reads up to {FORMAT}")
         self._nodes = self._file["nodes"]
         self.names: list[str] = self._file["names"]
+        self.parents: NDArray[np.int32] = self._nodes["parent"]
         self._run_firsts = [run["first"] for run in self._file["attributes"]]
 
     def __len__(self) -> int:
@@ -59,6 +70,45 @@ class TreeFile:
         """Which nodes have one of these above them."""
         parent = self._nodes["parent"]
         return np.asarray((parent >= 0) & self._inherited(ancestors, ancestors)[parent])
+
+    def nearest(self, wanted: Mask) -> Rows:
+        """For each node, the nearest wanted one at or above it, or else its root."""
+        return nearest_with(self.parents, wanted)
+
+    def depth_first(self, wanted: Mask) -> list[int]:
+        """The wanted nodes' rows, in the order that `nodes` gives them."""
+        rows = {self.id(row): row for row in np.flatnonzero(wanted).tolist()}
+        return [rows[node["id"]] for node in self.nodes(wanted)]
+
+    def find(self, wanted: str) -> int | None:
+        """The row of the node with an id, if it is in this tree."""
+        key = wanted.rpartition(":")[2]
+        candidates = self.parents < 0
+        if re.fullmatch("[0-9a-f]{16}", key):
+            candidates |= self._nodes["key"] == np.uint64(int(key, 16))
+        return next((row for row in np.flatnonzero(candidates).tolist() if self.id(row) == wanted), None)
+
+    def drawing(self) -> Mask:
+        """Which nodes have leaves of their own."""
+        draws = np.zeros(len(self), bool)
+        for leaves in self._leaves():
+            draws[leaves["node"]] = True
+        return draws
+
+    def leaves(self, wanted: Mask) -> Iterator[tuple[int, Scope]]:
+        """The wanted nodes' own leaves, each with its node's row."""
+        for leaves in self._leaves():
+            found = np.flatnonzero(wanted[leaves["node"]])
+            rows = leaves["node"][found]
+            origins = leaves["origin"][:, found] + self._file["starts"]["origin"][:, self._nodes["start"][rows]]
+            columns = rows, origins.T, self._file["axes"][leaves["axes"][found]], leaves["size"][:, found].T
+            for row, origin, axes, size in zip(*(column.tolist() for column in columns), strict=True):
+                yield row, Scope(origin=origin, axes=axes, size=size)
+
+    def _leaves(self) -> list[dict[str, Any]]:
+        """Each layer's leaves."""
+        tables = (self._file, *self._file.values())
+        return [table["leaves"] for table in tables if isinstance(table, dict) and "leaves" in table]
 
     def having(self, key: str, wanted: object) -> Mask:
         """At which nodes an attribute is in force with a value."""
@@ -99,7 +149,7 @@ class TreeFile:
         ]
         while stack:
             row, parent_id, above, inherited = stack.pop()
-            own_id, ontology = self._id(row), [*above, self._file["names"][self._nodes["name"][row]]]
+            own_id, ontology = self.id(row), [*above, self._file["names"][self._nodes["name"][row]]]
             attributes = inherited | self._own_attributes(row)
             stack += [(child, own_id, ontology, attributes) for child in children.get(row, [])[::-1]]
             if wanted[row]:
@@ -131,7 +181,7 @@ class TreeFile:
             needed[rows] = True
         return needed
 
-    def _id(self, row: int) -> str:
+    def id(self, row: int) -> str:
         start: str = self._file["starts"]["id"][self._nodes["start"][row]]
         return node_id(start, self._nodes["parent"][row], int(self._nodes["key"][row]))
 
