@@ -90,7 +90,7 @@ class Classifier:
         self._give(
             "dining", in_home & ~upstairs & ((rooms.size > 1) | ~is_way_in), rooms.home, area + 10 * beside_kitchen
         )
-        self._give("study", in_home & self._has_window & ~is_way_in)
+        self._give("study", in_home & ~is_way_in & (self._has_window | (rooms.size > 1)))
 
     def _offices(self) -> None:
         rooms = self._rooms

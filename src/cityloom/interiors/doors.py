@@ -48,7 +48,7 @@ def connect(bodies: Bodies, rooms: Areas, boxes: Array, windows: Array, standard
     used, reached = _grow_tree(bodies, rooms, contacts)
     ways = contacts.take(used)
     count, child = len(rooms), ways.child
-    span, leaf, has_leaf = _place(rooms, boxes, windows, ways, standards)
+    span, leaf, has_leaf = _place_apart(rooms, boxes, windows, ways, standards)
     doors = Doors(
         np.full(count, -1),
         np.full(count, FRONT),
@@ -65,12 +65,6 @@ def connect(bodies: Bodies, rooms: Areas, boxes: Array, windows: Array, standard
     body = bodies.take(rooms.body[entered])
     middle = (body.entrance + 0.5) * body.width / body.columns
     doors.span[entered] = middle[:, None] + np.array([-0.5, 0.5]) * standards.entrance_width
-
-    # A leaf that would lie across another doorway is left out.
-    onward = np.flatnonzero(doors.parent >= 0)
-    room = doors.parent[onward]
-    thresholds = on_side(boxes[room], doors.side[onward] ^ 2, doors.span[onward], 0, 2 * LEAF_FAR)
-    doors.has_leaf[room[rects.overlap(doors.leaf[room], thresholds)]] = False
     return doors, reached
 
 
@@ -140,13 +134,41 @@ def _grow_tree(bodies: Bodies, rooms: Areas, contacts: _Contacts) -> tuple[Array
     join(from_hall & in_flat[child], home[child], 2 * neighbours[child] + rooms.size[child] + luck)
     from_room = ~is_way[parent] & ~is_dead_end[parent] & (rooms.role[child] != Role.RESTROOM)
     allowed = np.where(in_flat[child], home[child] == home[parent], from_hall | from_room) & ~is_way[child]
-    while join(allowed, child, 1000 * from_hall + rooms.size[parent] + 1.5 * luck):
+    while join(
+        allowed,
+        child,
+        np.where(from_hall, 1000 - 2 * (rooms.role[parent] == Role.STAIRS), rooms.size[parent]) + 1.5 * luck,
+    ):
         pass
     return np.concatenate(used), reached
 
 
-def _place(
+def _place_apart(
     rooms: Areas, boxes: Array, windows: Array, ways: _Contacts, standards: Standards
+) -> tuple[Array, Array, Array]:
+    """`_place`, so that no leaf lies across another doorway.
+
+    That doorway moves to its wall's other end, or the leaf folds back, or in the last resort it is left out.
+    """
+    way_in = np.full(len(rooms), -1)
+    way_in[ways.child] = np.arange(len(ways))
+    before = way_in[ways.parent]
+    moved, folded = np.zeros((2, len(ways)), bool)
+    for remedy in ("move", "move", "fold", "leave out"):
+        span, leaf, has_leaf = _place(rooms, boxes, windows, ways, standards, moved, folded)
+        threshold = on_side(boxes[ways.parent], ways.side ^ 2, span, 0, 2 * LEAF_FAR)
+        is_covered = (before >= 0) & has_leaf[before] & rects.overlap(leaf[before], threshold)
+        if remedy == "move":
+            moved |= is_covered
+        elif remedy == "fold":
+            folded[before[is_covered]] = True
+        else:
+            has_leaf[before[is_covered]] = False
+    return span, leaf, has_leaf
+
+
+def _place(
+    rooms: Areas, boxes: Array, windows: Array, ways: _Contacts, standards: Standards, moved: Array, folded: Array
 ) -> tuple[Array, Array, Array]:
     """Each door's span, its leaf's box, and whether it has a leaf.
 
@@ -159,15 +181,15 @@ def _place(
     at_corner = abs(ways.span - wall) < 1e-6
     lies_along = at_corner & ~windows[ways.child[:, None], next_sides]
     merit = 2.0 * lies_along + at_corner
-    end = (merit[:, 1] + draw(rooms.key[ways.child], "end") - 0.5 > merit[:, 0]) * 1
+    end = ((merit[:, 1] + draw(rooms.key[ways.child], "end") - 0.5 > merit[:, 0]) ^ moved) * 1
     low = np.where(end, ways.span[:, 1] - JAMB - width, ways.span[:, 0] + JAMB)
     span = np.stack([low, low + width], axis=1)
 
     space_before, space_after = low - wall[:, 0], wall[:, 1] - low - width
     folded_span = span + np.where(space_after > space_before, width, -width)[:, None]
-    folds = ~lies_along[every, end] & (np.maximum(space_before, space_after) >= width + JAMB)
+    folds = (folded | ~lies_along[every, end]) & (np.maximum(space_before, space_after) >= width + JAMB)
     beside = wall[every, end][:, None] + np.where(end[:, None], [-LEAF_FAR, -LEAF_NEAR], [LEAF_NEAR, LEAF_FAR])
-    folded, along = (
+    folded_back, along = (
         on_side(box, side, folded_span, LEAF_NEAR, LEAF_FAR),
         on_side(box, side, beside, LEAF_NEAR, LEAF_NEAR + width),
     )
@@ -177,4 +199,4 @@ def _place(
     half = np.minimum(_WIDEST_ARCH, ways.span[:, 1] - ways.span[:, 0] - 2 * JAMB) / 2
     arch = ways.span.mean(axis=1, keepdims=True) + np.stack([-half, half], axis=1)
     has_leaf = ~is_arch & (folds | at_corner[every, end])
-    return np.where(is_arch[:, None], arch, span), np.where(folds[:, None], folded, along), has_leaf
+    return np.where(is_arch[:, None], arch, span), np.where(folds[:, None], folded_back, along), has_leaf

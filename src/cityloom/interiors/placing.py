@@ -168,7 +168,7 @@ def _reach(
     end = np.take_along_axis(nearest, which[..., None, None], axis=2)[:, :, 0]
 
     def is_free(area: Array) -> Array:
-        return ~(rects.overlap(area[:, :, None], taken) & (kinds == SOLID)).any(axis=-1)
+        return np.asarray(~(rects.overlap(area[:, :, None], taken) & (kinds == SOLID)).any(axis=-1))
 
     works, ways = [], []
     for x_first in (True, False):

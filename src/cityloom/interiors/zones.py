@@ -56,11 +56,15 @@ def _spine(each: Bodies, storeys: Storeys) -> tuple[list[_Zone], Array]:
     column, has_stairs = each.entrance, each.storeys > 1
     hall_end = np.where(has_stairs, each.rows - 2, np.maximum(1, each.rows - 1))
     hall = np.where((each.use == FLATS) & (storeys.level == 0), Role.LOBBY, Role.HALL)
+    # Upstairs, a house needs no hall as far as its front wall.
+    spares_hall = (hall_end > 1) | (hall_end == 1) & (draw(numbered(each.key, storeys.level), "front") < 0.3)
+    front = (spares_hall & (each.use == HOUSE) & (storeys.level > 0)) * 1
     zones: list[_Zone] = [
-        (hall, column, 0, column + 1, hall_end),
+        (hall, column, front, column + 1, hall_end),
         (np.where(has_stairs, Role.STAIRS, Role.HOME), column, hall_end, column + 1, each.rows),
-        (Role.HOME, 0, 0, column, each.rows),
-        (Role.HOME, column + 1, 0, each.columns, each.rows),
+        (Role.HOME, 0, 0, each.columns, front),
+        (Role.HOME, 0, front, column, each.rows),
+        (Role.HOME, column + 1, front, each.columns, each.rows),
     ]
     return zones, hall_end >= 0
 

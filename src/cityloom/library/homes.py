@@ -10,7 +10,7 @@ from cityloom.library._rooms import (
     toilet_and_sink,
     trashcan,
 )
-from cityloom.rules import Shape, rule
+from cityloom.rules import Shape, hypot, rule
 
 UNIT = 0.6
 BOOKCASE = 0.8
@@ -22,7 +22,7 @@ def kitchen(s: Shape) -> None:
     least, height, depth = KITCHEN_RUN
     run = s.put(4 * UNIT if s.size.x * s.size.z > 10 else least, height, depth, least=least, step=UNIT)
     table_and_chairs(s, 1.3)
-    refrigerator = s.put(0.7, 1.8, 0.65, near=run)
+    refrigerator = s.put(0.7, 1.8, depth, least=UNIT, near=run)
     refrigerator.goal("Refrigerator")
     for unit in run.repeat("x", UNIT):
         if unit.index == 0 and not refrigerator.exists:
@@ -48,10 +48,13 @@ def bedroom(s: Shape) -> None:
     if not bed.exists:
         bed = s.put(*SINGLE_BED)
     bed.goal("Bed")
-    for _ in range(2 if bed.size.z > 2 else 1):
-        s.put(0.45, 0.5, 0.4, near=bed).goal("Nightstand")
-    dresser = s.put(s.uniform(1.0, 1.5), 0.85, 0.45, least=0.8)
+    s.put(0.45, 0.5, 0.4, near=bed).goal("Nightstand")
+    dresser = s.put(s.uniform(1.0, 1.5), 0.85, 0.45, least=0.6)
     dresser.goal("Dresser")
+    if bed.size.z > 2:
+        second = s.put(0.45, 0.5, 0.4, near=bed)
+        if hypot(second.center.x - bed.center.x, second.center.z - bed.center.z) < 1.4:
+            second.goal("Nightstand")
     if s.chance(0.6):
         hung_over(bed if s.chance(0.5) else dresser, 0.8, 1.25, 0.55, 0.04).goal("Picture")
     s.put(1.5, 2.0, 0.6, least=0.9, step=0.3).goal("Wardrobe")
@@ -86,7 +89,7 @@ def living_room(s: Shape) -> None:
     sofa.goal("Sofa")
     plant(s)
     hung_over(sofa, 1.0, 1.25, 0.65, 0.04).goal("Picture")
-    s.put(1.4, 1.15, 0.42, least=1.2, step=0.2, at="middle", opposite=sofa).goal("Television")
+    s.put(1.4, 1.15, 0.42, least=1.2, step=0.2, at="middle", near=sofa, opposite=sofa).goal("Television")
     s.put(0.45, 0.5, 0.45, near=sofa).goal("Side table")
     s.put(0.8, 0.85, 0.8, near=sofa).goal("Armchair")
     if s.chance(0.5):

@@ -2,7 +2,7 @@
 
 from cityloom.library._faces import LIFT, ledge, walls
 from cityloom.library._palette import BLUE, IRON, WHITE
-from cityloom.rules import Material, Shape, flex, rel, rule
+from cityloom.rules import Material, Shape, flex, floor, rel, rule
 
 SHOPS = ("BAKERY", "CAFE", "BOOKS", "GROCER", "FLOWERS", "PHARMACY", "HARDWARE", "DELI", "TAILOR", "MARKET", "MUSIC")
 FIRMS = ("BANK", "INSURANCE", "EXCHANGE", "SHIPPING", "TELECOM", "STUDIOS")
@@ -10,12 +10,13 @@ ADVERTS = ("HOTEL", "RADIO", "NEWS", "CINEMA", "TRAVEL", "COFFEE")
 
 
 @rule("Sign")
-def sign(s: Shape, words: str = "", use: str = "flats", paint: Material = BLUE) -> None:
+def sign(s: Shape, words: str = "", use: str = "flats", paint: Material = BLUE, taste: float | None = None) -> None:
     """A lettered board on a wall. Without `words`, it names a kind of shop or firm."""
     board = s.face("front")
     ledge(board, 0.08, IRON if use == "office" else WHITE)
     if words == "":
-        words = s.choice(FIRMS) if use == "office" else s.choice(SHOPS)
+        names = FIRMS if use == "office" else SHOPS
+        words = s.choice(names) if taste is None else names[floor(taste * len(names))]  # one name all round a building
     board.inset(0.12 * board.size.y).move(z=0.08 + LIFT).text(words, WHITE if use == "office" else paint)
 
 

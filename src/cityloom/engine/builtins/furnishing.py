@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.engine import rotation
 from cityloom.engine.bases import compose
 from cityloom.engine.builtins.lengths import length, positive
-from cityloom.engine.builtins.plans import in_room, lane, rooms_of
+from cityloom.engine.builtins.plans import NO_SHAPES, NOTHING, in_room, lane, rooms_of
 from cityloom.engine.faults import require
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
@@ -17,10 +17,8 @@ from cityloom.interiors import rows as rows_of_units
 from cityloom.interiors.book import PlanBook
 from cityloom.interiors.columns import Array, rank
 from cityloom.interiors.floorspace import MARGIN, centimetres, lane_width
-from cityloom.rules import Vector
 
 _ROOMS_AT_ONCE = 2048
-_NOTHING = Shapes(Vector(0.0, 0.0, 0.0), Vector(0.0, 0.0, 0.0), real=False)
 
 
 @builtin
@@ -40,7 +38,7 @@ def put(
     require(sizes[1] <= sizes[0], "the least width, {:g}, is above the width", sizes[1])
     book, lanes, room = _rooms_to_change(site, s if opposite is None else s.only_where(opposite.real))
     if book is None or not len(lanes):
-        return _NOTHING
+        return NOTHING
     site.meter.step(0, 400)
     site.meter.add(places=len(lanes))
     point, is_drawn, facing = np.zeros((len(lanes), 2)), np.zeros(len(lanes), bool), np.full(len(lanes), -1)
@@ -85,7 +83,7 @@ def rows(site: Site, s: Shapes, width: Column, depth: Column) -> Series:
     width, depth = positive(s, width), positive(s, depth)
     book, lanes, room = _rooms_to_change(site, s)
     if book is None or not len(lanes):
-        return Series(0.0, (), lambda index: _NOTHING)
+        return NO_SHAPES
     lanes, room = (column[rank(room, np.zeros(len(room))) == 0] for column in (lanes, room))
     wide, deep = (np.maximum(1, centimetres(np.broadcast_to(side, site.frame.size)[lanes])) for side in (width, depth))
     site.meter.step(0, 200)

@@ -28,6 +28,8 @@ from cityloom.rules import Vector
 _LANE_MARGIN = 0.15
 _LOWEST_STOREY = FLOOR + DOOR_HEIGHT + CEILING + 0.1
 _VALUES_PER_BAY = 80
+NOTHING = Shapes(Vector(0.0, 0.0, 0.0), Vector(0.0, 0.0, 0.0), real=False)
+NO_SHAPES = Series(0.0, (), lambda index: NOTHING)
 
 
 @builtin
@@ -64,7 +66,7 @@ def plan(
     if not wanted.any():
         return s
     site.refuse_when()
-    standards = Standards(lane(site), *map(_constant, (wall, play, entrance_width)), _needs(site, needs))
+    standards = Standards(lane(site), _constant(wall), _constant(play), _constant(entrance_width), _needs(site, needs))
     sides = _padded(site, blank, 4, 0.0, "blank")
     given = {"columns": columns, "rows": rows, "storeys": storeys, "entrance": entrance, "bedrooms": bedrooms}
     counts = {name: np.where(wanted, whole(value, name), 1) for name, value in given.items()}
@@ -222,10 +224,11 @@ def doorway(site: Site, s: Shapes, goal: str, leaf: str) -> None:
 
 @builtin
 def walls(site: Site, s: Shapes) -> Series:
+    book, (lanes, room) = site.run.plans, rooms_of(site, s)
+    if book is None:
+        return NO_SHAPES
     first, count = np.zeros(site.frame.size, np.intp), np.zeros(site.frame.size)
-    if book := site.run.plans:
-        lanes, room = rooms_of(site, s)
-        first[lanes], count[lanes] = book.walls_of(room)
+    first[lanes], count[lanes] = book.walls_of(room)
     site.meter.step(site.frame.size, 32)
     return Series(count, (first, count, site.keys().view(np.int64)), partial(_wall, book))
 
