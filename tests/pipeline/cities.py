@@ -11,7 +11,7 @@ from tests.tools import ROOT
 
 FACADE = (ROOT / "examples" / "facade.py").read_text()
 _PRELUDE = """\
-from cityloom.rules import flex, material, param, rule
+from cityloom.rules import flex, material, model, param, rule
 RED = material("red", color="#ff0000")
 GREEN = material("green", color="#00ff00")
 BLUE = material("blue", color="#0000ff")
@@ -94,13 +94,13 @@ def manifest_of(folder):
     return json.loads((folder / "manifest.json").read_bytes())
 
 
-def layer_files(folder, layer):
-    """The path of each shard's file in a layer, by region."""
+def layer_files(folder, layer, lod=0):
+    """The path of each shard's file in a layer, by region. `lod` chooses among an exterior's levels."""
     return {
         tuple(shard["region"]): folder / file["path"]
         for shard in manifest_of(folder)["shards"]
         for file in shard["files"]
-        if file["layer"] == layer
+        if file["layer"] == layer and file.get("lod", 0) == lod
     }
 
 

@@ -1,10 +1,18 @@
-"""Results that several files of tests read, and none changes."""
+"""A folder to work in, and results that several files of tests read and none changes."""
 
 import functools
 
 import pytest
 
 from tests.pipeline.cities import SHEDS, city, generated
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty current folder, in which a spec that is a table finds its files."""
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    return tmp_path / "here"
 
 
 @pytest.fixture(scope="session")

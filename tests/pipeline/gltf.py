@@ -19,6 +19,7 @@ class Surface:
     material: str
     positions: np.ndarray
     normals: np.ndarray
+    tangents: np.ndarray | None
     uvs: np.ndarray
     indices: np.ndarray
 
@@ -29,7 +30,7 @@ class Surface:
 
 
 class Glb:
-    """A file's JSON, and for each node the surfaces of its mesh."""
+    """A file's JSON, and for each node that has a mesh, that mesh's surfaces."""
 
     def __init__(self, path):
         data = path.read_bytes()
@@ -39,6 +40,7 @@ class Glb:
         self.meshes = [
             [self._surface(primitive, node) for primitive in self.document["meshes"][node["mesh"]]["primitives"]]
             for node in self.document["nodes"]
+            if "mesh" in node
         ]
 
     @property
@@ -54,12 +56,14 @@ class Glb:
         return np.concatenate(self.mesh_positions)
 
     def _surface(self, primitive, node):
-        assert not {"matrix", "rotation", "scale", "children"} & node.keys(), "nodes are only translated"
+        assert not {"matrix", "children"} & node.keys(), "nodes are flat, with a translation, rotation and scale"
+        axes, scale = axes_of(node), node.get("scale", 1)
         attributes = {name: self._array(number) for name, number in primitive["attributes"].items()}
         return Surface(
             material=self.document["materials"][primitive["material"]]["name"],
-            positions=attributes["POSITION"].astype(float) + node.get("translation", 0),
-            normals=attributes["NORMAL"],
+            positions=attributes["POSITION"].astype(float) * scale @ axes + node.get("translation", 0),
+            normals=attributes["NORMAL"] @ axes,
+            tangents=attributes.get("TANGENT"),
             uvs=attributes["TEXCOORD_0"],
             indices=self._array(primitive["indices"]).reshape(-1, 3),
         )
@@ -71,6 +75,13 @@ class Glb:
         offset = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         strides = view.get("byteStride", width * component.itemsize), component.itemsize
         return np.ndarray((accessor["count"], width), component, self._binary, offset, strides)
+
+
+def axes_of(node):
+    """Where a node's rotation takes x, y and z, as rows."""
+    *vector, w = node.get("rotation", (0, 0, 0, 1))
+    twice = 2 * np.cross(vector, np.eye(3))
+    return np.eye(3) + w * twice + np.cross(vector, twice)
 
 
 def exteriors(folder):

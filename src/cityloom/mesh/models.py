@@ -1,6 +1,7 @@
 """A user's model as meshes under the vertex limit, which all its copies share."""
 
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -8,9 +9,19 @@ from cityloom.assets.model import Model, Part
 from cityloom.mesh.splitting import split_triangles
 from cityloom.mesh.surface import Mesh, Run, Surface
 
+#: By a model's first part, and then by vertex limit. A file is written with one copy of each mesh that it is given,
+#: so these must last as long as the model, and be the same whatever simpler versions the model was named with.
+_MESHES: WeakKeyDictionary[Part, dict[int, list[Mesh]]] = WeakKeyDictionary()
 
-@lru_cache(maxsize=32)
+
 def model_meshes(model: Model, limit: int) -> list[Mesh]:
+    by_limit = _MESHES.setdefault(model.parts[0], {})
+    if limit not in by_limit:
+        by_limit[limit] = _split(model, limit)
+    return by_limit[limit]
+
+
+def _split(model: Model, limit: int) -> list[Mesh]:
     meshes: list[Mesh] = []
     room = 0
     for part in model.parts:
