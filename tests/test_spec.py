@@ -121,6 +121,37 @@ def test_a_value_of_the_wrong_kind_or_size_names_its_key(key, value):
     assert refusal(parse_spec, table_with(key, value)).startswith(f"error: {key}: ")
 
 
+GRID_TABLE, CHAIR = {"grid": {"width": 2, "length": 2}}, {"goal": "Chair", "size": [1, 1, 1]}
+TILES = {"plain": "a.glb", "edge": "b.glb", "corner": "c.glb"}
+
+
+@pytest.mark.parametrize(
+    ("table", "key"),
+    [
+        ({}, "grid"),
+        (GRID_TABLE | {"object": CHAIR}, "grid"),
+        ({"object": CHAIR | {"size": [1, 1]}}, "object.size"),
+        ({"object": CHAIR | {"size": [1, -1, 1]}}, "object.size"),
+        ({"object": CHAIR | {"size": [1, 1e-9, 1]}}, "object.size"),
+        ({"object": CHAIR | {"count": 2.5}}, "object.count"),
+        ({"object": CHAIR, "models": TILES}, "models.plain"),
+        (GRID_TABLE | {"models": {"small": "a.glb"}}, "models.small"),
+        (GRID_TABLE | {"models": {"small": [{"path": "a.glb", "weight": 0}]}}, "models.small"),
+        (GRID_TABLE | {"models": {"big": [{"path": "a.glb", "simpler": ["b.glb"] * 5}]}}, "models.big"),
+        (GRID_TABLE | {"models": {"big": ["a.glb"], "margin": 3}}, "models"),
+        (GRID_TABLE | {"restrict": ["libary"]}, "restrict"),
+        (GRID_TABLE | {"attach": {"node": "Spawn"}}, "attach"),
+        (GRID_TABLE | {"attach": [{"node": "Spawn", "share": 25}]}, "attach"),
+        (GRID_TABLE | {"attach": [{"node": "Spawn", "offset": [0, float("nan"), 0]}]}, "attach"),
+        (GRID_TABLE | {"attach": [{"node": "Spawn", "data": {"a": float("inf")}}]}, "attach"),
+        (GRID_TABLE | {"attach": [{"node": "Spawn", "data": {"a": "é" * 1000}}]}, "attach"),
+        (GRID_TABLE | {"attach": [{"node": "Spawn", "data": {"a": "\ud800"}}]}, "attach"),
+    ],
+)
+def test_a_fault_in_an_object_a_model_or_an_attachment_names_its_key(table, key):
+    assert refusal(parse_spec, table).startswith(f"error: {key}")
+
+
 def test_every_bad_key_is_reported_at_once():
     with pytest.raises(InputError) as caught:
         parse_spec({"seed": "x", "grid": {"width": -1}, "output": {"size": 1}})

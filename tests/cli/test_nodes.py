@@ -43,7 +43,7 @@ def test_each_line_is_a_node_in_city_coordinates(cityloom, out):
         "size": [2, 3, 4],
         "attributes": tile["attributes"] | {"colour": "grün"},
     }
-    assert light["attributes"] == post["attributes"] | {"range": 7.5}
+    assert light["attributes"] == post["attributes"] | {"range": 7.5, "color": "#ffffff", "intensity": 100}
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,43 @@ def test_each_line_is_a_node_in_city_coordinates(cityloom, out):
 )
 def test_names_choose_the_nodes(cityloom, out, options, names):
     assert [node["name"] for node in parsed(cityloom("nodes", out, *options))] == names * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--ontology", "Block/Light"], [("Light", 0), ("Light", 1)]),
+        (["--where", "colour=grün", "--where", "col=1"], [("Lamp post", 1), ("Light", 1)]),
+        (["--where", "border_west=true", "--name", "Block"], [("Block", 0)]),
+        (["--where", "range=7.5", "--area", "-5", "-60", "60", "0"], [("Light", 0)]),
+    ],
+)
+def test_filters_combine(cityloom, out, options, expected):
+    found = parsed(cityloom("nodes", out, *options))
+    assert [(node["name"], node["attributes"]["col"]) for node in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "message"),
+    [
+        (["--where", "col"], 2, "--where takes KEY=VALUE"),
+        (["--area", "9", "0", "1", "5"], 2, "each least before its greatest"),
+        (["--ontology", "Block/Lihgt"], 0, "did you mean 'Light'?"),
+    ],
+)
+def test_a_slip_in_a_filter_is_pointed_out(cityloom, out, options, code, message):
+    run = cityloom("nodes", out, *options)
+    assert (run.code, run.out) == (code, "")
+    assert message in run.err
+
+
+def test_trace_prints_a_triangles_node_and_refuses_one_that_is_not_there(cityloom, tmp_path):
+    path = layer_files(generated(city(1, 1, FACADE), tmp_path), "exterior")[0, 0].relative_to(tmp_path)
+    (trace,) = parsed(cityloom("trace", ".", path, 0, 1, 399))
+    assert (trace["node"]["name"], trace["building"], len(trace["ancestors"])) == ("Bay", None, 1)
+    for arguments, message in (([path, 0, 1, 400], "has no triangle 400"), (["preview.png", 0], "full-detail GLB")):
+        run = cityloom("trace", ".", *arguments)
+        assert (run.code, message in run.err) == (2, True)
 
 
 def test_a_reader_that_stops_early_is_no_error(tmp_path):

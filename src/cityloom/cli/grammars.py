@@ -60,13 +60,8 @@ def goals(
     print("Goals")
     for goal in public:
         reads = f"; reads {', '.join(goal['attributes'])}" if goal["attributes"] else ""
-        print(
-            printable(
-                f"  {goal['name']:<{width}}  {goal['summary']} ({', '.join(goal['files'])}{reads})".replace(
-                    "   (", "  ("
-                )
-            )
-        )
+        about = f"{goal['summary']} ({', '.join(goal['files'])}{reads})"
+        print(printable(f"  {goal['name']:<{width}}  {about.lstrip()}"))
     print("\nParams")
     for param in params:
         print(printable(f"  {param['name']:<{width}}  {json.dumps(param['default'])} ({param['file']})"))

@@ -1,0 +1,59 @@
+"""Textures, objects, messages and models, through the service."""
+
+import json
+
+import pytest
+
+import cityloom
+from cityloom.specerrors import parse_spec
+from tests.pipeline.cities import city, grammar, snapshot
+from tests.pipeline.model_files import boxes_obj
+
+CRATES = grammar("""
+    WOOD = material("wood", texture="wood", normal_texture="wood")
+
+    @rule("Crate")
+    def crate(s, variant):
+        s.fill(WOOD)
+        s.top().mark("Light")
+        s.note("packed")
+        if variant > 2:
+            s.warn("heavy")
+""")
+
+
+def test_textured_objects_arrive_as_generate_writes_them_with_their_messages(service, user, tmp_path):
+    spec = {
+        "grammars": [{"name": "crates.py", "source": CRATES}],
+        "object": {"goal": "Crate", "size": [2, 1, 2], "count": 5},
+        "attach": [{"node": "Crate", "data": {"loot": [1, None]}}],
+        "output": {"region_size": 6, "lights": True},
+    }
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    run = service.command(
+        "submit", tmp_path / "spec.json", "-o", tmp_path / "served", "--json", CITYLOOM_TOKEN=user.token
+    )
+    assert run.returncode == 0, run.stderr
+    cityloom.generate(spec, tmp_path / "embedded", workers=1)
+    assert snapshot(tmp_path / "served") == snapshot(tmp_path / "embedded")
+    assert len(list(tmp_path.glob("served/shards/shared/*.png"))) == 2
+    messages = [
+        (found["severity"], found["message"], found["count"]) for found in json.loads(run.stdout)["diagnostics"]
+    ]
+    assert messages == [("note", "packed", 5), ("warning", "heavy", 2)]
+    assert "heavy (2 times)" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        city(1, 1) | {"models": {"small": ["hut.obj"]}},
+        city(1, 1, CRATES.replace("Crate", "Block") + "M = model('hut.obj')"),
+    ],
+    ids=["table", "grammar"],
+)
+def test_a_job_that_names_a_model_fails_for_free_and_opens_no_file_of_the_workers(service, user, spec):
+    (service.folder / "hut.obj").write_text(boxes_obj(((0, 0, 0), (1, 1, 1))))
+    job = user.run(parse_spec(spec))
+    assert (job.state, job.fault, job.energy.charged) == ("failed", "input", 0)
+    assert "'hut.obj' cannot be read: no files came with this job; use 'cityloom generate'" in str(job.diagnostics[0])
