@@ -18,6 +18,8 @@ WEST, DOWN, NORTH = (-1, 0, 0), (0, -1, 0), (0, 0, -1)
 #: A solid 4 wide, 3 high and 2 deep, whose lowest corner is at (3, 0, 4).
 BOX = "s.resize(x=4, z=2).extrude(3)"
 NOTHING = "s.inset(6)"
+#: The names that only interiors use, which have tests and a page of their own.
+INDOORS = {"plan", "rooms", "walls", "doorway", "put", "rows", "near_window", "has_interior", "lane"}
 
 
 def source(body, others=""):

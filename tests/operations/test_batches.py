@@ -8,7 +8,7 @@ import pytest
 
 from cityloom import InputError
 from cityloom.grammar.signatures import METHODS
-from tests.operations.support import BOX, NOTHING, drawn, fault, run
+from tests.operations.support import BOX, INDOORS, NOTHING, drawn, fault, run
 
 KINDS = [
     "s",
@@ -83,7 +83,7 @@ def ends_well(body):
 
 def test_these_tests_cover_every_operation_on_shapes():
     elsewhere = {"goal", "place", "uniform", "randint", "chance", "choice"}
-    assert set(re.findall(r"\.(\w+)\(", "".join(STATEMENTS))) | elsewhere == set(METHODS)
+    assert set(METHODS) - INDOORS == set(re.findall(r"\.(\w+)\(", "".join(STATEMENTS))) | elsewhere
 
 
 @pytest.mark.parametrize("statement", STATEMENTS, ids=named)

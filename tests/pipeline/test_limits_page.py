@@ -24,7 +24,9 @@ def test_the_page_gives_every_limit_its_value():
 
 def test_the_ranges_of_the_specs_keys_are_those_that_it_accepts():
     def parse_with(section, name, value):
-        table = {"grid": {"width": 1, "length": 1}}
+        table = (
+            {"object": {"goal": "A", "size": [1, 1, 1]}} if section == "object" else {"grid": {"width": 1, "length": 1}}
+        )
         table.setdefault(section, {})[name] = value
         return parse_spec(table)
 

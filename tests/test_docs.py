@@ -1,0 +1,99 @@
+"""The manual's examples run, its tables are complete, and mypy understands grammars.
+
+A page's blocks are taken in order, in one folder. A block whose first line is a comment with a file's name is saved as
+that file. Other Python is run, each line of `sh` is run, and `text` is what the last command printed.
+"""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cityloom import spec
+from cityloom.cli import main
+from cityloom.grammar.signatures import IMPORTABLE, METHODS, PROPERTIES, PYTHON
+from tests.assets.samples import image_file
+from tests.operations.support import INDOORS
+from tests.pipeline.cities import city, generated
+from tests.pipeline.model_files import boxes_obj, hills
+from tests.tools import ROOT
+
+PAGES = {name: (ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("language", "spec", "models", "results")}
+SAMPLES = {"glb": hills(3, 3)[0], "obj": boxes_obj(((0, 0, 0), (1, 1, 1))).encode(), "png": image_file()}
+
+
+def blocks(page):
+    """Each example's language, the name of its file or "", and its text."""
+    for language, text in re.findall(r"^```(\w*)\n(.*?)^```$", PAGES[page], re.MULTILINE | re.DOTALL):
+        name = re.match(r"# (\w+\.\w+)\n", text)
+        if language:
+            yield language, name[1] if name else "", text
+
+
+def save_with_its_files(name, text):
+    Path(name).write_text(text, "utf-8")
+    for path, suffix in re.findall(r'"([\w/]+\.(glb|obj|png))"', text):
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_bytes(SAMPLES[suffix])
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_example_runs(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    if page == "results":
+        generated(city(2, 1, big_share=0), "out")
+    printed = ""
+    for language, name, text in blocks(page):
+        if name:
+            save_with_its_files(name, text)
+            assert any(name in other for _, other_name, other in blocks(page) if other_name != name), "it is never used"
+        elif language == "python":
+            exec(text, {"__name__": "__main__"})
+            assert capsys.readouterr().out
+        elif language == "sh":
+            for line in text.splitlines():
+                monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
+                with pytest.raises(SystemExit) as stop:
+                    main()
+                out, printed = capsys.readouterr()
+                fails = line.endswith("# exits with 2")
+                assert (stop.value.code, bool(out), bool(printed)) == (2 * fails, True, fails), (line, printed)
+        else:
+            assert (language, text) == ("text", printed)
+
+
+def test_the_language_page_has_every_operation():
+    names = {*IMPORTABLE, *METHODS, *PYTHON, *(name for properties in PROPERTIES.values() for name in properties)}
+    documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", PAGES["language"] + PAGES["models"]))
+    assert names - INDOORS - documented == set()
+
+
+@pytest.mark.parametrize("table", ["Spec", "Grid", "Object", "Attachment", "Output", "Models", "ModelFile"])
+def test_the_spec_page_has_every_key(table):
+    documented = set(re.findall(r"`\[*(\w+)\]*`", PAGES["spec"] + PAGES["models"]))
+    assert set(getattr(spec, table).model_fields) - documented <= {"interiors"}
+
+
+def test_mypy_passes_the_library_and_the_examples_and_catches_a_wrong_argument(tmp_path):
+    # Only what a grammar imports is copied, which spares mypy the engine and numpy.
+    source, package = ROOT / "src" / "cityloom", tmp_path / "cityloom"
+    shutil.copytree(source / "library", package / "library")
+    (package / "assets").mkdir()
+    for path in ("rules.py", "assets/material.py"):
+        shutil.copy(source / path, package / path)
+    for folder in (package, package / "assets"):
+        (folder / "__init__.py").touch()
+    for name, text in ((name, text) for page in PAGES for _, name, text in blocks(page) if name.endswith(".py")):
+        (tmp_path / name).write_text(text, "utf-8")
+    before, _, after = (source / "library" / "furniture.py").read_text("utf-8").partition('.split("x"')
+    (tmp_path / "spoilt.py").write_text(f'{before}.split("w"{after}', "utf-8")
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-site-packages", "--config-file=", ".", ROOT / "examples"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    line = before.count("\n") + 1
+    assert re.findall(r"^(\S+): error: .*\[(.*)\]$", run.stdout, re.MULTILINE) == [(f"spoilt.py:{line}", "arg-type")], (
+        run
+    )
