@@ -68,7 +68,12 @@ class Classifier:
         # A bedroom may lead to a bathroom, but for choice to nothing else.
         is_quiet = np.bincount(self._parent[(self._parent >= 0) & ~self._is("bathroom")], minlength=len(rooms)) == 0
         private = 100 * sleeps + 30 * is_quiet + 20 * self._has_window - 60 * is_way_in
-        self._give("bedroom", in_home, rooms.home, private + luck + np.where(is_house, np.minimum(area, 16), -area))
+        self._give(
+            "bedroom",
+            in_home,
+            rooms.home,
+            private + luck + np.where(is_house | (bays_on_floor > 6), np.minimum(area, 16), -area),
+        )
         self._give(
             "kitchen",
             in_home,

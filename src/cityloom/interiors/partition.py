@@ -7,7 +7,7 @@ from cityloom.interiors.model import HOUSE, Areas, Bodies, Role
 from cityloom.interiors.zones import has_spine
 
 #: In bays: the least home, a usual flat, and the least open office.
-_LEAST_HOME, _FLAT, OPEN_OFFICE = 3, 8, 9
+_LEAST_HOME, _FLAT, OPEN_OFFICE = 4, 8, 9
 #: A house with this many bays on a floor, its hall aside, has room for a library.
 BIG_HOUSE = 9
 
@@ -90,7 +90,7 @@ def _units(bodies: Bodies, zones: Areas) -> Areas:
     units.role = np.where((units.role == Role.HOME) & (units.size < _LEAST_HOME), Role.STORE, units.role)
     is_home = units.role == Role.HOME
     rooms = np.floor(0.45 * units.size + 1.4 + 0.8 * draw(units.key, "rooms")).astype(np.intp)
-    units.rooms = np.where(is_home, np.minimum(np.maximum(rooms, _LEAST_HOME), units.size), units.rooms)
+    units.rooms = np.where(is_home, np.minimum(np.maximum(rooms, 3), units.size), units.rooms)
     units.home = np.where(is_home, np.arange(len(units)), -1)
     return units
 
@@ -100,13 +100,15 @@ def _halve(areas: Areas, houses: int) -> Areas:
 
     Homes numbered below `houses` are houses.
     """
-    # In the least flat, the larger room must reach the corridor, or the way in would be a room too small for any use.
-    is_least_flat = (areas.across == 2) & (areas.deep == 2) & (areas.rooms == 3) & (areas.home >= houses)
+    # In the least flat, the way in leads to both other rooms, and must be the large one to be of any use itself.
+    is_flat = areas.home >= houses
+    is_least_flat = is_flat & (areas.size == _LEAST_HOME) & (areas.rooms == 3)
     is_longer = areas.deep + 1.4 * draw(areas.key, "axis") > areas.across + 0.4
     is_deep = is_longer & (areas.deep > 1) & ~is_least_flat | (areas.across == 1)
     length, breadth = np.where(is_deep, areas.deep, areas.across), np.where(is_deep, areas.across, areas.deep)
     share = (areas.rooms + (draw(areas.key, "odd") < 0.5)) // 2 / areas.rooms
     cut = np.clip(np.floor(length * share + 1.6 * draw(areas.key, "cut") - 0.3), 1, length - 1).astype(np.intp)
+    cut = np.select([is_least_flat, is_flat & (areas.size == 3) & (areas.rooms == 2)], [1, 2], cut)
     rooms = np.floor(areas.rooms * cut / length + draw(areas.key, "share")).astype(np.intp)
     rooms = np.clip(
         rooms, np.maximum(1, areas.rooms - (length - cut) * breadth), np.minimum(areas.rooms - 1, cut * breadth)

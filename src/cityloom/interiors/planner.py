@@ -6,14 +6,14 @@ import numpy as np
 
 from cityloom.interiors import doors
 from cityloom.interiors.classify import Classifier
-from cityloom.interiors.columns import Array, Table, derived, rank
+from cityloom.interiors.columns import Array, Table, numbered, rank
 from cityloom.interiors.floorspace import Floorspace, lane_width, reserve_lanes
 from cityloom.interiors.model import HOUSE, JAMB, ROOM_TYPES, Bodies, Doors, Openings, Role, Standards
 from cityloom.interiors.partition import partition
 from cityloom.interiors.walls import clear_boxes, wall_pieces
 from cityloom.interiors.zones import lay_zones
 
-_ATTEMPTS = 5
+_ATTEMPTS = 8
 #: The width of the wall between a stair's two flights.
 STRINGER = 0.1
 
@@ -70,10 +70,16 @@ def plan_bodies(bodies: Bodies, standards: Standards) -> tuple[Plans, Array]:
     """
     first_rooms, parts = np.full(len(bodies), -1), list[Plans]()
     waiting = np.arange(len(bodies))
+    redraws = np.zeros((len(bodies), bodies.storeys.max()), np.intp)
     for attempt in range(_ATTEMPTS):
+        # A house is drawn afresh. A tall building keeps its sound storeys, or some storey would always fail.
         some = bodies.take(waiting)
-        some.key = derived(some.key, f"attempt:{attempt}")
-        plans, is_sound, is_good = _attempt(some, standards)
+        some.key = numbered(some.key, attempt * (some.use == HOUSE))
+        plans, is_faulty, is_wasted = _attempt(some, redraws[waiting], standards)
+        body = plans.rooms.body
+        redraws[waiting[body[is_faulty]], plans.rooms.level[is_faulty]] += 1
+        is_sound = np.isin(np.arange(len(some)), body) & ~np.isin(np.arange(len(some)), body[is_faulty])
+        is_good = np.bincount(body, is_wasted, len(some)) == 0
         firsts = np.searchsorted(plans.rooms.body, np.arange(len(some)))
         # A house that falls short tries again, but a sound plan will do in the end.
         is_done = is_sound & ((some.use != HOUSE) | is_good & (bedrooms(plans.rooms, firsts) >= some.bedrooms))
@@ -93,10 +99,9 @@ def bedrooms(rooms: Rooms, first_rooms: Array) -> Array:
     return np.asarray(np.bincount(plan, np.append(rooms.type == ROOM_TYPES.index("bedroom"), False))[plan[first_rooms]])
 
 
-def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array, Array]:
-    """Plans, which of them are sound, and which waste no large room on a bathroom."""
-    zones, has_core = lay_zones(bodies)
-    areas = partition(bodies, zones)
+def _attempt(bodies: Bodies, redraws: Array, standards: Standards) -> tuple[Plans, Array, Array]:
+    """Plans; which of their rooms make one unsound; and which are bathrooms that are larger than they need be."""
+    areas = partition(bodies, lay_zones(bodies, redraws))
     boxes, windows = clear_boxes(bodies, areas, standards)
     ways_in, reached = doors.connect(bodies, areas, boxes, windows, standards)
     openings = doors.openings(areas, ways_in)
@@ -108,11 +113,9 @@ def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array, Array]
     is_stairs, is_core = areas.role == Role.STAIRS, np.isin(areas.role, (Role.STAIRS, Role.LIFT))
     is_cramped = np.minimum(width, depth - is_core * bodies.well[areas.body]) < standards.door_width + 2 * JAMB
     is_cramped |= is_stairs & (width < 2 * standards.lane + STRINGER)
-    has_no_fault = np.bincount(areas.body, ~reached | is_lacking | is_cramped, len(bodies)) == 0
     has_a_use = np.bincount(areas.body, np.isin(areas.role, (Role.HOME, Role.WORK, Role.SHOP)), len(bodies)) > 0
-
+    is_faulty = ~reached | is_lacking | is_cramped | ~has_a_use[areas.body]
     is_wasted = (classifier.types == ROOM_TYPES.index("bathroom")) & (areas.size > 1)
-    is_good = np.bincount(areas.body, is_wasted, len(bodies)) == 0
 
     in_order = np.zeros(len(areas))
     homes, first_rooms = np.unique(areas.home, return_index=True)
@@ -128,8 +131,4 @@ def _attempt(bodies: Bodies, standards: Standards) -> tuple[Plans, Array, Array]
         np.where(areas.home >= 0, home_numbers[np.searchsorted(homes, areas.home)], bodies.use[areas.body] == HOUSE),
         rank(storey * len(ROOM_TYPES) + classifier.types, in_order),
     )
-    return (
-        Plans(rooms, ways_in, space, *wall_pieces(boxes, windows, openings)),
-        has_core & has_no_fault & has_a_use,
-        is_good,
-    )
+    return Plans(rooms, ways_in, space, *wall_pieces(boxes, windows, openings)), is_faulty, is_wasted

@@ -36,20 +36,27 @@ def has_spine(bodies: Bodies) -> Array:
     return np.asarray(((bodies.use == HOUSE) | is_narrow) & (top_tier(bodies) == 0))
 
 
-def lay_zones(bodies: Bodies) -> tuple[Areas, Array]:
-    """Every storey's zones, and which bodies have room for their core. The others have no zones."""
+def lay_zones(bodies: Bodies, redraws: Array) -> Areas:
+    """Every storey's zones. A body that has no room for its core has none.
+
+    `redraws` counts, for each body and level, how often that storey's rooms have been drawn before.
+    """
     body, level = expand(bodies.storeys)
     storeys, each = Storeys(body, level, tier_at(bodies, body, level)), bodies.take(body)
     spine = has_spine(each)
     (with_spine, spine_fits), (with_corridor, corridor_fits) = _spine(each, storeys), _corridor(each, storeys)
-    fits, key, parts = np.where(spine, spine_fits, corridor_fits), numbered(each.key, level), []
+    fits, key, parts = (
+        np.where(spine, spine_fits, corridor_fits),
+        numbered(numbered(each.key, level), redraws[body, level]),
+        [],
+    )
     for applies, zones in ((spine, with_spine), (~spine, with_corridor)):
         for number, (role, *edges) in enumerate(zones):
             cells = np.stack(np.broadcast_arrays(*edges, body)[:4], axis=1)
             ones = np.ones(len(body), np.intp)
             zone = Areas(derived(key, f"zone:{number}"), body, level, cells, role * ones, -ones, ones)
             parts.append(zone.take(applies & fits & (zone.across > 0) & (zone.deep > 0)))
-    return Areas.joined(parts), fits[level == 0]
+    return Areas.joined(parts)
 
 
 def _spine(each: Bodies, storeys: Storeys) -> tuple[list[_Zone], Array]:
