@@ -53,9 +53,9 @@ def install_node_packages() -> str | None:
     try:
         run_if_changed(NODE_FOLDER / "node_modules" / "installed.stamp", inputs, install)
     except FileNotFoundError:
-        return "For gltf-validator, install Node.js with npm and run `make tools`."
+        return "For gltf-validator and Recast, install Node.js with npm and run `make tools`."
     except subprocess.CalledProcessError:
-        return "For gltf-validator, get `npm ci` to pass in tests/node."
+        return "For gltf-validator and Recast, get `npm ci` to pass in tests/node."
     return None
 
 

@@ -1,0 +1,1 @@
+"""Checks interiors from the written result alone, never from what the planner reserved."""

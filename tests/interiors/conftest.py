@@ -1,0 +1,41 @@
+"""One furnished building of each kind, several times over, which most tests share."""
+
+import shutil
+
+import pytest
+
+from tests.interiors.buildings import FULL_SIZE, sampler
+from tests.interiors.tree import trees_of
+from tests.pipeline.cities import generated
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    spec = sampler(12 if FULL_SIZE else 3, output={"region_size": 720})
+    folder = generated(spec, tmp_path_factory.mktemp("town"))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def tree(town):
+    (only,) = trees_of(town)
+    return only
+
+
+@pytest.fixture(scope="session")
+def rooms(tree):
+    found = tree.named("Room")
+    assert found
+    return found
+
+
+@pytest.fixture
+def grow(tmp_path):
+    """A function from a spec to the tree of its one shard. The result is in `tmp_path`."""
+
+    def generate(spec):
+        (only,) = trees_of(generated(spec, tmp_path))
+        return only
+
+    return generate
