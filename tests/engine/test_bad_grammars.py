@@ -63,9 +63,9 @@ BAD = {
     "an enormous repeat": (start_rule('for x in s.repeat("x", 1e-6 / 9):\n    x.fill(STONE)'), "turns of one loop"),
     "repeats of repeats": (
         start_rule('for x in s.repeat("x", 0.001):\n    for z in x.repeat("z", 0.01):\n        z.fill(STONE)'),
-        "4,000,000 leaves",
+        "7,000,000 leaves",
     ),
-    "millions of boxes": (start_rule("for _ in range(10**7):\n    s.extrude(1).fill(STONE)"), "30,000,000 vertices"),
+    "millions of boxes": (start_rule("for _ in range(10**7):\n    s.extrude(1).fill(STONE)"), "36,000,000 vertices"),
     "an endless range": (start_rule("for _ in range(10**15):\n    pass"), "turns of one loop"),
     "loops that emit nothing": (
         start_rule("for _ in range(10**7):\n    for _ in range(1000):\n        pass"),

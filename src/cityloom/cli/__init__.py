@@ -1,5 +1,6 @@
 """The `cityloom` command. Commands import what they need when they run, so that starting stays quick."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -25,6 +26,8 @@ def main() -> None:
     # Shards are the unit of parallel work; BLAS reads these when numpy is first imported.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit its encoding
     debug = "--debug" in sys.argv
     try:
         app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="cityloom")

@@ -10,6 +10,7 @@ import typer
 from cityloom.cli.report import AsJson, print_diagnostics
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import InputError
+from cityloom.names import folded
 
 app = typer.Typer()
 ResultArgument = Annotated[str, typer.Argument(help="A result's folder, or s3://bucket/prefix.")]
@@ -45,7 +46,7 @@ def nodes(
     asked = [*(name or ()), *(part.strip() for part in (ontology or "*").split("/") if part.strip() != "*")]
     if asked and not found and area is None:
         known = opened.names()
-        unknown = [one for one in asked if one.casefold() not in map(str.casefold, known)]
+        unknown = [one for one in asked if folded(one) not in map(folded, known)]
         print_diagnostics(
             Diagnostic("warning", f"no node is named {one!r}", hint=did_you_mean(one, known)) for one in unknown
         )

@@ -8,12 +8,14 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom import limits
 from cityloom.assets.model import Model
 from cityloom.engine.bases import Axes, Bases
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
 from cityloom.engine.values import Column, Lanes, Value
+from cityloom.names import folded
 from cityloom.rules import Material
 
 Indices = NDArray[np.int32]
@@ -114,7 +116,7 @@ class ParseTree:
 
     def named(self, name: str) -> Lanes:
         """The nodes that have a name, in any letter case."""
-        return np.flatnonzero(np.array([found.casefold() == name.casefold() for found in self.names])[self.nodes.name])
+        return np.flatnonzero(np.array([folded(found) == folded(name) for found in self.names])[self.nodes.name])
 
     def node_ids(self, rows: Lanes) -> list[str]:
         columns = (column[rows].tolist() for column in (self.nodes.start, self.nodes.parent, self.nodes.key))
@@ -160,9 +162,10 @@ _Rows = TypeVar("_Rows", Nodes, Leaves)
 
 
 class Growing(Generic[_Rows]):
-    """Columns with room at their ends."""
+    """Columns with room at their ends, which costs nothing until it is touched. The meter keeps them to `limit`."""
 
-    def __init__(self, kind: type[_Rows]) -> None:
+    def __init__(self, kind: type[_Rows], limit: int) -> None:
+        self._limit = limit
         self.columns: _Rows = kind.empty(4096)
         self.length = 0
 
@@ -170,7 +173,7 @@ class Growing(Generic[_Rows]):
         """Add rows, and return the first one's number."""
         first, self.length = self.length, self.length + rows
         if self.length > len(self.columns):
-            old, self.columns = self.columns, self.columns.empty(4 * self.length)  # untouched pages cost nothing
+            old, self.columns = self.columns, self.columns.empty(min(4 * self.length, self._limit))
             for name, column in vars(self.columns).items():
                 column[..., :first] = getattr(old, name)[..., :first]
         for name, column in vars(self.columns).items():
@@ -187,7 +190,7 @@ class TreeBuilder:
 
     def __init__(self, meter: Meter, start_ids: list[str], start_origins: Triples) -> None:
         self.start_ids, self.start_origins = start_ids, start_origins
-        self.nodes, self.leaves = Growing(Nodes), Growing(Leaves)
+        self.nodes, self.leaves = Growing(Nodes, limits.NODES), Growing(Leaves, limits.LEAVES)
         self.placements: list[Placements] = []
         self.attributes: list[AttributeRun] = []
         self.bases = Bases(meter)

@@ -1,5 +1,6 @@
 """The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
 
+import struct
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,15 +17,17 @@ from cityloom.mesh.combine import Combined
 from cityloom.mesh.layers import EXTERIOR
 from cityloom.mesh.scene import Scene
 from cityloom.rules import Material
+from cityloom.storage.store import Chunks
 
 FORMAT = 1
+_ROWS_AT_ONCE = 16_384
 
 
-def encode_tree(scenes: Mapping[str, Scene]) -> bytes:
+def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
     """The exterior's leaves stand beside the nodes, and each other layer's under that layer's name."""
     tree, nodes = scenes[EXTERIOR].tree, scenes[EXTERIOR].tree.nodes
     layers = {name: _layer(scene) for name, scene in scenes.items()}
-    return msgpack.packb(
+    return _packed(
         {
             "format": FORMAT,
             "names": tree.names,
@@ -36,7 +39,7 @@ def encode_tree(scenes: Mapping[str, Scene]) -> bytes:
             "nodes": {
                 **{name: _array(getattr(nodes, name), "<i4") for name in ("parent", "start", "name", "rule")},
                 "key": _array(nodes.key, "<u8"),
-                **_scopes(tree, nodes, "<f8"),
+                **_scopes(tree, nodes, np.arange(len(nodes)), "<f8"),
             },
             "attributes": [
                 {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
@@ -50,13 +53,13 @@ def encode_tree(scenes: Mapping[str, Scene]) -> bytes:
 
 def _layer(scene: Scene) -> dict[str, Any]:
     tree, combined = scene.tree, scene.combined
-    leaves, drawn_as = _in_drawing_order(tree.leaves, combined)
+    leaves, (rows, drawn_as) = tree.leaves, _in_drawing_order(combined)
     return {
         "leaves": {
-            "node": _array(leaves.node, "<i4"),
-            "primitive": _index(leaves.primitive, len(tree.primitives)),
-            "material": _index(leaves.material, len(tree.materials)),
-            **_scopes(tree, leaves, "<f4"),
+            "node": _array(leaves.node[rows], "<i4"),
+            "primitive": _index(leaves.primitive[rows], len(tree.primitives)),
+            "material": _index(leaves.material[rows], len(tree.materials)),
+            **_scopes(tree, leaves, rows, "<f4"),
         },
         "draws": _draws(combined, drawn_as),
         "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
@@ -78,12 +81,27 @@ def _index(values: ArrayLike, choices: int) -> dict[str, Any]:
     return _array(values, "<u1" if choices <= 2**8 else "<u2" if choices <= 2**16 else "<u4")
 
 
-def _scopes(tree: ParseTree, scopes: Nodes | Leaves, kind: str) -> dict[str, Any]:
+def _scopes(tree: ParseTree, scopes: Nodes | Leaves, rows: NDArray[np.intp], kind: str) -> dict[str, Any]:
+    origin, size = np.empty((2, 3, len(rows)), kind)
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        block = slice(first, first + _ROWS_AT_ONCE)
+        some = scopes.take(rows[block])
+        origin[:, block], size[:, block] = tree.place(some, some.corner), some.size
     return {
-        "origin": _array(tree.place(scopes, scopes.corner), kind),
-        "axes": _index(scopes.basis, len(tree.axes)),
-        "size": _array(scopes.size, kind),
+        "origin": _array(origin, kind),
+        "axes": _index(scopes.basis[rows], len(tree.axes)),
+        "size": _array(size, kind),
     }
+
+
+def _packed(value: Any) -> list[bytes | memoryview]:
+    """MessagePack, in pieces, so that the columns in its tables are not copied."""
+    if isinstance(value, dict):
+        entries = (piece for key, entry in value.items() for piece in (msgpack.packb(key), *_packed(entry)))
+        return [msgpack.Packer().pack_map_header(len(value)), *entries]
+    if isinstance(value, memoryview):
+        return [struct.pack(">BI", 0xC6, len(value)), value]  # the header of a "bin 32"
+    return [msgpack.packb(value)]
 
 
 def _value(value: Value) -> dict[str, Any]:
@@ -96,12 +114,13 @@ def _value(value: Value) -> dict[str, Any]:
     return {"same": value.name if isinstance(value, Material | Model) else value}
 
 
-def _in_drawing_order(leaves: Leaves, combined: Combined) -> tuple[Leaves, NDArray[np.intp]]:
+def _in_drawing_order(combined: Combined) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The leaves in the order that they are first drawn, and the place in that of each part that is drawn."""
-    if len(combined.order) == len(leaves):
-        return combined.drawn, np.arange(len(leaves))
-    order = np.argsort(np.unique(combined.order, return_index=True)[1])
-    return leaves.take(order), np.argsort(order)[combined.order]
+    if np.bincount(combined.order).max(initial=0) <= 1:
+        return combined.order, np.arange(len(combined.order))
+    leaves, first_parts, leaf = np.unique(combined.order, return_index=True, return_inverse=True)
+    order = np.argsort(first_parts)
+    return leaves[order], np.argsort(order)[leaf]
 
 
 def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from cityloom.grammar.flow import Flow
 from cityloom.grammar.kinds import Type
 from cityloom.grammar.signatures import Builtin
 from cityloom.grammar.source import Source
+from cityloom.names import folded
 
 
 class GoalKey(NamedTuple):
@@ -20,7 +21,7 @@ class GoalKey(NamedTuple):
 
     @classmethod
     def of(cls, name: str, asked_in: "Module | None") -> "GoalKey":
-        return cls(name.casefold(), asked_in if name.startswith("_") else None)
+        return cls(folded(name), asked_in if name.startswith("_") else None)
 
 
 @dataclass(eq=False)

@@ -95,7 +95,11 @@ class Classifier:
         self._give(
             "dining", in_home & ~upstairs & ((rooms.size > 1) | ~is_way_in), rooms.home, area + 10 * beside_kitchen
         )
-        self._give("study", in_home & ~is_way_in & (self._has_window | (rooms.size > 1)))
+        is_spare = in_home & ~is_way_in & (self._has_window | (rooms.size > 1))
+        self._give("study", is_spare, floor, luck - area)
+        self._give("bathroom", is_spare & self._is_end & (rooms.size <= 2), floor, -area)
+        self._give("living", is_spare & (rooms.size > 1), floor, area)
+        self._give("study", is_spare & ~self._is_end)
 
     def _offices(self) -> None:
         rooms = self._rooms

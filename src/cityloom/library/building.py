@@ -97,6 +97,7 @@ def building(
                 "Floor",
                 level=first + storey.index,
                 tier=tier,
+                use=use,
                 storeys=storeys,
                 entrance_bay=entrance_bay,
                 paint=paint,

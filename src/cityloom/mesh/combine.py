@@ -8,8 +8,9 @@ import numpy as np
 
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
-from cityloom.engine.tree import Leaves, ParseTree
+from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes
+from cityloom.mesh.layers import Layer
 from cityloom.mesh.packing import pack
 from cityloom.mesh.splitting import split_primitive
 from cityloom.mesh.surface import Mesh, Run, Surface
@@ -35,9 +36,8 @@ class Combined:
     origin: tuple[float, float, float]
     meshes: list[Mesh]
     vertices: Vertices
-    #: The leaves as they are drawn, by number and as columns. One that was split is here once for each piece.
+    #: The leaves as they are drawn. One that was split is here once for each piece.
     order: Lanes
-    drawn: Leaves
     stretches: list[Stretch]
     #: The node of each mesh's group, if meshes are grouped.
     groups: list[int]
@@ -47,25 +47,12 @@ class Combined:
         return [surface for mesh in self.meshes for surface in mesh]
 
 
-def combine(
-    tree: ParseTree, origin: tuple[float, float, float], limit: int, meter: Meter, group: Lanes | None = None
-) -> Combined:
-    """Meshes of at most `limit` vertices each, and within one group of nodes if those are given."""
-    pieces, leaf, piece = _parts(tree, limit, meter)
-    sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
-    key = (pack(tree, leaf, sizes, limit, group) * len(tree.materials) + tree.leaves.material[leaf]) * len(
-        pieces
-    ) + piece
-    # numpy sorts 16-bit keys by radix, several times faster.
-    by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
-    order, key = leaf[by_key], key[by_key]
-    firsts = np.flatnonzero(np.diff(key, prepend=-1))
-    meter.add(runs=len(firsts))
-
-    combined = Combined(
-        origin, [], np.empty((int(sizes.sum()), STRIDE), np.float32), order, tree.leaves.take(order), [], []
-    )
-    spans = zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True)
+def combine(layer: Layer, origin: tuple[float, float, float], limit: int, meter: Meter) -> Combined:
+    """A layer's leaves as meshes of at most `limit` vertices each."""
+    tree, group = layer.tree, layer.group
+    pieces, order, spans = _sort(layer, limit, meter)
+    count = sum(len(pieces[key % len(pieces)].positions) * (end - first) for key, (first, end) in spans)
+    combined = Combined(origin, [], np.empty((count, STRIDE), np.float32), order, [], [])
     written = 0
     for surface_key, members in groupby(spans, lambda span: span[0] // len(pieces)):
         mesh, material = divmod(surface_key, len(tree.materials))
@@ -83,7 +70,7 @@ def combine(
         )
         combined.stretches += stretches
         if group is not None and place == 0:
-            combined.groups.append(int(group[combined.drawn.node[stretches[0].first]]))
+            combined.groups.append(int(group[tree.leaves.node[order[stretches[0].first]]]))
         written += size
     _fill(tree, combined)
     for surface in combined.surfaces:
@@ -92,12 +79,28 @@ def combine(
     return combined
 
 
-def _parts(tree: ParseTree, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, Lanes]:
-    """The primitives' pieces, and for each part of each leaf, the leaf and the piece."""
+def _sort(layer: Layer, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, list[tuple[int, tuple[int, int]]]]:
+    """The primitives' pieces, the leaves in order of mesh, material and piece, and each such key's span of them."""
+    tree = layer.tree
+    leaf = np.flatnonzero(layer.nodes[tree.leaves.node])
+    pieces, leaf, piece = _parts(tree, leaf, limit, meter)
+    sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
+    surface = pack(tree, leaf, sizes, limit, layer.group) * len(tree.materials) + tree.leaves.material[leaf]
+    key = surface * len(pieces) + piece
+    # numpy sorts 16-bit keys by radix, several times faster.
+    by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
+    key = key[by_key]
+    firsts = np.flatnonzero(np.diff(key, prepend=-1))
+    meter.add(runs=len(firsts))
+    return pieces, leaf[by_key], list(zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True))
+
+
+def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, Lanes]:
+    """The primitives' pieces, and for each part of some leaves, the leaf and the piece."""
     split = [split_primitive(primitive, limit) for primitive in tree.primitives]
-    pieces, primitive = [piece for found in split for piece in found], tree.leaves.primitive.astype(np.intp)
+    pieces, primitive = [piece for found in split for piece in found], tree.leaves.primitive[leaves].astype(np.intp)
     if len(pieces) == len(split):
-        return pieces, np.arange(len(primitive)), primitive
+        return pieces, leaves, primitive
     repeated = [
         sum(len(piece.positions) for piece in found) - len(whole.positions)
         for found, whole in zip(split, tree.primitives, strict=True)
@@ -106,7 +109,7 @@ def _parts(tree: ParseTree, limit: int, meter: Meter) -> tuple[list[Primitive], 
     counts = np.array([len(found) for found in split])
     leaf = np.repeat(np.arange(len(primitive)), counts[primitive])
     place_in_leaf = np.arange(len(leaf)) - np.searchsorted(leaf, leaf)
-    return pieces, leaf, (np.cumsum(counts) - counts)[primitive[leaf]] + place_in_leaf
+    return pieces, leaves[leaf], (np.cumsum(counts) - counts)[primitive[leaf]] + place_in_leaf
 
 
 def _fill(tree: ParseTree, combined: Combined) -> None:
@@ -116,7 +119,7 @@ def _fill(tree: ParseTree, combined: Combined) -> None:
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE
-                terms = leaf_terms(tree, combined.drawn.take(slice(low, high)), start_origins)
+                terms = leaf_terms(tree, tree.leaves.take(combined.order[low:high]), start_origins)
             count = min(end, high) - first
             size = count * len(primitive.positions)
             stretch(primitive, terms[:, first - low : first - low + count], out[written : written + size])

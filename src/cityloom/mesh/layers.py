@@ -16,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 class Layer(NamedTuple):
     name: str
-    #: Which nodes are in it, and the tree with only their leaves and models.
+    #: Which nodes are in it, and the tree with only their models.
     nodes: Mask
     tree: ParseTree
     #: For each node, the node whose meshes its leaves join; None where any may join any.
@@ -53,4 +53,4 @@ def _part(tree: ParseTree, nodes: Mask) -> ParseTree:
         for placed, some in kept
         if some.any()
     ]
-    return replace(tree, leaves=tree.leaves.take(np.flatnonzero(nodes[tree.leaves.node])), placements=placements)
+    return replace(tree, placements=placements)

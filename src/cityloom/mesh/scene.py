@@ -88,7 +88,7 @@ def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, me
     scenes, limit = {}, spec.output.vertex_limit
     for layer in layers(tree, spec.interiors.combine):
         own = [_among(some, layer.nodes[some.nodes]) for some in found if layer.nodes[some.nodes].any()]
-        scenes[layer.name] = Scene(layer.tree, combine(layer.tree, origin, limit, meter, layer.group), own, limit)
+        scenes[layer.name] = Scene(layer.tree, combine(layer, origin, limit, meter), own, limit)
         _charge_for_models(scenes[layer.name], meter)
     return scenes
 

@@ -31,7 +31,7 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     if seen:
         thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
-    files.append(write_shard_file(store, region, "tree", "msgpack", [encode_tree(scenes)]))
+    files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
     vertices, triangles = np.sum([scene.drawn(0) for scene in scenes.values()], axis=0).tolist()
     corners = np.array([scene.bounds for scene in seen])
     return ShardRecord(

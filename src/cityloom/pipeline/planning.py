@@ -12,6 +12,7 @@ from cityloom.errors import CityloomError, InputError
 from cityloom.grammar.link import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
 from cityloom.layout import Layout, Region, lay_out, models
+from cityloom.names import folded
 from cityloom.spec import Spec
 from cityloom.specerrors import parse_spec
 
@@ -96,6 +97,6 @@ def _unknown_attachments(spec: Spec, program: Program) -> Iterator[Diagnostic]:
         return  # some mark's name is only known when it runs
     known = {MODEL_NODE, *(goal.name for goal in program.goals.values())}.union(*filter(None, marks))
     for number, attachment in enumerate(spec.attach):
-        if attachment.node.casefold() not in map(str.casefold, known):
+        if folded(attachment.node) not in map(folded, known):
             problem = f"no goal or mark is named {attachment.node!r}"
             yield Diagnostic("error", problem, key=f"attach.{number}.node", hint=did_you_mean(attachment.node, known))

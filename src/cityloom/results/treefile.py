@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cityloom.engine.tree import nearest_with, node_id
 from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
+from cityloom.names import folded
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -63,7 +64,7 @@ class TreeFile:
 
     def named(self, name: str) -> Mask:
         """Which nodes have a name, in any letter case."""
-        matches = np.array([found.casefold() == name.casefold() for found in self._file["names"]])
+        matches = np.array([folded(found) == folded(name) for found in self._file["names"]])
         return np.asarray(matches[self._nodes["name"]])
 
     def below(self, ancestors: Mask) -> Mask:

@@ -125,7 +125,10 @@ def _rooms_to_change(site: Site, s: Shapes) -> tuple[PlanBook | None, Array, Arr
 
 
 def _in_metres(book: PlanBook, room: Array, rects: Array) -> Array:
-    return np.asarray(rects / 100 + np.tile(book.plans.rooms.box[room, :2] + MARGIN, 2))
+    """Rectangles in their bodies' metres. One by a far wall also crosses the part of a centimetre that was dropped."""
+    box, size = book.plans.rooms.box[room], book.plans.space.size[room]
+    dropped = box[:, 2:] - box[:, :2] - 2 * MARGIN - size / 100
+    return np.asarray(rects / 100 + np.tile(box[:, :2] + MARGIN + dropped * (rects[:, 2:] == size), 2))
 
 
 def _footprint(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
