@@ -25,6 +25,7 @@ format: venv
 
 bench: venv
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.interiors
 
 # Create .venv, or bring it up to date.
 venv:

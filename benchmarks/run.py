@@ -1,14 +1,10 @@
 """Runs the benchmarks on one core and prints a table. Files go to a temporary folder (TMPDIR), and are deleted."""
 
 import argparse
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from benchmarks import baselines, jobs
 from benchmarks.jobs import Job
+from benchmarks.machine import run_in_scratch, scratch, use_one_core
 from cityloom.spec import Spec
 
 # trimesh's cost for each box is steady, and a million would take it minutes.
@@ -26,40 +22,23 @@ def main() -> None:
         parser.error("sizes and repeats must be positive")
     if options.leaves % (10 * jobs.LEAVES_PER_FACADE) or options.city_tiles % 10:
         parser.error("--leaves must be a multiple of 10000 and --city-tiles of 10, so that a tenth is whole tiles")
-    _use_one_core()
+    use_one_core()
 
     tiles = options.leaves // jobs.LEAVES_PER_FACADE
     facade = _compare_speeds(jobs.facade_spec(tiles), options.repeats)
     print()
     print(_ROW.format("Each in a fresh process", "triangles", "peak MB", "triangles/s", "ms/energy"))
-    _compare_sizes("facade", tiles, _run(jobs.facade_spec(tiles // 10)), facade)
+    _compare_sizes("facade", tiles, run_in_scratch(jobs.facade_spec(tiles // 10)), facade)
     tiles = options.city_tiles
-    _compare_sizes("default city", tiles, _run(jobs.city_spec(tiles // 10)), _run(jobs.city_spec(tiles)))
-
-
-def _use_one_core() -> None:
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[variable] = "1"
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="cityloom-benchmark-") as folder:
-        yield Path(folder)
-
-
-def _run(spec: Spec) -> Job:
-    with _scratch() as folder:
-        return jobs.run_job(spec, folder)
+    tenth, whole = (run_in_scratch(jobs.city_spec(count)) for count in (tiles // 10, tiles))
+    _compare_sizes("default city", tiles, tenth, whole)
 
 
 def _compare_speeds(spec: Spec, repeats: int) -> Job:
     """Print the facade's timings, and return its fastest job. They take turns, so a busy spell slows all alike."""
     runs, floors, derivations, start_ups, by_trimesh = [], [], [], [], []
     for _ in range(repeats):
-        with _scratch() as folder:
+        with scratch() as folder:
             runs.append(jobs.run_job(spec, folder / "result"))
             floors.append(baselines.time_floor(folder / "result", folder / "floor"))
             boxes = runs[-1].totals.leaves // _TRIMESH_SHARE
