@@ -24,7 +24,7 @@ def first(tree, kind):
     return next(building for building in tree.named("Building") if kind_of(building) == kind)
 
 
-@pytest.mark.parametrize("kind", KINDS if FULL_SIZE else ["terrace", "shop", "office"])
+@pytest.mark.parametrize("kind", KINDS if FULL_SIZE else ["terrace", "office"])
 def test_a_path_leads_to_every_room_on_every_floor(kind, tree, scenery):
     building = first(tree, kind)
     assert all(floor.below("Room") for floor in floors_of(building))

@@ -1,0 +1,204 @@
+"""What each type of room holds."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tests.interiors.buildings import CHAIRS, area_of, grown, items_of, objects
+from tests.interiors.tree import trees_of
+from tests.interiors.walking import walk
+from tests.library.geometry import NEAR, entering, holds
+from tests.pipeline.cities import generated, grammar
+
+ESSENTIALS = {
+    "kitchen": ["Refrigerator", "Stove", "Counter", "Kitchen sink", "Cabinet"],
+    "bedroom": ["Bed"],
+    "bathroom": ["Toilet", "Sink"],
+    "restroom": ["Toilet", "Sink"],
+    "living": ["Sofa"],
+    "dining": ["Table", "Chair"],
+    "meeting": ["Table", "Office chair"],
+    "study": ["Desk", "Office chair"],
+    "office": ["Desk", "Office chair"],
+    "open_office": ["Cubicle"],
+    "library": ["Bookcase"],
+    "storage": ["Shelf"],
+    "shop": ["Shop counter"],
+    "lobby": ["Bench"],
+    "stairs": ["Stairs"],
+}
+#: What rooms of a type get wherever there is space.
+USUAL = {
+    "kitchen": ["Table", "Chair"],
+    "bedroom": ["Nightstand", "Dresser", "Bookcase", "Trashcan", "Picture"],
+    "restroom": ["Stall", "Trashcan"],
+    "living": ["Potted plant"],
+    "dining": ["Potted plant"],
+    "bathroom": ["Bathtub", "Shower"],
+}
+
+
+def of_type(rooms, *types):
+    found = [room for room in rooms if room["room_type"] in types]
+    assert found, f"there is no {' or '.join(types)}"
+    return found
+
+
+def materials_of(tree, leaves):
+    return [tree.file["materials"][code] for code in np.unique(tree.leaf_materials[leaves])]
+
+
+@pytest.fixture(scope="module")
+def mansions(tmp_path_factory):
+    (tree,) = trees_of(generated(objects("House", [12.8, 6, 12.8], 20), tmp_path_factory.mktemp("mansions")))
+    return tree
+
+
+@pytest.mark.parametrize("room_type", ESSENTIALS)
+def test_every_room_holds_what_its_type_needs(room_type, rooms):
+    wanted = ESSENTIALS[room_type]
+    assert [(room, name) for room in of_type(rooms, room_type) for name in wanted if not room.below(name)] == []
+
+
+@pytest.mark.parametrize("room_type", USUAL)
+def test_the_usual_items_appear(room_type, rooms):
+    assert [name for name in USUAL[room_type] if not any(room.below(name) for room in of_type(rooms, room_type))] == []
+
+
+def test_a_kitchen_has_lower_and_upper_cabinets_and_its_sink_is_sunk_into_a_counter(tree):
+    assert {cabinet["upper"] for cabinet in tree.named("Cabinet")} == {True, False}
+    for sink in tree.named("Kitchen sink"):
+        assert sink.parent.name == "Counter"
+        assert sink.box[0, 1] < sink.above("Room").box[0, 1] + 0.85 < sink.box[1, 1] - 0.1, sink
+
+
+def test_a_dresser_has_two_or_three_rows_of_two_to_four_drawers(tree):
+    rows = [Counter(round(drawer.box[0, 1], 3) for drawer in dresser.children) for dresser in tree.named("Dresser")]
+    assert {len(counts) for counts in rows} == {2, 3}
+    assert {count for counts in rows for count in counts.values()} == {2, 3, 4}
+
+
+def test_a_library_is_upstairs_with_one_to_five_matching_bookcases_and_a_table_with_chairs(mansions):
+    for library in of_type(mansions.named("Room"), "library"):
+        cases = library.below("Bookcase")
+        assert library["level"] > 0, library
+        assert 1 <= len(cases) <= 5, library
+        assert len({(case["wood"], *case.size.round(2)) for case in cases}) == 1, library
+        assert all(case.below("Books") for case in cases), library
+        assert library.below("Table"), library
+        assert library.below("Chair"), library
+
+
+def test_wood_and_colours_vary_by_house_and_not_within_one(mansions):
+    for attribute in ("wood", "fabric", "paint"):
+        choices = [{room[attribute] for room in house.below("Room")} for house in mansions.named("Building")]
+        assert {len(choice) for choice in choices} == {1}
+        assert len(set.union(*choices)) >= 3
+
+
+def test_some_houses_have_a_welcome_sign_over_the_door(mansions):
+    signs = mansions.named("Welcome sign")
+    assert 0 < len(signs) < len(mansions.named("Building"))
+    for sign in signs:
+        assert sign.parent.name == "Entrance"
+        assert sign.box[0, 1] >= sign.parent.box[1, 1]
+
+
+def test_chairs_face_their_table(tree):
+    groups = tree.named("Table and chairs", "Workstation", "Cubicle")
+    for group in groups:
+        (table,) = group.below("Table", "Desk")
+        chairs = group.below(*CHAIRS)
+        assert chairs, group
+        assert [chair for chair in chairs if not entering(table.box[None], chair.before(0.2))[0]] == []
+
+
+def test_every_room_has_lights_in_proportion_to_its_area(rooms):
+    lights = np.array([len(room.below("Light")) for room in rooms])
+    areas = np.array([area_of(room) for room in rooms])
+    assert lights.min() >= 1
+    assert [room for room in rooms if len(room.below("Lamp")) != len(room.below("Light"))] == []
+    assert np.corrcoef(lights, areas)[0, 1] > 0.9
+    assert [room for room, area in zip(rooms, areas / lights, strict=True) if area > 25] == []
+
+
+def test_a_roomy_restroom_has_stalls_side_by_side_and_a_small_one_a_single_toilet(rooms):
+    for restroom in of_type(rooms, "restroom"):
+        stalls = restroom.below("Stall")
+        assert [len(stall.below("Toilet")) for stall in stalls] == [1] * len(stalls)
+        if stalls:
+            assert entering(np.array([stall.box for stall in stalls]), grown(stalls[0].box, 0.01)).sum() > 1, restroom
+        else:
+            assert (len(restroom.below("Toilet")), len(restroom.below("Sink"))) == (1, 1), restroom
+    assert [room for room in of_type(rooms, "restroom") if area_of(room) > 16 and not room.below("Stall")] == []
+
+
+def test_a_wide_restroom_has_stalls_on_two_facing_walls(grow):
+    source = grammar("""
+        @rule("Offices")
+        def offices(s):
+            s.goal("Building", use="office", blank_left=True, blank_right=True, blank_back=True)
+
+        @rule("Space", when=lambda s, room_type="": room_type in ("meeting", "open_office"))
+        def wide_restroom(s):
+            s.goal("Room", room_type="restroom")
+    """)
+    tree = grow(objects("Offices", [20, 6, 16], 2, source=source))
+    rooms = tree.named("Room")
+    assert [node for building in tree.named("Building") for node in walk(building, 0.6).missed] == []
+    facings = [{tuple(stall.axes[2].round()) for stall in room.below("Stall")} for room in of_type(rooms, "restroom")]
+    doubles = [ways for ways in facings if len(ways) > 1]
+    assert doubles
+    assert [ways for ways in doubles if np.sum(list(ways), axis=0).any()] == []
+
+
+def test_restrooms_are_tiled_and_signed_for_women_and_men(tree):
+    leaves = tree.leaves_by("Room", "Furnishing", "Doorway")
+    for floor in tree.named("Floor"):
+        restrooms = [room for room in floor.below("Room") if room["room_type"] == "restroom"]
+        labels = [sign["label"] for room in restrooms for sign in room.below("Restroom sign")]
+        assert len(labels) == len(restrooms)
+        assert floor["use"] != "office" or set(labels) == {"Women", "Men"}, floor
+        for room in restrooms:
+            own = leaves[room.row]
+            (flooring,) = materials_of(tree, own[np.abs(tree.leaf_boxes[own, 1, 1] - room.box[0, 1]) < NEAR])
+            assert "tile" in flooring["name"].lower()
+    assert {"text women", "text men"} <= {name.lower() for name in tree.file["primitives"]}
+
+
+def test_an_exit_sign_glows_over_each_exit_in_its_buildings_colour(tree):
+    leaves, colours = tree.leaves_by("Exit sign"), set()
+    for building in (building for building in tree.named("Building") if building["use"] != "house"):
+        signs = building.below("Exit sign")
+        to_stairs = [way for way in building.below("Doorway") if way["room_type"] == "stairs"]
+        for way in building.below("Entrance") + to_stairs:
+            assert [sign for sign in way.below("Exit sign") if sign.box[0, 1] >= way.box[1, 1]], way
+        for floor in building.below("Floor"):
+            assert floor.below("Exit sign"), floor
+        glows = {material["emissive"] for sign in signs for material in materials_of(tree, leaves[sign.row])}
+        (colour,) = {_hue(glow) for glow in glows} - {None}
+        colours.add(colour)
+    assert colours == {"red", "green"}
+
+
+def _hue(color):
+    red, green, _ = bytes.fromhex(color[1:])
+    return "red" if red > 1.5 * green else "green" if green > 1.5 * red else None
+
+
+def test_cubicles_by_windows_have_lower_walls(tree):
+    by_windows, others = set(), set()
+    for floor in tree.named("Floor"):
+        views = np.array([window.before(0.7, side=(2, -1)) for window in floor.below("Window", "Shop front")])
+        for cubicle in floor.below("Cubicle"):
+            heights = {round(wall.size[1], 2) for wall in cubicle.below("Cubicle wall")}
+            (by_windows if entering(views, cubicle.box).any() else others).update(heights)
+    assert max(by_windows) <= 1.2 < max(others)
+
+
+def test_a_large_office_is_well_filled_with_cubicles_centre_rows_included(rooms):
+    large = [room for room in of_type(rooms, "open_office") if min(room.size[::2]) > 8]
+    assert large
+    assert [room for room in large if sum(map(area_of, items_of(room))) < 0.4 * area_of(room)] == []
+    assert any(holds(grown(room.box, -2), cubicle.box) for room in large for cubicle in room.below("Cubicle"))
