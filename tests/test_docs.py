@@ -17,12 +17,16 @@ from cityloom import spec
 from cityloom.cli import main
 from cityloom.grammar.signatures import IMPORTABLE, METHODS, PROPERTIES, PYTHON
 from tests.assets.samples import image_file
-from tests.operations.support import INDOORS
 from tests.pipeline.cities import city, generated
 from tests.pipeline.model_files import boxes_obj, hills
 from tests.tools import ROOT
 
-PAGES = {name: (ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("language", "spec", "models", "results")}
+PAGES = {
+    name: (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    for name in ("language", "spec", "models", "results", "interiors")
+}
+# What comes before this heading sets the project up.
+PAGES["readme"] = (ROOT / "README.md").read_text("utf-8").partition("## Make it yours")[2]
 SAMPLES = {"glb": hills(3, 3)[0], "obj": boxes_obj(((0, 0, 0), (1, 1, 1))).encode(), "png": image_file()}
 
 
@@ -68,14 +72,16 @@ def test_every_example_runs(page, tmp_path, monkeypatch, capsys):
 
 def test_the_language_page_has_every_operation():
     names = {*IMPORTABLE, *METHODS, *PYTHON, *(name for properties in PROPERTIES.values() for name in properties)}
-    documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", PAGES["language"] + PAGES["models"]))
-    assert names - INDOORS - documented == set()
+    documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", PAGES["language"] + PAGES["models"] + PAGES["interiors"]))
+    assert names - documented == set()
 
 
-@pytest.mark.parametrize("table", ["Spec", "Grid", "Object", "Attachment", "Output", "Models", "ModelFile"])
+@pytest.mark.parametrize(
+    "table", ["Spec", "Grid", "Object", "Attachment", "Output", "Interiors", "Models", "ModelFile"]
+)
 def test_the_spec_page_has_every_key(table):
     documented = set(re.findall(r"`\[*(\w+)\]*`", PAGES["spec"] + PAGES["models"]))
-    assert set(getattr(spec, table).model_fields) - documented <= {"interiors"}
+    assert set(getattr(spec, table).model_fields) - documented == set()
 
 
 def test_mypy_passes_the_library_and_the_examples_and_catches_a_wrong_argument(tmp_path):
