@@ -7,14 +7,14 @@ from cityloom.engine.faults import LimitFault
 from cityloom.errors import OverBudgetError
 
 # Prices in millionths of a unit. A unit is about a millisecond of one core, from derivation to the written file.
-_SHARD = 4_000_000
-_STEP = 3_000
+_SHARD = 6_000_000
+_STEP = 7_000
 _SHAPE_STEP = 1
 _NODE = 400
 _PLACE = 15_000
 _LEAF = 300
 _VERTEX = 220
-_RUN = 100_000
+_RUN = 60_000
 _OBJECT = 20_000
 
 
