@@ -29,11 +29,11 @@ def restroom(s: Shape) -> None:
         first = s.put(count * STALL, 2.0, STALL_DEPTH, least=2 * STALL, step=STALL)
     if first.exists:
         stalls(first)
+        if is_wide:
+            stalls(s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL, opposite=first))
         for sink in s.put(min(count, 3) * SINK, 1.05, 0.48, least=SINK, step=SINK).repeat("x", SINK):
             sink.goal("Sink")
             hung_over(sink, SINK - 0.06, 1.15, 0.7, 0.03).goal("Mirror")
-        if is_wide:
-            stalls(s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL, opposite=first))
     else:
         toilet_and_sink(s)
     trashcan(s, 0.65)
