@@ -37,14 +37,15 @@ async def submit(
     if idempotency_key is not None and not 1 <= len(idempotency_key) <= _KEY_LENGTH:
         raise InputError(f"an Idempotency-Key holds 1 to {_KEY_LENGTH} characters")
     spec = await run_in_threadpool(_parse, await _read_body(request))
-    # Sorted, so that a repeat is recognised whatever the order of its params.
-    text = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True).encode()
+    table = spec.model_dump(mode="json", exclude_defaults=True)
+    # The order of keys reaches the result's bytes, so it is stored as given. A repeat is recognised in any order.
+    text, canonical = json.dumps(table).encode(), json.dumps(table, sort_keys=True).encode()
 
     # The spec is stored first, so that no job is ever without one.
     folders = JobFolders(store, caller.id, jobs.new_id())
     await promptly(lambda: folders.inputs.write(SPEC, [text]))
     accepted = await run_in_threadpool(
-        jobs.submit, database, caller.id, folders.job, text, spec.max_energy, idempotency_key
+        jobs.submit, database, caller.id, folders.job, canonical, spec.max_energy, idempotency_key
     )
     if accepted != folders.job:
         with suppress(StoreError):

@@ -81,7 +81,7 @@ class Client:
         """Save a job's result in a folder or under s3://bucket/prefix, as `generate` would have written it."""
         files = f"{_job_path(job_id)}/files"
         store = open_store(os.fspath(dest))
-        return download_result(lambda path: self._session.request("GET", f"{files}/{path}"), store, progress)
+        return download_result(lambda path: self._session.pieces("GET", f"{files}/{path}"), store, progress)
 
 
 def _setting(variable: str) -> str:

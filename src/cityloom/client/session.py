@@ -41,18 +41,25 @@ class Session:
         self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
     ) -> bytes:
         """The body of a successful answer."""
+        return b"".join(self.pieces(method, path, body, headers))
+
+    def pieces(
+        self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+    ) -> list[bytes]:
+        """The same body as it arrived, since joining a large one would double its memory."""
         deadline, pause = time.monotonic() + self._patience, 0.1
         while True:
             try:
-                response = self._http.request(method, path, content=body, headers=headers)
+                with self._http.stream(method, path, content=body, headers=headers) as response:
+                    self._reached = True
+                    if response.is_success:
+                        return list(response.iter_bytes())
+                    response.read()
             except httpx.RequestError as error:
                 failure: CityloomError = ServiceError(f"cannot reach {self._http.base_url}: {error}")
                 # An address that has never answered is more likely wrong than down.
                 passing = self._reached or not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             else:
-                self._reached = True
-                if response.is_success:
-                    return response.content
                 failure, passing = _failure(response), response.status_code in _PASSING
             if not passing or time.monotonic() + pause > deadline:
                 raise failure

@@ -18,7 +18,7 @@ from cityloom.results.verify import verify
 from cityloom.storage import Store, open_store
 from cityloom.storage.manifest import MANIFEST, Manifest, ShardRecord, digest
 
-_BUILDINGS = {"small building", "big building", "house", "footprint"}
+_BUILDINGS = {"small building", "big building", "house", "building", "footprint"}
 
 
 class Trace(TypedDict):

@@ -134,7 +134,7 @@ class TreeFile:
         for row in np.flatnonzero((draws["mesh"] == node) & (draws["primitive"] == primitive)):
             first, count, each = (int(draws[column][row]) for column in ("first", "count", "triangles"))
             if 0 <= triangle < count * each:
-                return int(self._file["leaves"]["node"][first + triangle // each])
+                return int(tables["leaves"]["node"][first + triangle // each])
             triangle -= count * each
         return None
 

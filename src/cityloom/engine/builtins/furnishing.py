@@ -8,6 +8,7 @@ from cityloom.engine import rotation
 from cityloom.engine.bases import compose
 from cityloom.engine.builtins.lengths import length, positive
 from cityloom.engine.builtins.plans import NO_SHAPES, NOTHING, in_room, lane, rooms_of
+from cityloom.engine.cuts import TINY
 from cityloom.engine.faults import require
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
@@ -17,6 +18,7 @@ from cityloom.interiors import rows as rows_of_units
 from cityloom.interiors.book import PlanBook
 from cityloom.interiors.columns import Array, rank
 from cityloom.interiors.floorspace import MARGIN, centimetres, lane_width
+from cityloom.interiors.model import CEILING, FLOOR
 
 _ROOMS_AT_ONCE = 2048
 
@@ -37,7 +39,12 @@ def put(
     sizes = [positive(s, size) for size in (width, width if least is None else least, step, height, depth)]
     require(sizes[1] <= sizes[0], "the least width, {:g}, is above the width", sizes[1])
     book, lanes, room = _rooms_to_change(site, s if opposite is None else s.only_where(opposite.real))
-    if book is None or not len(lanes):
+    if book is None:
+        return NOTHING
+    headroom = book.sites.storey_height[book.plans.rooms.body[room]] - FLOOR - CEILING
+    is_low = np.broadcast_to(sizes[3], site.frame.size)[lanes] <= headroom + TINY
+    lanes, room = lanes[is_low], room[is_low]
+    if not len(lanes):
         return NOTHING
     site.meter.step(0, 400)
     site.meter.add(places=len(lanes))

@@ -8,6 +8,7 @@ import numpy as np
 from cityloom import limits
 from cityloom.diagnostics import did_you_mean
 from cityloom.engine import keys, shapes
+from cityloom.engine.builtins.lengths import length
 from cityloom.engine.builtins.nodes import goal as ask_for
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.frame import all_turns
@@ -91,7 +92,14 @@ def plan(
     lanes = np.flatnonzero(could)
     building = np.full(len(wanted), -1)
     if len(lanes):
-        given = {"width": width, "depth": depth, "shop": shop, "lift": lift, "well": abs(well), "use": USES.index(use)}
+        given = {
+            "width": width,
+            "depth": depth,
+            "shop": shop,
+            "lift": lift,
+            "well": length(s, well),
+            "use": USES.index(use),
+        }
         bodies = Bodies(
             key=site.keys()[lanes],
             blank=sides[lanes] != 0,
@@ -152,12 +160,12 @@ def _needs(site: Site, needs: Value) -> dict[str, tuple[float, float, float]]:
     return sizes
 
 
-def _padded(site: Site, items: Value, length: int, filler: float, name: str) -> Array:
-    """A list of numbers or flags with shape (lanes, length)."""
+def _padded(site: Site, items: Value, most: int, filler: float, name: str) -> Array:
+    """A list of numbers or flags with shape (lanes, most)."""
 
     def pad(items: tuple[Value, ...]) -> tuple[Column, ...]:
-        require(len(items) <= length, f"{name} may have at most {length} items")
-        return (*(by_case(site.meter, number, item) for item in items), *[filler] * (length - len(items)))
+        require(len(items) <= most, f"{name} may have at most {most} items")
+        return (*(by_case(site.meter, number, item) for item in items), *[filler] * (most - len(items)))
 
     return np.stack(
         [np.broadcast_to(item, site.frame.size) for item in by_case(site.meter, pad, listed(site.meter, items))], axis=1
