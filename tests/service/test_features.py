@@ -26,7 +26,8 @@ def test_textured_objects_arrive_as_generate_writes_them_with_their_messages(ser
     spec = {
         "grammars": [{"name": "crates.py", "source": CRATES}],
         "object": {"goal": "Crate", "size": [2, 1, 2], "count": 5},
-        "attach": [{"node": "Crate", "data": {"loot": [1, None]}}],
+        # The keys are out of alphabetical order, and must stay so in the GLB.
+        "attach": [{"node": "Crate", "data": {"loot": [1, None], "armour": 2}}],
         "output": {"region_size": 6, "lights": True},
     }
     (tmp_path / "spec.json").write_text(json.dumps(spec))
