@@ -72,6 +72,38 @@ def test_a_poor_account_is_paced_by_its_refill(rig):
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 300)
 
 
+def test_a_shard_that_needs_thirty_times_its_estimate_is_paced_and_pays_once(rig):
+    account = rig.account(capacity=30_000, refill_per_hour=1000)
+    job = rig.planned_job(account, [500])
+    assert rig.drain(15_000) == [630, 1260, 2520, 5040, 10_080, 20_160]
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 15_000)
+    job = rig.planned_job(account, [500])
+    assert rig.drain(15_000)[-1] == 10_080
+    assert rig.status(job).state == "waiting_for_energy"
+    rig.pass_hours(account, 6)
+    assert rig.drain(15_000) == [20_160]
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 15_000)
+
+
+def test_a_job_that_the_balance_covers_does_not_wait_for_an_estimate_far_too_high(rig):
+    job = rig.planned_job(rig.account(capacity=5000, refill_per_hour=1), [15_000] * 4)
+    assert rig.drain(500) == [5000, 4500, 4000, 3500]
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 2000)
+
+
+def test_an_overestimated_job_is_paced_by_its_true_costs_and_a_dearer_shard_still_gets_double(rig):
+    account = rig.account(capacity=2000, refill_per_hour=100)
+    job = rig.planned_job(account, [15_000] * 5)
+    assert rig.drain(500) == [2000, 1500, 1000]
+    waiting = rig.status(job)
+    assert round((waiting.resumes_at - waiting.created_at) / timedelta(hours=1), 1) == 1.3  # from 500 to 630
+    rig.pass_hours(account, 2)
+    assert rig.drain(900) == [700]
+    rig.pass_hours(account, 7)
+    assert rig.drain(900) == [1400]
+    assert rig.status(job).energy.charged == 2400
+
+
 def test_a_wait_beyond_the_calendar_still_has_a_date(rig):
     job = rig.planned_job(rig.account(capacity=10**9, refill_per_hour=1), [10**10] * 2)
     rig.drain(10**9)
