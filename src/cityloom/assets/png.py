@@ -18,10 +18,14 @@ def indexed_png(indices: NDArray[np.uint8], palette: NDArray[np.uint8]) -> bytes
     return _png(indices, indices.shape[1], 3, b"PLTE" + palette.tobytes())
 
 
-def rgba_png(pixels: NDArray[np.uint8], notes: Mapping[str, str]) -> bytes:
-    """An image of shape (height, width, 4), with some ASCII text."""
-    texts = (f"tEXt{key}\0{text}".encode("ascii") for key, text in notes.items())
-    return _png(pixels.reshape(len(pixels), -1), pixels.shape[1], 6, *texts)
+def rgba_png(indices: NDArray[np.int64], palette: NDArray[np.uint8], notes: Mapping[str, str]) -> bytes:
+    """An image from `indices` into any number of colours, of shape (n, 4), with some ASCII text."""
+    texts = [f"tEXt{key}\0{text}".encode("ascii") for key, text in notes.items()]
+    is_used = np.bincount(indices.ravel(), minlength=len(palette)) > 0
+    if is_used.sum() > 256:
+        return _png(palette.view(np.uint32)[:, 0][indices].view(np.uint8), indices.shape[1], 6, *texts)
+    colors = b"PLTE" + palette[is_used, :3].tobytes(), b"tRNS" + palette[is_used, 3].tobytes()
+    return _png((np.cumsum(is_used) - 1).astype(np.uint8)[indices], indices.shape[1], 3, *colors, *texts)
 
 
 def _png(rows: NDArray[np.uint8], width: int, color_type: int, *extra_chunks: bytes) -> bytes:

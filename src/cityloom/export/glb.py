@@ -20,6 +20,7 @@ from cityloom.storage.store import Chunks
 
 _FLOAT, _INDEX_TYPES = 5126, {np.uint16: 5123, np.uint32: 5125}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
+_SHORT_QUADS = quad_triangles(2**16 // 4).astype(np.uint16)
 _ATTRIBUTES = (("POSITION", 0, "VEC3"), ("NORMAL", 12, "VEC3"), ("TEXCOORD_0", 24, "VEC2"))
 
 
@@ -59,6 +60,10 @@ def _is_quads(surface: Surface) -> bool:
     return all(run.is_quads for run in surface.runs)
 
 
+def _quad_indices(quads: int, kind: type[np.uint16 | np.uint32]) -> NDArray[Any]:
+    return _SHORT_QUADS[: 2 * quads] if kind is np.uint16 else quad_triangles(quads).astype(kind)
+
+
 class _Buffer:
     """The binary chunk, with the views, accessors and meshes that describe it."""
 
@@ -75,7 +80,7 @@ class _Buffer:
         for kind in _INDEX_TYPES:
             sizes = [len(found.vertices) for found in surfaces if _index_type(found) is kind and _is_quads(found)]
             if sizes:
-                self._quad_views[kind] = self._view(quad_triangles(max(sizes) // 4).astype(kind), target=_INDEX_BUFFER)
+                self._quad_views[kind] = self._view(_quad_indices(max(sizes) // 4, kind), target=_INDEX_BUFFER)
 
     def add_mesh(self, mesh: Mesh, name: str) -> int:
         """A mesh's number. It is written only the first time."""

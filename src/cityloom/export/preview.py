@@ -30,7 +30,7 @@ def draw_preview(bounds: Floats, triangles: int, thumbnails: Iterable[bytes]) ->
         *place, own_scale = json.loads(thumbnail.info[PLACE])
         left, top = np.rint((place - low) * scale).astype(int).tolist()
         width, height = np.maximum(1, np.rint(np.array(thumbnail.size) * scale / own_scale)).astype(int).tolist()
-        resized = thumbnail.resize((width, height), Image.Resampling.BILINEAR)
+        resized = thumbnail.convert("RGBA").resize((width, height), Image.Resampling.BILINEAR)
         # Half-covered edges count as covered, or the background would show along every seam.
         canvas.paste(resized, (left, top), resized.getchannel("A").point([0] * 8 + [255] * 248))
     return _png(canvas)

@@ -29,6 +29,7 @@ VIEW = np.array([[0.866025, 0, -0.5], [0.3, -0.8, 0.519615], [0.4, 0.6, 0.69282]
 PLACE = "cityloom-place"
 WIDEST = 1600
 _SUN = np.array([-0.35, 0.8, 0.487])
+_TO_VIEWER = np.array([0, 0, 0, *VIEW[2], 0, 0], np.float32)  # picks the normal out of a vertex
 _PIXELS_PER_TRIANGLE = 0.6
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
 _MOST_MODEL_TRIANGLES = 1_000_000
@@ -55,13 +56,13 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     transform[:3, :3], transform[3, 3:6] = VIEW * scales[:, None], _SUN
     shift = np.append(low * scales - [0, 0, 2**20], 0).astype(np.float32)[:, None, None]
     for faces, material in _batched(chain(_combined(scene, materials), _copies(scene, materials))):
-        x, y, nearness, sun = (transform @ faces.transpose(1, 2, 0)).transpose(1, 0, 2) - shift
+        projected = (transform @ faces.reshape(-1, STRIDE).T).reshape(4, len(faces), -1)
+        x, y, nearness, sun = np.subtract(projected.transpose(0, 2, 1), shift, order="C")
         canvas.draw(x, y, nearness, material * _SHADES + (sun[0].clip(-1, 1) * 127 + 128).astype(np.int64))
 
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
-    picture = _palette(materials.items).view(np.uint32)[:, 0][canvas.labels]
-    return rgba_png(picture[..., None].view(np.uint8), {PLACE: place})
+    return rgba_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
 
 
 def project(boxes: Floats) -> Floats:
@@ -71,12 +72,12 @@ def project(boxes: Floats) -> Floats:
 
 
 def _palette(materials: list[Material]) -> NDArray[np.uint8]:
-    """Each shade of each material, and last the transparent colour that the label -1 reads."""
+    """The transparent colour, and then each shade of each material."""
     sun = np.linspace(-1, 1, _SHADES)
     light = 0.62 + 0.12 * sun + 0.4 * sun.clip(0)
     colors = np.array([_mean_color(material) for material in materials]).reshape(-1, 1, 3)
     palette = np.zeros((len(materials) * _SHADES + 1, 4), np.uint8)
-    palette[:-1, :3], palette[:-1, 3] = ((colors * light[:, None]).clip(0, 1) * 255).reshape(-1, 3), 255
+    palette[1:, :3], palette[1:, 3] = ((colors * light[:, None]).clip(0, 1) * 255).reshape(-1, 3), 255
     return palette
 
 
@@ -92,7 +93,8 @@ def _combined(scene: Scene, materials: Numbering[Material]) -> Iterator[Faces]:
         for triangles, size, copies, is_quads in surface.runs:
             vertices, first = surface.vertices[first : first + size * copies], first + size * copies
             if is_quads:
-                yield vertices.reshape(-1, 4, STRIDE), material
+                quads = vertices.reshape(-1, 4, STRIDE)
+                yield quads.take(np.flatnonzero(quads[:, 0] @ _TO_VIEWER > 0), axis=0), material
             else:
                 yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 

@@ -1,31 +1,32 @@
 """Compiles grammar files, and links each goal to the rules that can fulfil it."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from graphlib import TopologicalSorter
-from importlib import resources
 
 from cityloom.diagnostics import Diagnostic, did_you_mean, merge
 from cityloom.errors import InputError
-from cityloom.grammar.checker import check
-from cityloom.grammar.declare import declare
+from cityloom.grammar.files import compile_file, library_modules
 from cityloom.grammar.program import Goal, GoalKey, Module, Program, Request, Rule
 from cityloom.grammar.source import Source
 from cityloom.spec import Grammar
 
 
 def compile_program(
-    grammars: Sequence[Grammar], params: Mapping[str, object], fallback: Sequence[Grammar] = (), library: bool = True
+    grammars: Sequence[Grammar],
+    params: Mapping[str, object],
+    fallback: Sequence[Grammar] = (),
+    library: bool = True,
+    goal: str | None = None,
 ) -> tuple[Program, list[Diagnostic]]:
     """Link a job's own grammars over those that its spec stands for, and over the library.
 
-    Returns the program and its warnings. Errors are raised all together.
+    Given a `goal`, it takes only those of the library's files that the goal or the grammars can lead to. Returns the
+    program and its warnings. Errors are raised all together.
     """
     own, implied = (
-        [_compile(Source(file.name, file.source), params, {}) for file in files] for files in (grammars, fallback)
+        [compile_file(Source(file.name, file.source), params, {}) for file in files] for files in (grammars, fallback)
     )
-    bundled = _library(frozenset(item for item in params.items() if isinstance(item[1], str))) if library else []
+    named = [found.name for found in _requests(own + implied)] + [rule.goal for module in own for rule in module.rules]
+    bundled = library_modules(None if goal is None else [goal, *named], params) if library else []
     program = Program([*bundled, *implied, *own], _goals([own, implied, bundled]))
     diagnostics = [found for module in program.modules for found in module.source.diagnostics]
     if not any(module.source.hides_rules for module in own):
@@ -41,29 +42,6 @@ def compile_program(
 
 def suggest_goal(program: Program, name: str, asked_in: Module | None) -> str:
     return did_you_mean(name, (goal.name for key, goal in program.goals.items() if key.file in (None, asked_in)))
-
-
-def _compile(source: Source, params: Mapping[str, object], importable: Mapping[str, Module]) -> Module:
-    tree = source.parse()
-    if tree is None:
-        return Module(source)
-    module = declare(source, tree, importable)
-    check(module, params)
-    return module
-
-
-@lru_cache(maxsize=4)
-def _library(text_params: frozenset[tuple[str, object]]) -> list[Module]:
-    """The bundled grammars, each after those that it imports from, whose names all begin with `_`."""
-    folder = resources.files("cityloom.library")
-    files = {file.name.removesuffix(".py"): file for file in folder.iterdir() if file.name.endswith(".py")}
-    texts = {name: file.read_text("utf-8") for name, file in sorted(files.items()) if name != "__init__"}
-    imports = {name: re.findall(r"^from cityloom\.library\.(_\w+)", text, re.MULTILINE) for name, text in texts.items()}
-    modules: dict[str, Module] = {}
-    for name in TopologicalSorter(imports).static_order():
-        offered = {f"cityloom.library.{other}": modules[other] for other in imports[name]}
-        modules[name] = _compile(Source(f"library/{name}.py", texts[name]), dict(text_params), offered)
-    return list(modules.values())
 
 
 def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:

@@ -60,16 +60,11 @@ def plan(spec: Spec, files: Files | None = None) -> Plan:
 
 
 def _plan(spec: Spec, files: Files) -> Plan:
-    program, diagnostics = compile_spec(spec)
-    goal = program.goals.get(GoalKey.of(spec.subject.goal, None))
-    problems = list(_unknown_attachments(spec, program))
-    if goal is None:
-        name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal"
-        problems.append(
-            Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
-        )
-    if problems or goal is None:
-        raise InputError(*problems, *diagnostics)
+    try:
+        program, goal, diagnostics = _link(spec, spec.subject.goal)
+    except InputError:
+        # The rest of the library may declare what seems to be missing, and gives better hints.
+        program, goal, diagnostics = _link(spec, None)
     try:
         engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
@@ -77,11 +72,19 @@ def _plan(spec: Spec, files: Files) -> Plan:
     return Plan(spec, files, engine, goal, lay_out(spec), diagnostics)
 
 
-def compile_spec(spec: Spec) -> tuple[Program, list[Diagnostic]]:
+def _link(spec: Spec, only_for: str | None) -> tuple[Program, Goal, list[Diagnostic]]:
     implied = [models.models_grammar(spec.models)] if spec.models else []
-    return compile_program(
-        spec.grammars, spec.params, implied, library=spec.restrict is None or "library" in spec.restrict
-    )
+    has_library = spec.restrict is None or "library" in spec.restrict
+    program, diagnostics = compile_program(spec.grammars, spec.params, implied, has_library, only_for)
+    name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal"
+    goal, problems = program.goals.get(GoalKey.of(name, None)), list(_unknown_attachments(spec, program))
+    if goal is None:
+        problems.append(
+            Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
+        )
+    if problems or goal is None:
+        raise InputError(*problems, *diagnostics)
+    return program, goal, diagnostics
 
 
 def _in_the_spec(found: Diagnostic) -> Diagnostic:

@@ -1,0 +1,73 @@
+"""Compiles single files, and those of the library when they are first needed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from importlib import resources
+
+from cityloom.grammar.checker import check
+from cityloom.grammar.declare import declare
+from cityloom.grammar.program import Module
+from cityloom.grammar.source import Source
+from cityloom.names import folded
+
+
+def compile_file(source: Source, params: Mapping[str, object], importable: Mapping[str, Module]) -> Module:
+    tree = source.parse()
+    if tree is None:
+        return Module(source)
+    module = declare(source, tree, importable)
+    check(module, params)
+    return module
+
+
+def library_modules(goals: Iterable[str] | None, params: Mapping[str, object]) -> list[Module]:
+    """The bundled files that some goals can lead to, or all of them, each after those that it imports from.
+
+    Compiling the whole library takes longer than most single objects do.
+    """
+    text_params = frozenset(item for item in params.items() if isinstance(item[1], str))
+    needed: dict[Module, None] = {}
+
+    def need(module: Module) -> None:
+        if module not in needed:
+            needed[module] = None
+            for other in module.imports:
+                need(other)
+            for name in {request.name for rule in module.rules for request in rule.requests}:
+                need_goal(name)
+
+    def need_goal(goal: str) -> None:
+        for name in _files_by_goal().get(folded(goal), ()):
+            need(_module(name, text_params))
+
+    for goal in _files_by_goal() if goals is None else goals:
+        need_goal(goal)
+    return sorted(needed, key=lambda module: (_depth(module), module.source.name))
+
+
+def _depth(module: Module) -> int:
+    return 1 + max(map(_depth, module.imports), default=0)
+
+
+@cache
+def _texts() -> dict[str, str]:
+    files = resources.files("cityloom.library").iterdir()
+    return {file.name.removesuffix(".py"): file.read_text("utf-8") for file in files if file.name.endswith(".py")}
+
+
+@cache
+def _files_by_goal() -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for name, text in _texts().items():
+        for goal in re.findall(r'^@rule\(\s*"([^_][^"]*)"', text, re.MULTILINE):
+            index.setdefault(folded(goal), []).append(name)
+    return index
+
+
+@lru_cache(maxsize=256)
+def _module(name: str, text_params: frozenset[tuple[str, object]]) -> Module:
+    """Only files whose names begin with `_` can be imported from."""
+    imported = re.findall(r"^from cityloom\.library\.(_\w+)", _texts()[name], re.MULTILINE)
+    importable = {f"cityloom.library.{other}": _module(other, text_params) for other in imported}
+    return compile_file(Source(f"library/{name}.py", _texts()[name]), dict(text_params), importable)
