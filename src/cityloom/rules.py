@@ -283,7 +283,7 @@ class Shape(Protocol):
     def doorway(self, goal: str, leaf: str) -> None:
         """Ask for a goal on the gap through which this shape's room is entered, and another on its open leaf.
 
-        Both face into the room, and get the attributes `from_room` and `to_room`. An arch has no leaf.
+        Both face into the room, and get the attributes `from_room`, `to_room` and `from_type`. An arch has no leaf.
         """
 
     def put(

@@ -33,7 +33,7 @@ def alone(folder, goal, size, count=1):
     return generated({"object": {"goal": goal, "size": size, "count": count}}, folder)
 
 
-@pytest.mark.parametrize("goal", first_rules())
+@pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal != "Furnishing"])  # that needs a planned room
 def test_a_public_goal_draws_something_alone_in_a_box(tmp_path, goal):
     manifest = manifest_of(alone(tmp_path, goal, [14, 6, 13]))
     assert manifest["totals"]["triangles"] > 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from cityloom.engine.meter import Meter
 from cityloom.mesh.combine import combine
+from cityloom.mesh.layers import layers
 from cityloom.pipeline.planning import plan
 from cityloom.specerrors import parse_spec
 from tests.engine.support import derive, diagnose, start_rule
@@ -118,7 +119,8 @@ def drawn(body):
     }
     planned, meter = plan(parse_spec(spec)), Meter()
     tree, _ = planned.engine.derive(planned.goal, planned.layout.starts(0), 0, meter)
-    surfaces = combine(tree, (0.0, 0.0, -10.0), 65_534, meter).surfaces
+    (exterior,) = layers(tree, "floor")
+    surfaces = combine(exterior, (0.0, 0.0, -10.0), 65_534, meter).surfaces
     corners = [surface.vertices[surface.triangles()] for surface in surfaces]
     return Drawn(np.concatenate([np.zeros((0, 3, 8)), *corners]))
 

@@ -60,7 +60,7 @@ def _is_quads(surface: Surface) -> bool:
     return all(run.is_quads for run in surface.runs)
 
 
-def _quad_indices(quads: int, kind: type[np.uint16 | np.uint32]) -> NDArray[Any]:
+def _quad_indices(quads: int, kind: type) -> NDArray[Any]:
     return _SHORT_QUADS[: 2 * quads] if kind is np.uint16 else quad_triangles(quads).astype(kind)
 
 

@@ -100,9 +100,14 @@ def lighting(s: Shape, use: str = "house") -> None:
 
 @rule("Doorway")
 def doorway(
-    s: Shape, room_type: str = "hall", room_index: int = 0, use: str = "house", flooring: Material = CARPET
+    s: Shape,
+    room_type: str = "hall",
+    from_type: str = "hall",
+    room_index: int = 0,
+    use: str = "house",
+    flooring: Material = CARPET,
 ) -> None:
-    """The gap in a wall between two rooms: its threshold, its lining, and any sign over its far side."""
+    """The gap in a wall between two rooms: its threshold, its lining, and any sign over it."""
     s.resize(y=0).fill(flooring)
     s.top().face("bottom").fill(TRIM_PAINT)
     for side in s.sides():
@@ -113,10 +118,11 @@ def doorway(
             posts, head = casing.split("y", flex(), CASING)
             for board in (posts.strip("left", CASING), posts.strip("right", CASING), head):
                 board.fill(TRIM_PAINT)
-    above = s.face("back").move(y=s.size.y + CASING + 0.01)
+    # A sign faces those who are on their way to the room that it stands for.
+    above = s.face("front" if from_type == "stairs" else "back").move(y=s.size.y + CASING + 0.01)
     if room_type == "restroom":
         above.resize(x=0.5, y=0.13).extrude(0.02).goal("Restroom sign", label="Men" if room_index % 2 else "Women")
-    elif room_type == "stairs" and use != "house":
+    elif use != "house" and (room_type == "stairs" or (from_type == "stairs" and room_type == "hall")):
         above.resize(x=0.4, y=0.13).extrude(0.05).goal("Exit sign")
 
 

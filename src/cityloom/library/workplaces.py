@@ -118,7 +118,7 @@ def lobby(s: Shape, use: str = "flats") -> None:
     plant(s)
 
 
-@rule("Furnishing", when=lambda s, room_type="": room_type == "hall")
+@rule("Furnishing", when=lambda s, room_type="hall": room_type == "hall")
 def hall(s: Shape) -> None:
     if s.chance(0.4):
         plant(s)

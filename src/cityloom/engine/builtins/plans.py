@@ -218,7 +218,11 @@ def doorway(site: Site, s: Shapes, goal: str, leaf: str) -> None:
     lanes, room = (column[book.plans.doors.parent[room] >= 0] for column in (lanes, room))
     if len(lanes):
         door, table = book.plans.doors.take(room), book.plans.rooms
-        attributes = {"from_room": table.number[door.parent] * 1.0, "to_room": table.number[room] * 1.0}
+        attributes = {
+            "from_room": table.number[door.parent] * 1.0,
+            "to_room": table.number[room] * 1.0,
+            "from_type": pick(table.type[door.parent], ROOM_TYPES),
+        }
         each = replace(site, frame=site.frame.select(lanes))
         gap = on_side(table.box[room], door.side, door.span, -door.thickness, 0)
         ask_for(each, in_room(book, room, gap, door.side ^ 2, high=DOOR_HEIGHT), goal, attributes)
