@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cityloom.assets.model import Model
-from cityloom.engine.tree import Leaves, Nodes, ParseTree
+from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Cases, Value
 from cityloom.export.materials import texture_path
 from cityloom.export.objects import object_owners
@@ -20,7 +20,6 @@ from cityloom.rules import Material
 from cityloom.storage.store import Chunks
 
 FORMAT = 1
-_ROWS_AT_ONCE = 16_384
 
 
 def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
@@ -39,7 +38,7 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
             "nodes": {
                 **{name: _array(getattr(nodes, name), "<i4") for name in ("parent", "start", "name", "rule")},
                 "key": _array(nodes.key, "<u8"),
-                **_scopes(tree, nodes, np.arange(len(nodes)), "<f8"),
+                **_scopes(tree, tree.place(nodes, nodes.corner), nodes.basis, nodes.size, "<f8"),
             },
             "attributes": [
                 {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
@@ -53,13 +52,14 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
 
 def _layer(scene: Scene) -> dict[str, Any]:
     tree, combined = scene.tree, scene.combined
-    leaves, (rows, drawn_as) = tree.leaves, _in_drawing_order(combined)
+    parts, drawn_as = _first_parts(combined)
+    leaves, rows, (origin, size) = tree.leaves, combined.order[parts], combined.scopes[..., parts]
     return {
         "leaves": {
             "node": _array(leaves.node[rows], "<i4"),
             "primitive": _index(leaves.primitive[rows], len(tree.primitives)),
             "material": _index(leaves.material[rows], len(tree.materials)),
-            **_scopes(tree, leaves, rows, "<f4"),
+            **_scopes(tree, origin, leaves.basis[rows], size, "<f4"),
         },
         "draws": _draws(combined, drawn_as),
         "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
@@ -81,17 +81,8 @@ def _index(values: ArrayLike, choices: int) -> dict[str, Any]:
     return _array(values, "<u1" if choices <= 2**8 else "<u2" if choices <= 2**16 else "<u4")
 
 
-def _scopes(tree: ParseTree, scopes: Nodes | Leaves, rows: NDArray[np.intp], kind: str) -> dict[str, Any]:
-    origin, size = np.empty((2, 3, len(rows)), kind)
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        block = slice(first, first + _ROWS_AT_ONCE)
-        some = scopes.take(rows[block])
-        origin[:, block], size[:, block] = tree.place(some, some.corner), some.size
-    return {
-        "origin": _array(origin, kind),
-        "axes": _index(scopes.basis[rows], len(tree.axes)),
-        "size": _array(size, kind),
-    }
+def _scopes(tree: ParseTree, origin: ArrayLike, basis: ArrayLike, size: ArrayLike, kind: str) -> dict[str, Any]:
+    return {"origin": _array(origin, kind), "axes": _index(basis, len(tree.axes)), "size": _array(size, kind)}
 
 
 def _packed(value: Any) -> list[bytes | memoryview]:
@@ -114,13 +105,13 @@ def _value(value: Value) -> dict[str, Any]:
     return {"same": value.name if isinstance(value, Material | Model) else value}
 
 
-def _in_drawing_order(combined: Combined) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The leaves in the order that they are first drawn, and the place in that of each part that is drawn."""
+def _first_parts(combined: Combined) -> tuple[NDArray[np.intp] | slice, NDArray[np.intp]]:
+    """The first part that is drawn of each leaf, in order; and for every part, its leaf's place among those."""
     if np.bincount(combined.order).max(initial=0) <= 1:
-        return combined.order, np.arange(len(combined.order))
-    leaves, first_parts, leaf = np.unique(combined.order, return_index=True, return_inverse=True)
+        return slice(None), np.arange(len(combined.order))
+    _, first_parts, leaf = np.unique(combined.order, return_index=True, return_inverse=True)
     order = np.argsort(first_parts)
-    return leaves[order], np.argsort(order)[leaf]
+    return first_parts[order], np.argsort(order)[leaf]
 
 
 def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:

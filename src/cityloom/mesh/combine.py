@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
@@ -38,6 +39,8 @@ class Combined:
     vertices: Vertices
     #: The leaves as they are drawn. One that was split is here once for each piece.
     order: Lanes
+    #: Shape (2, 3, len(order)): the origin of each, from its start shape's, and its size.
+    scopes: NDArray[np.float32]
     stretches: list[Stretch]
     #: The node of each mesh's group, if meshes are grouped.
     groups: list[int]
@@ -52,7 +55,9 @@ def combine(layer: Layer, origin: tuple[float, float, float], limit: int, meter:
     tree, group = layer.tree, layer.group
     pieces, order, spans = _sort(layer, limit, meter)
     count = sum(len(pieces[key % len(pieces)].positions) * (end - first) for key, (first, end) in spans)
-    combined = Combined(origin, [], np.empty((count, STRIDE), np.float32), order, [], [])
+    combined = Combined(
+        origin, [], np.empty((count, STRIDE), np.float32), order, np.empty((2, 3, len(order)), np.float32), [], []
+    )
     written = 0
     for surface_key, members in groupby(spans, lambda span: span[0] // len(pieces)):
         mesh, material = divmod(surface_key, len(tree.materials))
@@ -119,7 +124,8 @@ def _fill(tree: ParseTree, combined: Combined) -> None:
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE
-                terms = leaf_terms(tree, tree.leaves.take(combined.order[low:high]), start_origins)
+                leaves = tree.leaves.take(combined.order[low:high])
+                terms = leaf_terms(tree, leaves, start_origins, combined.scopes[..., low:high])
             count = min(end, high) - first
             size = count * len(primitive.positions)
             stretch(primitive, terms[:, first - low : first - low + count], out[written : written + size])

@@ -20,14 +20,20 @@ _ORIGIN, _EDGES, _AXES, _SCOPE, _TERMS = slice(0, 3), slice(3, 12), slice(12, 21
 _BLOCK = 32_768  # numbers in one product, so that it stays in the cache
 
 
-def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples) -> Floats:
-    """Shape (terms, leaves). `start_origins` are measured from wherever the vertices should be."""
+def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: NDArray[np.float32]) -> Floats:
+    """Shape (terms, leaves). `start_origins` are measured from wherever the vertices should be.
+
+    `scopes`, of shape (2, 3, leaves), takes each leaf's origin from its start shape's, and its size.
+    """
     terms = np.empty((_TERMS, len(leaves)))
     tree.axis_columns.take(leaves.basis, axis=1, out=terms[_AXES], mode="clip")
-    axes = terms[_AXES].reshape(3, 3, -1)
+    axes, origin = terms[_AXES].reshape(3, 3, -1), terms[_ORIGIN]
     np.multiply(axes, leaves.size[:, None], out=terms[_EDGES].reshape(3, 3, -1))
-    x, y, z = leaves.corner
-    terms[_ORIGIN] = x * axes[0] + y * axes[1] + z * axes[2] + start_origins.take(tree.nodes.start[leaves.node], axis=1)
+    np.multiply(leaves.corner[0], axes[0], out=origin)
+    origin += leaves.corner[1] * axes[1]
+    origin += leaves.corner[2] * axes[2]
+    scopes[0], scopes[1] = origin, leaves.size
+    origin += start_origins.take(tree.nodes.start.take(leaves.node), axis=1)
     terms[_SCOPE][:3], terms[_SCOPE][3:] = leaves.corner, leaves.size
     return terms
 

@@ -17,6 +17,7 @@ from cityloom.storage.store import Store
 
 def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> ShardRecord:
     """Write a shard's files. Nothing is written if it costs more than `budget`, or if its grammar fails."""
+    _keep_freed_memory()
     region, meter = plan.region(index), Meter(budget)
     tree, diagnostics = plan.engine.derive(plan.goal, plan.layout.starts(index), plan.spec.seed, meter)
     with explaining_faults(meter):
@@ -47,6 +48,11 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
         energy=meter.energy,
         diagnostics=diagnostics,
     )
+
+
+def _keep_freed_memory() -> None:
+    """Free one large, untouched block. glibc then keeps smaller ones, and spares each shard its page faults."""
+    np.empty(30_000_000, np.uint8)
 
 
 def _write_textures(scenes: list[Scene], store: Store) -> list[str]:
