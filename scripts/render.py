@@ -10,6 +10,7 @@ import argparse
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 import bpy
 from mathutils import Vector
@@ -21,7 +22,7 @@ SKY_STRENGTH = 1.3
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    point = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z"), "required": True}
+    point: dict[str, Any] = {"type": float, "nargs": 3, "metavar": ("X", "Y", "Z"), "required": True}
     parser.add_argument("result", type=Path, help="a folder that `cityloom generate` wrote")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a .jpg or .png file")
     parser.add_argument("--eye", **point, help="where the camera is")
