@@ -15,7 +15,7 @@ from cityloom.errors import CityloomError
 
 TIMEOUT_SECONDS = 3
 
-# Redis scripts cannot import, so these are put in front of each one.
+# Redis scripts cannot import, so these are put in front of each one, and then a package's own lua/_*.lua.
 _SHARED = ("_base", "_energy", "_jobs", "_budget")
 
 
@@ -50,7 +50,10 @@ class Database:
             raise DatabaseError(f"Redis cannot be used: {error}") from error
 
     def run(self, script: str, *arguments: str | bytes | int) -> Any:
-        """Run lua/SCRIPT.lua as one atomic step, and decode its JSON reply."""
+        """Run a script as one atomic step, and decode its JSON reply.
+
+        "NAME" is the scheduler's lua/NAME.lua, and "PACKAGE/NAME" is that of another package.
+        """
         with self.connection() as connection:
             reply = connection.register_script(_source(script))(args=arguments)
         return None if reply is None else json.loads(reply)
@@ -65,5 +68,10 @@ class Database:
 
 @cache
 def _source(script: str) -> bytes:
-    folder = files("cityloom.scheduler") / "lua"
-    return b"\n".join((folder / f"{name}.lua").read_bytes() for name in (*_SHARED, script))
+    package, _, name = script.rpartition("/")
+    scheduler = files("cityloom.scheduler") / "lua"
+    folder = files(f"cityloom.{package}") / "lua" if package else scheduler
+    parts = [scheduler / f"{shared}.lua" for shared in _SHARED]
+    if package:
+        parts += sorted((file for file in folder.iterdir() if file.name.startswith("_")), key=lambda file: file.name)
+    return b"\n".join(part.read_bytes() for part in (*parts, folder / f"{name}.lua"))

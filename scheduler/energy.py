@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cityloom.scheduler.database import Database
-from cityloom.wire import Balance
+from cityloom.wire.accounts import Balance
 
 
 @dataclass(frozen=True)

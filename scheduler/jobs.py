@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from cityloom.scheduler.database import Database
 from cityloom.scheduler.queues import PLAN_QUEUE
-from cityloom.wire import Job, JobEnergy, Shards
+from cityloom.wire.jobs import Job, JobEnergy, Shards
 
 _JOB_ID = re.compile(r"[0-9a-f]{24}")
 _LAST_MOMENT = datetime(9999, 1, 1, tzinfo=UTC).timestamp()

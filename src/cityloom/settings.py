@@ -47,9 +47,26 @@ class SchedulerSettings(RedisSettings):
 
 
 class StoreSettings(RedisSettings):
-    """The API's and the workers'."""
+    """The workers'."""
 
     store: str
+
+
+class ApiSettings(StoreSettings):
+    """The API's."""
+
+    registration: bool = False
+    #: What an account starts with when it registers itself.
+    new_capacity: Annotated[int, Field(ge=1, le=10**12)] = 10_000
+    new_refill_per_hour: Annotated[int, Field(ge=0, le=10**12)] = 1_000
+    new_quota_bytes: Annotated[int, Field(ge=0, le=2**53)] = 5_000_000_000
+    logins_per_minute: Annotated[int, Field(ge=1, le=10**6)] = 10
+    submissions_per_minute: Annotated[int, Field(ge=1, le=10**6)] = 60
+    #: The S3 address as clients reach it. Setting it sends downloads there.
+    presign_endpoint: str | None = None
+    #: The addresses whose X-Forwarded-For is believed, with commas between.
+    trusted_proxies: str = "127.0.0.1"
+    metrics_token: str | None = None
 
 
 def _variable(field: str | int) -> str:

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from cityloom.api.context import Caller, TheDatabase
 from cityloom.scheduler.energy import balance
-from cityloom.wire import Me
+from cityloom.wire.accounts import Me
 
 router = APIRouter()
 

@@ -10,9 +10,10 @@ from cityloom.api import account, files, health, jobs
 from cityloom.api.problems import answer_with_problems
 from cityloom.errors import CityloomError
 from cityloom.scheduler.database import Database
+from cityloom.settings import ApiSettings
 from cityloom.spec import Spec
-from cityloom.storage import Store
-from cityloom.wire import Problem
+from cityloom.storage import Store, open_store
+from cityloom.wire.common import Problem
 
 _DRAIN_SECONDS = 10
 
@@ -28,7 +29,7 @@ class _Api(FastAPI):
         return document
 
 
-def create_app(database: Database, store: Store) -> FastAPI:
+def create_app(database: Database, store: Store, settings: ApiSettings) -> FastAPI:
     problem = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
     app = _Api(
         title="cityloom",
@@ -36,16 +37,16 @@ def create_app(database: Database, store: Store) -> FastAPI:
         redoc_url=None,
         responses={"default": {"description": "What went wrong", "content": problem}},
     )
-    app.state.database, app.state.store = database, store
+    app.state.database, app.state.store, app.state.settings = database, store, settings
     for module in (account, jobs, files, health):
         app.include_router(module.router)
     answer_with_problems(app)
     return app
 
 
-def run_api(redis_url: str, store: Store, host: str, port: int) -> None:
+def run_api(settings: ApiSettings, host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
-    app = create_app(Database(redis_url), store)
+    app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
     server = uvicorn.Server(
         uvicorn.Config(app, host, port, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS)
     )

@@ -11,8 +11,9 @@ from cityloom.accounts.registry import Account, authenticate
 from cityloom.errors import StoreError
 from cityloom.scheduler import jobs
 from cityloom.scheduler.database import Database
+from cityloom.settings import ApiSettings
 from cityloom.storage import Store
-from cityloom.wire import Job
+from cityloom.wire.jobs import Job
 
 _Answer = TypeVar("_Answer")
 _STORE_SECONDS = 5
@@ -28,6 +29,12 @@ async def _store(request: Request) -> Store:
     return store
 
 
+async def _settings(request: Request) -> ApiSettings:
+    settings: ApiSettings = request.app.state.settings
+    return settings
+
+
+TheSettings = Annotated[ApiSettings, Depends(_settings)]
 TheDatabase = Annotated[Database, Depends(_database)]
 TheStore = Annotated[Store, Depends(_store)]
 

@@ -16,7 +16,7 @@ from cityloom.scheduler import jobs
 from cityloom.spec import Spec
 from cityloom.specerrors import parse_spec
 from cityloom.specfile import unique_keys
-from cityloom.wire import Job
+from cityloom.wire.jobs import Job
 
 router = APIRouter(prefix="/v1/jobs")
 

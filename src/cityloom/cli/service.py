@@ -14,7 +14,7 @@ from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
     from cityloom.client import Client
-    from cityloom.wire import Job
+    from cityloom.wire.jobs import Job
 
 app = typer.Typer()
 _accounts = typer.Typer(no_args_is_help=True, help="Manage the service's accounts.")
@@ -28,14 +28,13 @@ def api(
 ) -> None:
     """Serve the HTTP API."""
     from cityloom.api.app import run_api
-    from cityloom.settings import StoreSettings
-    from cityloom.storage import open_store
+    from cityloom.settings import ApiSettings
 
-    settings = StoreSettings.load()
+    settings = ApiSettings.load()
     _start_logging()
     # uvicorn raises the signal again once it has drained, which would otherwise end the process as killed.
     _catch_stop_signals()
-    run_api(settings.redis_url, open_store(settings.store), host, port)
+    run_api(settings, host, port)
 
 
 @app.command()

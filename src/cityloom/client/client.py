@@ -17,7 +17,8 @@ from cityloom.spec import Spec
 from cityloom.specfile import load_spec
 from cityloom.storage import open_store
 from cityloom.storage.manifest import Manifest
-from cityloom.wire import Job, Me
+from cityloom.wire.accounts import Me
+from cityloom.wire.jobs import Job
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _FIRST_POLL_SECONDS = 0.05

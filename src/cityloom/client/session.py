@@ -7,7 +7,7 @@ import httpx
 from pydantic import ValidationError
 
 from cityloom.errors import CityloomError, InputError
-from cityloom.wire import Problem
+from cityloom.wire.common import Problem
 
 _PASSING = {502, 503, 504}
 _USERS_FAULT = {400, 401, 404, 409, 413, 422}

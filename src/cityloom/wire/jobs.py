@@ -1,4 +1,4 @@
-"""What the service answers with: the shapes that the API writes and the client reads."""
+"""Jobs, as the API shows them."""
 
 from datetime import datetime
 from typing import Literal
@@ -8,22 +8,6 @@ from pydantic import BaseModel, Field
 from cityloom.diagnostics import Diagnostic
 
 State = Literal["queued", "planning", "running", "waiting_for_energy", "finishing", "succeeded", "failed", "cancelled"]
-
-
-class Balance(BaseModel):
-    """An account's energy. It refills until `available` plus `reserved` reaches `capacity`."""
-
-    available: int
-    reserved: int
-    capacity: int
-    refill_per_hour: int
-
-
-class Me(BaseModel):
-    """The account that a token belongs to."""
-
-    username: str
-    energy: Balance
 
 
 class Shards(BaseModel):
@@ -54,13 +38,3 @@ class Job(BaseModel):
     created_at: datetime
     resumes_at: datetime | None = Field(description="When a wait for energy ends; null where nothing refills.")
     ended_at: datetime | None
-
-
-class Problem(BaseModel):
-    """An error, as RFC 9457 problem details."""
-
-    type: str = "about:blank"
-    title: str
-    status: int
-    detail: str
-    diagnostics: list[Diagnostic] = []
