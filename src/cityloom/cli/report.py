@@ -1,14 +1,21 @@
-"""What commands show on standard error: diagnostics and progress."""
+"""What commands show: records and tables on standard output, diagnostics and progress on standard error."""
 
+import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from cityloom.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+_Model = TypeVar("_Model", bound="BaseModel")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
@@ -16,6 +23,49 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 def printable(text: str) -> str:
     """Text with its control characters spelt out, so that a grammar cannot drive the terminal."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def print_record(record: "BaseModel", fields: Mapping[str, object], as_json: bool) -> None:
+    """A line for each of `fields` that is not None, or the whole record as JSON."""
+    if as_json:
+        return print_json(record)
+    shown = {printable(label): _cell(value) for label, value in fields.items() if value is not None}
+    width = max(map(len, shown), default=0)
+    for label, text in shown.items():
+        print(f"{label:<{width}}  {text}")
+
+
+def print_table(records: Iterable[_Model], columns: Mapping[str, Callable[[_Model], object]], as_json: bool) -> None:
+    """A row for each record under the columns' headings, or each whole record as a line of JSON."""
+    if as_json:
+        for record in records:
+            print_json(record)
+        return
+    rows = [[heading.upper() for heading in columns]]
+    rows += ([_cell(value_of(record)) for value_of in columns.values()] for record in records)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_json(record: "BaseModel") -> None:
+    """One line, in ASCII, so that no control character reaches a terminal."""
+    print(json.dumps(record.model_dump(mode="json", by_alias=True)), flush=True)
+
+
+def _cell(value: object) -> str:
+    match value:
+        case None | "" | []:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case datetime():
+            return f"{value.astimezone():%Y-%m-%d %H:%M:%S}"
+        case list() | tuple():
+            return ", ".join(map(_cell, value))
+    return printable(str(value))
 
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

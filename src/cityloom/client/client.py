@@ -2,16 +2,13 @@
 
 import os
 import time
-import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self, TypeVar
-from urllib.parse import quote
+from typing import Self
 
-from pydantic import BaseModel, ValidationError
-
+from cityloom.client.calls import Calls, idempotent
 from cityloom.client.download import download_result
-from cityloom.client.session import ServiceError, Session
+from cityloom.client.session import Session
 from cityloom.errors import InputError
 from cityloom.spec import Spec
 from cityloom.specfile import load_spec
@@ -20,12 +17,11 @@ from cityloom.storage.manifest import Manifest
 from cityloom.wire.accounts import Me
 from cityloom.wire.jobs import Job
 
-_Model = TypeVar("_Model", bound=BaseModel)
 _FIRST_POLL_SECONDS = 0.05
 _LONGEST_POLL_SECONDS = 0.5
 
 
-class Client:
+class Client(Calls):
     """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN.
 
     A call rides out an outage of up to `patience` seconds, and then raises ServiceError. Where the caller is at
@@ -46,24 +42,23 @@ class Client:
 
     def me(self) -> Me:
         """The account's name and energy."""
-        return _parse(Me, self._session.request("GET", "/v1/me"))
+        return self._call(Me, "GET", "/v1/me")
 
     def submit(self, spec: Spec | str | os.PathLike[str], *, idempotency_key: str | None = None) -> Job:
         """Queue a job for a spec or a spec's file. However often the request is sent, it makes one job."""
         if not isinstance(spec, Spec):
             spec = load_spec(Path(spec))
-        key = quote(idempotency_key or uuid.uuid4().hex)
-        headers = {"Content-Type": "application/json", "Idempotency-Key": key}
+        headers = {"Content-Type": "application/json"} | idempotent(idempotency_key)
         body = spec.model_dump_json(exclude_defaults=True).encode()
-        return _parse(Job, self._session.request("POST", "/v1/jobs", body, headers))
+        return self._call(Job, "POST", "/v1/jobs", body, headers=headers)
 
     def job(self, job_id: str) -> Job:
         """A job as it stands."""
-        return _parse(Job, self._session.request("GET", _job_path(job_id)))
+        return self._call(Job, "GET", _job_path(job_id))
 
     def cancel(self, job_id: str) -> Job:
         """Stop a job, unless it has ended."""
-        return _parse(Job, self._session.request("POST", f"{_job_path(job_id)}/cancel"))
+        return self._call(Job, "POST", f"{_job_path(job_id)}/cancel")
 
     def wait(self, job_id: str, progress: Callable[[Job], None] = lambda job: None) -> Job:
         """Follow a job until it has ended, or waits for energy that nothing refills. Its `state` says which."""
@@ -82,7 +77,7 @@ class Client:
         """Save a job's result in a folder or under s3://bucket/prefix, as `generate` would have written it."""
         files = f"{_job_path(job_id)}/files"
         store = open_store(os.fspath(dest))
-        return download_result(lambda path: self._session.pieces("GET", f"{files}/{path}"), store, progress)
+        return download_result(lambda path: [self._send("GET", f"{files}/{path}").content], store, progress)
 
 
 def _setting(variable: str) -> str:
@@ -96,10 +91,3 @@ def _job_path(job_id: str) -> str:
     if not (job_id.isascii() and job_id.isalnum()):
         raise InputError(f"{job_id!r} is not a job's id")
     return f"/v1/jobs/{job_id}"
-
-
-def _parse(model: type[_Model], body: bytes) -> _Model:
-    try:
-        return model.model_validate_json(body)
-    except ValidationError:
-        raise ServiceError("the answer is not one that this version of cityloom knows; check the URL") from None
