@@ -1,0 +1,23 @@
+-- Shared: the workers that are alive.
+--
+-- workers     zset   workers, by when they count as gone
+-- worker:W    hash   engine, concurrency, plan_queue, engine_queue
+-- processes   hash   Q → how many processes take from it
+
+local function processes(queue)
+  return tonumber(redis.call('HGET', key('processes'), queue)) or 0
+end
+
+local function forget_worker(id)
+  local worker = fetch('worker', id, {'concurrency'})
+  if not worker then
+    return
+  end
+  for _, queue in ipairs({worker.plan_queue, worker.engine_queue}) do
+    if redis.call('HINCRBY', key('processes'), queue, -worker.concurrency) == 0 then
+      redis.call('HDEL', key('processes'), queue)
+    end
+  end
+  redis.call('DEL', worker.key)
+  redis.call('ZREM', key('workers'), id)
+end

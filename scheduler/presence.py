@@ -1,0 +1,18 @@
+"""Which workers are alive. Each queue's window follows the number of their processes."""
+
+from cityloom.scheduler.database import Database
+from cityloom.scheduler.queues import PLAN_QUEUE, engine_queue
+
+#: How often a worker announces itself.
+ANNOUNCE_SECONDS = 3
+_MISSED_ANNOUNCEMENTS = 5
+
+
+def announce(database: Database, worker: str, engine: str, concurrency: int) -> None:
+    """Count a worker's processes, until it withdraws or falls silent."""
+    milliseconds = 1000 * ANNOUNCE_SECONDS * _MISSED_ANNOUNCEMENTS
+    database.run("announce", worker, engine, concurrency, PLAN_QUEUE, engine_queue(engine), milliseconds)
+
+
+def withdraw(database: Database, worker: str) -> None:
+    database.run("withdraw", worker)
