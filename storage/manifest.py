@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
-from cityloom.storage.store import Chunks, Store
+from cityloom.storage.store import Chunks, Writer
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -124,7 +124,7 @@ def shared_path(kind: str, sha256: str, suffix: str) -> str:
     return f"shards/shared/{kind}-{sha256[:16]}.{suffix}"
 
 
-def write_shard_file(store: Store, region: tuple[int, int], layer: str, suffix: str, chunks: Chunks) -> FileRecord:
+def write_shard_file(store: Writer, region: tuple[int, int], layer: str, suffix: str, chunks: Chunks) -> FileRecord:
     """Store one of a shard's files under a name that holds its hash."""
     size, sha256 = digest(chunks)
     path = f"shards/{region[0]}_{region[1]}/{layer}-{sha256[:16]}.{suffix}"

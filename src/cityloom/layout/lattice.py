@@ -1,8 +1,10 @@
 """Start shapes in rows and columns, cut into square regions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.engine.derive import Starts
 from cityloom.engine.values import Lanes
@@ -17,6 +19,8 @@ class Layout(ABC):
     def __init__(self, spec: Spec, cells: int) -> None:
         (self._columns, rows), self._cells = spec.lattice, cells
         self._side, self._spacing = spec.region_side, spec.spacing
+        # A tile lies north-east of its lattice point, and an object about it.
+        self._overhang = 0 if spec.grid else -self._spacing / 2
         self._across = -(-self._columns // self._side)
         self.shards = self._across * -(-rows // self._side)
         while not self.size(self.shards - 1):
@@ -39,16 +43,23 @@ class Layout(ABC):
         return sum(map(len, self._rows(shard)))
 
     def starts(self, shard: int) -> Starts:
-        return self._numbered(np.array([cell for row in self._rows(shard) for cell in row]))
+        return self.numbered(np.array([cell for row in self._rows(shard) for cell in row]))
 
-    def sample(self, count: int) -> Starts:
-        """Up to `count` start shapes from all over."""
-        stretch = np.arange(min(count, self._cells))
-        # One from each equal stretch, at a place in it that the golden ratio keeps from lining up in columns.
-        places = (stretch + (stretch + 1) * 0.618034 % 1) * self._cells / len(stretch)
-        return self._numbered(np.unique(places.astype(np.intp)))
+    def shard_of_each(self) -> Lanes:
+        """Each cell's shard."""
+        rows, columns = np.divmod(np.arange(self._cells), self._columns)
+        return rows // self._side * self._across + columns // self._side
 
-    def _numbered(self, cells: Lanes) -> Starts:
+    def reaching(self, area: Sequence[float] | None) -> NDArray[np.bool_]:
+        """Which cells reach into [x_min, z_min, x_max, z_max]. None do where there is no area."""
+        if area is None:
+            return np.zeros(self._cells, bool)
+        rows, columns = np.divmod(np.arange(self._cells), self._columns)
+        west, south = columns * self._spacing + self._overhang, -rows * self._spacing - self._overhang
+        across = (west < area[2]) & (west + self._spacing > area[0])
+        return np.asarray(across & (south - self._spacing < area[3]) & (south > area[1]))
+
+    def numbered(self, cells: Lanes) -> Starts:
         return self._starts(cells % self._columns, cells // self._columns)
 
     def _rows(self, shard: int) -> list[range]:

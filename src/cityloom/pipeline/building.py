@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityloom.engine.derive import explaining_faults
+from cityloom.engine.derive import Starts, explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.export.glb import encode_glb
@@ -12,14 +12,25 @@ from cityloom.export.tree import encode_tree
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.planning import Plan
 from cityloom.storage.manifest import ShardRecord, write_shard_file
-from cityloom.storage.store import Store
+from cityloom.storage.store import Store, Writer
 
 
 def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> ShardRecord:
     """Write a shard's files. Nothing is written if it costs more than `budget`, or if its grammar fails."""
     _keep_freed_memory()
-    region, meter = plan.region(index), Meter(budget)
-    tree, diagnostics = plan.engine.derive(plan.goal, plan.layout.starts(index), plan.spec.seed, meter)
+    record, textures = make_shard(plan, index, plan.layout.starts(index), store, Meter(budget))
+    for path, data in textures.items():
+        if store.size(path) != len(data) or store.read(path) != data:
+            store.write(path, [data])
+    return record
+
+
+def make_shard(
+    plan: Plan, index: int, starts: Starts, store: Writer, meter: Meter
+) -> tuple[ShardRecord, dict[str, bytes]]:
+    """Write the files of some start shapes. Returns their record, and the textures that they need, by path."""
+    region = plan.region(index)
+    tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     files = []
@@ -35,10 +46,11 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
     vertices, triangles = np.sum([scene.drawn(0) for scene in scenes.values()], axis=0).tolist()
     corners = np.array([scene.bounds for scene in seen])
-    return ShardRecord(
+    textures = _textures(seen)
+    record = ShardRecord(
         region=region,
         files=files,
-        shared=_write_textures(seen, store),
+        shared=sorted(textures),
         bounds=(corners[:, 0].min(axis=0).tolist(), corners[:, 1].max(axis=0).tolist()) if seen else None,
         area=_area(tree),
         nodes=meter.nodes,
@@ -48,6 +60,7 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
         energy=meter.energy,
         diagnostics=diagnostics,
     )
+    return record, textures
 
 
 def _keep_freed_memory() -> None:
@@ -55,13 +68,9 @@ def _keep_freed_memory() -> None:
     np.empty(30_000_000, np.uint8)
 
 
-def _write_textures(scenes: list[Scene], store: Store) -> list[str]:
+def _textures(scenes: list[Scene]) -> dict[str, bytes]:
     materials = {material for scene in scenes for material in scene.materials}
-    textures = {texture_path(texture): texture.data for material in materials for texture in material.textures}
-    for path, data in textures.items():
-        if store.size(path) != len(data) or store.read(path) != data:
-            store.write(path, [data])
-    return sorted(textures)
+    return {texture_path(texture): texture.data for material in materials for texture in material.textures}
 
 
 def _area(tree: ParseTree) -> tuple[float, float, float, float]:

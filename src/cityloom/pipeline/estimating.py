@@ -1,36 +1,106 @@
-"""What each shard is likely to cost, from deriving a sample of start shapes under a small fixed budget."""
+"""What a job is likely to take, from building a sample of its start shapes under a small fixed budget."""
 
 import math
-from dataclasses import replace
+import time
+from dataclasses import dataclass
+
+import numpy as np
 
 from cityloom.engine.meter import Meter
-from cityloom.engine.tree import LIGHT
+from cityloom.engine.values import Lanes
 from cityloom.errors import LimitError, OverBudgetError
+from cityloom.pipeline.building import make_shard
 from cityloom.pipeline.planning import Plan
+from cityloom.storage.store import Chunks
 
-_SAMPLE = 24
-_BUDGET = 5000
+#: For each kind of start shape: the first sample's size, how many more are enough, and the energy for them all.
+_PROBE, _ENOUGH, _BUDGET = 4, 48, 4000
+#: More shapes take more of a grammar's branches, so the cost of interpreting it grows, slowly, with their number.
+_GROWTH = 0.25
 
 
-def estimate(plan: Plan) -> list[int]:
-    """Each shard's energy, with no margin. A fault in the sample is raised, since the job would meet it too."""
-    try:
-        fixed, each = _measure(plan, _SAMPLE)
-    except (OverBudgetError, LimitError):
+@dataclass(frozen=True)
+class Estimate:
+    """`by_shard` is each shard's energy, with no margin. `seconds` are those of one core of this machine."""
+
+    by_shard: list[int]
+    bytes: int
+    seconds: float
+
+    @property
+    def shards(self) -> int:
+        return len(self.by_shard)
+
+    @property
+    def energy(self) -> int:
+        return sum(self.by_shard)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """Some start shapes built as one shard. `overhead` is the part of its energy that does not follow their number."""
+
+    starts: int
+    energy: int
+    overhead: int
+    bytes: int
+    seconds: float
+
+
+class _Discard:
+    def write(self, path: str, chunks: Chunks) -> None:
+        pass
+
+
+def estimate(plan: Plan) -> Estimate:
+    """A fault in the sample is raised, since the job would meet it too."""
+    shard_of = plan.layout.shard_of_each()
+    furnished = plan.layout.reaching(plan.spec.interiors.area if plan.spec.interiors.enabled else None)
+    overhead, energy, size, trials = np.zeros(plan.shards), np.zeros(plan.shards), 0.0, []
+    # A furnished building costs many bare ones, so the two kinds are sampled apart.
+    for cells in filter(len, (np.flatnonzero(furnished), np.flatnonzero(~furnished))):
+        counts = np.bincount(shard_of[cells], minlength=plan.shards)
+        tried = _sample(plan, cells, int(counts.max()))
+        largest, sampled = max(tried, key=lambda trial: trial.starts), sum(trial.starts for trial in tried)
+        overhead = np.maximum(overhead, largest.overhead * np.minimum(1, counts / largest.starts) ** _GROWTH)
+        energy += counts * sum(trial.energy - trial.overhead for trial in tried) / sampled
+        size += len(cells) * sum(trial.bytes for trial in tried) / sampled
+        trials += tried
+    by_shard = np.ceil(overhead + energy).astype(np.int64).tolist()
+    pace = sum(trial.seconds for trial in trials) / sum(trial.energy for trial in trials)
+    return Estimate(by_shard, round(size), sum(by_shard) * pace)
+
+
+def _sample(plan: Plan, cells: Lanes, shard_size: int) -> list[_Trial]:
+    """Build a few cells, and then as many more as the budget allows, in batches no larger than a shard."""
+    # The golden ratio spreads any run of these over the whole layout, and keeps them from lining up in columns.
+    order = np.argsort(np.arange(1, len(cells) + 1) * (math.sqrt(5) - 1) / 2 % 1)
+    waiting = cells[order[: _PROBE + max(_ENOUGH, shard_size)]]
+    trials: list[_Trial] = []
+    count, left = min(_PROBE, shard_size), _BUDGET
+    while count > 0 and len(waiting):
+        began = time.process_time()
         try:
-            fixed, each = _measure(plan, 1)
-        except OverBudgetError:
-            fixed, each = 0, _BUDGET
-    return [math.ceil(fixed + each * plan.layout.size(shard)) for shard in range(plan.shards)]
+            trials.append(_try(plan, waiting[:count], left))
+        except (OverBudgetError, LimitError) as error:
+            if trials:
+                break
+            if count > 1:
+                count = 1
+                continue
+            if isinstance(error, LimitError):
+                raise
+            return [_Trial(1, _BUDGET, 0, 0, time.process_time() - began)]
+        last = trials[-1]
+        waiting, left = waiting[count:], left - last.energy
+        each = max(1, last.energy - last.overhead) / last.starts
+        count = min(shard_size, int((left - 2 * last.overhead) / (1.25 * each)))
+    # Each file has a part of fixed size, which would weigh too much in so small a batch.
+    return trials[1:] if sum(trial.starts for trial in trials[1:]) >= _ENOUGH else trials
 
 
-def _measure(plan: Plan, count: int) -> tuple[float, float]:
-    """The energy of a shard however small, and of each start shape in it."""
-    starts, meter = plan.layout.sample(count), Meter(_BUDGET)
-    tree, _ = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter)
-    meshes = 1.5 * meter.vertices / plan.spec.output.vertex_limit
-    runs = min(meter.leaves, round((1 + meshes) * len(tree.materials)))
-    fixed = Meter(steps=meter.steps).energy
-    meter.objects += sum(round(len(tree.named(found.node)) * found.share) for found in plan.spec.attach)
-    meter.objects += len(tree.named(LIGHT)) * plan.spec.output.lights
-    return fixed, (replace(meter, runs=runs).energy - fixed) / len(starts.ids)
+def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
+    meter, began = Meter(budget), time.process_time()
+    record = make_shard(plan, 0, plan.layout.numbered(np.sort(cells)), _Discard(), meter)[0]
+    size = sum(file.bytes for file in record.files)
+    return _Trial(len(cells), meter.energy, Meter(steps=meter.steps).energy, size, time.process_time() - began)
