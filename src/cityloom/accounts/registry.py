@@ -1,17 +1,18 @@
-"""Accounts and their tokens."""
+"""Creating accounts, and finding them by name or by token."""
 
-import hashlib
 import re
 import secrets
 from dataclasses import dataclass
 
+from cityloom.accounts.passwords import hash_password
+from cityloom.accounts.receipts import Receipt, digest
+from cityloom.accounts.refusals import ConflictError, NotFoundError, granted
 from cityloom.errors import InputError
-from cityloom.scheduler.database import Database
+from cityloom.scheduler.database import Database, key
+from cityloom.wire.accounts import MOST_BYTES, MOST_ENERGY, NAME_PATTERN, NAME_RULE
 
-#: Lua's numbers are doubles, and this keeps sums of energy exact in them.
-MOST_ENERGY = 10**12
-
-_USERNAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+# A spec uses these words for where grammars come from.
+_RESERVED = ("library", "mine", "shared", "team")
 
 
 @dataclass(frozen=True)
@@ -20,28 +21,81 @@ class Account:
 
     id: str
     username: str
+    operator: bool = False
 
 
-def create_account(database: Database, username: str, capacity: int, refill_per_hour: int) -> str:
-    """Create an account with a full balance, and return its token, which cannot be read again."""
-    if not _USERNAME.fullmatch(username):
-        raise InputError("a name is 1 to 64 ASCII letters, digits, '.', '_' or '-', and begins with a letter or digit")
+def check_name(name: str) -> None:
+    """Raise unless an account or a team may have this name."""
+    if not re.fullmatch(NAME_PATTERN, name):
+        raise InputError(NAME_RULE)
+    if name.lower() in _RESERVED:
+        raise InputError(f"the name {name!r} is reserved")
+
+
+def create_account(
+    database: Database,
+    username: str,
+    capacity: int,
+    refill_per_hour: int,
+    *,
+    quota_bytes: int | None = None,
+    operator: bool = False,
+    password: str | None = None,
+    with_token: bool = True,
+    receipt: Receipt | None = None,
+) -> str:
+    """Create an account with a full balance, and return its first token, which cannot be read again, or ""."""
+    check_name(username)
     if not 1 <= capacity <= MOST_ENERGY:
         raise InputError(f"the capacity must be from 1 to {MOST_ENERGY:,}")
     if not 0 <= refill_per_hour <= MOST_ENERGY:
         raise InputError(f"the refill per hour must be from 0 to {MOST_ENERGY:,}")
-    token = f"clm_{secrets.token_urlsafe(32)}"
-    if not database.run("create_account", secrets.token_hex(12), username, capacity, refill_per_hour, _digest(token)):
-        raise InputError(f"there is already an account named {username!r}")
-    return token
+    if not 0 <= (quota_bytes or 0) <= MOST_BYTES:
+        raise InputError(f"the quota must be from 0 to {MOST_BYTES:,} bytes")
+    receipt, salt = receipt or Receipt(), secrets.token_hex()
+    terms = username, capacity, refill_per_hour, "" if quota_bytes is None else quota_bytes, int(operator)
+    reply = database.run(
+        "accounts/create_account",
+        receipt.of("create account", *terms),
+        secrets.token_hex(12),
+        *terms,
+        "" if password is None else hash_password(password),
+        digest(receipt.token(salt)) if with_token else "",
+        salt,
+    )
+    granted(reply, {"taken": ConflictError(f"there is already an account named {username!r}")})
+    return receipt.token(reply["salt"]) if with_token else ""
 
 
 def authenticate(database: Database, token: str) -> Account | None:
-    """The account that holds this token, if any does."""
-    found = database.run("authenticate", _digest(token))
+    """The account that holds this token, unless there is none or it is disabled."""
+    found = database.run("accounts/authenticate", digest(token))
     return None if found is None else Account(**found)
 
 
-def _digest(token: str) -> str:
-    # A token is 256 random bits, so a fast unsalted hash gives nothing away, and can be looked up.
-    return hashlib.sha256(token.encode()).hexdigest()
+def any_account(database: Database) -> bool:
+    with database.connection() as redis:
+        return bool(redis.exists(key("usernames")))
+
+
+def account_id(database: Database, username: str) -> str | None:
+    """The id of the account with this name, in any case of letters."""
+    if not re.fullmatch(NAME_PATTERN, username):
+        return None
+    with database.connection() as redis:
+        found = redis.hget(key("usernames"), username.lower())
+    return None if found is None else str(found)
+
+
+def require_account(database: Database, username: str) -> str:
+    """The same id, or a NotFoundError."""
+    found = account_id(database, username)
+    if found is None:
+        raise NotFoundError(f"there is no account named {username!r:.70}")
+    return found
+
+
+def username_of(database: Database, account: str) -> str | None:
+    with database.connection() as redis:
+        found = redis.hget(key("account", account), "username")
+    return None if found is None else str(found)

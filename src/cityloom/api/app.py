@@ -7,6 +7,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from cityloom.api import account, files, health, jobs
+from cityloom.api.bodies import BodyGuard
 from cityloom.api.problems import answer_with_problems
 from cityloom.errors import CityloomError
 from cityloom.scheduler.database import Database
@@ -40,6 +41,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     app.state.database, app.state.store, app.state.settings = database, store, settings
     for module in (account, jobs, files, health):
         app.include_router(module.router)
+    app.add_middleware(BodyGuard)
     answer_with_problems(app)
     return app
 
@@ -48,7 +50,15 @@ def run_api(settings: ApiSettings, host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
     app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
     server = uvicorn.Server(
-        uvicorn.Config(app, host, port, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS)
+        uvicorn.Config(
+            app,
+            host,
+            port,
+            log_config=None,
+            access_log=False,
+            forwarded_allow_ips=settings.trusted_proxies,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+        )
     )
     try:
         server.run()

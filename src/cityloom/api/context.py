@@ -1,12 +1,15 @@
 """What routes depend on: Redis, the store, the caller, and the caller's job."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 import anyio
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Header, HTTPException, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from cityloom.accounts.rates import admit
+from cityloom.accounts.receipts import Receipt
 from cityloom.accounts.registry import Account, authenticate
 from cityloom.errors import StoreError
 from cityloom.scheduler import jobs
@@ -39,17 +42,68 @@ TheDatabase = Annotated[Database, Depends(_database)]
 TheStore = Annotated[Store, Depends(_store)]
 
 
-def _caller(
-    database: TheDatabase, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-) -> Account:
+bearer_scheme = HTTPBearer(auto_error=False)
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(bearer_scheme)]
+
+
+def find_caller(database: TheDatabase, bearer: _Bearer) -> Account:
     account = authenticate(database, bearer.credentials) if bearer else None
     if account is None:
-        detail = "this token is not valid" if bearer else "send a token, as 'Authorization: Bearer TOKEN'"
+        invalid = "this token is not valid: it is wrong, expired or revoked, or its account is disabled"
+        detail = invalid if bearer else "send a token, as 'Authorization: Bearer TOKEN'"
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     return account
 
 
-Caller = Annotated[Account, Depends(_caller)]
+Caller = Annotated[Account, Depends(find_caller)]
+
+
+async def _token(caller: Caller, bearer: _Bearer) -> str:
+    assert bearer is not None
+    return bearer.credentials
+
+
+async def _operator(caller: Caller) -> Account:
+    if not caller.operator:
+        raise HTTPException(403, "only an operator may do this")
+    return caller
+
+
+def _submitting(database: TheDatabase, settings: TheSettings, caller: Caller) -> Account:
+    admit(database, "submissions", {f"submit:{caller.id}": settings.submissions_per_minute})
+    return caller
+
+
+CallersToken = Annotated[str, Depends(_token)]
+Operator = Annotated[Account, Depends(_operator)]
+#: The caller of a route that makes work for the service, counted against the account's rate of submissions.
+Submitting = Annotated[Account, Depends(_submitting)]
+IdempotencyKey = Annotated[
+    str | None, Header(min_length=1, max_length=255, description="A repeat within an hour gets the same answer.")
+]
+
+
+async def _receipt(token: CallersToken, idempotency_key: IdempotencyKey = None) -> Receipt:
+    return Receipt(token) if idempotency_key is None else Receipt(token, idempotency_key)
+
+
+TheReceipt = Annotated[Receipt, Depends(_receipt)]
+
+
+@dataclass(frozen=True)
+class PageWanted:
+    cursor: str | None
+    limit: int
+
+
+async def _paging(
+    cursor: Annotated[str | None, Query(max_length=500, description="The `next` of the page before.")] = None,
+    limit: Annotated[int, Query(ge=1, le=200, description="The most items on the page.")] = 50,
+) -> PageWanted:
+    return PageWanted(cursor or None, limit)
+
+
+Paging = Annotated[PageWanted, Depends(_paging)]
 
 
 def find_job(database: TheDatabase, caller: Caller, id: str) -> Job:

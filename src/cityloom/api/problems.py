@@ -2,18 +2,31 @@
 
 import json
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
+from cityloom.accounts.refusals import ConflictError, ForbiddenError, NotFoundError, TooOftenError, UnknownCallerError
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError, MissingFileError, StoreError
 from cityloom.scheduler.database import DatabaseError
 
 _log = logging.getLogger(__name__)
+_STATUSES = {UnknownCallerError: 401, ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
+_MOST_DIAGNOSTICS = 50
+_PLAIN_MESSAGES = {
+    "missing": "this key is required",
+    "extra_forbidden": "unknown key",
+    "string_unicode": "must be Unicode text",
+    **dict.fromkeys(("model_type", "model_attributes_type"), "must be a JSON object, sent as application/json"),
+}
 
 
 def answer_with_problems(app: FastAPI) -> None:
@@ -23,7 +36,22 @@ def answer_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Response:
+        if status := _STATUSES.get(type(error)):
+            detail = "\n".join(found.message for found in error.diagnostics)
+            return _problem(status, detail, headers={"WWW-Authenticate": "Bearer"} if status == 401 else None)
         return _problem(422, str(error), error.diagnostics)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        return await bad_input(request, InputError(*map(_explain, error.errors()[:_MOST_DIAGNOSTICS])))
+
+    @app.exception_handler(TooOftenError)
+    async def too_often(request: Request, error: TooOftenError) -> Response:
+        return _problem(429, str(error), headers={"Retry-After": str(error.seconds)})
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_short(request: Request, error: ClientDisconnect) -> Response:
+        return _problem(400, "the body was cut short")
 
     # The errors below name addresses and paths that are the operator's business, so only the log has them.
     @app.exception_handler(MissingFileError)
@@ -41,6 +69,15 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def crashed(request: Request, error: Exception) -> Response:
         return _problem(500, "the service has a fault; its log says more")
+
+
+def _explain(problem: Mapping[str, Any]) -> Diagnostic:
+    """Name the key and the rule that it breaks, but never its value, which may be a password."""
+    (part, *place), kind = problem["loc"], problem["type"]
+    if kind == "json_invalid":
+        return Diagnostic("error", f"the body is not JSON: {problem['ctx']['error']} at character {place[0]}")
+    message = _PLAIN_MESSAGES.get(kind) or re.sub(r"^\w+ should", "must", problem["msg"].removeprefix("Value error, "))
+    return Diagnostic("error", message, key=".".join(f"{step!s:.60}" for step in place) or part)
 
 
 def _problem(

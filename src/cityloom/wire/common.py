@@ -2,11 +2,20 @@
 
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from cityloom.diagnostics import Diagnostic
 
 Item = TypeVar("Item")
+
+
+class Form(BaseModel):
+    """A request's body: no unknown keys, no "7" for 7, and only text that UTF-8 can hold."""
+
+    # Any limit on strings makes pydantic decode them, which is what refuses a lone surrogate.
+    model_config = ConfigDict(
+        extra="forbid", strict=True, str_max_length=2**31, allow_inf_nan=False, hide_input_in_errors=True
+    )
 
 
 class Page(BaseModel, Generic[Item]):
