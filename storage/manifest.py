@@ -81,6 +81,14 @@ class Totals(_Record):
         return cls(shards=len(shards), bytes=size, **{name: sum(map(attrgetter(name), shards)) for name in counts})
 
 
+class Pin(_Record):
+    """A version of a repository's grammar that a job uses."""
+
+    name: str
+    version: int
+    source: str = Field(description='"own" if the spec names it; otherwise "mine", "team:NAME" or "shared".')
+
+
 class Manifest(_Record):
     """A result's table of contents, written after everything that it lists."""
 
