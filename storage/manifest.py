@@ -95,6 +95,8 @@ class Manifest(_Record):
     format: int
     engine: str
     spec: dict[str, Any]
+    #: None where no repository took part.
+    grammars: list[Pin] | None = None
     totals: Totals
     shards: list[ShardRecord]
     files: list[FileRecord]
