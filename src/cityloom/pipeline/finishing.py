@@ -47,6 +47,7 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writ
         format=FORMAT,
         engine=ENGINE_VERSION,
         spec=plan.spec.model_dump(mode="json", exclude_none=True),
+        grammars=plan.pins or None,
         totals=Totals.of(built, files),
         shards=built,
         files=files,
