@@ -5,9 +5,22 @@ import math
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from cityloom import limits
+from cityloom.references import SHA256, Reference, is_file_name
+
+#: The name of the grammar that `[models]` stands for.
+MODELS_GRAMMAR = "[models]"
 
 
 class KeyedError(ValueError):
@@ -40,6 +53,15 @@ def _check_source(source: str) -> str:
     return source
 
 
+def _check_files(files: dict[str, str]) -> dict[str, str]:
+    for name, sha256 in files.items():
+        if not is_file_name(name):
+            raise ValueError(f"{name!r:.60} is not a relative path, with '/' between its parts and no '.' or '..'")
+        if not re.fullmatch(SHA256, sha256):
+            raise KeyedError(name, "must be an upload's SHA-256, as 64 lower-case hexadecimal digits")
+    return files
+
+
 def _check_rule_source(name: str) -> str:
     if name not in ("mine", "library", "shared") and not re.fullmatch("team:.+", name):
         raise ValueError(f'must be "mine", "team:NAME", "library" or "shared", not {name!r}')
@@ -70,6 +92,9 @@ Share = Annotated[float, Field(ge=0, le=1), _NOT_A_FLAG]
 Offset = Annotated[float, Field(ge=-limits.START_METRES, le=limits.START_METRES), _NOT_A_FLAG]
 Length = Annotated[float, Field(ge=0, le=limits.START_METRES), _NOT_A_FLAG]
 ParamValue = Annotated[bool | int | float | str, BeforeValidator(_check_param)]
+GrammarText = Annotated[str, AfterValidator(_check_source)]
+#: Relative names, each with the SHA-256 of an upload.
+FileTable = Annotated[dict[str, str], Field(max_length=limits.FILES), AfterValidator(_check_files)]
 
 
 class Table(BaseModel):
@@ -79,10 +104,27 @@ class Table(BaseModel):
 
 
 class Grammar(Table):
-    """A grammar's text, under the name that diagnostics give it."""
+    """A grammar's text, under the name that diagnostics give it. Without `files`, it reads the spec's."""
 
     name: Name
-    source: Annotated[str, AfterValidator(_check_source)]
+    source: GrammarText
+    files: FileTable | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _not_a_reference(cls, name: str) -> str:
+        if Reference.parse(name) or name == MODELS_GRAMMAR:
+            raise ValueError(f"{name!r} could be another grammar's name: end it with '.py'")
+        return name
+
+
+def _check_entry(entry: object, _: object) -> Grammar | str:
+    """Each kind is checked alone, so that an error does not list what both kinds would have wanted."""
+    if not isinstance(entry, str):
+        return Grammar.model_validate(entry)
+    if not Reference.parse(entry):
+        raise ValueError(f'{entry[:200]!r} is not opened here: send {{"name": …, "source": …}} or "owner/name"')
+    return entry
 
 
 class Grid(Table):
@@ -201,10 +243,13 @@ class Output(Table):
 
 
 class Spec(Table):
-    """One job's whole input. Its grammars are text: `cityloom.specfile` reads those that a file names."""
+    """One job's whole input. A grammar is text or a repository's name: `cityloom.specfile` reads those in files."""
 
     seed: Annotated[int, Field(ge=-(2**63), lt=2**64), _NOT_A_FLAG] = 0
-    grammars: Annotated[list[Grammar], Field(max_length=limits.GRAMMARS)] = []
+    grammars: Annotated[
+        list[Annotated[Grammar | str, WrapValidator(_check_entry)]], Field(max_length=limits.GRAMMARS)
+    ] = []
+    files: FileTable | None = None
     restrict: (
         Annotated[list[Annotated[Name, AfterValidator(_check_rule_source)]], Field(max_length=limits.GRAMMARS)] | None
     ) = None
@@ -224,18 +269,10 @@ class Spec(Table):
             raise KeyedError("footprints", "footprints are not available in this version")
         return table
 
-    @field_validator("grammars", mode="before")
-    @classmethod
-    def _only_text(cls, entries: Any) -> Any:
-        for entry in entries if isinstance(entries, list) else ():
-            if isinstance(entry, str):
-                raise ValueError(f'{entry[:200]!r} is not opened here: send {{"name": …, "source": …}} instead')
-        return entries
-
     @field_validator("grammars")
     @classmethod
-    def _distinct(cls, grammars: list[Grammar]) -> list[Grammar]:
-        names = [grammar.name for grammar in grammars]
+    def _distinct(cls, grammars: list[Grammar | str]) -> list[Grammar | str]:
+        names = [entry.partition("@")[0].lower() if isinstance(entry, str) else entry.name for entry in grammars]
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"{name!r} is listed twice")
@@ -262,6 +299,11 @@ class Spec(Table):
             problem = f"puts {starts:,} tiles in a shard, and the limit is {limits.TILES_PER_SHARD:,}: lower it"
             raise KeyedError("output.region_size", problem)
         return self
+
+    @property
+    def inline_grammars(self) -> list[Grammar]:
+        """Those that come with their text."""
+        return [entry for entry in self.grammars if isinstance(entry, Grammar)]
 
     @property
     def subject(self) -> Grid | Object:

@@ -60,7 +60,7 @@ def _suggest_key(place: tuple[str | int, ...]) -> str:
     model: type[BaseModel] = Spec
     for part in path:
         model = _tables(model)[part]
-    if key in Spec.model_fields:
+    if key in Spec.model_fields and "grammars" not in path:
         return "it belongs at the top, before the first table"
     for name, table in _tables(Spec).items():
         if key in table.model_fields and name not in ("grammars", "attach"):

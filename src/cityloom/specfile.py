@@ -10,6 +10,7 @@ from typing import Any
 from cityloom import limits
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
+from cityloom.references import Reference
 from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
 
@@ -48,14 +49,15 @@ def resolve_spec(table: Any, folder: Path, file: str = "", note: Callable[[Path]
 
 def read_grammar(path: Path, name: str) -> Grammar:
     """The grammar in a file, which diagnostics will call `name`."""
-    return Grammar(name=name[-limits.NAME_LENGTH :], source=_read_text(path, limits.GRAMMAR_BYTES))
+    return Grammar.model_construct(name=name[-limits.NAME_LENGTH :], source=_read_text(path, limits.GRAMMAR_BYTES))
 
 
 def _resolve_entry(entry: object, folder: Path, file: str, note: Callable[[Path], None]) -> object:
-    if not isinstance(entry, str):
+    if not isinstance(entry, str) or Reference.parse(entry):
         return entry
     if not entry.lower().endswith(".py"):
-        raise InputError(Diagnostic("error", f"{entry!r} is not a .py file", file, key="grammars"))
+        hint = 'a grammar on a service is named "owner/name" or "owner/name@3", with its name in lower case'
+        raise InputError(Diagnostic("error", f"{entry!r} is not a .py file", file, key="grammars", hint=hint))
     name = entry.replace("\\", "/")
     note(folder / name)
     return read_grammar(folder / name, name)

@@ -1,6 +1,10 @@
 """The files that a job may read: its models and images."""
 
-from pathlib import Path, PurePosixPath, PureWindowsPath
+import hashlib
+import posixpath
+from copy import copy
+from pathlib import Path, PureWindowsPath
+from typing import Self
 
 from cityloom import limits
 
@@ -10,16 +14,22 @@ class AssetError(Exception):
 
 
 class Files:
-    """The files in one folder and below it. With no folder, as on the service, there are none."""
+    """The files in one folder and below it. With no folder there are none."""
 
-    def __init__(self, folder: Path | None = None, opened: dict[Path, object] | None = None) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
+        #: The grammar that these files lie beside.
+        self.grammar = ""
         #: Every path that was asked for, and how it stood then.
-        self.opened = {} if opened is None else opened
+        self.opened: dict[Path, object] = {}
+        #: For each grammar, the SHA-256 of every file that was read for it, by the file's name.
+        self.digests: dict[str, dict[str, str]] = {}
 
-    def beside(self, grammar: str) -> "Files":
-        """The files in the folder of a grammar that the spec names."""
-        return Files(self.folder and (self.folder / grammar).parent, self.opened)
+    def beside(self, grammar: str) -> Self:
+        """The files in the folder of one of the job's grammars."""
+        view = copy(self)
+        view.folder, view.grammar = self.folder and (self.folder / grammar).parent, grammar
+        return view
 
     def note(self, path: Path) -> None:
         """Watch a file that is about to be read."""
@@ -29,22 +39,37 @@ class Files:
         return any(_stamp(path) != stamp for path, stamp in self.opened.items())
 
     def read(self, name: str) -> bytes:
+        relative = posixpath.normpath(name.replace("\\", "/"))
+        if PureWindowsPath(name).anchor or relative.partition("/")[0] == "..":
+            raise _outside(name)
+        data = self._load(relative, name)
+        self.digests.setdefault(self.grammar, {})[relative] = hashlib.sha256(data).hexdigest()
+        return data
+
+    def _load(self, relative: str, name: str) -> bytes:
+        """The file at a normalised path. `name` is its spelling in messages."""
         if self.folder is None:
-            raise AssetError(f"{name!r} cannot be read: no files came with this job", "use 'cityloom generate'")
+            raise AssetError(f"{name!r} cannot be read: no files came with this job")
         try:
-            path = (self.folder / PurePosixPath(name.replace("\\", "/"))).resolve()
-            if PureWindowsPath(name).anchor or not path.is_relative_to(self.folder.resolve()):
-                raise AssetError(
-                    f"{name!r} is outside the folder of the file that names it", "copy it into that folder"
-                )
+            path = (self.folder / relative).resolve()
+            if not path.is_relative_to(self.folder.resolve()):
+                raise _outside(name)
             self.note(path)
-            if path.stat().st_size > limits.ASSET_BYTES:
-                raise AssetError(f"{name!r} is larger than the limit of {limits.ASSET_BYTES:,} bytes")
+            check_size(name, path.stat().st_size)
             if not path.is_file():
                 raise AssetError(f"{name!r} is not a file")
             return path.read_bytes()
         except (OSError, ValueError, RuntimeError) as error:
             raise AssetError(f"{name!r} cannot be read: {getattr(error, 'strerror', error)}") from None
+
+
+def check_size(name: str, size: int) -> None:
+    if size > limits.ASSET_BYTES:
+        raise AssetError(f"{name!r} is larger than the limit of {limits.ASSET_BYTES:,} bytes")
+
+
+def _outside(name: str) -> AssetError:
+    return AssetError(f"{name!r} is outside the folder of the file that names it", "copy it into that folder")
 
 
 def _stamp(path: Path) -> object:

@@ -11,6 +11,7 @@ from cityloom.assets.model import Model
 from cityloom.assets.obj import read_obj
 from cityloom.assets.source import Source
 from cityloom.assets.stl import read_stl
+from cityloom.errors import StoreError
 
 _READERS = {".glb": read_glb, ".obj": read_obj, ".stl": read_stl}
 
@@ -26,7 +27,7 @@ def read_model(name: str, files: Files) -> Model:
         # Overflows and divisions by zero leave values that `assemble` looks for.
         with np.errstate(all="ignore"):
             return assemble(source, reader(source, data))
-    except AssetError:
+    except (AssetError, StoreError):
         raise
     except Exception as error:  # A file may hold anything anywhere, and trimesh has no exception of its own.
         raise source.damaged(f"{type(error).__name__}: {error}") from error

@@ -7,9 +7,10 @@ from importlib import resources
 
 from cityloom.grammar.checker import check
 from cityloom.grammar.declare import declare
-from cityloom.grammar.program import Module
+from cityloom.grammar.program import Module, Rule
 from cityloom.grammar.source import Source
 from cityloom.names import folded
+from cityloom.spec import Grammar
 
 
 def compile_file(source: Source, params: Mapping[str, object], importable: Mapping[str, Module]) -> Module:
@@ -21,12 +22,16 @@ def compile_file(source: Source, params: Mapping[str, object], importable: Mappi
     return module
 
 
+def compile_grammar(grammar: Grammar, params: Mapping[str, object]) -> Module:
+    return compile_file(Source(grammar.name, grammar.source), params, {})
+
+
 def library_modules(goals: Iterable[str] | None, params: Mapping[str, object]) -> list[Module]:
     """The bundled files that some goals can lead to, or all of them, each after those that it imports from.
 
     Compiling the whole library takes longer than most single objects do.
     """
-    text_params = frozenset(item for item in params.items() if isinstance(item[1], str))
+    text_params = _text_params(params)
     needed: dict[Module, None] = {}
 
     def need(module: Module) -> None:
@@ -46,12 +51,33 @@ def library_modules(goals: Iterable[str] | None, params: Mapping[str, object]) -
     return sorted(needed, key=lambda module: (_depth(module), module.source.name))
 
 
+def library_fulfils(goal: str) -> bool:
+    return folded(goal) in _files_by_goal()
+
+
+def library_rules(goal: str, params: Mapping[str, object]) -> list[Rule]:
+    """The library's rules for one goal. Only the files that hold them are compiled."""
+    names = dict.fromkeys(_files_by_goal().get(folded(goal), ()))
+    modules = (_module(name, _text_params(params)) for name in names)
+    return [rule for module in modules for rule in module.rules if folded(rule.goal) == folded(goal)]
+
+
+def public_goals(text: str) -> list[str]:
+    """The goals of a bundled file, without compiling it."""
+    return re.findall(r'^@rule\(\s*"([^_][^"]*)"', text, re.MULTILINE)
+
+
+def _text_params(params: Mapping[str, object]) -> frozenset[tuple[str, object]]:
+    """Only these can change what a file compiles to."""
+    return frozenset(item for item in params.items() if isinstance(item[1], str))
+
+
 def _depth(module: Module) -> int:
     return 1 + max(map(_depth, module.imports), default=0)
 
 
 @cache
-def _texts() -> dict[str, str]:
+def library_texts() -> dict[str, str]:
     files = resources.files("cityloom.library").iterdir()
     return {file.name.removesuffix(".py"): file.read_text("utf-8") for file in files if file.name.endswith(".py")}
 
@@ -59,8 +85,8 @@ def _texts() -> dict[str, str]:
 @cache
 def _files_by_goal() -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
-    for name, text in _texts().items():
-        for goal in re.findall(r'^@rule\(\s*"([^_][^"]*)"', text, re.MULTILINE):
+    for name, text in library_texts().items():
+        for goal in public_goals(text):
             index.setdefault(folded(goal), []).append(name)
     return index
 
@@ -68,6 +94,6 @@ def _files_by_goal() -> dict[str, list[str]]:
 @lru_cache(maxsize=256)
 def _module(name: str, text_params: frozenset[tuple[str, object]]) -> Module:
     """Only files whose names begin with `_` can be imported from."""
-    imported = re.findall(r"^from cityloom\.library\.(_\w+)", _texts()[name], re.MULTILINE)
+    imported = re.findall(r"^from cityloom\.library\.(_\w+)", library_texts()[name], re.MULTILINE)
     importable = {f"cityloom.library.{other}": _module(other, text_params) for other in imported}
-    return compile_file(Source(f"library/{name}.py", _texts()[name]), dict(text_params), importable)
+    return compile_file(Source(f"library/{name}.py", library_texts()[name]), dict(text_params), importable)

@@ -1,36 +1,46 @@
 """Compiles grammar files, and links each goal to the rules that can fulfil it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from cityloom.diagnostics import Diagnostic, did_you_mean, merge
 from cityloom.errors import InputError
-from cityloom.grammar.files import compile_file, library_modules
+from cityloom.grammar.files import compile_grammar, library_modules
 from cityloom.grammar.program import Goal, GoalKey, Module, Program, Request, Rule
-from cityloom.grammar.source import Source
+from cityloom.grammar.reach import NOTHING, Reach
+from cityloom.names import folded
 from cityloom.spec import Grammar
 
 
 def compile_program(
-    grammars: Sequence[Grammar],
+    grammars: Sequence[Grammar | str],
     params: Mapping[str, object],
     fallback: Sequence[Grammar] = (),
     library: bool = True,
     goal: str | None = None,
+    reach: Reach = NOTHING,
 ) -> tuple[Program, list[Diagnostic]]:
     """Link a job's own grammars over those that its spec stands for, and over the library.
 
+    `reach` holds what a repository adds, with the grammars that are given here only by name.
     Given a `goal`, it takes only those of the library's files that the goal or the grammars can lead to. Returns the
     program and its warnings. Errors are raised all together.
     """
-    own, implied = (
-        [compile_file(Source(file.name, file.source), params, {}) for file in files] for files in (grammars, fallback)
+    own = [
+        reach.named(entry).compile(params) if isinstance(entry, str) else compile_grammar(entry, params)
+        for entry in grammars
+    ]
+    implied = [compile_grammar(grammar, params) for grammar in fallback]
+    mine, team, shared = (
+        [found.compile(params) for found in reach.grammars if found.rank == rank] for rank in ("mine", "team", "shared")
     )
-    named = [found.name for found in _requests(own + implied)] + [rule.goal for module in own for rule in module.rules]
+    named = [found.name for found in _requests(own + implied + mine + team + shared)]
+    named += [rule.goal for module in own for rule in module.rules]
     bundled = library_modules(None if goal is None else [goal, *named], params) if library else []
-    program = Program([*bundled, *implied, *own], _goals([own, implied, bundled]))
+    sources = [own, implied, mine, team, bundled, shared]
+    program = Program([module for modules in reversed(sources) for module in modules], _goals(sources))
     diagnostics = [found for module in program.modules for found in module.source.diagnostics]
     if not any(module.source.hides_rules for module in own):
-        diagnostics += _unfulfilled(program)
+        diagnostics += _unfulfilled(program, reach.elsewhere)
     if not any(module.source.has_errors for module in own):
         diagnostics += _undeclared_params(program, params)
     _order(program)
@@ -62,9 +72,11 @@ def _requests(modules: Iterable[Module]) -> list[Request]:
     return list(dict.fromkeys(request for module in modules for rule in module.rules for request in rule.requests))
 
 
-def _unfulfilled(program: Program) -> Iterator[Diagnostic]:
+def _unfulfilled(program: Program, elsewhere: Collection[str]) -> Iterator[Diagnostic]:
     missing = [
-        found for found in _requests(program.modules) if GoalKey.of(found.name, found.module) not in program.goals
+        found
+        for found in _requests(program.modules)
+        if GoalKey.of(found.name, found.module) not in program.goals and folded(found.name) not in elsewhere
     ]
     for name, module, call in missing[:100]:
         yield module.source.describe(call, f"no rule fulfils {name!r}", suggest_goal(program, name, module))

@@ -1,8 +1,8 @@
 """The grammar that a spec's `[models]` stands for. It ranks below the job's own grammars, and above the library."""
 
-from cityloom.spec import Grammar, ModelFile, Models
+from cityloom.spec import MODELS_GRAMMAR, Grammar, ModelFile, Models
 
-NAME = "[models]"
+NAME = MODELS_GRAMMAR
 
 _TILES = """
 @rule("Tile")

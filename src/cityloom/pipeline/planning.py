@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from cityloom.assets.files import Files
 from cityloom.diagnostics import Diagnostic, did_you_mean
@@ -11,17 +11,19 @@ from cityloom.engine.derive import Engine
 from cityloom.errors import CityloomError, InputError
 from cityloom.grammar.link import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
+from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
 from cityloom.layout import Layout, Region, lay_out, models
 from cityloom.names import folded
-from cityloom.spec import Spec
+from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
+from cityloom.storage.manifest import Pin
 
 FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A checked job. Its shards are numbered from 0."""
+    """A checked job. Its shards are numbered from 0. `files.digests` says which files each module has read."""
 
     spec: Spec
     files: Files
@@ -29,6 +31,12 @@ class Plan:
     goal: Goal
     layout: Layout
     diagnostics: list[Diagnostic]
+    #: What it takes from a repository.
+    reach: Reach = NOTHING
+
+    @property
+    def pins(self) -> list[Pin]:
+        return [Pin(name=found.name, version=found.version, source=found.source) for found in self.reach.grammars]
 
     @property
     def shards(self) -> int:
@@ -38,44 +46,86 @@ class Plan:
         return self.layout.region(shard)
 
     def to_bytes(self) -> bytes:
-        return json.dumps({"format": FORMAT, "spec": self.spec.model_dump(mode="json")}).encode()
+        """All that a build needs, but for the files."""
+        spec = self.spec.model_dump(mode="json")
+        return json.dumps({"format": FORMAT, "spec": spec, "reach": asdict(self.reach)}).encode()
 
     @staticmethod
     def from_bytes(data: bytes, files: Files | None = None) -> "Plan":
-        stored = json.loads(data)
-        if stored["format"] > FORMAT:
-            raise CityloomError(f"the plan has format {stored['format']}, and this version reads up to {FORMAT}")
-        return plan(parse_spec(stored["spec"]), files)
+        spec, reach = read_plan(data)
+        return plan(spec, files, reach)
 
     def __reduce__(self) -> tuple[Callable[[bytes, Files], "Plan"], tuple[bytes, Files]]:
         return Plan.from_bytes, (self.to_bytes(), self.files)
 
 
-def plan(spec: Spec, files: Files | None = None) -> Plan:
+def read_plan(data: bytes) -> tuple[Spec, Reach]:
+    """What a stored plan was made from."""
+    stored = json.loads(data)
+    if stored["format"] > FORMAT:
+        raise CityloomError(f"the plan has format {stored['format']}, and this version reads up to {FORMAT}")
+    grammars, elsewhere = stored["reach"]["grammars"], stored["reach"]["elsewhere"]
+    return parse_spec(stored["spec"]), Reach([Stored(**found) for found in grammars], elsewhere)
+
+
+def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue) -> Reach:
+    """What a job takes from a repository. `named` are the grammars that its spec gives by name."""
+    return find_reach(
+        spec.subject.goal,
+        spec.inline_grammars,
+        named,
+        implied_grammars(spec),
+        spec.params,
+        _has_library(spec),
+        catalogue,
+    )
+
+
+def implied_grammars(spec: Spec) -> list[Grammar]:
+    return [models.models_grammar(spec.models)] if spec.models else []
+
+
+def plan(spec: Spec, files: Files | None = None, reach: Reach | None = None) -> Plan:
     """Compile a spec's grammars, read their models and images from `files`, and lay out the regions."""
+    if reach is None and (problems := list(_needing_a_service(spec))):
+        raise InputError(*problems)
     try:
-        return _plan(spec, files or Files())
+        return _plan(spec, files or Files(), reach or NOTHING)
     except InputError as error:
-        raise InputError(*map(_in_the_spec, error.diagnostics)) from None
+        raise InputError(*map(in_the_spec, error.diagnostics)) from None
 
 
-def _plan(spec: Spec, files: Files) -> Plan:
+def _needing_a_service(spec: Spec) -> Iterator[Diagnostic]:
+    for number, entry in enumerate(spec.grammars):
+        if isinstance(entry, str):
+            problem = f"{entry!r} names a grammar in a repository, which needs a service"
+            hint = f"use 'cityloom submit', or fetch it with 'cityloom grammar pull {entry}' and name its .py file"
+            yield Diagnostic("error", problem, key=f"grammars.{number}", hint=hint)
+    if spec.files or any(grammar.files for grammar in spec.inline_grammars):
+        hint = "use 'cityloom submit', or leave it out: files are read from beside the spec"
+        yield Diagnostic("error", "names uploads, which need a service", key="files", hint=hint)
+
+
+def _has_library(spec: Spec) -> bool:
+    return spec.restrict is None or "library" in spec.restrict
+
+
+def _plan(spec: Spec, files: Files, reach: Reach) -> Plan:
     try:
-        program, goal, diagnostics = _link(spec, spec.subject.goal)
+        program, goal, diagnostics = _link(spec, spec.subject.goal, reach)
     except InputError:
         # The rest of the library may declare what seems to be missing, and gives better hints.
-        program, goal, diagnostics = _link(spec, None)
+        program, goal, diagnostics = _link(spec, None, reach)
     try:
         engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
-    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics)
+    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics, reach)
 
 
-def _link(spec: Spec, only_for: str | None) -> tuple[Program, Goal, list[Diagnostic]]:
-    implied = [models.models_grammar(spec.models)] if spec.models else []
-    has_library = spec.restrict is None or "library" in spec.restrict
-    program, diagnostics = compile_program(spec.grammars, spec.params, implied, has_library, only_for)
+def _link(spec: Spec, only_for: str | None, reach: Reach) -> tuple[Program, Goal, list[Diagnostic]]:
+    implied = implied_grammars(spec)
+    program, diagnostics = compile_program(spec.grammars, spec.params, implied, _has_library(spec), only_for, reach)
     name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal"
     goal, problems = program.goals.get(GoalKey.of(name, None)), list(_unknown_attachments(spec, program))
     if goal is None:
@@ -87,7 +137,7 @@ def _link(spec: Spec, only_for: str | None) -> tuple[Program, Goal, list[Diagnos
     return program, goal, diagnostics
 
 
-def _in_the_spec(found: Diagnostic) -> Diagnostic:
+def in_the_spec(found: Diagnostic) -> Diagnostic:
     """Users never see the grammar that stands for `[models]`, so its faults are that table's."""
     return (
         Diagnostic(found.severity, found.message, key="models", hint=found.hint) if found.file == models.NAME else found
