@@ -17,6 +17,8 @@ from cityloom.storage.store import Chunks
 _PROBE, _ENOUGH, _BUDGET = 4, 48, 4000
 #: More shapes take more of a grammar's branches, so the cost of interpreting it grows, slowly, with their number.
 _GROWTH = 0.25
+#: A typical preview.
+_PREVIEW_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class _Trial:
     energy: int
     overhead: int
     bytes: int
+    #: The sizes of the files that it shares with other shards.
+    shared: dict[str, int]
     seconds: float
 
 
@@ -66,6 +70,7 @@ def estimate(plan: Plan) -> Estimate:
         energy += counts * sum(trial.energy - trial.overhead for trial in tried) / sampled
         size += len(cells) * sum(trial.bytes for trial in tried) / sampled
         trials += tried
+    size += _PREVIEW_BYTES + sum({path: each for trial in trials for path, each in trial.shared.items()}.values())
     by_shard = np.ceil(overhead + energy).astype(np.int64).tolist()
     pace = sum(trial.seconds for trial in trials) / sum(trial.energy for trial in trials)
     return Estimate(by_shard, round(size), sum(by_shard) * pace)
@@ -90,7 +95,7 @@ def _sample(plan: Plan, cells: Lanes, shard_size: int) -> list[_Trial]:
                 continue
             if isinstance(error, LimitError):
                 raise
-            return [_Trial(1, _BUDGET, 0, 0, time.process_time() - began)]
+            return [_Trial(1, _BUDGET, 0, 0, {}, time.process_time() - began)]
         last = trials[-1]
         waiting, left = waiting[count:], left - last.energy
         each = max(1, last.energy - last.overhead) / last.starts
@@ -101,6 +106,6 @@ def _sample(plan: Plan, cells: Lanes, shard_size: int) -> list[_Trial]:
 
 def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
     meter, began = Meter(budget), time.process_time()
-    record = make_shard(plan, 0, plan.layout.numbered(np.sort(cells)), _Discard(), meter)[0]
-    size = sum(file.bytes for file in record.files)
-    return _Trial(len(cells), meter.energy, Meter(steps=meter.steps).energy, size, time.process_time() - began)
+    record, textures = make_shard(plan, 0, plan.layout.numbered(np.sort(cells)), _Discard(), meter)
+    size, shared = sum(file.bytes for file in record.files), {path: len(data) for path, data in textures.items()}
+    return _Trial(len(cells), meter.energy, Meter(steps=meter.steps).energy, size, shared, time.process_time() - began)
