@@ -21,10 +21,12 @@ from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation
 from cityloom.engine.tree import ParseTree, TreeBuilder, Triples
+from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Value, groups
 from cityloom.errors import DeriveError, LimitError
 from cityloom.grammar import flow
-from cityloom.grammar.program import Constant, Function, Goal, Program, Rule
+from cityloom.grammar.closure import Part
+from cityloom.grammar.program import Constant, Function, Goal, Module, Program, Rule
 from cityloom.spec import Interiors
 
 
@@ -54,22 +56,30 @@ class Engine:
         self.program, self._params, self._assets = program, params, Shelf(files or Files())
         self._constants: dict[Constant, Value] = {}
         self._weights: dict[Rule, float] = {}
+        #: What each statement at the top of a file, and each rule's weight, read from the spec and from files.
+        self.read_by: dict[Part, tuple[Module, Usage]] = {}
         run = self._begin(Meter(), [], np.zeros((3, 0)), 0)
         with explaining_faults(run.meter):
             for module in program.modules:
                 top, frame = Interpreter(run, None, module, 0), Frame.root(np.zeros(1, np.uint64))
                 for statement in module.assignments:
+                    self._watch(run, module, statement)
                     top.block([statement], frame)
                     for name in flow.assigned(statement):
                         constant = module.names[name]
                         assert isinstance(constant, Constant)
                         self._constants[constant] = frame.get(name)
-                self._weights |= {rule: _weight(top, rule, frame) for rule in module.rules}
+                for rule in module.rules:
+                    self._watch(run, module, rule)
+                    self._weights[rule] = _weight(top, rule, frame)
         self.param_defaults = run.defaults
 
-    def derive(self, goal: Goal, starts: Starts, seed: int, meter: Meter) -> tuple[ParseTree, list[Diagnostic]]:
-        """The parse tree, and the warnings and notes that were raised on the way."""
+    def derive(
+        self, goal: Goal, starts: Starts, seed: int, meter: Meter, usage: Usage | None = None
+    ) -> tuple[ParseTree, list[Diagnostic]]:
+        """The parse tree, and the warnings and notes that were raised on the way. `usage` is filled in."""
         run, count = self._begin(meter, starts.ids, starts.origins, seed), len(starts.ids)
+        run.usage = usage or run.usage
         with explaining_faults(meter):
             lineage = {"parent": -1, "start": np.arange(count), "depth": 0}
             roots = add_nodes(
@@ -78,13 +88,20 @@ class Engine:
             for first in range(0, count, BATCH):
                 run.queue.put(goal, roots.take(slice(first, first + BATCH)))
             for asked, batch in run.queue.drain():
+                run.usage.goals.add(asked)
                 self._fulfil(run, asked, batch)
-        remarks = (replace(found, count=count) for raised in run.remarks.values() for found, count in raised.items())
+        remarks = (
+            replace(found, count=count) for raised in run.usage.remarks.values() for found, count in raised.items()
+        )
         return run.tree.finish(), merge(remarks)
 
     def _begin(self, meter: Meter, ids: list[str], origins: Triples, seed: int) -> Derivation:
         tree = TreeBuilder(meter, ids, origins)
         return Derivation(self.program, self._params, self._constants, self._assets, meter, tree, self._interiors, seed)
+
+    def _watch(self, run: Derivation, module: Module, part: Part) -> None:
+        run.usage = Usage()
+        self.read_by[part] = module, run.usage
 
     def _fulfil(self, run: Derivation, goal: Goal, batch: Batch) -> None:
         """Run, for each shape, a rule drawn by weight from the nearest source that has one whose `when` holds."""
@@ -107,7 +124,7 @@ class Engine:
         first = goal.rules[0][0]
         message, hint = f"no rule for {goal.name!r} applies to a shape", "add a rule with no 'when'"
         unmet = first.function.module.source.describe(first.decorator, message, hint, "warning")
-        run.remarks.setdefault(first.decorator, Counter())[unmet] += len(batch.nodes)
+        run.usage.remarks.setdefault(first.decorator, Counter())[unmet] += len(batch.nodes)
         return None
 
     def _weight_for(self, run: Derivation, rule: Rule, place: str, batch: Batch) -> Column:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cityloom import limits
 from cityloom.assets.shelf import Shelf
-from cityloom.diagnostics import Diagnostic, Severity
+from cityloom.diagnostics import Severity
 from cityloom.engine import keys, rotation
 from cityloom.engine.bases import Bases
 from cityloom.engine.faults import require
@@ -19,6 +19,7 @@ from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch, GoalQueue
 from cityloom.engine.tree import TreeBuilder
+from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Lanes, Value
 from cityloom.grammar.program import Constant, Module, Program
 from cityloom.interiors.book import PlanBook
@@ -42,8 +43,7 @@ class Derivation:
     seed: int = 0
     plans: PlanBook | None = None
     queue: GoalQueue = field(default_factory=GoalQueue)
-    #: For each call that raised warnings or notes, how many shapes raised each.
-    remarks: dict[ast.Call, Counter[Diagnostic]] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
     #: The default of each param that a constant declares.
     defaults: dict[str, Value] = field(default_factory=dict)
     #: Whether a `when` is running, and not a rule.
@@ -106,7 +106,7 @@ class Site:
         if count:
             self.meter.step(0, 8)
             assert isinstance(self.call, ast.Call)
-            raised = self.run.remarks.setdefault(self.call, Counter())
+            raised = self.run.usage.remarks.setdefault(self.call, Counter())
             found = self.module.source.describe(self.call, message, hint, severity)
             if found not in raised and len(raised) >= limits.MESSAGES:
                 found = self.module.source.describe(self.call, "and other messages", "", severity)

@@ -18,6 +18,7 @@ from cityloom.rules import Material, Size
 
 @builtin
 def param(site: Site, name: str, default: Value, low: Column | None, high: Column | None) -> Value:
+    site.run.usage.params.add(name)
     given = site.run.params.get(name, default)
     given = float(given) if type(given) is int else given
     if kind_of(given) is not kind_of(default):
@@ -84,4 +85,5 @@ def _texture(site: Site, name: str | None, normal: bool) -> Texture | None:
         hint = did_you_mean(name, PATTERNS) or f"name an image file, or one of {', '.join(PATTERNS)}"
         raise Fault(f"there is no texture {name!r}", hint)
     require(site.batch is None, "an image must be read at the top of the grammar", hint="make the material a constant")
-    return site.run.assets.image(site.module.source.name, name)
+    image = site.run.usage.files[name] = site.run.assets.image(site.module.source.name, name)
+    return image

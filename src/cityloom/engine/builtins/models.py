@@ -31,6 +31,7 @@ def model(site: Site, path: str, simpler: Value) -> Model:
         if type(other) is not str:
             raise Fault(f"a simpler version is a file's name, not {kind_of(other)}")
     full, *others = (site.run.assets.model(site.module.source.name, name) for name in (path, *paths))
+    site.run.usage.files.update(zip((path, *paths), (full, *others), strict=True))
     return replace(full, simpler=tuple(others)) if others else full
 
 

@@ -35,6 +35,7 @@ NO_SHAPES = Series(0.0, (), lambda index: NOTHING)
 
 @builtin
 def lane(site: Site) -> float:
+    site.run.usage.agent = True
     return lane_width(site.run.interiors.agent_diameter + _LANE_MARGIN) / 100
 
 
@@ -136,8 +137,12 @@ def _wanted(site: Site, s: Shapes) -> Array:
     """The shapes for which the spec asks for an interior."""
     settings = site.run.interiors
     wanted = np.broadcast_to(s.real & settings.enabled, site.frame.size)
-    if settings.enabled and settings.area:
-        (x, _, z), (x_min, z_min, x_max, z_max) = site.in_city(s.basis, s.middle), settings.area
+    x, _, z = site.in_city(s.basis, s.middle)
+    if (real := np.broadcast_to(s.real, site.frame.size)).any():
+        centres = [np.broadcast_to(along, site.frame.size)[real] for along in (x, z)]
+        site.run.usage.add_buildings(*(float(pick(along)) for pick in (np.min, np.max) for along in centres))
+    if settings.area:
+        x_min, z_min, x_max, z_max = settings.area
         wanted = wanted & (x_min <= x) & (x <= x_max) & (z_min <= z) & (z <= z_max)
     return wanted
 
