@@ -1,7 +1,10 @@
-"""The service's settings, from CITYLOOM_* environment variables. docs/service.md lists them."""
+"""The service's settings, from CITYLOOM_* environment variables. docs/operating.md lists them."""
 
+import os
+import re
+from pathlib import Path
 from typing import Annotated, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -9,13 +12,33 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
 
+# Other options could turn off the check of the certificate, or mean different things to redis-py and to Celery.
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+_URL_SHAPE = "must look like redis://HOST:PORT/0 or rediss://:PASSWORD@HOST:PORT/0, with the password percent-encoded"
+
 
 def _check_redis_url(url: str) -> str:
-    parts = urlsplit(url)
-    database = parts.path.removeprefix("/") or "0"
-    if parts.scheme not in ("redis", "rediss") or not parts.hostname or parts.port == 0 or not database.isdecimal():
-        raise ValueError("must look like redis://HOST:PORT/0")
+    try:
+        parts = urlsplit(url)
+        reachable = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
+    except ValueError:
+        # The parser's own message may quote a piece of the password.
+        raise ValueError(_URL_SHAPE) from None
+    if not reachable or not re.fullmatch("/?[0-9]*", parts.path) or parts.fragment:
+        raise ValueError(_URL_SHAPE)
+    for option, path in parse_qsl(parts.query, keep_blank_values=True):
+        if parts.scheme != "rediss" or option not in _TLS_FILES:
+            raise ValueError(f"may have only these options, and only with rediss://: {', '.join(_TLS_FILES)}")
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            raise ValueError(f"its {option} names a file that cannot be read: {path!r}")
     return url
+
+
+def _check_login(login: str) -> str:
+    # Flower can compare only ASCII.
+    if not re.fullmatch("[!-9;-~]+:[ -~]{8,}", login):
+        raise ValueError("must look like NAME:PASSWORD, in ASCII, with a password of 8 characters or more")
+    return login
 
 
 class RedisSettings(BaseSettings):
@@ -44,12 +67,27 @@ class SchedulerSettings(RedisSettings):
 
     lease_seconds: Annotated[float, Field(ge=0.5, le=3600)] = 30
     window: Annotated[int, Field(ge=1, le=500)] = 8
+    health_file: Path | None = None
+
+
+class FlowerSettings(RedisSettings):
+    """Flower's."""
+
+    flower_login: Annotated[str, AfterValidator(_check_login)]
 
 
 class StoreSettings(RedisSettings):
-    """The workers'."""
+    """What the parts that read and write files need."""
 
     store: str
+
+
+class WorkerSettings(StoreSettings):
+    """The workers'."""
+
+    health_file: Path | None = None
+    #: Plan no new jobs, so that those of this engine version run out.
+    retiring: bool = False
 
 
 class ApiSettings(StoreSettings):

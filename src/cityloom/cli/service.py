@@ -1,6 +1,6 @@
 """The commands that run the service, and the one that submits to it."""
 
-import logging
+import os
 import signal
 import sys
 import threading
@@ -11,6 +11,7 @@ import typer
 
 from cityloom.cli.report import AsJson, print_diagnostics, progress_bar
 from cityloom.errors import CityloomError, InputError
+from cityloom.operating.logs import start_logging
 
 if TYPE_CHECKING:
     from cityloom.client import Client
@@ -21,17 +22,34 @@ _accounts = typer.Typer(no_args_is_help=True, help="Manage the service's account
 app.add_typer(_accounts, name="account")
 
 
+_Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+_Host = Annotated[str, typer.Option(help="The address to listen on.")]
+
+
 @app.command()
-def api(
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")],
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+def up(
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where everything is kept.  [default: ~/.local/share/cityloom]")
+    ] = None,
+    port: Annotated[int, typer.Option(min=1, max=65533, help="The API's. Flower and Redis take the next two.")] = 8000,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Tasks at once.  [default: one a core]")] = None,
 ) -> None:
+    """Run the whole service on this machine, until Ctrl-C."""
+    from cityloom.operating.data import default_folder
+    from cityloom.operating.up import run_up
+    from cityloom.pipeline.embedded import cores
+
+    run_up(data or default_folder(), port, workers or cores())
+
+
+@app.command()
+def api(port: _Port, host: _Host = "127.0.0.1") -> None:
     """Serve the HTTP API."""
     from cityloom.api.app import run_api
     from cityloom.settings import ApiSettings
 
     settings = ApiSettings.load()
-    _start_logging()
+    start_logging("api")
     # uvicorn raises the signal again once it has drained, which would otherwise end the process as killed.
     _catch_stop_signals()
     run_api(settings, host, port)
@@ -40,24 +58,50 @@ def api(
 @app.command()
 def scheduler() -> None:
     """Dispatch the service's tasks to its workers."""
+    from cityloom.operating.pulse import Pulse, clear_health_file
+    from cityloom.scheduler.database import Database
     from cityloom.scheduler.loop import run_scheduler
     from cityloom.settings import SchedulerSettings
 
     settings = SchedulerSettings.load()
-    _start_logging()
-    run_scheduler(settings.redis_url, settings.lease_seconds, settings.window, _catch_stop_signals().is_set)
+    clear_health_file(settings.health_file)
+    start_logging("scheduler")
+    stop, pulse = _catch_stop_signals(), Pulse(Database(settings.redis_url), settings.health_file)
+
+    def stopping() -> bool:
+        pulse.beat()
+        return stop.is_set()
+
+    run_scheduler(settings.redis_url, settings.lease_seconds, settings.window, stopping)
 
 
 @app.command()
 def worker(concurrency: Annotated[int, typer.Option(min=1, max=1024, help="Tasks at once; one a core.")] = 1) -> None:
     """Plan, build and finish the service's jobs."""
-    from cityloom.settings import StoreSettings
+    from cityloom.operating.pulse import clear_health_file
+    from cityloom.settings import WorkerSettings
     from cityloom.storage import open_store
     from cityloom.workers.app import run_worker
 
-    settings = StoreSettings.load()
-    _start_logging()
-    raise typer.Exit(run_worker(settings.redis_url, open_store(settings.store), concurrency))
+    settings = WorkerSettings.load()
+    store = open_store(settings.store)
+    clear_health_file(settings.health_file)
+    start_logging("worker")
+    if not os.isatty(1):
+        # Celery answers a signal with a line of plain text there, which would spoil a log that is JSON.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    raise typer.Exit(run_worker(settings, store, concurrency))
+
+
+@app.command()
+def flower(port: _Port = 5555, host: _Host = "127.0.0.1") -> None:
+    """Show the workers and their tasks, read-only, to those who know CITYLOOM_FLOWER_LOGIN."""
+    from cityloom.operating.flower import run_flower
+    from cityloom.settings import FlowerSettings
+
+    settings = FlowerSettings.load()
+    start_logging("flower")
+    run_flower(settings, host, port)
 
 
 @_accounts.command()
@@ -133,12 +177,6 @@ def _require_success(job: "Job") -> None:
         raise CityloomError(f"job {job.id} has done {progress}, and waits for energy that this account never regains")
     if job.state != "succeeded":
         raise CityloomError(f"job {job.id} {'failed' if job.state == 'failed' else 'was cancelled'}")
-
-
-def _start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for name in ("cityloom", "uvicorn"):
-        logging.getLogger(name).setLevel(logging.INFO)
 
 
 def _catch_stop_signals() -> threading.Event:

@@ -1,0 +1,1 @@
+"""Running the service: `up`, Flower, logs and signs of life."""
