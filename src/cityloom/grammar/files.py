@@ -51,10 +51,6 @@ def library_modules(goals: Iterable[str] | None, params: Mapping[str, object]) -
     return sorted(needed, key=lambda module: (_depth(module), module.source.name))
 
 
-def library_fulfils(goal: str) -> bool:
-    return folded(goal) in _files_by_goal()
-
-
 def library_rules(goal: str, params: Mapping[str, object]) -> list[Rule]:
     """The library's rules for one goal. Only the files that hold them are compiled."""
     names = dict.fromkeys(_files_by_goal().get(folded(goal), ()))

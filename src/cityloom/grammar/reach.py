@@ -73,7 +73,7 @@ class Catalogue(Protocol):
     ranks: Sequence[Rank]
 
     def fulfilling(self, goal: str, rank: Rank) -> list[str]:
-        """The names of the grammars with a rule for a folded goal; it may stop once they are more than a job can use."""
+        """The names of the grammars with a rule for a folded goal. It may stop past what a job can use."""
 
     def fetch(self, name: str) -> Stored:
         """A grammar that `fulfilling` has named."""

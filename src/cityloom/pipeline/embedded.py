@@ -5,10 +5,10 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -65,13 +65,20 @@ def run(
     """Generate a checked spec. `file` is where it came from, for messages."""
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
-    try:
+    with placed_in(file):
         job = plan(spec, files)
         with Destination(store, keep_old) as destination, threadpool_limits(1, "blas"):
             records = _build_within_budget(
-                job, store, min(workers or _cores(), job.shards), progress or (lambda *_: None)
+                job, store, min(workers or cores(), job.shards), progress or (lambda *_: None)
             )
             return finish(job, records, store, destination)
+
+
+@contextmanager
+def placed_in(file: Path | None) -> Iterator[None]:
+    """Name a spec's file in the errors that point at one of its keys."""
+    try:
+        yield
     except InputError as error:
         error.diagnostics = [
             replace(found, file=str(file)) if found.key and file else found for found in error.diagnostics
@@ -79,7 +86,7 @@ def run(
         raise
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -1,0 +1,49 @@
+"""Compiles users' grammars for the API, in other processes, so that a costly one cannot stall it."""
+
+from weakref import WeakValueDictionary
+
+import anyio
+from anyio import to_process
+from fastapi.concurrency import run_in_threadpool
+
+from cityloom import limits
+from cityloom.api.context import promptly
+from cityloom.diagnostics import Diagnostic
+from cityloom.repository import uploads
+from cityloom.repository.documents import Document
+from cityloom.repository.examining import Findings, examine_confined
+from cityloom.scheduler.database import Database
+from cityloom.storage import Store
+from cityloom.wire.grammars import Compilation
+
+
+class Checker:
+    """Each account has one check under way at a time, so none can take every process."""
+
+    def __init__(self) -> None:
+        self._turns: WeakValueDictionary[str, anyio.Lock] = WeakValueDictionary()
+
+    async def check(
+        self, database: Database, store: Store, account: str, name: str, document: Document, visibility: str
+    ) -> Compilation:
+        """`visibility` says whose grammars its users can count on."""
+        await run_in_threadpool(uploads.require, database, account, uploads.of_table(document.files))
+        if document.files:
+            await promptly(lambda: store.size("healthz"))  # the other process would be slow to notice an outage
+        async with self._turns.setdefault(account, anyio.Lock()), to_process.current_default_process_limiter():
+            findings = await _examine(name, document, store, account)
+        return await run_in_threadpool(findings.conclude, database, account, visibility)
+
+
+async def _examine(name: str, document: Document, store: Store, account: str) -> Findings:
+    problem = f"takes more than {limits.CHECK_SECONDS} s to check"
+    try:
+        with anyio.move_on_after(limits.CHECK_SECONDS):
+            # The caller holds a place already, so that waiting for one does not count against the time.
+            unlimited = anyio.CapacityLimiter(1)
+            return await to_process.run_sync(
+                examine_confined, name, document, store, account, cancellable=True, limiter=unlimited
+            )
+    except MemoryError:
+        problem = f"needs more than {limits.CHECK_BYTES:,} bytes of memory to check"
+    return Findings([], [Diagnostic("error", problem, name, hint="give it fewer or simpler models and images")])

@@ -1,0 +1,32 @@
+"""The library's files, shown as grammars of the owner "library"."""
+
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from cityloom import library
+from cityloom.grammar.files import library_texts, public_goals
+from cityloom.references import LIBRARY
+from cityloom.wire.grammars import StoredGrammar
+
+
+@cache
+def bundled_grammars() -> dict[str, StoredGrammar]:
+    """By name. Each has one version, which changes with the engine."""
+    found = {}
+    for stem, text in library_texts().items():
+        if stem != "__init__":
+            installed = datetime.fromtimestamp(Path(library.__file__).with_stem(stem).stat().st_mtime, UTC)
+            found[f"{LIBRARY}/{stem}"] = StoredGrammar(
+                name=f"{LIBRARY}/{stem}",
+                origin=LIBRARY,
+                visibility="shared",
+                version=1,
+                goals=sorted(set(public_goals(text))),
+                tags=[],
+                created_at=installed,
+                modified_at=installed,
+                source=text,
+                files={},
+            )
+    return found

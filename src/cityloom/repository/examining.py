@@ -1,0 +1,94 @@
+"""Checking a grammar by itself, as saving does."""
+
+import resource
+from dataclasses import dataclass, field, replace
+
+from cityloom import limits
+from cityloom.accounts.teams import teams_of
+from cityloom.diagnostics import Diagnostic, merge
+from cityloom.engine.derive import Engine
+from cityloom.errors import InputError
+from cityloom.grammar.files import compile_grammar
+from cityloom.grammar.link import compile_program, suggest_goal
+from cityloom.grammar.program import GoalKey, Module, Program
+from cityloom.grammar.reach import Reach
+from cityloom.names import folded
+from cityloom.repository.documents import Document
+from cityloom.repository.uploads import UploadedFiles
+from cityloom.scheduler.database import Database
+from cityloom.spec import Grammar
+from cityloom.storage import Store
+from cityloom.wire.grammars import Compilation
+
+
+@dataclass(frozen=True)
+class Findings:
+    goals: list[str]
+    diagnostics: list[Diagnostic]
+    #: For each folded goal that neither the grammar nor the library fulfils, the warning to give if nothing does.
+    wanted: dict[str, Diagnostic] = field(default_factory=dict)
+
+    def conclude(self, database: Database, account: str, visibility: str) -> Compilation:
+        """An unfulfilled goal is no error here: a job's own grammar may supply it, or one that is saved next."""
+        scopes = _seen_by_all_users(database, account, visibility) if self.wanted else []
+        lacking = [
+            warning
+            for goal, warning in self.wanted.items()
+            if not goal or not database.run("repository/names", "goal", goal, "", 1, *scopes)
+        ]
+        ok = not any(found.severity == "error" for found in self.diagnostics)
+        return Compilation(ok=ok, goals=self.goals, diagnostics=merge([*self.diagnostics, *lacking]))
+
+
+def examine_confined(name: str, document: Document, store: Store, account: str) -> Findings:
+    """`examine`, for a process of its own, whose memory this caps: a small file can hold a vast model."""
+    hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    most = limits.CHECK_BYTES if hard == resource.RLIM_INFINITY else min(hard, limits.CHECK_BYTES)
+    resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
+    return examine(name, document, store, account)
+
+
+def examine(name: str, document: Document, store: Store, account: str) -> Findings:
+    """Compile a grammar beside the library, work out its constants, and read its models and images."""
+    grammar = Grammar.model_construct(name=name, source=document.source)
+    alone = compile_grammar(grammar, {})
+    public = {folded(rule.goal): rule.goal for rule in reversed(alone.rules) if not rule.goal.startswith("_")}
+    asked = {folded(found.name): found for rule in alone.rules for found in rule.requests if found.name[:1] != "_"}
+    goals, diagnostics = sorted(public.values())[: limits.GOALS], list[Diagnostic]()
+    try:
+        _check_goals(alone, len(asked), len(public))
+        program, diagnostics = compile_program([grammar], {}, reach=Reach([], list(asked)))
+        Engine(Program(program.modules[-1:], {}), {}, UploadedFiles(store, {name: (account, document.files)}))
+    except InputError as error:
+        return Findings(goals, [replace(found, file=name) for found in error.diagnostics] + diagnostics)
+    wanted = {
+        goal: alone.source.describe(
+            found.call,
+            f"no rule that its users can see fulfils {found.name!r}",
+            suggest_goal(program, found.name, None) or "a job that gets here fails, unless it brings one",
+            "warning",
+        )
+        for goal, found in asked.items()
+        if GoalKey.of(found.name, None) not in program.goals
+    }
+    return Findings(goals, diagnostics, wanted)
+
+
+def _seen_by_all_users(database: Database, account: str, visibility: str) -> list[str]:
+    """The scopes that every job which finds a grammar of this visibility can search too."""
+    if visibility == "shared":
+        return ["shared"]
+    teams = teams_of(database, account)
+    if visibility == "private":
+        return [f"mine:{account}", *(f"team:{team.id}" for team in teams)]
+    return [f"team:{team.id}" for team in teams if f"team:{team.name}".lower() == visibility.lower()]
+
+
+def _check_goals(module: Module, asked: int, fulfilled: int) -> None:
+    if max(asked, fulfilled) > limits.GOALS:
+        problem = f"a saved grammar may fulfil at most {limits.GOALS} public goals, and ask for as many"
+        raise InputError(Diagnostic("error", problem, hint="split it, or begin its inner goals with '_'"))
+    for rule in module.rules:
+        if len(rule.goal) > limits.NAME_LENGTH:
+            problem = f"a goal's name may have at most {limits.NAME_LENGTH} characters"
+            raise InputError(module.source.describe(rule.decorator, problem))

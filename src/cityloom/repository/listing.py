@@ -1,0 +1,59 @@
+"""The grammars that an account can see, in the order of their names."""
+
+from dataclasses import dataclass
+
+from cityloom.accounts.teams import teams_of
+from cityloom.names import folded
+from cityloom.repository.bundled import bundled_grammars
+from cityloom.repository.grammars import Record, team_named
+from cityloom.scheduler.database import Database
+from cityloom.wire.common import Page
+from cityloom.wire.grammars import GrammarEntry
+
+SOURCES = ("mine", "team", "shared", "library")
+
+#: A page looks at no more names than this, so a filter that few of them pass gives short pages, not slow ones.
+WINDOW = 1_000
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`name` is any part of one. `sources` holds some of SOURCES, or "team:NAME". What is empty lets all pass."""
+
+    name: str
+    goal: str
+    tag: str
+    sources: list[str]
+
+    def passes(self, entry: GrammarEntry) -> bool:
+        return (not self.goal or folded(self.goal) in map(folded, entry.goals)) and (
+            not self.tag or folded(self.tag) in entry.tags
+        )
+
+
+def list_grammars(
+    database: Database, account: str, wanted: Filter, cursor: str | None, limit: int
+) -> Page[GrammarEntry]:
+    sources, after = wanted.sources or list(SOURCES), cursor or ""
+    mine = {f"mine:{account}"} if "mine" in sources else set()
+    teams = teams_of(database, account)
+    chosen = [team_named(teams, source, "source") for source in sources if source.startswith("team:")]
+    scopes = mine | {f"team:{team.id}" for team in (teams if "team" in sources else chosen)} | ({"shared"} & {*sources})
+    kind, text = ("goal", wanted.goal) if wanted.goal else ("tag", wanted.tag) if wanted.tag else ("", "")
+    stored = database.run("repository/names", kind, folded(text), after, WINDOW + 1, *scopes)
+    bundled = bundled_grammars() if "library" in sources else {}
+    names = sorted({*stored, *(name for name in bundled if name > after)})
+    candidates = [name for name in names[:WINDOW] if wanted.name.lower() in name]
+
+    items: list[GrammarEntry] = []
+    for first in range(0, len(candidates), _BATCH):
+        batch = candidates[first : first + _BATCH]
+        entries = [Record.parse(reply, account).entry for reply in database.run("repository/describe", account, *batch)]
+        # As in a spec's `restrict`, "shared" is other people's.
+        entries = [entry for entry in entries if mine or (entry.origin, entry.visibility) != ("mine", "shared")]
+        entries += [GrammarEntry(**bundled[name].model_dump()) for name in batch if name in bundled]
+        items += sorted(filter(wanted.passes, entries), key=lambda entry: entry.name)
+        if len(items) > limit:
+            return Page(items=items[:limit], next=items[limit - 1].name)
+    return Page(items=items, next=names[WINDOW - 1] if len(names) > WINDOW else None)

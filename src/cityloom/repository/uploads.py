@@ -1,0 +1,98 @@
+"""Users' files, each under its content's hash. Every account has its own, so none can learn what another holds."""
+
+import hashlib
+from collections.abc import Iterable
+
+from cityloom import limits
+from cityloom.accounts.refusals import ForbiddenError
+from cityloom.assets.files import AssetError, Files, check_size
+from cityloom.diagnostics import Diagnostic, did_you_mean
+from cityloom.errors import InputError, MissingFileError
+from cityloom.scheduler.database import Database, key
+from cityloom.spec import Spec
+from cityloom.storage import Store
+
+_MOST_REPORTED = 20
+
+
+def folder(store: Store, account: str) -> Store:
+    return store.child(f"accounts/{account}/uploads")
+
+
+def check_room(database: Database, account: str, sha256: str, size: int) -> None:
+    """Refuse an upload that would not fit, before its bytes are taken."""
+    _reserve(database, account, sha256, size, "")
+
+
+def reserve(database: Database, account: str, sha256: str, size: int) -> None:
+    """Count an upload before it is written, so that no file in the store is ever unaccounted for."""
+    _reserve(database, account, sha256, size, "commit")
+
+
+def confirm(database: Database, account: str, sha256: str) -> None:
+    """A reserved upload is in the store."""
+    with database.connection() as redis:
+        redis.srem(key("account", account, "uploads", "pending"), sha256)
+
+
+def sizes(database: Database, account: str, hashes: Iterable[str]) -> dict[str, int]:
+    """The lengths of those that the account has. Asking counts as using, so they are still there when needed."""
+    wanted = set(hashes)
+    return dict(database.run("repository/use_uploads", account, *wanted)) if wanted else {}
+
+
+def require(database: Database, account: str, uploads: dict[str, str]) -> None:
+    """Refuse unless the account has all these. Each hash comes with the key that names it, for the message."""
+    present = sizes(database, account, uploads)
+    missing = [
+        Diagnostic("error", "you have no upload with this hash", key=place, hint=f"send it to /v1/uploads/{sha256}")
+        for sha256, place in uploads.items()
+        if sha256 not in present
+    ]
+    if missing:
+        raise InputError(*missing[:_MOST_REPORTED])
+
+
+def of_table(files: dict[str, str] | None, place: str = "files") -> dict[str, str]:
+    """The uploads in a table of files, each with a key that names it."""
+    return {sha256: f"{place}.{name}" for name, sha256 in (files or {}).items()}
+
+
+def of_spec(spec: Spec) -> dict[str, str]:
+    """The uploads that a spec refers to, each with a key that names it."""
+    found = of_table(spec.files)
+    for number, entry in enumerate(spec.grammars):
+        if not isinstance(entry, str):
+            found |= of_table(entry.files, f"grammars.{number}.files")
+    return found
+
+
+class UploadedFiles(Files):
+    """Gives each grammar the uploads in its own table, and opens no path."""
+
+    def __init__(self, store: Store, tables: dict[str, tuple[str, dict[str, str]]]) -> None:
+        """`tables` holds, for each grammar's name, an account and a table of its uploads."""
+        super().__init__()
+        self._store, self._tables = store, tables
+
+    def _load(self, relative: str, name: str) -> bytes:
+        account, table = self._tables.get(self.grammar, ("", {}))
+        if relative not in table:
+            hint = did_you_mean(relative, table) or "upload it, and list it in 'files'"
+            raise AssetError(f"{name!r} cannot be read: it is not among the files that were sent", hint)
+        place, sha256 = folder(self._store, account), table[relative]
+        check_size(name, place.size(sha256) or 0)
+        data = place.read(sha256)
+        if hashlib.sha256(data).hexdigest() != sha256:
+            raise MissingFileError(f"{place.location}/{sha256} is damaged")
+        return data
+
+
+def _reserve(database: Database, account: str, sha256: str, size: int, commit: str) -> None:
+    match database.run("repository/reserve_upload", account, sha256, size, limits.UPLOADS, commit):
+        case {"refused": "quota", "quota": quota, "stored": stored}:
+            raise ForbiddenError(
+                f"{size:,} more bytes do not fit your storage quota: {stored:,.0f} of {quota:,.0f} are used"
+            )
+        case {"refused": _}:
+            raise ForbiddenError(f"an account may keep at most {limits.UPLOADS:,} uploads")
