@@ -1,15 +1,35 @@
-"""The caller's own account."""
+"""The caller's own account, and its API tokens."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
-from cityloom.api.context import Caller, TheDatabase
-from cityloom.scheduler.energy import balance
-from cityloom.wire.accounts import Me
+from cityloom.accounts import tokens
+from cityloom.accounts.views import show_account
+from cityloom.api.context import NO_STORE, Caller, Creating, Paging, TheDatabase, TheReceipt
+from cityloom.wire.accounts import Me, NewToken, Token, TokenRequest
+from cityloom.wire.common import Page
 
-router = APIRouter()
+router = APIRouter(prefix="/v1", tags=["accounts"], dependencies=[NO_STORE])
 
 
-@router.get("/v1/me")
+@router.get("/me")
 def me(database: TheDatabase, caller: Caller) -> Me:
-    """Your name and your energy."""
-    return Me(username=caller.username, energy=balance(database, caller.id))
+    """Your name, energy, storage and teams."""
+    return show_account(database, caller.username)
+
+
+@router.post("/auth/tokens", status_code=201)
+def create_token(form: TokenRequest, database: TheDatabase, caller: Creating, receipt: TheReceipt) -> NewToken:
+    """Create an API token. Its secret is in this answer and nowhere else."""
+    return tokens.create_token(database, caller.id, form.name, form.expires_in_days, receipt)
+
+
+@router.get("/auth/tokens")
+def list_tokens(database: TheDatabase, caller: Caller, page: Paging) -> Page[Token]:
+    """Your API tokens, by name."""
+    return tokens.list_tokens(database, caller.id, page.cursor, page.limit)
+
+
+@router.delete("/auth/tokens/{name}", status_code=204, response_class=Response)
+def revoke_token(name: str, database: TheDatabase, caller: Caller, receipt: TheReceipt) -> None:
+    """Revoke an API token, by its name or its id."""
+    tokens.revoke_token(database, caller.id, name, receipt)

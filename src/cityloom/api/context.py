@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 import anyio
-from fastapi import Depends, Header, HTTPException, Query, Request
+from fastapi import Depends, Header, HTTPException, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from cityloom.accounts.rates import admit
@@ -74,10 +74,24 @@ def _submitting(database: TheDatabase, settings: TheSettings, caller: Caller) ->
     return caller
 
 
+def _creating(database: TheDatabase, settings: TheSettings, caller: Caller) -> Account:
+    if not caller.operator:
+        admit(database, "new tokens, teams and invitations", {f"create:{caller.id}": settings.submissions_per_minute})
+    return caller
+
+
+async def _no_store(response: Response) -> None:
+    response.headers["Cache-Control"] = "no-store"
+
+
+#: For routes whose answers may hold a secret.
+NO_STORE = Depends(_no_store)
 CallersToken = Annotated[str, Depends(_token)]
 Operator = Annotated[Account, Depends(_operator)]
 #: The caller of a route that makes work for the service, counted against the account's rate of submissions.
 Submitting = Annotated[Account, Depends(_submitting)]
+#: The same for tokens, teams and invitations, which are counted apart.
+Creating = Annotated[Account, Depends(_creating)]
 IdempotencyKey = Annotated[
     str | None, Header(min_length=1, max_length=255, description="A repeat within an hour gets the same answer.")
 ]

@@ -1,0 +1,29 @@
+-- Add a link to one of an account's jobs, and return it; "gone" or "full" if that cannot be. Expired links go first.
+--
+-- job:J:links   hash   a secret's SHA-256 -> {"format", "id", "name", "order", "created_at", "expires_at"}
+
+local account_id, job_id, digest, id, name, seconds, most = unpack(ARGV)
+
+if redis.call('HGET', key('job', job_id), 'account') ~= account_id then
+  return cjson.encode('gone')
+end
+local links = key('job', job_id, 'links')
+local made = redis.call('HGET', links, digest)
+if made then
+  return made
+end
+for _, field in ipairs(redis.call('HKEYS', links)) do
+  if (cjson.decode(redis.call('HGET', links, field)).expires_at or math.huge) <= now then
+    redis.call('HDEL', links, field)
+  end
+end
+if redis.call('HLEN', links) >= tonumber(most) then
+  return cjson.encode('full')
+end
+local link = {format = 1, id = id, name = name, order = serial(), created_at = now}
+if seconds ~= '' then
+  link.expires_at = now + 1000 * seconds
+end
+made = cjson.encode(link)
+redis.call('HSET', links, digest, made)
+return made

@@ -1,0 +1,17 @@
+-- Replace a password, and end every session but `spared`. Unless `checked` is "any", the old hash must be that one.
+--
+-- Writes account:A, and deletes token:SHA256.
+
+local receipt, id, checked, password, spared, with_tokens = unpack(ARGV)
+
+return once(receipt, function()
+  if checked ~= 'any' and checked ~= (redis.call('HGET', key('account', id), 'password') or '') then
+    return {refused = 'changed'}
+  end
+  redis.call('HSET', key('account', id), 'password', password)
+  delete_tokens(id, 'sessions', spared)
+  if with_tokens == '1' then
+    delete_tokens(id, 'tokens')
+  end
+  return {}
+end)

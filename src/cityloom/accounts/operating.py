@@ -1,0 +1,47 @@
+"""What operators do to accounts, through the API or straight on Redis."""
+
+import json
+
+from cityloom.accounts.passwords import hash_password
+from cityloom.accounts.receipts import Receipt
+from cityloom.accounts.refusals import ConflictError, granted
+from cityloom.accounts.registry import require_account
+from cityloom.accounts.views import show_account
+from cityloom.scheduler import jobs
+from cityloom.scheduler.database import Database
+from cityloom.wire.accounts import AccountChange, Me
+
+
+def change_account(database: Database, username: str, change: AccountChange) -> Me:
+    fields = {name: str(value) for name, value in change.model_dump(exclude_none=True).items()}
+    if change.operator is not None:
+        fields["operator"] = "1" if change.operator else ""
+    if change.quota_bytes is None and "quota_bytes" in change.model_fields_set:
+        fields["quota_bytes"] = ""
+    _change(database, username, fields)
+    return show_account(database, username)
+
+
+def disable(database: Database, username: str) -> Me:
+    """Stop an account's tokens, end its sessions and cancel its jobs. A repeat completes one that was cut short."""
+    jobs.cancel_all(database, _change(database, username, {"disabled": "1"}))
+    return show_account(database, username)
+
+
+def enable(database: Database, username: str) -> Me:
+    _change(database, username, {"disabled": ""})
+    return show_account(database, username)
+
+
+def reset_password(database: Database, username: str, password: str, revoke_tokens: bool) -> Me:
+    account = require_account(database, username)
+    hashed = hash_password(password)
+    database.run("accounts/set_password", Receipt().of(), account, "any", hashed, "", int(revoke_tokens))
+    return show_account(database, username)
+
+
+def _change(database: Database, username: str, fields: dict[str, str]) -> str:
+    account = require_account(database, username)
+    reply = database.run("accounts/change_account", Receipt().of(), account, json.dumps(fields))
+    granted(reply, {"last operator": ConflictError(f"{username} is the last operator; make another one first")})
+    return account

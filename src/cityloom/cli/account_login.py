@@ -1,0 +1,156 @@
+"""The commands for one's own account: login, logout, register, me and password."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cityloom.cli.account_prompts import PasswordStdin, ask, read_line, read_password
+from cityloom.cli.report import AsJson, print_json, print_record, printable
+from cityloom.errors import CityloomError, InputError
+
+if TYPE_CHECKING:
+    from cityloom.wire.accounts import Me
+
+app = typer.Typer()
+
+_Url = Annotated[str | None, typer.Argument(help="The service; by default CITYLOOM_URL, or that of the last login.")]
+_Username = Annotated[str | None, typer.Option("--username", "-u", help="The account's name.")]
+_LOGOUT_SECONDS = 5
+
+
+@app.command()
+def login(
+    url: _Url = None,
+    username: _Username = None,
+    password_stdin: PasswordStdin = False,
+    token: Annotated[
+        str | None, typer.Option(help="Store this API token instead; '-' reads it from standard input.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Log in to a service, and remember it for later commands."""
+    from cityloom.client import Client
+
+    if token is not None and (username or password_stdin):
+        raise InputError("give either --token, or a name and a password")
+    url = _address(url)
+    with Client(url, "") as client:
+        if token is None:
+            username = username or ask("Name", "--username")
+            secret = client.login(username, read_password(password_stdin)).token
+        else:
+            secret = (read_line("token") if token == "-" else token).strip()
+    _remember(url, secret, token is None, as_json)
+
+
+@app.command()
+def register(
+    url: _Url = None, username: _Username = None, password_stdin: PasswordStdin = False, as_json: AsJson = False
+) -> None:
+    """Create an account, if the service allows it, and log in to it."""
+    from cityloom.client import Client
+
+    url = _address(url)
+    with Client(url, "") as client:
+        session = client.register(username or ask("Name", "--username"), read_password(password_stdin, new=True))
+    _remember(url, session.token, True, as_json)
+
+
+@app.command()
+def logout(as_json: AsJson = False) -> None:
+    """End the stored session, and forget it. A stored API token is forgotten, but not revoked."""
+    from cityloom.client import Client, stored_login
+
+    stored = stored_login.load()
+    stored_login.forget()
+    if stored and stored.session:
+        try:
+            with Client(stored.url, stored.token, patience=_LOGOUT_SECONDS) as client:
+                client.logout()
+        except CityloomError as error:
+            raise CityloomError(f"the login is forgotten here, but the service has not ended it: {error}") from None
+    if as_json:
+        print(json.dumps({"url": stored and stored.url}))
+    else:
+        print(f"Logged out of {printable(stored.url)}." if stored else "No login is stored.")
+
+
+@app.command()
+def me(as_json: AsJson = False) -> None:
+    """Show your energy, storage and teams."""
+    from cityloom.client import Client
+
+    with Client() as client:
+        print_account(client.me(), as_json)
+
+
+@app.command()
+def password(
+    password_stdin: Annotated[
+        bool, typer.Option("--password-stdin", help="Read lines: the current password if there is one, then the new.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Change your password, which ends your other sessions."""
+    from cityloom.client import Client
+
+    with Client() as client:
+        current = read_password(password_stdin, "Current password") if client.me().has_password else ""
+        client.change_password(current, read_password(password_stdin, "New password", new=True))
+        if as_json:
+            print_json(client.me())
+        else:
+            print("The password is changed, and your other sessions have ended.")
+
+
+def print_account(account: "Me", as_json: bool) -> None:
+    energy, storage = account.energy, account.storage
+    notes = [note for note, applies in (("operator", account.operator), ("disabled", account.disabled)) if applies]
+    fields = {
+        "name": f"{account.username} ({', '.join(notes)})" if notes else account.username,
+        "energy": f"{energy.available:,} available, {energy.reserved:,} reserved, capacity {energy.capacity:,}",
+        "refill": f"{energy.refill_per_hour:,} an hour" if energy.refill_per_hour else "none",
+        "full": _until(energy.seconds_until_full),
+        "storage": f"{storage.used:,} bytes, " + ("no quota" if storage.quota is None else f"quota {storage.quota:,}"),
+        "teams": account.teams or None,
+        "invited to": account.invitations or None,
+    }
+    print_record(account, fields, as_json)
+
+
+def _until(seconds: int | None) -> str:
+    if seconds is None:
+        return "never, without a grant"
+    if seconds < 60:
+        return f"in {seconds} s" if seconds else "now"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    days, hours = divmod(hours, 24)
+    parts = ((days, "d"), (hours, "h"), (minutes, "min"))
+    return "in " + " ".join(f"{count:,} {unit}" for count, unit in parts if count)
+
+
+def _address(url: str | None) -> str:
+    from cityloom.client import stored_login
+
+    url = url or stored_login.variable("CITYLOOM_URL")
+    if url is None:
+        stored = stored_login.load()
+        url = stored.url if stored else ask("URL", "`cityloom login URL`")
+    return url.rstrip("/")
+
+
+def _remember(url: str, token: str, session: bool, as_json: bool) -> None:
+    from cityloom.client import Client, stored_login
+
+    with Client(url, token) as client:
+        account = client.me()
+    stored_login.save(stored_login.StoredLogin(url=url, token=token, session=session))
+    for name, value in (("CITYLOOM_URL", url), ("CITYLOOM_TOKEN", token)):
+        if (stored_login.variable(name) or value).rstrip("/") != value:
+            print(f"warning: {name} is set, and wins over this login", file=sys.stderr)
+    if as_json:
+        print_json(account)
+    else:
+        print(printable(f"Logged in to {url} as {account.username}."))

@@ -1,0 +1,54 @@
+"""`Client`'s calls for operators who manage accounts."""
+
+from collections.abc import Iterator
+from typing import TypedDict, Unpack
+
+from cityloom.client.calls import Calls, idempotent, segment
+from cityloom.wire.accounts import Me, NewAccount
+
+_ACCOUNTS = "/v1/admin/accounts"
+
+
+class Terms(TypedDict, total=False):
+    """What an operator sets. A `quota_bytes` of None is no limit."""
+
+    capacity: int
+    refill_per_hour: int
+    quota_bytes: int | None
+    operator: bool
+
+
+class OperatorCalls(Calls):
+    def accounts(self) -> Iterator[Me]:
+        """Every account, by name."""
+        return self._pages(Me, _ACCOUNTS)
+
+    def account(self, username: str) -> Me:
+        """An account, as its owner sees it."""
+        return self._call(Me, "GET", _path(username))
+
+    def create_account(self, username: str, password: str | None = None, **terms: Unpack[Terms]) -> NewAccount:
+        """A new account with its first token. Terms that are left out are those of an account that registers."""
+        body = {"username": username, "password": password, **terms}
+        return self._call(NewAccount, "POST", _ACCOUNTS, body, headers=idempotent())
+
+    def change_account(self, username: str, **terms: Unpack[Terms]) -> Me:
+        """Set the terms that are given."""
+        return self._call(Me, "PATCH", _path(username), terms)
+
+    def reset_password(self, username: str, password: str, *, revoke_tokens: bool = False) -> Me:
+        """Replace an account's password, and end its sessions."""
+        body = {"password": password, "revoke_tokens": revoke_tokens}
+        return self._call(Me, "POST", f"{_path(username)}/password", body)
+
+    def disable_account(self, username: str) -> Me:
+        """Stop an account's tokens, end its sessions and cancel its jobs."""
+        return self._call(Me, "POST", f"{_path(username)}/disable")
+
+    def enable_account(self, username: str) -> Me:
+        """Let a disabled account log in, and its API tokens work, again."""
+        return self._call(Me, "POST", f"{_path(username)}/enable")
+
+
+def _path(username: str) -> str:
+    return f"{_ACCOUNTS}/{segment(username)}"
