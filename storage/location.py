@@ -39,3 +39,8 @@ def _open_s3(text: str, bucket: str, prefix: str) -> Store:
     except ValueError:
         problem = "may not have empty, '.' or '..' parts, backslashes or control characters"
         raise InputError(f"the prefix of {text!r} {problem}") from None
+
+
+def is_link(location: str) -> bool:
+    """Whether a place is on a service, where it can only be read."""
+    return location.lower().startswith(("http://", "https://"))

@@ -93,6 +93,13 @@ class S3Store:
     def paths(self, prefix: str = "") -> Iterator[str]:
         return self._list(self.child(prefix).prefix)
 
+    def presign(self, path: str, endpoint: str, seconds: int) -> str:
+        """An address at which anybody can GET a file for a while. The signature covers the host, so it is signed for
+        the `endpoint` that they will use."""
+        key = self._key(path)
+        with self._request("sign for", key, endpoint) as client:
+            return client.generate_presigned_url("get_object", {"Bucket": self.bucket, "Key": key}, seconds)
+
     def _key(self, path: str) -> str:
         return self.prefix + check_path(path)
 
@@ -124,11 +131,12 @@ class S3Store:
                     yield answer
 
     @contextmanager
-    def _request(self, action: str, key: str) -> Iterator["S3Client"]:
+    def _request(self, action: str, key: str, endpoint: str | None = None) -> Iterator["S3Client"]:
         """Lend this process's client, and turn its failures into the store's."""
         address = f"s3://{self.bucket}/{key}"
         try:
-            yield _client(os.getpid(), frozenset(item for item in os.environ.items() if item[0].startswith("AWS_")))
+            variables = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
+            yield _client(os.getpid(), variables, endpoint)
         except (BotoCoreError, ClientError) as error:
             if _code(error) == "NoSuchKey":
                 raise MissingFileError(f"{address} does not exist") from error
@@ -145,14 +153,14 @@ class S3Store:
 
 
 @lru_cache(maxsize=4)
-def _client(process_id: int, variables: frozenset[tuple[str, str]]) -> "S3Client":
+def _client(process_id: int, variables: frozenset[tuple[str, str]], endpoint: str | None) -> "S3Client":
     """One client for each process and setting, which the arguments name.
 
     A client takes a tenth of a second to make and can be shared by threads, but a forked process must not use its
     parent's connections.
     """
     try:
-        return boto3.Session().client("s3", config=_CONFIG)
+        return boto3.Session().client("s3", endpoint_url=endpoint, config=_CONFIG)
     except ValueError as error:
         raise StoreError(f"cannot reach S3: {error}; check AWS_ENDPOINT_URL and AWS_DEFAULT_REGION") from error
 

@@ -14,6 +14,17 @@ class Writer(Protocol):
         """Create or replace a file in one step."""
 
 
+class Reader(Protocol):
+    """A place that only gives files."""
+
+    @property
+    def location(self) -> str:
+        """Its name in messages."""
+
+    def read(self, path: str) -> bytes:
+        """A whole file."""
+
+
 class Store(Protocol):
     """Files under relative, /-separated paths.
 

@@ -10,11 +10,11 @@ from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
     from cityloom.client import Client
+    from cityloom.opening import open_result
     from cityloom.pipeline.embedded import generate
-    from cityloom.results.result import open_result
 
 __all__ = ["CityloomError", "Client", "InputError", "generate", "open_result"]
-_HOMES = {"Client": "client", "generate": "pipeline.embedded", "open_result": "results.result"}
+_HOMES = {"Client": "client", "generate": "pipeline.embedded", "open_result": "opening"}
 
 
 def __getattr__(name: str) -> object:

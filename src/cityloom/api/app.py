@@ -6,9 +6,10 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from cityloom.api import account, files, health, jobs
+from cityloom.api import account, files, health, jobs, links, nodes
 from cityloom.api.bodies import BodyGuard
 from cityloom.api.problems import answer_with_problems
+from cityloom.api.served import Shelves
 from cityloom.errors import CityloomError
 from cityloom.scheduler.database import Database
 from cityloom.settings import ApiSettings
@@ -39,9 +40,11 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         responses={"default": {"description": "What went wrong", "content": problem}},
     )
     app.state.database, app.state.store, app.state.settings = database, store, settings
-    for module in (account, jobs, files, health):
+    app.state.shelves = Shelves()
+    for module in (account, jobs, files, nodes, links, health):
         app.include_router(module.router)
     app.add_middleware(BodyGuard)
+    app.add_middleware(links.LinksFromAnyOrigin)
     answer_with_problems(app)
     return app
 

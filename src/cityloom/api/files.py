@@ -1,36 +1,95 @@
-"""A job's result, served as the folder that `generate` writes."""
+"""A result, served as the folder that `generate` writes."""
 
-from functools import lru_cache
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
-from fastapi import APIRouter, HTTPException
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse, StreamingResponse
 
-from cityloom.accounts.folders import JobFolders
-from cityloom.api.context import Caller, CallersJob, TheStore, promptly
-from cityloom.storage.manifest import MANIFEST, ROOT_FILES, Manifest
+from cityloom.api.context import TheSettings, promptly
+from cityloom.api.served import CallersResult, Served
+from cityloom.errors import MissingFileError
+from cityloom.results.catalogue import Entry
+from cityloom.storage.manifest import ROOT_FILES
 from cityloom.storage.paths import content_type
+from cityloom.storage.s3 import S3Store
 
-router = APIRouter()
+router = APIRouter(tags=["results"])
+
+_PRESIGNED_SECONDS = 300
+_ONE_RANGE = re.compile(r"bytes=(\d{0,30})-(\d{0,30})", re.ASCII | re.IGNORECASE)
+_BYTES = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
+FILE_ANSWERS: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The file. Its `ETag` is its SHA-256.", "content": _BYTES},
+    206: {"description": "The part that `Range` asks for", "content": _BYTES},
+    304: {"description": "`If-None-Match` holds the file's `ETag`"},
+    307: {"description": "The file is at the presigned address in `Location`"},
+}
 
 
-@router.get("/v1/jobs/{id}/files/{path:path}", response_class=StreamingResponse)
-async def download(store: TheStore, caller: Caller, job: CallersJob, path: str) -> StreamingResponse:
+@router.head("/v1/jobs/{id}/files/{path:path}", summary="Look at a result's file", response_class=Response)
+@router.get(
+    "/v1/jobs/{id}/files/{path:path}",
+    summary="Download a result's file",
+    response_class=Response,
+    responses=FILE_ANSWERS,
+)
+async def job_file(request: Request, settings: TheSettings, result: CallersResult, path: str) -> Response:
     """`manifest.json` of a job that has succeeded, or a file that it lists."""
-    if job.state != "succeeded":
-        raise HTTPException(409, f"a job has files once it has succeeded, and this one's state is {job.state}")
-    folders = JobFolders(store, caller.id, job.id)
-    size = (await promptly(lambda: _sizes(folders))).get(path)
-    if size is None:
-        raise HTTPException(404, "this job's manifest lists no such file")
-    place = folders.root if path in ROOT_FILES else folders.pool
-    pieces = await promptly(lambda: place.stream(path))
-    headers = {"Content-Length": str(size), "X-Content-Type-Options": "nosniff"}
-    return StreamingResponse(pieces, headers=headers, media_type=content_type(path))
+    return await serve_file(request, result, path, settings.presign_endpoint)
 
 
-@lru_cache(maxsize=32)
-def _sizes(folders: JobFolders) -> dict[str, int]:
-    """The length of each file of a result, which never changes. No other path reaches the store."""
-    data = folders.root.read(MANIFEST)
-    listed = Manifest.parse(data, MANIFEST).all_files()
-    return {MANIFEST: len(data)} | {file.path: file.bytes for file in listed}
+async def serve_file(request: Request, result: Served, path: str, presign_endpoint: str | None) -> Response:
+    """Answer a GET or a HEAD, with its conditions and its range."""
+    file = await result.find(path)
+    if file is None:
+        raise HTTPException(404, "the result's manifest.json lists no such file")
+    tag, is_root = f'"{file.sha256}"', path in ROOT_FILES
+    # Any other file's name holds its hash. Asking again for a root file finds out that access has ended.
+    caching = "private, no-cache" if is_root else "private, max-age=31536000, immutable"
+    headers = {"ETag": tag, "Cache-Control": caching, "Vary": "Authorization"}
+    held = {part.strip().removeprefix("W/") for part in ",".join(request.headers.getlist("If-None-Match")).split(",")}
+    if held & {tag, "*"}:
+        return Response(status_code=304, headers=headers)
+
+    headers |= {"Accept-Ranges": "bytes", "Content-Length": str(file.bytes), "X-Content-Type-Options": "nosniff"}
+    if request.method == "HEAD":
+        return Response(headers=headers, media_type=content_type(path))
+    ranged = request.headers.get("If-Range", tag) == tag
+    # Root files stay here, since viewers find the other files relative to them. S3 could not judge our If-Range.
+    if presign_endpoint and isinstance(pool := result.pool, S3Store) and ranged and not is_root:
+        address = await promptly(lambda: pool.presign(path, presign_endpoint, _PRESIGNED_SECONDS))
+        return RedirectResponse(address, headers={"Cache-Control": "no-store"})
+
+    part = _part(request.headers.get("Range", ""), file.bytes) if ranged else None
+    if part is not None:
+        headers["Content-Length"] = str(len(part))
+        headers["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{file.bytes}"
+    pieces = _pieces(result, file, part or range(file.bytes))
+    # Once the status is sent, a failure can only break the connection.
+    first = await promptly(lambda: next(pieces, b""))
+    return StreamingResponse(chain([first], pieces), 200 if part is None else 206, headers, content_type(path))
+
+
+def _part(header: str, size: int) -> range | None:
+    """The bytes that a Range header asks for. As RFC 9110 allows, any but a single valid range is ignored."""
+    first, last = found.groups() if (found := _ONE_RANGE.fullmatch(header)) else ("", "")
+    if not (first or last) or (first and last and int(first) > int(last)):
+        return None
+    part = (
+        range(size)[int(first) : int(last) + 1 if last else None] if first else range(size)[max(0, size - int(last)) :]
+    )
+    if not part:
+        raise HTTPException(416, f"the file has {size:,} bytes", {"Content-Range": f"bytes */{size}"})
+    return part
+
+
+def _pieces(result: Served, file: Entry, part: range) -> Iterator[bytes]:
+    left, stored = len(part), result.stream(file, part.start)
+    while left:
+        if (piece := next(stored, None)) is None:
+            raise MissingFileError(f"{file.path} of {result.root.location} is shorter than its manifest says")
+        yield piece[:left]
+        left = max(0, left - len(piece))

@@ -28,7 +28,8 @@ def printable(text: str) -> str:
 def print_record(record: "BaseModel", fields: Mapping[str, object], as_json: bool) -> None:
     """A line for each of `fields` that is not None, or the whole record as JSON."""
     if as_json:
-        return print_json(record)
+        print_json(record)
+        return
     shown = {printable(label): _cell(value) for label, value in fields.items() if value is not None}
     width = max(map(len, shown), default=0)
     for label, text in shown.items():

@@ -3,48 +3,52 @@
 import json
 import os
 import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 from cityloom.cli.report import AsJson, print_diagnostics
 from cityloom.diagnostics import Diagnostic, did_you_mean
-from cityloom.errors import InputError
 from cityloom.names import folded
 
 app = typer.Typer()
-ResultArgument = Annotated[str, typer.Argument(help="A result's folder, or s3://bucket/prefix.")]
+ResultArgument = Annotated[str, typer.Argument(help="A result's folder, s3://bucket/prefix, or a link.")]
 AlwaysJson = Annotated[bool, typer.Option("--json", hidden=True)]
+Names = Annotated[list[str] | None, typer.Option(help="Only nodes of this name. May be repeated.")]
+Ontology = Annotated[str | None, typer.Option(metavar="A/B", help="Only a B below an A; * is any name.")]
+Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="An attribute. May be repeated.")]
+NodeArea = Annotated[
+    tuple[float, float, float, float] | None,
+    typer.Option(metavar="X_MIN Z_MIN X_MAX Z_MAX", help="Only nodes whose centre is here."),
+]
+NodeId = Annotated[str | None, typer.Option("--id", metavar="ID", help="Only this node.")]
+Parent = Annotated[str | None, typer.Option(metavar="ID", help="Only this node's children.")]
+Roots = Annotated[bool, typer.Option("--roots", help="Only nodes with no parent.")]
 
 
 @app.command()
 def nodes(
     result: ResultArgument,
-    name: Annotated[list[str] | None, typer.Option(help="Only nodes of this name. May be repeated.")] = None,
-    ontology: Annotated[str | None, typer.Option(metavar="A/B", help="Only a B below an A; * is any name.")] = None,
-    where: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="An attribute. May be repeated.")] = None,
-    area: Annotated[
-        tuple[float, float, float, float] | None,
-        typer.Option(metavar="X_MIN Z_MIN X_MAX Z_MAX", help="Only nodes whose centre is here."),
-    ] = None,
+    name: Names = None,
+    ontology: Ontology = None,
+    where: Where = None,
+    area: NodeArea = None,
+    id: NodeId = None,
+    parent: Parent = None,
+    roots: Roots = False,
     as_json: AlwaysJson = True,
 ) -> None:
     """Print a result's parse tree, or part of it, one JSON object a line."""
-    from cityloom.results.result import open_result
+    from cityloom.opening import open_result
+    from cityloom.results.query import condition
 
-    opened, found = open_result(result), False
-    try:
-        for node in opened.nodes(
-            name or (), ontology=ontology or (), where=dict(map(_condition, where or ())), area=area
-        ):
-            print(json.dumps(node))
-            found = True
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
+    opened, values = open_result(result), dict(map(condition, where or ()))
+    found = print_lines(
+        opened.nodes(name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots)
+    )
     asked = [*(name or ()), *(part.strip() for part in (ontology or "*").split("/") if part.strip() != "*")]
-    if asked and not found and area is None:
+    if asked and not found and area is None and id is None and parent is None:
         known = opened.names()
         unknown = [one for one in asked if folded(one) not in map(folded, known)]
         print_diagnostics(
@@ -62,7 +66,7 @@ def trace(
     as_json: AlwaysJson = True,
 ) -> None:
     """Print, as JSON, the parse tree's node that made a triangle, its building and its ancestors."""
-    from cityloom.results.result import open_result
+    from cityloom.opening import open_result
 
     print(json.dumps(open_result(result).trace(file, node, primitive, triangle)))
 
@@ -70,7 +74,7 @@ def trace(
 @app.command()
 def verify(result: ResultArgument, as_json: AsJson = False) -> None:
     """Check a result's hashes, limits and completeness."""
-    from cityloom.results.result import open_result
+    from cityloom.opening import open_result
 
     opened = open_result(result)
     problems, files = opened.verify(), len(opened.manifest.all_files())
@@ -81,12 +85,14 @@ def verify(result: ResultArgument, as_json: AsJson = False) -> None:
     raise typer.Exit(1 if problems else 0)
 
 
-def _condition(text: str) -> tuple[str, object]:
-    """An attribute and its value: JSON if it reads as that, and otherwise the text itself."""
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"--where takes KEY=VALUE, not {text!r}")
+def print_lines(records: Iterable[object]) -> bool:
+    """Print each as a line of JSON, and say whether there were any."""
+    found = False
     try:
-        return key.strip(), json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
-    except (ValueError, RecursionError):
-        return key.strip(), value
+        for record in records:
+            found = True
+            print(json.dumps(record))
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return found

@@ -1,6 +1,7 @@
 """The service from Python."""
 
 from cityloom.client.client import Client
-from cityloom.client.session import ServiceError
+from cityloom.client.download import download_link
+from cityloom.client.session import RefusedError, ServiceError
 
-__all__ = ["Client", "ServiceError"]
+__all__ = ["Client", "RefusedError", "ServiceError", "download_link"]

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from cityloom.client.calls import Calls, idempotent
-from cityloom.client.download import download_result
+from cityloom.client.results import ResultCalls
 from cityloom.client.session import Session
+from cityloom.client.stored_login import credentials
 from cityloom.errors import InputError
 from cityloom.spec import Spec
 from cityloom.specfile import load_spec
-from cityloom.storage import open_store
-from cityloom.storage.manifest import Manifest
 from cityloom.wire.accounts import Me
 from cityloom.wire.jobs import Job
 
@@ -21,15 +20,16 @@ _FIRST_POLL_SECONDS = 0.05
 _LONGEST_POLL_SECONDS = 0.5
 
 
-class Client(Calls):
-    """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN.
+class Client(ResultCalls, Calls):
+    """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN, and then
+    to what `cityloom login` stored.
 
     A call rides out an outage of up to `patience` seconds, and then raises ServiceError. Where the caller is at
     fault it raises InputError.
     """
 
     def __init__(self, url: str | None = None, token: str | None = None, *, patience: float = 120) -> None:
-        self._session = Session(url or _setting("CITYLOOM_URL"), token or _setting("CITYLOOM_TOKEN"), patience)
+        self._session = Session(*credentials(url, token), patience)
 
     def __enter__(self) -> Self:
         return self
@@ -70,21 +70,6 @@ class Client(Calls):
                 return job
             time.sleep(pause)
             pause = min(1.1 * pause, _LONGEST_POLL_SECONDS)
-
-    def download(
-        self, job_id: str, dest: str | os.PathLike[str], progress: Callable[[int, int], None] = lambda done, total: None
-    ) -> Manifest:
-        """Save a job's result in a folder or under s3://bucket/prefix, as `generate` would have written it."""
-        files = f"{_job_path(job_id)}/files"
-        store = open_store(os.fspath(dest))
-        return download_result(lambda path: [self._send("GET", f"{files}/{path}").content], store, progress)
-
-
-def _setting(variable: str) -> str:
-    value = os.environ.get(variable, "").strip()
-    if not value:
-        raise InputError(f"{variable} must be set")
-    return value
 
 
 def _job_path(job_id: str) -> str:

@@ -1,25 +1,41 @@
-"""Copying a job's result into a store, with every file checked against its manifest."""
+"""Copying a result from a service into a store, with every file checked against its manifest."""
 
+import hashlib
+import mmap
+import os
+import shutil
+import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from cityloom.client.remote import RemoteFolder
 from cityloom.client.session import ServiceError
+from cityloom.errors import MissingFileError, StoreError
 from cityloom.results.destination import Destination
-from cityloom.storage import Store
+from cityloom.storage import Store, open_store
+from cityloom.storage.folder import FolderStore
 from cityloom.storage.manifest import MANIFEST, PREVIEW, SHARD_PATH, TILESET, FileRecord, Manifest, digest
-from cityloom.storage.store import Chunks
+
+Progress = Callable[[int, int], None]
 
 _THREADS = 4
 _FILES_IN_HAND = 16 * _THREADS
-# A file is held whole until its hash is known, and a furnished shard's can pass a gigabyte.
-_BYTES_IN_HAND = 256_000_000
+_PARTS = ".cityloom-download"
 
 
-def download_result(fetch: Callable[[str], Chunks], store: Store, progress: Callable[[int, int], None]) -> Manifest:
-    """Fetch a result's files by path. The root files come last, so a failure leaves an earlier result whole."""
-    manifest_chunks = fetch(MANIFEST)
-    manifest = Manifest.parse(b"".join(manifest_chunks), MANIFEST)
+def download_link(url: str, dest: str | os.PathLike[str], progress: Progress = lambda done, total: None) -> Manifest:
+    """Save the result behind a link, as `Client.download` saves a job's. It needs no account."""
+    return download_result(RemoteFolder.of_link(url), open_store(dest), progress)
+
+
+def download_result(source: RemoteFolder, store: Store, progress: Progress) -> Manifest:
+    """The root files come last, so a failure leaves an earlier result whole. What had arrived stays for next time."""
+    listing = source.read(MANIFEST)
+    manifest = Manifest.parse(listing, MANIFEST)
     at_root = [file for file in manifest.all_files() if file.path in (TILESET, PREVIEW)]
     hashed = [file for file in manifest.all_files() if file.path not in (TILESET, PREVIEW)]
     for file in hashed:
@@ -27,33 +43,104 @@ def download_result(fetch: Callable[[str], Chunks], store: Store, progress: Call
         if not SHARD_PATH.fullmatch(file.path):
             raise ServiceError(f"the job's manifest lists {file.path}, which this version of cityloom would not write")
 
-    def checked(file: FileRecord) -> Chunks:
-        chunks = fetch(file.path)
-        if digest(chunks) != (file.bytes, file.sha256):
-            raise ServiceError(f"{file.path} does not match the hash in the job's manifest")
-        return chunks
-
-    with Destination(store) as destination:
-        pool = ThreadPoolExecutor(_THREADS)
+    with Destination(store, resumable=True) as destination, _parts_folder(store) as parts:
+        saver, pool = _Saver(source, store, parts), ThreadPoolExecutor(_THREADS)
         try:
-            for done, _ in enumerate(_copy(pool, lambda file: store.write(file.path, checked(file)), hashed), 1):
+            for done, _ in enumerate(_copy(pool, saver.save, hashed), 1):
                 progress(done, len(hashed))
         finally:
+            saver.stopping.set()
             pool.shutdown(cancel_futures=True)
-        root_files = {file.path: checked(file) for file in at_root} | {MANIFEST: manifest_chunks}
-        for path, chunks in root_files.items():
-            destination.write(path, chunks)
+        root_files = {file.path: source.read(file.path) for file in at_root}
+        for file in at_root:
+            if digest([root_files[file.path]]) != (file.bytes, file.sha256):
+                raise _mismatch(file)
+        for path, data in (root_files | {MANIFEST: listing}).items():
+            destination.write(path, [data])
     return manifest
 
 
+class _Saver:
+    """Gathers each file on disk, and gives it its name only once its hash is right."""
+
+    def __init__(self, source: RemoteFolder, store: Store, parts: Path) -> None:
+        self._source, self._store, self._parts = source, store, parts
+        self.stopping = threading.Event()
+
+    def save(self, file: FileRecord) -> None:
+        with suppress(MissingFileError):
+            if _is(file, self._store.stream(file.path)):
+                return
+        part = self._parts / file.path.replace("/", "-")
+        # What an earlier run left may be damaged, and then the file gets a second try from its start.
+        for _ in range(1 + part.exists()):
+            self._complete(file, part)
+            if self.stopping.is_set():
+                return
+            if _is(file, FolderStore(self._parts).stream(part.name)):
+                self._publish(part, file)
+                return
+            part.unlink()
+        raise _mismatch(file)
+
+    def _complete(self, file: FileRecord, part: Path) -> None:
+        with part.open("ab") as saved:
+            for piece in self._source.stream(file.path, saved.tell()) if saved.tell() < file.bytes else ():
+                saved.write(piece)
+                if saved.tell() > file.bytes or self.stopping.is_set():
+                    break
+
+    def _publish(self, part: Path, file: FileRecord) -> None:
+        if isinstance(self._store, FolderStore):
+            target = self._store.root / file.path
+            target.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(part, target)
+            return
+        with part.open("rb") as saved:
+            # Mapped, so that it is never in memory at once. The mapping ends with the last view of it.
+            content = memoryview(mmap.mmap(saved.fileno(), 0, access=mmap.ACCESS_READ)) if file.bytes else b""
+            self._store.write(file.path, [content])
+        with suppress(PermissionError):  # Windows keeps a file while it is mapped
+            part.unlink()
+
+
+@contextmanager
+def _parts_folder(store: Store) -> Iterator[Path]:
+    """Where unfinished files lie: inside a folder, so that they outlast the run and move into place in one step."""
+    try:
+        if not isinstance(store, FolderStore):
+            with TemporaryDirectory(prefix="cityloom-", ignore_cleanup_errors=True) as temporary:
+                yield Path(temporary)
+            return
+        parts = store.root / _PARTS
+        parts.mkdir(parents=True, exist_ok=True)
+        try:
+            yield parts
+            shutil.rmtree(parts)
+        finally:
+            with suppress(OSError):
+                parts.rmdir()
+    except OSError as error:
+        raise StoreError(f"cannot write {error.filename or store.location}: {error.strerror or error}") from error
+
+
+def _is(file: FileRecord, pieces: Iterable[bytes]) -> bool:
+    hasher = hashlib.sha256()
+    for piece in pieces:
+        hasher.update(piece)
+    return hasher.hexdigest() == file.sha256
+
+
+def _mismatch(file: FileRecord) -> ServiceError:
+    return ServiceError(f"{file.path} does not match the hash in the job's manifest")
+
+
 def _copy(pool: Executor, save: Callable[[FileRecord], None], files: list[FileRecord]) -> Iterator[None]:
-    """Yield once for each file saved. Small files go side by side, and a large one alone."""
-    window: deque[tuple[Future[None], int]] = deque()
+    """Yield once for each file saved, with a bounded number queued."""
+    window: deque[Future[None]] = deque()
     for file in files:
-        while window and (
-            len(window) >= _FILES_IN_HAND or file.bytes + sum(size for _, size in window) > _BYTES_IN_HAND
-        ):
-            yield window.popleft()[0].result()
-        window.append((pool.submit(save, file), file.bytes))
-    for saving, _ in window:
+        if len(window) >= _FILES_IN_HAND:
+            yield window.popleft().result()
+        window.append(pool.submit(save, file))
+    for saving in window:
         yield saving.result()

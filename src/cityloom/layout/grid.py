@@ -1,5 +1,7 @@
 """A grid of tiles, each of which knows its borders."""
 
+import re
+
 import numpy as np
 
 from cityloom.engine.derive import Starts
@@ -17,6 +19,10 @@ class GridLayout(Layout):
     def __init__(self, spec: Spec, grid: Grid) -> None:
         super().__init__(spec, grid.width * grid.length)
         self._grid = grid
+
+    def _cell(self, start_id: str) -> int | None:
+        found = re.fullmatch(r"tile_([0-9]{1,9})_([0-9]{1,9})", start_id)
+        return int(found[2]) * self._columns + int(found[1]) if found else None
 
     def _starts(self, columns: Lanes, rows: Lanes) -> Starts:
         grid, side = self._grid, self._grid.tile_size

@@ -30,6 +30,17 @@ class Layout(ABC):
     def _starts(self, columns: Lanes, rows: Lanes) -> Starts:
         """The start shapes of some cells."""
 
+    @abstractmethod
+    def _cell(self, start_id: str) -> int | None:
+        """The cell whose start shape may have this id."""
+
+    def shard_of(self, start_id: str) -> int | None:
+        """The only shard that can hold a start shape."""
+        if (cell := self._cell(start_id)) is None or cell >= self._cells:
+            return None
+        row, column = divmod(cell, self._columns)
+        return row // self._side * self._across + column // self._side
+
     def region(self, shard: int) -> Region:
         return shard % self._across, shard // self._across
 

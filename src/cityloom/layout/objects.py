@@ -1,5 +1,7 @@
 """Variants of a single object."""
 
+import re
+
 import numpy as np
 
 from cityloom.engine.derive import Starts
@@ -16,6 +18,10 @@ class ObjectLayout(Layout):
     def __init__(self, spec: Spec, subject: Object) -> None:
         super().__init__(spec, subject.count)
         self._object = subject
+
+    def _cell(self, start_id: str) -> int | None:
+        found = re.fullmatch(r"object_([0-9]{1,9})", start_id)
+        return int(found[1]) if found else None
 
     def _starts(self, columns: Lanes, rows: Lanes) -> Starts:
         variants, size = rows * self._columns + columns, Vector(*self._object.size)

@@ -19,11 +19,12 @@ class Destination:
     """A context in which to write a result, the manifest last.
 
     It refuses to overwrite a file that cityloom did not write. Leaving deletes the shard files of earlier runs if
-    the new result was published, and otherwise undoes what was written.
+    the new result was published, and otherwise undoes what was written. If `resumable`, it then keeps the new shard
+    files, for the next run to find.
     """
 
-    def __init__(self, store: Store, keep_old: bool = False) -> None:
-        self._store, self._keep_old = store, keep_old
+    def __init__(self, store: Store, keep_old: bool = False, resumable: bool = False) -> None:
+        self._store, self._keep_old, self._resumable = store, keep_old, resumable
         self._root_files: dict[str, bytes] = {}
         self._listed: set[str] = set()
         self._present: set[str] = set()
@@ -89,6 +90,8 @@ class Destination:
                 self._store.write(path, [self._root_files[path]])
         if self._written and self._pending.count(b"\n") <= len(self._written):  # it holds no earlier run's hashes
             self._store.delete(_PENDING)
+        if self._resumable:
+            return
         published = self._listed_now()
         for path in self._shard_files() - self._present - published:
             if self._is_named_for_its_hash(path):

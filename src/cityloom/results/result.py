@@ -9,14 +9,17 @@ import numpy as np
 
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import CityloomError, InputError, MissingFileError
+from cityloom.layout import lay_out
 from cityloom.results.floorplans.files import write_plan, write_plans
 from cityloom.results.floorplans.rasters import check_resolution
 from cityloom.results.interior import Interior, Interiors
 from cityloom.results.portals import Graph, graph
-from cityloom.results.treefile import Mask, Node, TreeFile
+from cityloom.results.query import NodeQuery, check_area, ontology_path, within
+from cityloom.results.treefile import Node, TreeFile
 from cityloom.results.verify import verify
-from cityloom.storage import Store, open_store
+from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, Manifest, ShardRecord, digest
+from cityloom.storage.store import Reader
 
 _BUILDINGS = {"small building", "big building", "house", "building", "footprint"}
 
@@ -32,7 +35,7 @@ class Trace(TypedDict):
 class Result:
     """What `generate` or a job wrote."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Reader) -> None:
         self._store = store
         try:
             self.manifest = Manifest.parse(store.read(MANIFEST), f"{store.location}/{MANIFEST}")
@@ -46,17 +49,26 @@ class Result:
         ontology: str | Sequence[str] = (),
         where: Mapping[str, object] | None = None,
         area: Sequence[float] | None = None,
+        id: str | None = None,
+        parent: str | None = None,
+        roots: bool = False,
     ) -> Iterator[Node]:
         """The nodes that pass every given filter: shard by shard, and depth first. Names ignore letter case.
 
         `name` is one name or several. `ontology` is a path such as "House/Window": its last name is the node's, the
         others are among its ancestors in that order, and "*" is any name. `where` gives attributes' values. `area`
-        is [x_min, z_min, x_max, z_max] and holds the node's centre; shards outside it are not read.
+        is [x_min, z_min, x_max, z_max] and holds the node's centre; shards outside it are not read. `id` picks one
+        node, `parent` the children of one, and `roots` those that have no parent.
         """
         names = [name] if isinstance(name, str) else name
-        path = [part.strip() for part in ontology.split("/")] if isinstance(ontology, str) else ontology
+        path = ontology_path(ontology) if isinstance(ontology, str) else ontology
+        query = NodeQuery(names, path, where or {}, area, id, parent, roots)
         shards = self._shards(area)
-        return (node for shard in shards for node in _query(self._tree(shard), names, path, where or {}, area))
+        if query.start is not None:
+            layout = lay_out(parse_spec(self.manifest.spec))
+            home = layout.shard_of(query.start)
+            shards = [shard for shard in shards if home is not None and shard.region == layout.region(home)]
+        return (node for tree in map(self._tree, shards) for node in tree.nodes(query.matches(tree)))
 
     def names(self) -> set[str]:
         """The name of every node."""
@@ -126,8 +138,7 @@ class Result:
         return list(verify(self._store, self.manifest))
 
     def _shards(self, area: Sequence[float] | None) -> list[ShardRecord]:
-        if area is not None and not (len(area) == 4 and area[0] <= area[2] and area[1] <= area[3]):
-            raise InputError(f"an area is x_min, z_min, x_max, z_max, each least before its greatest, not {list(area)}")
+        check_area(area)
         return [shard for shard in self.manifest.shards if area is None or _meets(shard, area)]
 
     def _interiors(
@@ -144,7 +155,7 @@ class Result:
             if node is not None and not interiors.rows(node):
                 hint = "`cityloom portals` lists those that are"
                 raise InputError(Diagnostic("error", f"no building at {building!r} is furnished", hint=hint))
-            for row in interiors.rows(node, None if area is None else _within(tree, area)):
+            for row in interiors.rows(node, None if area is None else within(tree, area)):
                 yield interiors.read(row, furnished)
 
     def _find(self, node: str) -> tuple[TreeFile, int]:
@@ -163,31 +174,6 @@ class Result:
         return TreeFile(data)
 
 
-def open_result(location: str | os.PathLike[str]) -> Result:
-    """Open the result in a folder, or at s3://bucket/prefix."""
-    return Result(open_store(location))
-
-
 def _meets(shard: ShardRecord, area: Sequence[float]) -> bool:
     own = shard.area or area
     return all(own[low] <= area[low + 2] + 1e-6 and area[low] <= own[low + 2] + 1e-6 for low in (0, 1))
-
-
-def _within(tree: TreeFile, area: Sequence[float]) -> Mask:
-    x, _, z = tree.centres()
-    return np.asarray((area[0] <= x) & (x <= area[2]) & (area[1] <= z) & (z <= area[3]))
-
-
-def _query(
-    tree: TreeFile, names: Sequence[str], path: Sequence[str], where: Mapping[str, object], area: Sequence[float] | None
-) -> Iterator[Node]:
-    wanted = np.ones(len(tree), bool)
-    for depth, name in enumerate(path):
-        wanted = (tree.below(wanted) if depth else wanted) & (True if name == "*" else tree.named(name))
-    if names:
-        wanted &= np.any([tree.named(name) for name in names], axis=0)
-    if area is not None:
-        wanted &= _within(tree, area)
-    for key, value in where.items():
-        wanted &= tree.having(key, value)
-    return tree.nodes(wanted)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypedDict
 
 import msgpack
@@ -78,8 +78,31 @@ class TreeFile:
 
     def depth_first(self, wanted: Mask) -> list[int]:
         """The wanted nodes' rows, in the order that `nodes` gives them."""
-        rows = {self.id(row): row for row in np.flatnonzero(wanted).tolist()}
-        return [rows[node["id"]] for node in self.nodes(wanted)]
+        rows: list[int] = self.order[wanted[self.order]].tolist()
+        return rows
+
+    @cached_property
+    def order(self) -> Rows:
+        """Every row, depth first."""
+        by_parent = np.argsort(self.parents, kind="stable")
+        parents, levels = self.parents[by_parent], []
+        in_level = parents < 0
+        while len(rows := by_parent[in_level]):
+            levels.append(rows)
+            reached = np.zeros(len(self) + 1, bool)  # the last entry is that of -1, the roots' parent
+            reached[rows] = True
+            in_level = reached[parents]
+        # A node comes straight after its parent and the whole subtrees of its elder siblings.
+        sizes = np.ones(len(self) + 1, np.intp)
+        for rows in reversed(levels):
+            np.add.at(sizes, self.parents[rows], sizes[rows])
+        places = np.full(len(self) + 1, -1)
+        for rows in levels:
+            above, before = self.parents[rows], np.cumsum(sizes[rows]) - sizes[rows]
+            places[rows] = places[above] + 1 + before - before[np.searchsorted(above, above)]
+        order = np.empty(len(self), np.intp)
+        order[places[:-1]] = np.arange(len(self))
+        return order
 
     def find(self, wanted: str) -> int | None:
         """The row of the node with an id, if it is in this tree."""

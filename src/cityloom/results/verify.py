@@ -8,10 +8,10 @@ from cityloom.export.glb import read_document
 from cityloom.layout import lay_out
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
-from cityloom.storage.store import Store
+from cityloom.storage.store import Reader
 
 
-def verify(store: Store, manifest: Manifest) -> Iterator[str]:
+def verify(store: Reader, manifest: Manifest) -> Iterator[str]:
     """Each problem, beginning with the file that has it."""
     spec = parse_spec(manifest.spec, f"{store.location}/{MANIFEST}")
     layout = lay_out(spec)
@@ -39,7 +39,7 @@ def _check_listing(manifest: Manifest) -> Iterator[str]:
             yield f"totals.{name} is {getattr(manifest.totals, name):,}, and the shards add up to {total:,}"
 
 
-def _check_file(store: Store, file: FileRecord, vertex_limit: int) -> Iterator[str]:
+def _check_file(store: Reader, file: FileRecord, vertex_limit: int) -> Iterator[str]:
     try:
         data = store.read(file.path)
     except MissingFileError:

@@ -1,0 +1,103 @@
+"""Read-only links: making and revoking them, and serving a result to whoever has one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from cityloom.accounts import links
+from cityloom.accounts.folders import JobFolders
+from cityloom.api.context import Caller, CallersJob, TheDatabase, TheSettings, TheStore
+from cityloom.api.files import FILE_ANSWERS, serve_file
+from cityloom.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
+from cityloom.api.served import CallersResult, Served, TheShelves
+from cityloom.wire.common import Page
+from cityloom.wire.results import Link, LinkForm, NewLink, TreeNode
+
+router = APIRouter(tags=["links"])
+
+_LINKS = "/v1/links/"
+
+
+class LinksFromAnyOrigin:
+    """CORS for links alone, their errors included. A link needs no credentials, so any page may read it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._open = CORSMiddleware(
+            app,
+            allow_origins=["*"],
+            allow_methods=["GET", "HEAD"],
+            allow_headers=["*"],
+            expose_headers=["Accept-Ranges", "Content-Range", "ETag", "Retry-After"],
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._open if scope.get("path", "").startswith(_LINKS) else self._app)(scope, receive, send)
+
+
+@router.post("/v1/jobs/{id}/links", status_code=201, summary="Make a link to a result")
+def create_link(
+    request: Request,
+    response: Response,
+    database: TheDatabase,
+    caller: Caller,
+    job: CallersJob,
+    result: CallersResult,
+    form: LinkForm | None = None,
+) -> NewLink:
+    """Anybody who has its `url` can read the result, but not the grammars that made it."""
+    link, secret = links.create_link(database, caller.id, job.id, form or LinkForm())
+    response.headers["Cache-Control"] = "no-store"
+    return NewLink(**dict(link), url=f"{str(request.base_url).rstrip('/')}{_LINKS}{secret}")
+
+
+@router.get("/v1/jobs/{id}/links", summary="List a result's links")
+def list_links(
+    database: TheDatabase,
+    job: CallersJob,
+    cursor: Annotated[str | None, Query(pattern="^[0-9]{0,18}$", description="The `next` of the page before.")] = None,
+    limit: Annotated[int, Query(ge=1, le=200, description="The most items on the page.")] = 50,
+) -> Page[Link]:
+    """Those that still work, oldest first, without their addresses."""
+    left = [(order, link) for order, link in links.list_links(database, job.id) if order >= int(cursor or 0)]
+    return Page(items=[link for _, link in left[:limit]], next=str(left[limit][0]) if len(left) > limit else None)
+
+
+@router.delete("/v1/jobs/{id}/links/{link}", status_code=204, summary="Revoke a link")
+def revoke_link(database: TheDatabase, job: CallersJob, link: str) -> None:
+    """Its address stops working at once."""
+    links.revoke_link(database, job.id, link)
+
+
+def _linked_result(database: TheDatabase, shelves: TheShelves, store: TheStore, secret: str) -> Served:
+    folders = JobFolders(store, *links.open_link(database, secret))
+    return Served(shelves, folders.root, folders.pool, public=True)
+
+
+_LinkedResult = Annotated[Served, Depends(_linked_result)]
+
+
+@router.get(_LINKS + "{secret}/nodes", summary="Query a linked result's parse tree")
+async def linked_nodes(
+    result: _LinkedResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
+) -> Page[TreeNode]:
+    """As `/v1/jobs/{id}/nodes`, with no token."""
+    return await page_of_nodes(result, query, cursor, limit)
+
+
+@router.head(
+    _LINKS + "{secret}/{path:path}",
+    summary="Look at a linked result's file",
+    response_class=Response,
+)
+@router.get(
+    _LINKS + "{secret}/{path:path}",
+    summary="Download a linked result's file",
+    response_class=Response,
+    responses=FILE_ANSWERS,
+)
+async def linked_file(request: Request, settings: TheSettings, result: _LinkedResult, path: str) -> Response:
+    """As `/v1/jobs/{id}/files/{path}`, with no token. The manifest names no grammars, and has no diagnostics."""
+    return await serve_file(request, result, path, settings.presign_endpoint)

@@ -1,0 +1,91 @@
+"""Queries of a result's parse tree, in pages that each take bounded work."""
+
+from typing import Annotated
+
+import anyio
+import numpy as np
+from fastapi import APIRouter, Depends, Query
+from pydantic import StringConstraints
+
+from cityloom.api.served import CallersResult, Served
+from cityloom.errors import InputError
+from cityloom.results.query import NodeQuery, condition, ontology_path
+from cityloom.results.treefile import TreeFile
+from cityloom.wire.common import Page
+from cityloom.wire.results import TreeNode
+
+router = APIRouter(tags=["results"])
+
+_PAGE_SHARDS = 16
+_PAGE_TREE_BYTES = 64_000_000
+_FILTERS = 16
+_Text = Annotated[str, StringConstraints(max_length=2_000)]
+
+
+async def _query(
+    name: Annotated[list[_Text], Query(max_length=_FILTERS, description="Any of these, in any case.")] = [],  # noqa: B006
+    ontology: Annotated[_Text, Query(description="`A/B` is a B below an A, and `*` any name.")] = "",
+    where: Annotated[list[_Text], Query(max_length=_FILTERS, description="An attribute, as KEY=VALUE.")] = [],  # noqa: B006
+    area: Annotated[_Text | None, Query(description="`x_min,z_min,x_max,z_max` around the node's centre.")] = None,
+    node: Annotated[_Text | None, Query(description="Only the node with this id.")] = None,
+    parent: Annotated[_Text | None, Query(description="Only the children of the node with this id.")] = None,
+    roots: Annotated[bool, Query(description="Only nodes with no parent.")] = False,
+) -> NodeQuery:
+    if len(path := ontology_path(ontology)) > _FILTERS:
+        raise InputError(f"`ontology` may hold at most {_FILTERS} names")
+    try:
+        bounds = None if area is None else [float(number) for number in area.split(",")]
+    except ValueError:
+        raise InputError(f"an area is four numbers with commas between, not {area!r}") from None
+    return NodeQuery(name, path, dict(map(condition, where)), bounds, node, parent, roots)
+
+
+NodesWanted = Annotated[NodeQuery, Depends(_query)]
+Cursor = Annotated[
+    str | None, Query(pattern=r"^([0-9]{1,9}-[0-9]{1,9})?$", description="The `next` of the page before.")
+]
+Limit = Annotated[int, Query(ge=1, le=1_000, description="The most nodes on the page.")]
+
+
+@router.get("/v1/jobs/{id}/nodes", summary="Query a result's parse tree")
+async def job_nodes(
+    result: CallersResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
+) -> Page[TreeNode]:
+    """The nodes that pass every filter: shard by shard, and depth first.
+
+    A page searches only a few shards, so it may be short or empty although `next` is not null.
+    """
+    return await page_of_nodes(result, query, cursor, limit)
+
+
+async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, limit: int) -> Page[TreeNode]:
+    """A cursor is a shard's number, and how many of that shard's matches have been given."""
+    first, given = map(int, (cursor or "0-0").split("-"))
+    catalogue = await result.catalogue()
+    shards = catalogue.shards(query)
+    nodes: list[TreeNode] = []
+    read = 0
+    for searched, shard in enumerate(shards[shards >= first][: _PAGE_SHARDS + 1].tolist()):
+        file = catalogue.tree(shard)
+        read += file.bytes
+        if len(nodes) == limit or searched == _PAGE_SHARDS or (searched and read > _PAGE_TREE_BYTES):
+            return Page(items=nodes, next=f"{shard}-0")
+        skip = given if shard == first else 0
+        # The turn comes first, so that waiting requests hold no trees.
+        async with result.shelves.turn():
+            tree = await result.tree(file)
+            found, matches = await anyio.to_thread.run_sync(_search, tree, query, skip, limit - len(nodes))
+        nodes += found
+        if skip + len(found) < matches:
+            return Page(items=nodes, next=f"{shard}-{skip + len(found)}")
+    return Page(items=nodes, next=None)
+
+
+def _search(tree: TreeFile, query: NodeQuery, skip: int, limit: int) -> tuple[list[TreeNode], int]:
+    """Some of a tree's matches, and how many it has in all."""
+    matches = tree.order[query.matches(tree)[tree.order]]
+    rows, wanted = matches[skip : skip + limit], np.zeros(len(tree), bool)
+    wanted[rows] = True
+    children = np.bincount(tree.parents + 1, minlength=len(tree) + 1)[rows + 1].tolist()
+    found = [TreeNode(**node, children=count) for node, count in zip(tree.nodes(wanted), children, strict=True)]
+    return found, len(matches)

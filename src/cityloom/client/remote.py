@@ -1,0 +1,55 @@
+"""A result's folder on a service."""
+
+import re
+import weakref
+from collections.abc import Iterator
+from typing import Self
+
+from cityloom.client.session import PassingError, ServiceError, Session
+from cityloom.errors import InputError
+
+# People paste the address that they gave a viewer, so a root file's name may follow.
+_LINK = re.compile(r"(?P<service>.+?)(?P<folder>/v1/links/[\w-]+)(/(tileset\.json|manifest\.json|preview\.png)?)?")
+
+
+class RemoteFolder:
+    """Files under one path of the API. Threads may share it."""
+
+    def __init__(self, session: Session, path: str, location: str) -> None:
+        self._session, self._path, self.location = session, path, location
+
+    @classmethod
+    def of_link(cls, url: str, patience: float = 120) -> Self:
+        """A link's folder. No token is sent there, and messages do not repeat the secret."""
+        if (parts := _LINK.fullmatch(url)) is None:
+            raise InputError("a link looks like https://HOST/v1/links/clk_…, as `cityloom job link` prints it")
+        session = Session(parts["service"], None, patience)
+        folder = cls(session, parts["folder"], f"{session.url}/v1/links/…")
+        weakref.finalize(folder, session.close)
+        return folder
+
+    def read(self, path: str) -> bytes:
+        return b"".join(self.stream(path))
+
+    def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
+        """A file from byte `start`, which must be inside it. After a broken connection it goes on where it was."""
+        patience, position = self._session.patience(), start
+        while True:
+            # A range counts encoded bytes, so a proxy must not compress what may have to be resumed.
+            headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={position}-"} if position else {})
+            try:
+                with self._session.attempt("GET", f"{self._path}/{path}", headers=headers) as response:
+                    partial = response.status_code == 206
+                    if partial and not response.headers.get("Content-Range", "").startswith(f"bytes {position}-"):
+                        raise ServiceError(f"the wrong part of {path} was sent")
+                    # A server may ignore a range, and send the whole file.
+                    unwanted = 0 if partial else position
+                    for piece in response.iter_bytes():
+                        if fresh := piece[unwanted:]:
+                            position += len(fresh)
+                            yield fresh
+                            patience.renew()
+                        unwanted = max(0, unwanted - len(piece))
+                return
+            except PassingError as failure:
+                patience.wait(failure)

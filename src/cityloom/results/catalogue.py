@@ -1,0 +1,130 @@
+"""What serving a result needs of its manifest, in columns: some 250 bytes a shard."""
+
+import hashlib
+import json
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cityloom.layout import lay_out
+from cityloom.results.query import NodeQuery
+from cityloom.results.treefile import Rows
+from cityloom.specerrors import parse_spec
+from cityloom.storage.manifest import MANIFEST
+from cityloom.storage.scanning import scan_manifest
+from cityloom.storage.streams import PIECE_BYTES
+
+_PUBLIC_KEYS = ("format", "engine", "spec", "totals", "shards", "files", "diagnostics")
+_PRIVATE_SPEC_KEYS = ("grammars", "restrict", "files")
+_EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file of a result."""
+
+    path: str
+    bytes: int
+    sha256: str
+
+
+class Catalogue:
+    """A result's files by path, and its trees by shard. Raises ValueError for a manifest that is damaged."""
+
+    def __init__(self, manifest: Iterable[bytes]) -> None:
+        self._paths, self._hashes, self._ends, self._sizes = bytearray(), bytearray(), array("q", [0]), array("q")
+        self._trees, keys, areas = array("q"), array("q"), array("d")
+        hasher, size = hashlib.sha256(), 0
+
+        def measured() -> Iterator[bytes]:
+            nonlocal size
+            for piece in manifest:
+                hasher.update(piece)
+                size += len(piece)
+                yield piece
+
+        def add(file: dict[str, Any]) -> None:
+            if file.get("layer") == "tree":
+                self._trees.append(len(keys))
+            keys.append(hash(file["path"]))
+            self._paths += file["path"].encode()
+            self._ends.append(len(self._paths))
+            self._sizes.append(file["bytes"])
+            self._hashes += bytes.fromhex(file["sha256"])
+
+        pieces = measured()
+        for key, value in scan_manifest(pieces):
+            if key == "spec":
+                self._layout = lay_out(parse_spec(_public_spec(value)))
+            elif key in ("shards", "files"):
+                for entry in value:
+                    for file in entry["files"] if key == "shards" else [entry]:
+                        add(file)
+                    if key == "shards":
+                        areas.extend(entry.get("area") or _EVERYWHERE)
+        for _ in pieces:
+            pass
+        add({"path": MANIFEST, "bytes": size, "sha256": hasher.hexdigest()})
+        self._areas = np.asarray(areas).reshape(-1, 4)
+        self._rows = np.argsort(keys)
+        self._keys = np.asarray(keys)[self._rows]
+
+    @property
+    def bytes(self) -> int:
+        """The memory that it takes."""
+        columns = self._paths, self._hashes, self._ends, self._sizes, self._trees
+        return sum(memoryview(column).nbytes for column in columns) + 2 * self._keys.nbytes + self._areas.nbytes
+
+    def find(self, path: str) -> Entry | None:
+        first, last = self._keys.searchsorted(hash(path)), self._keys.searchsorted(hash(path), "right")
+        return next((entry for entry in map(self._entry, self._rows[first:last]) if entry.path == path), None)
+
+    def tree(self, shard: int) -> Entry:
+        return self._entry(self._trees[shard])
+
+    def shards(self, query: NodeQuery) -> Rows:
+        """The shards that may hold a match, in order."""
+        possible = np.ones(len(self._areas), bool)
+        if query.area is not None:
+            possible &= (self._areas[:, :2] <= np.add(query.area[2:], 1e-6)).all(axis=1)
+            possible &= (self._areas[:, 2:] + 1e-6 >= query.area[:2]).all(axis=1)
+        if query.start is not None:
+            possible &= np.arange(len(possible)) == self._layout.shard_of(query.start)
+        return np.flatnonzero(possible)
+
+    def _entry(self, row: int) -> Entry:
+        path = self._paths[self._ends[row] : self._ends[row + 1]].decode()
+        return Entry(path, self._sizes[row], self._hashes[32 * row : 32 * row + 32].hex())
+
+
+def public_manifest(manifest: Iterable[bytes]) -> Iterator[bytes]:
+    """A manifest without what it tells of its grammars: their names and sources, and diagnostics, which quote them."""
+    held = bytearray()
+    for text in _public_parts(manifest):
+        held += text.encode()
+        if len(held) >= PIECE_BYTES:
+            yield bytes(held)
+            held.clear()
+    yield bytes(held)
+
+
+def _public_parts(manifest: Iterable[bytes]) -> Iterator[str]:
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    members = ((key, value) for key, value in scan_manifest(manifest) if key in _PUBLIC_KEYS)
+    for number, (key, value) in enumerate(members):
+        yield f'{"," if number else "{"}"{key}":'
+        if key == "shards":
+            yield "["
+            for index, shard in enumerate(value):
+                yield ("," if index else "") + encode(shard | {"diagnostics": []})
+            yield "]"
+        else:
+            yield encode(_public_spec(value) if key == "spec" else [] if key == "diagnostics" else value)
+    yield "}"
+
+
+def _public_spec(spec: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in spec.items() if key not in _PRIVATE_SPEC_KEYS}

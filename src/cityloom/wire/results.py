@@ -1,0 +1,45 @@
+"""Links to results, and the nodes of their parse trees, as the API shows them."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from cityloom.wire.common import Form
+
+
+class LinkForm(Form):
+    """What a link is made from."""
+
+    name: str = Field(default="", max_length=200, description="A note of whom or what it is for.")
+    expires_in: int | None = Field(default=None, ge=1, le=10 * 366 * 86_400, description="Seconds; null for never.")
+
+
+class Link(BaseModel):
+    """A read-only link to a job's result."""
+
+    id: str
+    name: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class NewLink(Link):
+    """A link with its address, which cannot be read again."""
+
+    url: str = Field(description="The result's folder: add `/tileset.json`, `/manifest.json` or `/nodes`.")
+
+
+class TreeNode(BaseModel):
+    """A node of a parse tree in city coordinates, with the attributes in force at it."""
+
+    id: str
+    parent: str | None
+    name: str
+    rule: str | None
+    ontology: list[str] = Field(description="The names from its root down to it.")
+    origin: list[float] = Field(description="The scope's lowest corner along its axes.")
+    axes: list[list[float]]
+    size: list[float]
+    attributes: dict[str, Any]
+    children: int = Field(description="How many children it has.")
