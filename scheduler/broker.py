@@ -1,8 +1,7 @@
 """Celery as a carrier of messages and no more: leases, retries and results are the scheduler's."""
 
-import ssl
 from collections.abc import Iterable
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from kombu.exceptions import OperationalError
@@ -16,15 +15,17 @@ from cityloom.scheduler.queues import task_name
 def create_celery(redis_url: str) -> Celery:
     """The Celery app, with no tasks: the scheduler sends them by name."""
     address = urlsplit(redis_url)
-    # Left to the address, Celery would verify no certificate, and Flower would not find the files that it names.
-    verified = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True, **dict(parse_qsl(address.query))}
-    redis_url = address._replace(query="").geturl()
+    tls = {}
+    if address.scheme == "rediss":
+        # By default Celery verifies no certificate. It reads these from the address, and Flower from broker_use_ssl.
+        tls = {"ssl_cert_reqs": "required", "ssl_check_hostname": True, **dict(parse_qsl(address.query))}
+        redis_url = address._replace(query=urlencode(tls)).geturl()
     app = Celery("cityloom", broker=redis_url)
     app.conf.update(
         # Unlike broker_url, these do not yield to a CELERY_BROKER_URL that was set for another program.
         broker_read_url=redis_url,
         broker_write_url=redis_url,
-        broker_use_ssl=verified if address.scheme == "rediss" else False,
+        broker_use_ssl=tls,
         accept_content=["msgpack"],
         task_serializer="msgpack",
         task_ignore_result=True,

@@ -12,15 +12,15 @@ from steps import ROOT, run_if_changed
 CONDA_PREFIX = ROOT / ".tools" / "conda"
 NODE_FOLDER = ROOT / "tests" / "node"
 #: Each program's package on conda-forge.
-SERVERS = {"redis-server": "redis-server=8", "weed": "seaweedfs=4.18"}
+PROGRAMS = {"redis-server": "redis-server=8", "weed": "seaweedfs=4.18", "docker-compose": "docker-compose=5"}
 
 
-def install_servers() -> str | None:
-    """Install the servers that are not on PATH. Returns what to tell the user if that cannot be done."""
-    wanted = [program for program in SERVERS if not shutil.which(program)]
+def install_programs() -> str | None:
+    """Install the programs that are not on PATH. Returns what to tell the user if that cannot be done."""
+    wanted = [program for program in PROGRAMS if not shutil.which(program)]
     if not wanted:
         return None
-    packages = [SERVERS[program] for program in wanted]
+    packages = [PROGRAMS[program] for program in wanted]
     remedy = f"Put {' and '.join(wanted)} on PATH (conda-forge has {' and '.join(packages)})"
     conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
 
@@ -60,5 +60,5 @@ def install_node_packages() -> str | None:
 
 
 if __name__ == "__main__":
-    for advice in filter(None, [install_servers(), install_node_packages()]):
+    for advice in filter(None, [install_programs(), install_node_packages()]):
         print(f"Some tests cannot run. {advice}", file=sys.stderr)

@@ -24,13 +24,14 @@ PORTS = range(12_000, 22_000)
 _handed_out = set()
 
 
-def free_port():
-    """A loopback port that is free, as is the one GRPC_OFFSET above it. No port is given twice."""
+def free_port(run=1):
+    """The first of `run` free loopback ports in a row. Those GRPC_OFFSET above are free too. None is given twice."""
     for _ in range(1000):
-        port = secrets.choice(PORTS)
-        if port not in _handed_out and _is_free(port) and _is_free(port + GRPC_OFFSET):
-            _handed_out.add(port)
-            return port
+        first = secrets.choice(PORTS)
+        ports = range(first, first + run)
+        if all(port not in _handed_out and _is_free(port) and _is_free(port + GRPC_OFFSET) for port in ports):
+            _handed_out.update(ports)
+            return first
     raise RuntimeError(f"no free port in {PORTS}")
 
 
@@ -222,8 +223,12 @@ class S3Server(Server):
 
     def kill(self):
         super().kill()
-        # It has no setting for where most of its sockets go, and a kill leaves them behind.
-        for port in (self.port, *self._inner_ports.values()):
-            for number in (port, port + GRPC_OFFSET):
-                for leftover in Path("/tmp").glob(f"seaweedfs-*-{number}.sock"):
-                    leftover.unlink(missing_ok=True)
+        remove_seaweed_sockets((self.port, *self._inner_ports.values()))
+
+
+def remove_seaweed_sockets(ports):
+    """SeaweedFS has no setting for where most of its sockets go, and a kill leaves them behind."""
+    for port in ports:
+        for number in (port, port + GRPC_OFFSET):
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-{number}.sock"):
+                leftover.unlink(missing_ok=True)

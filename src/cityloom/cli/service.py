@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from cityloom.wire.jobs import Job
 
 app = typer.Typer()
-_accounts = typer.Typer(no_args_is_help=True, help="Manage the service's accounts.")
-app.add_typer(_accounts, name="account")
 
 
 _Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -102,22 +100,6 @@ def flower(port: _Port = 5555, host: _Host = "127.0.0.1") -> None:
     settings = FlowerSettings.load()
     start_logging("flower")
     run_flower(settings, host, port)
-
-
-@_accounts.command()
-def create(
-    name: str,
-    capacity: Annotated[int, typer.Option(help="The most energy that it holds, and what it starts with.")],
-    refill_per_hour: Annotated[int, typer.Option(help="The energy that it regains in an hour.")],
-) -> None:
-    """Create an account, and print its token as the last line."""
-    from cityloom.accounts.registry import create_account
-    from cityloom.scheduler.database import Database
-    from cityloom.settings import RedisSettings
-
-    token = create_account(Database(RedisSettings.load().redis_url), name, capacity, refill_per_hour)
-    print(f"Created {name}. Keep its token, which cannot be shown again:", file=sys.stderr)
-    print(token)
 
 
 @app.command()

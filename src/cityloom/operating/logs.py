@@ -13,7 +13,7 @@ _SECRET_VARIABLES = ("CITYLOOM_METRICS_TOKEN", "CITYLOOM_FLOWER_LOGIN", "AWS_SEC
 # No part logs a secret on purpose, but a library's error may quote an address or a header.
 _SECRET_SHAPES = (
     r"(?<=://)[^\s/@]*:[^\s/]*(?=@)",
-    r"\bcl[a-z]_[\w-]{20,}",
+    r"\bcl[mk]_[\w-]{20,}",  # tokens and links
     r"(?<=Bearer )[\w.~+/=-]+",
     r"(?<=X-Amz-Signature=)\w+",
 )

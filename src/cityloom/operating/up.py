@@ -154,7 +154,7 @@ class _Start:
         if password:
             print("\nThe first login, an operator's. Keep the password, which is not shown again:")
             print(f"  username  {_OPERATOR}\n  password  {password}")
-            print(f"  cityloom login {_OPERATOR} --url {self._url('api')}\n")
+            print(f"  cityloom login {self._url('api')} --username {_OPERATOR}\n")
         print("cityloom is up. Ctrl-C stops it.", flush=True)
 
     def _url(self, part: str) -> str:
