@@ -6,8 +6,9 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from cityloom.api import account, files, health, jobs, links, nodes
+from cityloom.api import account, auth, files, health, jobs, links, nodes, operators, teams
 from cityloom.api.bodies import BodyGuard
+from cityloom.api.hashing import Hashing
 from cityloom.api.problems import answer_with_problems
 from cityloom.api.served import Shelves
 from cityloom.errors import CityloomError
