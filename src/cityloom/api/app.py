@@ -42,7 +42,8 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     )
     app.state.database, app.state.store, app.state.settings = database, store, settings
     app.state.shelves = Shelves()
-    for module in (account, jobs, files, nodes, links, health):
+    app.state.hashing = Hashing()
+    for module in (auth, account, teams, operators, jobs, files, nodes, links, health):
         app.include_router(module.router)
     app.add_middleware(BodyGuard)
     app.add_middleware(links.LinksFromAnyOrigin)
