@@ -6,7 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+from cityloom.client.accounts import AccountCalls
 from cityloom.client.calls import Calls, idempotent
+from cityloom.client.operators import OperatorCalls
 from cityloom.client.results import ResultCalls
 from cityloom.client.session import Session
 from cityloom.client.stored_login import credentials
