@@ -43,7 +43,7 @@ class Draft(Form):
     """A grammar's text, and the uploads that it reads, by the names that it gives them."""
 
     source: GrammarText
-    files: FileTable = {}
+    files: FileTable = Field(default_factory=dict)
 
 
 class Revision(Draft, Labels):
