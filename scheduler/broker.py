@@ -49,7 +49,18 @@ def publish(app: Celery, messages: Iterable[Message]) -> None:
     """Send messages. The token is the Celery id, by which lua/dispatch.lua finds those that still wait."""
     try:
         for message in messages:
-            arguments = message.task, message.token
-            app.send_task(task_name(message.step), arguments, queue=message.queue, task_id=message.token)
+            app.send_task(
+                task_name(message.step),
+                (message.task, message.token),
+                queue=message.queue,
+                task_id=message.token,
+                argsrepr=_label(message),
+            )
     except (OperationalError, RedisError) as error:
         raise DatabaseError(f"Redis cannot be used: {error}") from error
+
+
+def _label(message: Message) -> str:
+    """What Flower shows in place of a task's arguments."""
+    subject = f"{'estimate' if message.step == 'estimate' else 'job'} {message.job}"
+    return f"{subject}, region {message.region}" if message.region else subject

@@ -24,6 +24,14 @@ def _no_aws_account():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_stored_login(tmp_path_factory):
+    """Keep the developer's own login out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
 @pytest.fixture
 def redis_url(tmp_path_factory):
     """An empty Redis of this test's own."""

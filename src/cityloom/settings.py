@@ -66,7 +66,6 @@ class SchedulerSettings(RedisSettings):
     """The scheduler's. Workers learn the lease's length with each task."""
 
     lease_seconds: Annotated[float, Field(ge=0.5, le=3600)] = 30
-    window: Annotated[int, Field(ge=1, le=500)] = 8
     health_file: Path | None = None
 
 

@@ -1,21 +1,14 @@
-"""The commands that run the service, and the one that submits to it."""
+"""The commands that run the service."""
 
 import os
 import signal
-import sys
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from cityloom.cli.report import AsJson, print_diagnostics, progress_bar
-from cityloom.errors import CityloomError, InputError
 from cityloom.operating.logs import start_logging
-
-if TYPE_CHECKING:
-    from cityloom.client import Client
-    from cityloom.wire.jobs import Job
 
 app = typer.Typer()
 
@@ -70,7 +63,7 @@ def scheduler() -> None:
         pulse.beat()
         return stop.is_set()
 
-    run_scheduler(settings.redis_url, settings.lease_seconds, settings.window, stopping)
+    run_scheduler(settings.redis_url, settings.lease_seconds, stopping)
 
 
 @app.command()
@@ -100,65 +93,6 @@ def flower(port: _Port = 5555, host: _Host = "127.0.0.1") -> None:
     settings = FlowerSettings.load()
     start_logging("flower")
     run_flower(settings, host, port)
-
-
-@app.command()
-def submit(
-    spec: Annotated[Path, typer.Argument(help="A TOML or JSON spec.")],
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="DIR", help="Wait, and download the result here.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Run a spec on the service at CITYLOOM_URL."""
-    from cityloom.client import Client
-    from cityloom.results.destination import Destination
-    from cityloom.specfile import load_spec
-    from cityloom.storage import open_store
-
-    loaded = load_spec(spec)
-    if output is not None:
-        Destination(open_store(output)).check()
-    with Client() as client:
-        job = client.submit(loaded)
-        if output is not None:
-            job = _follow(client, job, output)
-    if as_json:
-        print(job.model_dump_json())
-    if output is not None:
-        _require_success(job)
-    if not as_json:
-        print(job.id if output is None else f"{output}: {job.shards.total:,} shards, {job.energy.charged:,} energy")
-
-
-def _follow(client: "Client", job: "Job", output: str) -> "Job":
-    """Wait for a job, and download its result if it has one."""
-    print(f"job {job.id}", file=sys.stderr)
-    try:
-        with progress_bar() as show:
-            job = client.wait(job.id, lambda job: show(_label(job), job.shards.done, job.shards.total))
-            if job.state == "succeeded":
-                client.download(job.id, output, lambda done, total: show("downloading", done, total))
-    except KeyboardInterrupt:
-        print(f"job {job.id} stays on the service, and was not cancelled", file=sys.stderr)
-        raise
-    return job
-
-
-def _label(job: "Job") -> str:
-    until = f" until {job.resumes_at.astimezone():%X}" if job.resumes_at else ""
-    return job.state.replace("_", " ") + until
-
-
-def _require_success(job: "Job") -> None:
-    if job.fault == "input":
-        raise InputError(*job.diagnostics)
-    print_diagnostics(job.diagnostics)
-    if job.state == "waiting_for_energy":
-        progress = f"{job.shards.done:,} of {job.shards.total:,} shards"
-        raise CityloomError(f"job {job.id} has done {progress}, and waits for energy that this account never regains")
-    if job.state != "succeeded":
-        raise CityloomError(f"job {job.id} {'failed' if job.state == 'failed' else 'was cancelled'}")
 
 
 def _catch_stop_signals() -> threading.Event:

@@ -1,0 +1,63 @@
+"""The service's figures for Prometheus. They come from Redis, so every API process gives the same."""
+
+import hmac
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import PlainTextResponse
+from fastapi.security import HTTPAuthorizationCredentials
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.utils import floatToGoString
+
+from cityloom.api.context import TheDatabase, TheSettings, bearer_scheme, find_caller
+from cityloom.scheduler.statistics import Snapshot, snapshot
+
+router = APIRouter()
+
+
+def _may_scrape(
+    database: TheDatabase,
+    settings: TheSettings,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(bearer_scheme)],
+) -> None:
+    expected = settings.metrics_token
+    if bearer and expected and hmac.compare_digest(bearer.credentials.encode(), expected.encode()):
+        return
+    if not find_caller(database, bearer).operator:
+        raise HTTPException(403, "only an operator may do this")
+
+
+@router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(_may_scrape)])
+def metrics(database: TheDatabase) -> Response:
+    """Queue depth, shard times, retries and energy. It needs an operator's token, or CITYLOOM_METRICS_TOKEN."""
+    return PlainTextResponse(generate_latest(_Figures(snapshot(database))), media_type="text/plain; version=0.0.4")
+
+
+@dataclass(frozen=True)
+class _Figures:
+    now: Snapshot
+
+    def collect(self) -> Iterator[Metric]:
+        now, gauge, counter = self.now, GaugeMetricFamily, CounterMetricFamily
+        for kind, name, meaning, label, values in (
+            (gauge, "queue_depth", "Tasks that wait for a worker", "queue", now.queue_depth),
+            (gauge, "jobs", "Jobs in each state", "state", now.jobs),
+            (gauge, "unfinished_jobs", "Jobs that still need an engine version", "engine", now.unfinished),
+            (gauge, "workers", "Workers that take tasks", "engine", now.workers),
+            (gauge, "worker_processes", "Tasks that they can run at once", "engine", now.processes),
+            (counter, "retries", "Tasks that were sent again", "cause", now.retries),
+        ):
+            family = kind(f"cityloom_{name}", meaning, labels=[label])
+            for value, count in sorted(values.items()):
+                family.add_metric([value], count)
+            yield family
+        buckets = [(floatToGoString(bound), count) for bound, count in now.shard_seconds.buckets]
+        yield HistogramMetricFamily(
+            "cityloom_shard_seconds", "The time to build a shard", buckets, now.shard_seconds.sum
+        )
+        yield counter("cityloom_energy_charged", "Energy that accounts have paid", now.energy_charged)
+        yield gauge("cityloom_energy_reserved", "Energy held for shards that are out", now.energy_reserved)
+        yield gauge("cityloom_paced_accounts", "Accounts that wait for energy", now.paced_accounts)
