@@ -6,7 +6,21 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from cityloom.api import account, auth, files, health, jobs, links, metrics, nodes, operators, teams
+from cityloom.api import (
+    account,
+    auth,
+    files,
+    grammars,
+    health,
+    jobs,
+    links,
+    metrics,
+    nodes,
+    operators,
+    pins,
+    teams,
+    uploads,
+)
 from cityloom.api.bodies import BodyGuard
 from cityloom.api.hashing import Hashing
 from cityloom.api.problems import answer_with_problems
