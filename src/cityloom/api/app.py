@@ -57,7 +57,21 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     app.state.database, app.state.store, app.state.settings = database, store, settings
     app.state.shelves = Shelves()
     app.state.hashing = Hashing()
-    for module in (auth, account, teams, operators, jobs, files, nodes, links, metrics, health):
+    for module in (
+        auth,
+        grammars,
+        uploads,
+        pins,
+        account,
+        teams,
+        operators,
+        jobs,
+        files,
+        nodes,
+        links,
+        metrics,
+        health,
+    ):
         app.include_router(module.router)
     app.add_middleware(BodyGuard)
     app.add_middleware(links.LinksFromAnyOrigin)
