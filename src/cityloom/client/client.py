@@ -8,6 +8,7 @@ from typing import Self
 
 from cityloom.client.accounts import AccountCalls
 from cityloom.client.calls import Calls, idempotent
+from cityloom.client.grammars import GrammarCalls
 from cityloom.client.operators import OperatorCalls
 from cityloom.client.results import ResultCalls
 from cityloom.client.session import Session
