@@ -23,7 +23,7 @@ _FIRST_POLL_SECONDS = 0.05
 _LONGEST_POLL_SECONDS = 0.5
 
 
-class Client(AccountCalls, OperatorCalls, ResultCalls, Calls):
+class Client(AccountCalls, GrammarCalls, OperatorCalls, ResultCalls, Calls):
     """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN, and then
     to what `cityloom login` stored.
 
