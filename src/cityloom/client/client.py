@@ -40,6 +40,10 @@ class Client(AccountCalls, GrammarCalls, OperatorCalls, ResultCalls, Calls):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @property
+    def url(self) -> str:
+        return self._session.url
+
     def close(self) -> None:
         self._session.close()
 
