@@ -106,7 +106,11 @@ class Session:
 
     @contextmanager
     def attempt(
-        self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+        self,
+        method: str,
+        path: str,
+        body: Iterable[bytes] | bytes | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Iterator[httpx.Response]:
         """One successful answer, with its body still to be read. A connection that breaks raises PassingError."""
         try:
