@@ -1,7 +1,7 @@
 """Requests to the API: the token, retries, and problem details turned into exceptions."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPStatus
 
