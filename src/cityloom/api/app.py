@@ -79,10 +79,8 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     return app
 
 
-def run_api(settings: ApiSettings, host: str, port: int) -> None:
-    """Serve until SIGTERM, then finish the requests in hand."""
-    app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
-    server = uvicorn.Server(
+def create_server(app: FastAPI, settings: ApiSettings, host: str, port: int) -> uvicorn.Server:
+    return uvicorn.Server(
         uvicorn.Config(
             app,
             host,
@@ -93,7 +91,12 @@ def run_api(settings: ApiSettings, host: str, port: int) -> None:
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
     )
+
+
+def run_api(settings: ApiSettings, host: str, port: int) -> None:
+    """Serve until SIGTERM, then finish the requests in hand."""
+    app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
     try:
-        server.run()
+        create_server(app, settings, host, port).run()
     except SystemExit:
         raise CityloomError(f"cannot listen on {host}:{port}") from None

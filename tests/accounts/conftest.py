@@ -1,0 +1,41 @@
+"""The API in a thread of the test's process, on a real Redis that is emptied for each test."""
+
+from contextlib import ExitStack
+
+import argon2
+import pytest
+
+from cityloom.accounts import passwords
+from cityloom.api.app import create_app
+from cityloom.scheduler.database import Database
+from cityloom.settings import ApiSettings
+from cityloom.storage import open_store
+from tests.accounts.studio import Studio, serving
+from tests.servers import RedisServer
+from tests.service.rig import RepeatingDatabase
+
+
+@pytest.fixture(scope="package")
+def served(tmp_path_factory):
+    """The application, its address, and its first settings."""
+    folder = tmp_path_factory.mktemp("accounts")
+    with RedisServer(folder / "redis") as redis:
+        settings = ApiSettings(redis_url=redis.url, store=str(folder / "store"))
+        app = create_app(Database(redis.url), open_store(settings.store), settings)
+        with app.state.database.connection() as connection:
+            connection.config_set("appendonly", "no")
+        with serving(app, settings) as url:
+            yield app, url, settings
+
+
+@pytest.fixture
+def studio(served, monkeypatch):
+    """An empty service. Every script runs twice, as for a client that never got the first reply."""
+    app, url, settings = served
+    monkeypatch.setattr(passwords, "_HASHER", argon2.PasswordHasher.from_parameters(argon2.profiles.CHEAPEST))
+    app.state.database, app.state.settings = RepeatingDatabase(settings.redis_url), settings
+    with ExitStack() as stack:
+        stack.callback(app.state.database.close)
+        studio = Studio(app, url, stack)
+        studio.redis.flushall()
+        yield studio
