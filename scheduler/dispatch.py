@@ -8,12 +8,14 @@ from cityloom.scheduler.queues import Step
 
 @dataclass(frozen=True)
 class Message:
-    """An invitation to claim a task. It may be lost or delivered twice."""
+    """An invitation to claim a task. It may be lost or delivered twice. `region` is "3,4", or "" for a free step."""
 
     queue: str
     step: Step
     task: str
     token: str
+    job: str
+    region: str
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,9 @@ class Round:
     rest_seconds: float
 
 
-def dispatch(database: Database, lease_seconds: float, window: int) -> Round:
-    """Take back expired leases, and dispatch until each queue has `window` tasks that no worker holds."""
-    reply = database.run("dispatch", round(lease_seconds * 1000), window)
+def dispatch(database: Database, lease_seconds: float) -> Round:
+    """Take back expired leases, and dispatch until each queue has a task ready for each live process."""
+    reply = database.run("dispatch", round(lease_seconds * 1000))
     return Round([Message(**message) for message in reply["messages"]], reply["rest"] / 1000)
 
 

@@ -1,23 +1,40 @@
-"""An account's energy, as it stands. It moves only with its jobs' tasks, in lua/_energy.lua."""
+"""An account's energy, as it stands. It moves only with its jobs' tasks and with grants, in lua/_energy.lua."""
 
-from dataclasses import dataclass
+import hashlib
+import secrets
 
+from cityloom.errors import InputError
 from cityloom.scheduler.database import Database
-from cityloom.wire.accounts import Balance
-
-
-@dataclass(frozen=True)
-class Ledger:
-    """How a balance came about: `opening` and the `entries` add up to `balance`, which includes what is reserved."""
-
-    opening: int
-    entries: dict[str, int]
-    balance: int
+from cityloom.scheduler.moments import date_of, newest
+from cityloom.wire.accounts import MOST_ENERGY, Balance
+from cityloom.wire.jobs import LedgerEntry, LedgerPage
 
 
 def balance(database: Database, account: str) -> Balance:
     return Balance(**database.run("balance", account))
 
 
-def ledger(database: Database, account: str) -> Ledger:
-    return Ledger(**database.run("ledger", account))
+def ledger(database: Database, account: str, cursor: str | None = None, limit: int = 200) -> LedgerPage:
+    reply = database.run("ledger", account, newest(cursor), limit)
+    entries = [_entry(**found) for found in reply["entries"]]
+    return LedgerPage(items=entries, next=reply.get("next"), opening=reply["opening"], balance=reply["balance"])
+
+
+def grant(database: Database, account: str, amount: int, idempotency_key: str | None = None) -> LedgerEntry:
+    """Add energy, even beyond the capacity. For a key that was used before, return the earlier grant."""
+    if not 1 <= amount <= MOST_ENERGY:
+        raise InputError(f"a grant must be from 1 to {MOST_ENERGY:,}")
+    name, most = secrets.token_hex(12), 2 * MOST_ENERGY
+    request = hashlib.sha256((idempotency_key or name).encode()).hexdigest()
+    reply = database.run("grant", account, name, amount, request, most)
+    if "too_much" in reply:
+        raise InputError(f"a balance may be at most {most:,}")
+    entry = _entry(**reply)
+    if entry.amount != amount:
+        raise InputError("this Idempotency-Key was already used for a different amount")
+    return entry
+
+
+def _entry(name: str, amount: str, moment: str) -> LedgerEntry:
+    kind, _, entry = name.partition(":")
+    return LedgerEntry.model_validate({"kind": kind, "id": entry, "amount": amount, "at": date_of(int(moment) // 1000)})

@@ -1,67 +1,182 @@
-"""What an account can do with its jobs: submit, look and cancel."""
+"""What can be done with jobs: submit, look, list, cancel, retry and delete."""
 
+import base64
 import hashlib
 import json
 import re
 import secrets
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, cast
 
-from cityloom.scheduler.database import Database
+from redis.client import NEVER_DECODE
+
+from cityloom.accounts.refusals import ConflictError, ForbiddenError
+from cityloom.diagnostics import Diagnostic
+from cityloom.errors import InputError
+from cityloom.names import folded
+from cityloom.scheduler.database import Database, key
+from cityloom.scheduler.moments import date_of, moment_of, newest
 from cityloom.scheduler.queues import PLAN_QUEUE
-from cityloom.wire.jobs import Job, JobEnergy, Shards
+from cityloom.scheduler.tasks import REGION
+from cityloom.spec import Grid, Spec
+from cityloom.wire.common import Page
+from cityloom.wire.jobs import Job, JobEnergy, ListedJob, ShardMap, Shards, State, Summary
 
-_JOB_ID = re.compile(r"[0-9a-f]{24}")
-_LAST_MOMENT = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+#: In place of an account's id, for an operator.
+ANYONE = "*"
+
+_ID = re.compile(r"[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which jobs to list: those created from `since` on, and before `before`."""
+
+    states: Sequence[State] = ()
+    goal: str | None = None
+    since: datetime | None = None
+    before: datetime | None = None
 
 
 def new_id() -> str:
     return secrets.token_hex(12)
 
 
-def submit(
-    database: Database,
-    account: str,
-    job: str,
-    spec: bytes,
-    max_energy: int | None = None,
-    idempotency_key: str | None = None,
-) -> str | None:
-    """Queue `job`, whose spec is already stored, and return its id.
+def is_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
 
-    For a key that was used before, return the earlier job's id, or None if that job had another spec.
-    """
-    idempotency = "" if idempotency_key is None else hashlib.sha256(idempotency_key.encode()).hexdigest()
-    accepted: str | None = database.run(
-        "submit", job, account, PLAN_QUEUE, max_energy or "", idempotency, hashlib.sha256(spec).hexdigest()
-    )
-    return accepted
+
+def submit(database: Database, account: str, job: str, spec: Spec, idempotency_key: str | None = None) -> str:
+    """Queue `job`, whose spec is already stored, and return its id; for a key that was used before, the earlier id."""
+    # A repeat is recognised in any order of keys.
+    canonical = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    request = "" if idempotency_key is None else _digest(idempotency_key)
+    about = _digest(canonical), folded(spec.subject.goal), _summary(spec).model_dump_json()
+    reply = database.run("submit", job, account, PLAN_QUEUE, spec.max_energy or "", request, *about)
+    _raise_refusal(reply)
+    return cast(str, reply["job"])
 
 
 def status(database: Database, account: str, job: str) -> Job | None:
     """The job, or None if this account has none of that id."""
-    found = database.run("status", account, job) if _JOB_ID.fullmatch(job) else None
+    found = database.run("status", account, job) if is_id(job) else None
     if found is None:
         return None
-    return Job(
-        id=job,
-        state=found["state"],
-        shards=Shards(total=found["total"], done=found["done"]),
-        energy=JobEnergy(estimated=found["estimated"], reserved=found["reserved"], charged=found["charged"]),
-        diagnostics=json.loads(found["diagnostics"]),
-        fault=found.get("fault"),
-        engine=found.get("engine"),
-        created_at=_moment(found["created_at"]),
-        resumes_at=_moment(found["resumes_at"]) if "resumes_at" in found else None,
-        ended_at=_moment(found["ended_at"]) if "ended_at" in found else None,
-    )
+    diagnostics = [*json.loads(found["diagnostics"]), *_hold_ups(found)]
+    return Job(**dict(_listed(found)), diagnostics=diagnostics, grammars=json.loads(found["grammars"]))
+
+
+def listing(database: Database, account: str, wanted: Filter, cursor: str | None, limit: int) -> Page[ListedJob]:
+    """A page of jobs, newest first. Where few match it can be short, or empty, and still have a `next`."""
+    start = newest(cursor) if wanted.before is None else min(newest(cursor), moment_of(wanted.before) - 1)
+    end = 0 if wanted.since is None else moment_of(wanted.since)
+    reply = database.run("list", account, start, end, limit, folded(wanted.goal or ""), *set(wanted.states))
+    return Page(items=[_listed(found) for found in reply["jobs"]], next=reply.get("next"))
+
+
+def plan_of(database: Database, job: str) -> str | None:
+    """The name of a job's plan among its inputs, once it has one."""
+    with database.connection() as connection:
+        return cast(str | None, connection.hget(key("job", job), "plan"))
+
+
+def shard_map(database: Database, job: Job, with_regions: bool) -> ShardMap | None:
+    """Which of a job's shards are done, or None if that is no longer kept."""
+    total, raw = job.shards.total, {NEVER_DECODE: True}
+    with database.connection() as connection:
+        read: Callable[..., bytes | None] = connection.execute_command
+        done = read("GET", key("job", job.id, "done"), **raw) or b""
+        packed = read("GETRANGE", key("job", job.id, "regions"), 0, -1 if with_regions else 0, **raw) or b""
+    if total and not packed:
+        return None
+    regions = list(REGION.iter_unpack(packed[: total * REGION.size])) if with_regions else None
+    size = (total + 7) // 8
+    return ShardMap(total=total, done=base64.b64encode(done[:size].ljust(size, b"\0")).decode(), regions=regions)
 
 
 def cancel(database: Database, account: str, job: str) -> None:
     """End the job, if it is this account's and has not ended."""
-    if _JOB_ID.fullmatch(job):
+    if is_id(job):
         database.run("cancel", account, job)
 
 
-def _moment(milliseconds: float) -> datetime:
-    # A huge shard and a tiny refill can put `resumes_at` beyond the calendar.
-    return datetime.fromtimestamp(min(milliseconds / 1000, _LAST_MOMENT), UTC)
+def cancel_all(database: Database, account: str) -> None:
+    while database.run("cancel_all", account):
+        pass
+
+
+def retry(
+    database: Database, account: str, job: str, max_energy: int | None = None, idempotency_key: str | None = None
+) -> None:
+    """Take up this account's failed or cancelled job again. One that is under way stays as it is."""
+    if is_id(job):
+        request = _digest(f"{job} {idempotency_key or new_id()}")
+        _raise_refusal(database.run("retry", account, job, PLAN_QUEUE, max_energy or "", request) or {})
+
+
+def begin_deleting(database: Database, account: str, job: str) -> None:
+    """Bar a retry of an ended job, so that its files can be removed. It stays listed until that has worked."""
+    if database.run("delete", account, job, "begin") not in (None, "succeeded", "failed", "cancelled"):
+        raise ConflictError("this job has not ended: cancel it first")
+
+
+def end_deleting(database: Database, account: str, job: str) -> None:
+    database.run("delete", account, job, "end")
+
+
+def _raise_refusal(reply: dict[str, Any]) -> None:
+    if "reused" in reply:
+        raise InputError("this Idempotency-Key was already used for a different spec")
+    if "disabled" in reply:
+        raise ForbiddenError("this account is disabled")
+    if "over_quota" in reply:
+        raise ForbiddenError(f"{reply['over_quota']}: delete jobs, or ask for a larger quota")
+    if "conflict" in reply:
+        raise ConflictError(reply["conflict"])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _summary(spec: Spec) -> Summary:
+    subject = spec.subject
+    if isinstance(subject, Grid):
+        kind, size = "grid", f"{subject.width} × {subject.length} tiles"
+    else:
+        kind, size = "object", "1 variant" if subject.count == 1 else f"{subject.count:,} variants"
+    return Summary(kind=kind, goal=subject.goal, size=size, seed=spec.seed, interiors=spec.interiors.enabled)
+
+
+def _listed(found: dict[str, Any]) -> ListedJob:
+    spent = {name: found[name] for name in ("estimated", "reserved", "charged")}
+    return ListedJob(
+        id=found["id"],
+        owner=found["owner"],
+        state=found["state"],
+        summary=Summary.model_validate_json(found["summary"]),
+        shards=Shards(total=found["total"], done=found["done"]),
+        energy=JobEnergy(**spent, max=found.get("max_energy")),
+        bytes=found["bytes"],
+        retries=found["retries"],
+        fault=found.get("fault"),
+        waiting_for=found.get("waiting_for"),
+        engine=found.get("engine"),
+        created_at=date_of(found["created_at"]),
+        resumes_at=date_of(found["resumes_at"]) if "resumes_at" in found else None,
+        ended_at=date_of(found["ended_at"]) if "ended_at" in found else None,
+    )
+
+
+def _hold_ups(found: dict[str, Any]) -> list[Diagnostic]:
+    match found.get("waiting_for"):
+        case "worker":
+            version = f" of engine version {found['engine']}" if "engine" in found else ""
+            message = f"no worker{version} is running"
+        case "store":
+            message = "the service's store is down or refuses this job's files"
+        case _:
+            return []
+    return [Diagnostic("warning", message, hint="the job goes on by itself once the operator has mended that")]

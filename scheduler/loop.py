@@ -12,7 +12,7 @@ _log = logging.getLogger(__name__)
 _RETRY_SECONDS = 0.5
 
 
-def run_scheduler(redis_url: str, lease_seconds: float, window: int, stopping: Callable[[], bool]) -> None:
+def run_scheduler(redis_url: str, lease_seconds: float, stopping: Callable[[], bool]) -> None:
     """Dispatch tasks until `stopping()`, through any outage of Redis."""
     database, app = Database(redis_url), create_celery(redis_url)
     working: bool | None = None
@@ -20,10 +20,10 @@ def run_scheduler(redis_url: str, lease_seconds: float, window: int, stopping: C
         try:
             if not working:
                 _warn_of_unsafe_settings(database)
-            decided = dispatch(database, lease_seconds, window)
+            decided = dispatch(database, lease_seconds)
             publish(app, decided.messages)
             if not working:
-                _log.info("scheduling, with leases of %g s and a window of %d", lease_seconds, window)
+                _log.info("scheduling, with leases of %g s", lease_seconds)
             working = True
             rest(database, decided.rest_seconds)
         except DatabaseError as error:

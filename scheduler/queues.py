@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-Step = Literal["plan", "build", "finish"]
-STEPS: tuple[Step, ...] = ("plan", "build", "finish")
+Step = Literal["plan", "build", "finish", "estimate"]
+STEPS: tuple[Step, ...] = ("plan", "build", "finish", "estimate")
 
-#: Any worker may plan a job, and thereby pins its own engine version for the rest.
+#: Any worker may estimate a job, or plan it and thereby pin its own engine version for the rest.
 PLAN_QUEUE = "cityloom.plan"
 
 

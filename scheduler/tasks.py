@@ -5,7 +5,7 @@ Every call is safe to repeat, and one with a stale token changes nothing.
 
 import json
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Literal, cast
 
@@ -13,6 +13,10 @@ from cityloom.diagnostics import Diagnostic
 from cityloom.errors import CityloomError
 from cityloom.scheduler.database import Database, key
 from cityloom.scheduler.queues import Step, engine_queue
+from cityloom.storage.manifest import Pin
+
+#: A region as job:J:regions holds it.
+REGION = struct.Struct(">ii")
 
 _MOST_DIAGNOSTICS = 100
 _MOST_LETTERS = 2000
@@ -26,7 +30,10 @@ class JobEndedError(CityloomError):
 
 @dataclass(frozen=True)
 class Task:
-    """One attempt at one step of a job. `index` and `budget` are a shard's, and 0 for the free steps."""
+    """One attempt at one step of a job.
+
+    `index`, `region` and `budget` are a shard's, and empty for the free steps. `plan` names the job's stored plan.
+    """
 
     id: str
     token: str
@@ -34,8 +41,21 @@ class Task:
     job: str
     step: Step
     index: int
+    region: str
     budget: int
+    plan: str
     lease_seconds: float
+
+
+@dataclass(frozen=True)
+class Planned:
+    """What the scheduler keeps of a plan: the name of its file, and each shard's estimate and region."""
+
+    file: str
+    estimates: Sequence[int]
+    regions: Sequence[tuple[int, int]]
+    pins: Sequence[Pin] = ()
+    diagnostics: Sequence[Diagnostic] = ()
 
 
 def claim(database: Database, task: str, token: str, holder: str, engine: str) -> Task | None:
@@ -49,26 +69,49 @@ def renew(database: Database, task: Task) -> bool:
     return bool(database.run("renew", task.id, task.token))
 
 
-def planned(
-    database: Database, task: Task, engine: str, estimates: Sequence[int], diagnostics: Sequence[Diagnostic]
-) -> None:
-    """Queue a shard for each of `estimates`, of which there is at least one."""
-    packed = struct.pack(f">{len(estimates)}I", *(min(estimate, _MOST_ESTIMATE) for estimate in estimates))
-    queue = engine_queue(engine)
-    database.run("planned", task.id, task.token, engine, queue, packed, sum(estimates), _encode(diagnostics))
+def planned(database: Database, task: Task, engine: str, plan: Planned) -> None:
+    """Queue the plan's shards, of which there is at least one."""
+    database.run(
+        "planned",
+        task.id,
+        task.token,
+        engine,
+        engine_queue(engine),
+        plan.file,
+        struct.pack(f">{len(plan.estimates)}I", *(min(estimate, _MOST_ESTIMATE) for estimate in plan.estimates)),
+        b"".join(REGION.pack(*region) for region in plan.regions),
+        sum(plan.estimates),
+        json.dumps([pin.model_dump() for pin in plan.pins]),
+        _encode(plan.diagnostics),
+    )
 
 
-def built(database: Database, task: Task, cost: int, record: str) -> None:
-    """Settle a shard, and keep its record for the finish."""
-    database.run("built", task.id, task.token, cost, record)
+def built(database: Database, task: Task, cost: int, size: int, record: str) -> None:
+    """Settle a shard whose files take `size` bytes, and keep its record for the finish."""
+    database.run("built", task.id, task.token, cost, size, record)
 
 
 def overrun(database: Database, task: Task) -> None:
     database.run("overrun", task.id, task.token)
 
 
-def finished(database: Database, task: Task, diagnostics: Sequence[Diagnostic]) -> None:
-    database.run("finished", task.id, task.token, _encode(diagnostics))
+def finished(database: Database, task: Task, size: int, diagnostics: Sequence[Diagnostic]) -> None:
+    database.run("finished", task.id, task.token, size, _encode(diagnostics))
+
+
+def estimated(
+    database: Database, task: Task, engine: str, figures: Mapping[str, float], diagnostics: Sequence[Diagnostic]
+) -> None:
+    database.run("estimated", task.id, task.token, engine_queue(engine), json.dumps(figures), _encode(diagnostics))
+
+
+def asked_spec(database: Database, task: Task) -> str:
+    """The spec of an estimate."""
+    with database.connection() as connection:
+        spec = connection.get(key("job", task.job, "spec"))
+    if spec is None:
+        raise JobEndedError(f"estimate {task.job} has ended")
+    return cast(str, spec)
 
 
 def reject(database: Database, task: Task, cost: int, diagnostics: Sequence[Diagnostic]) -> None:
@@ -76,8 +119,8 @@ def reject(database: Database, task: Task, cost: int, diagnostics: Sequence[Diag
     database.run("reject", task.id, task.token, cost, _encode(diagnostics))
 
 
-def postpone(database: Database, task: Task, cause: Literal["outage", "crash"]) -> None:
-    """Hand the task back after a fault of the platform's."""
+def postpone(database: Database, task: Task, cause: Literal["outage", "store", "crash"]) -> None:
+    """Hand the task back after a fault of the platform's: of Redis, of the store, or of the task itself."""
     database.run("postpone", task.id, task.token, cause)
 
 

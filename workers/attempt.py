@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from cityloom.accounts.folders import JobFolders
 from cityloom.errors import DeriveError, InputError, LimitError, MissingFileError, OverBudgetError, StoreError
-from cityloom.scheduler import tasks
+from cityloom.scheduler import jobs, tasks
 from cityloom.scheduler.database import Database, DatabaseError
 from cityloom.scheduler.tasks import JobEndedError, Task
 from cityloom.storage import Store
@@ -36,35 +36,53 @@ def attempt(database: Database, store: Store, task_id: str, token: str) -> None:
         with _heartbeat(database, task):
             report = _work(database, store, task)
             _patiently(report)
+        _clear_up(database, store, task)
     except DatabaseError as error:
-        _log.warning("task %s is left for its lease to bring back: %s", task_id, error)
+        where = {"task": task_id, "job": task_id.partition(":")[0]}
+        _log.warning("task %s is left for its lease to bring back: %s", task_id, error, extra=where)
+
+
+def _clear_up(database: Database, store: Store, task: Task) -> None:
+    """A job may have been cancelled and deleted while this task was still writing to its folder."""
+    if task.step in ("plan", "finish") and jobs.status(database, task.account, task.job) is None:
+        with suppress(StoreError):
+            JobFolders(store, task.account, task.job).remove()
+
+
+def _place(task: Task) -> dict[str, object]:
+    """What a task's log records carry."""
+    shard = {"shard": task.index, "region": task.region} if task.step == "build" else {}
+    return {"task": task.id, "job": task.job, "step": task.step, "account": task.account, **shard}
 
 
 def _work(database: Database, store: Store, task: Task) -> Report:
     """Run the task, and decide whose fault a failure is and what it costs."""
-    started = time.monotonic()
+    started, place = time.monotonic(), _place(task)
     try:
         report = run_step(database, JobFolders(store, task.account, task.job), task)
     except OverBudgetError:
-        _log.info("task %s needs more than %d energy", task.id, task.budget)
+        _log.info("task %s needs more than %d energy", task.id, task.budget, extra=place)
         return lambda: tasks.overrun(database, task)
     except InputError as error:
-        _log.info("task %s found a fault in its input", task.id)
+        _log.info("task %s found a fault in its input", task.id, extra=place)
         cost, diagnostics = _wasted(error, task), error.diagnostics
         return lambda: tasks.reject(database, task, cost, diagnostics)
     except JobEndedError:
         return lambda: None
     except MissingFileError as error:
         # The store is there, so waiting would not help, but a worker with the right store might.
-        _log.error("task %s: %s; do all parts of the service have the same CITYLOOM_STORE?", task.id, error)
+        hint = "do all parts of the service have the same CITYLOOM_STORE?"
+        _log.error("task %s: %s; %s", task.id, error, hint, extra=place)
         return lambda: tasks.postpone(database, task, "crash")
     except (StoreError, DatabaseError) as error:
-        _log.warning("task %s is postponed: %s", task.id, error)
-        return lambda: tasks.postpone(database, task, "outage")
+        _log.warning("task %s is postponed: %s", task.id, error, extra=place)
+        in_the_store = isinstance(error, StoreError)
+        return lambda: tasks.postpone(database, task, "store" if in_the_store else "outage")
     except Exception:
-        _log.exception("task %s crashed", task.id)
+        _log.exception("task %s crashed", task.id, extra=place)
         return lambda: tasks.postpone(database, task, "crash")
-    _log.info("task %s ran in %.3f s", task.id, time.monotonic() - started)
+    seconds = round(time.monotonic() - started, 3)
+    _log.info("task %s ran in %.3f s", task.id, seconds, extra=place | {"seconds": seconds})
     return report
 
 

@@ -2,6 +2,7 @@
 --
 -- layout   string   the version of all these keys
 -- serial   string   a counter, for ordering and for tokens
+-- moment   string   the latest that `moment` gave
 -- wake     list     holds one item while a scheduler has something to look at
 
 local LAYOUT = '1'
@@ -23,6 +24,13 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 local function serial()
   return redis.call('INCR', key('serial'))
+end
+
+-- The time in microseconds, made unique, so that one score both orders a list and dates its items.
+local function moment()
+  local unique = math.max(now * 1000, (tonumber(redis.call('GET', key('moment'))) or 0) + 1)
+  redis.call('SET', key('moment'), unique)
+  return unique
 end
 
 local function wake_scheduler()

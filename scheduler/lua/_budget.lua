@@ -2,12 +2,14 @@
 --
 -- Reads queue:Q:jobs:A, job:J, job:J:estimates, job:J:overrun and task:T.
 
+local SPARE_SHARE = 16
+
 local function with_margin(estimate)
   return math.ceil(estimate * 1.25) + 5
 end
 
--- An account's oldest waiting shard in a queue, or nil. `exceeded` is a budget that is known to be too small.
-local function oldest_shard(queue, account_id)
+-- The next shard of the job whose turn it is, or nil. `exceeded` is a budget that is known to be too small.
+local function next_shard(queue, account_id)
   local job_id = first(key('queue', queue, 'jobs', account_id))
   if not job_id then
     return nil
@@ -16,25 +18,27 @@ local function oldest_shard(queue, account_id)
   local task_id = first(key('job', job_id, 'overrun'))
   if task_id then
     local task = fetch_task(task_id)
-    return {job = job, task = task, wanted = 2 * task.exceeded, exceeded = task.exceeded}
+    return {job = job, task = task, wanted = 2 * task.exceeded, roomy = 0, exceeded = task.exceeded}
   end
-  local packed = redis.call('GETRANGE', key('job', job_id, 'estimates'), 4 * job.started, 4 * job.started + 3)
-  return {job = job, wanted = with_margin((struct.unpack('>I4', packed))), exceeded = 0}
+  local packed = redis.call('GETRANGE', key('job', job_id, 'estimates'), 4 * job.next, 4 * job.next + 3)
+  local estimate = struct.unpack('>I4', packed)
+  return {job = job, wanted = with_margin(estimate), roomy = 2 * estimate + 5, exceeded = 0}
 end
 
 -- What to do with a shard, and its budget:
 --   'go'       reserve the budget and dispatch it
---   'settle'   wait for shards that are out: what they give back decides
+--   'settle'   wait for the account's shards that are out: what they give back decides
+--   'aside'    wait for the job's own, while the account's other jobs go on
 --   'refill'   wait until the budget is available
 --   'stop'     the job's max_energy cannot pay for it
 -- A margin must not turn away a shard that can be paid for, so where waiting would bring no more, the shard gets
--- all that there is.
+-- all that there is. While a shard waits for the refill, no cheaper one overtakes it.
 local function decide(account, shard)
   local job = shard.job
-  local budget = math.min(shard.wanted, account.capacity)
+  local budget = math.min(shard.wanted, ceiling(account))
   if job.max_energy and budget > job.max_energy - job.charged - job.reserved then
     if job.reserved > 0 then
-      return 'settle'
+      return 'aside'
     end
     budget = job.max_energy - job.charged
     if budget <= shard.exceeded then
@@ -42,7 +46,9 @@ local function decide(account, shard)
     end
   end
   if budget <= account.available then
-    return 'go', budget
+    -- An overrun wastes a worker's time, so a wider margin is given out of energy that nothing else is short of.
+    local spare = math.min(account.available, (job.max_energy or math.huge) - job.charged - job.reserved)
+    return 'go', math.max(budget, math.min(shard.roomy, math.floor(spare / SPARE_SHARE)))
   end
   if account.reserved > 0 and not refilled_by(account, budget) then
     return 'settle'
@@ -52,10 +58,28 @@ local function decide(account, shard)
   end
   -- An estimate can be many times too high, so a first try waits only for what the job's shards have really cost.
   if shard.exceeded == 0 and job.done > 0 then
-    budget = math.min(budget, with_margin(job.charged / job.done))
+    budget = math.min(budget, with_margin(job.built / job.done))
     if budget <= account.available then
       return 'go', account.available
     end
   end
   return 'refill', budget
+end
+
+-- Add to a job's table what is worked out and never stored: one refill would change it on all of an account's jobs.
+local function describe(job)
+  job.owner = redis.call('HGET', key('account', job.account), 'username')
+  job.max_energy = job.max_energy and string.format('%d', job.max_energy) -- cjson keeps only 14 digits
+  if ENDED[job.state] then
+    return job
+  end
+  job.waiting_for = processes(job.queue) == 0 and 'worker' or job.store_fails and 'store' or nil
+  if job.state == 'running' and job.reserved == 0 then
+    local account = fetch_account(job.account)
+    local verdict, budget = decide(account, next_shard(job.queue, job.account))
+    if verdict == 'refill' then
+      job.state, job.resumes_at = 'waiting_for_energy', refilled_by(account, budget)
+    end
+  end
+  return job
 end

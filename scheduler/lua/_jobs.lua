@@ -1,32 +1,40 @@
--- Shared: jobs, their tasks, and the queues that those wait in.
+-- Shared: jobs. An estimate is a job with one free task, which no list shows and which expires.
 --
--- job:J               hash     account, state, order, queue, engine, max_energy, total, started, done, estimated,
---                              reserved, charged, fault, created_at, ended_at
+-- job:J               hash     account, state, queue, engine, plan, summary, goal, max_energy, total, done, bytes,
+--                              next (the lowest shard that has no task and is not done), waiting, estimated,
+--                              reserved, charged, built (what the shards that are done cost), retries, fault,
+--                              store_fails, deleting, created_at, ended_at; for an estimate, estimate and answer
 -- job:J:diagnostics   string   a JSON list
--- job:J:estimates     string   four bytes a shard; those from `started` on have no task yet    (until the job ends)
--- job:J:tasks         set      the job's tasks                                                 (until the job ends)
--- job:J:overrun       zset     tasks that wait for a larger reservation, by index              (until the job ends)
--- job:J:records       hash     index → what the shard's build made                             (until the job ends)
--- task:T              hash     job, queue, step, index, budget, exceeded, attempts, postponed, token, lease,
---                              holder, excused. T is J:plan, J:finish or J:INDEX
--- leases              zset     dispatched tasks, by deadline
--- queues              set      the broker's queues: one for planning, and one per engine version
--- queue:Q:ready       zset     free tasks that wait for the window, in order
--- queue:Q:window      set      dispatched tasks that no worker holds
--- queue:Q:turns       zset     accounts that may have a shard to dispatch, in turn
--- queue:Q:jobs:A      zset     an account's jobs with shards to dispatch, oldest first
--- paced               zset     accounts that wait for their refill, by when it will do
+-- job:J:grammars      string   a JSON list of the versions that it pinned
+-- job:J:spec          string   an estimate's spec                                    (until it ends)
+-- job:J:tasks         set      the job's tasks                                       (until it ends)
+-- job:J:overrun       zset     tasks that wait for a larger reservation, by index    (until it ends)
+-- job:J:estimates     string   four bytes a shard                                    (until it succeeds, or KEPT)
+-- job:J:records       hash     index → what the shard's build made                   (until it succeeds, or KEPT)
+-- job:J:regions       string   eight bytes a shard                                   (KEPT after it ends)
+-- job:J:done          string   a bit a shard                                         (KEPT after it ends)
+-- account:A:active    set      an account's jobs that have not ended
+-- account:A:asked     set      an account's estimates that have not ended
+-- asked               zset     everybody's, by when they are given up
 
 local ATTEMPTS = 4
 local ENDED = {succeeded = true, failed = true, cancelled = true}
+local PINNED = {running = 1, finishing = 1}
+local KEPT = 7 * 24 * HOUR
+local ESTIMATE_KEPT = HOUR / 6
+local PER_SHARD = {'estimates', 'records', 'regions', 'done'}
 
 local function fetch_job(id)
-  return fetch('job', id, {'order', 'max_energy', 'total', 'started', 'done', 'estimated', 'reserved', 'charged',
-    'created_at', 'ended_at'})
+  return fetch('job', id, {'max_energy', 'total', 'next', 'waiting', 'done', 'bytes', 'estimated', 'reserved',
+    'charged', 'built', 'retries', 'created_at', 'ended_at'})
 end
 
-local function fetch_task(id)
-  return fetch('task', id, {'index', 'budget', 'exceeded', 'attempts', 'postponed', 'lease'})
+-- A job of this account's, or of anybody's for the account '*'.
+local function owned_job(account_id, id)
+  local job = fetch_job(id)
+  if job and not job.estimate and (account_id == '*' or job.account == account_id) then
+    return job
+  end
 end
 
 -- A task and its job, if `token` is the attempt that a worker now holds.
@@ -37,66 +45,64 @@ local function held(id, token)
   end
 end
 
-local function create_task(job, step, index)
-  local id = job.id .. ':' .. (index or step)
-  local task = {id = id, key = key('task', id)}
-  update(task, {job = job.id, queue = job.queue, step = step, index = index or 0, budget = 0, exceeded = 0,
-    attempts = 0, postponed = 0})
-  redis.call('SADD', key('job', job.id, 'tasks'), id)
-  return task
-end
-
-local function end_lease(task)
-  redis.call('ZREM', key('leases'), task.id)
-  redis.call('SREM', key('queue', task.queue, 'window'), task.id)
-end
-
-local function delete_task(task)
-  end_lease(task)
-  redis.call('ZREM', key('queue', task.queue, 'ready'), task.id)
-  redis.call('SREM', key('job', task.job, 'tasks'), task.id)
-  redis.call('DEL', task.key)
-end
-
--- Put a task in the window under a new token, which makes every earlier one stale.
-local function reissue(task, deadline)
-  update(task, {token = string.format('%d-%d', now, serial()), holder = false, excused = false})
-  redis.call('SADD', key('queue', task.queue, 'window'), task.id)
-  redis.call('ZADD', key('leases'), deadline, task.id)
-end
-
-local function queue_free_task(job, step)
-  redis.call('SADD', key('queues'), job.queue)
-  redis.call('ZADD', key('queue', job.queue, 'ready'), serial(), create_task(job, step).id)
-  wake_scheduler()
-end
-
--- Have the scheduler look at an account again, because its energy or its shards have changed.
-local function offer_turn(account_id)
-  redis.call('ZREM', key('paced'), account_id)
-  for _, queue in ipairs(redis.call('SMEMBERS', key('queues'))) do
-    if redis.call('EXISTS', key('queue', queue, 'jobs', account_id)) == 1 then
-      redis.call('ZADD', key('queue', queue, 'turns'), 'NX', serial(), account_id)
-      wake_scheduler()
+local function set_state(job, state)
+  if not job.estimate then
+    if job.state then
+      count('jobs:' .. job.state, -1)
+    end
+    count('jobs:' .. state, 1)
+    if job.engine then
+      count('unfinished:' .. job.engine, (PINNED[state] or 0) - (PINNED[job.state] or 0))
     end
   end
+  update(job, {state = state})
 end
 
-local function queue_shards(job)
-  redis.call('SADD', key('queues'), job.queue)
-  redis.call('ZADD', key('queue', job.queue, 'jobs', job.account), job.order, job.id)
-  offer_turn(job.account)
+local function create_job(id, account_id, queue, fields)
+  local job = {id = id, key = key('job', id)}
+  update(job, {account = account_id, queue = queue, total = 0, next = 0, waiting = 0, done = 0, bytes = 0,
+    estimated = 0, reserved = 0, charged = 0, built = 0, retries = 0, created_at = now})
+  update(job, fields)
+  set_state(job, 'queued')
+  return job
 end
 
--- Give back what a job has reserved, and drop everything that it keeps per shard.
+-- The lowest shard from `index` on that is not done. BITPOS starts only at a whole byte.
+local function next_undone(job, index)
+  local done = key('job', job.id, 'done')
+  while redis.call('GETBIT', done, index) == 1 do
+    if index % 8 == 0 then
+      return redis.call('BITPOS', done, 0, index / 8)
+    end
+    index = index + 1
+  end
+  return index
+end
+
+-- Give back what a job has reserved, drop its tasks, and let what it keeps per shard expire.
 local function end_job(job, state)
   for _, id in ipairs(redis.call('SMEMBERS', key('job', job.id, 'tasks'))) do
     delete_task(fetch_task(id))
+    redis.call('ZREM', key('queue', job.queue, 'free', job.account), id)
   end
+  add_waiting(job, -job.waiting)
   settle(job, job.reserved, 0)
-  close_entry(job)
-  update(job, {state = state, ended_at = now})
-  redis.call('UNLINK', key('job', job.id, 'estimates'), key('job', job.id, 'overrun'), key('job', job.id, 'records'))
+  close_entry(job.account, 'job:' .. job.id)
+  set_state(job, state)
+  update(job, {ended_at = now, store_fails = false})
+  redis.call('UNLINK', key('job', job.id, 'overrun'), key('job', job.id, 'spec'))
+  if state == 'succeeded' then
+    redis.call('UNLINK', key('job', job.id, 'estimates'), key('job', job.id, 'records'))
+  end
+  for _, name in ipairs(PER_SHARD) do
+    redis.call('PEXPIREAT', key('job', job.id, name), now + KEPT)
+  end
+  if job.estimate then
+    redis.call('ZREM', key('asked'), job.id)
+    redis.call('PEXPIREAT', job.key, now + ESTIMATE_KEPT)
+    redis.call('PEXPIREAT', key('job', job.id, 'diagnostics'), now + ESTIMATE_KEPT)
+  end
+  redis.call('SREM', key('account', job.account, job.estimate and 'asked' or 'active'), job.id)
   redis.call('ZREM', key('queue', job.queue, 'jobs', job.account), job.id)
   offer_turn(job.account)
   wake_scheduler()
@@ -115,7 +121,7 @@ end
 local function fail_over_max_energy(job)
   local message = string.format('the job needs more than %d energy, and stopped after %d of %d shards',
     job.max_energy, job.done, job.total)
-  fail_job(job, 'input', problem(message, 'max_energy', 'raise it, or ask for less'))
+  fail_job(job, 'input', problem(message, 'max_energy', 'retry it with a higher one, or ask for less'))
 end
 
 -- Count an attempt that ended without an answer. Returns whether the task may have another.

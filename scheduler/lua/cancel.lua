@@ -1,12 +1,10 @@
--- Cancel one of an account's jobs. Shards that are done stay charged; those that are out are free.
+-- Cancel a job. Shards that are done stay charged; those that are out are free.
 --
--- Writes job:J and account:A, and deletes the job's tasks and per-shard keys.
+-- Writes job:J and account:A, and deletes the job's tasks.
 --
 -- A repeat finds the job ended.
 
-local account_id, id = unpack(ARGV)
-
-local job = fetch_job(id)
-if job and job.account == account_id and not ENDED[job.state] then
+local job = owned_job(ARGV[1], ARGV[2])
+if job and not ENDED[job.state] then
   end_job(job, 'cancelled')
 end

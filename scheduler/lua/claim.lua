@@ -14,12 +14,13 @@ local job = fetch_job(task.job)
 if job.engine and job.engine ~= engine then
   return nil
 end
-update(task, {holder = holder})
+update(task, {holder = holder, claimed_at = now})
 redis.call('SREM', key('queue', task.queue, 'window'), id)
 redis.call('ZADD', key('leases'), now + task.lease, id)
 if job.state == 'queued' then
-  update(job, {state = 'planning'})
+  set_state(job, 'planning')
 end
 wake_scheduler()
 return cjson.encode({id = id, token = token, account = job.account, job = job.id, step = task.step,
-  index = task.index, budget = task.budget, lease_seconds = task.lease / 1000})
+  index = task.index, region = task.region, budget = task.budget, plan = job.plan or '',
+  lease_seconds = task.lease / 1000})

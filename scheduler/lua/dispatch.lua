@@ -4,18 +4,25 @@
 --
 -- pulse   string   when a scheduler last ran this
 -- Q       list     the broker's own list of a queue's messages, without the prefix; only read
--- Writes leases, paced, queue:Q:*, task:T, job:J and account:A.
+-- Writes leases, paced, asked, workers, queue:Q:*, task:T, job:J and account:A.
 --
 -- A repeat is another round. The messages of a lost reply are lost messages, and are sent again after a lease.
 
-local lease, window = tonumber(ARGV[1]), tonumber(ARGV[2])
+local lease = tonumber(ARGV[1])
 local BATCH = 1000
 local messages = {}
+
+-- One task ready for each process, so that none idles between tiny shards, and no more, since a newcomer's task waits
+-- behind them all. The extra one goes to a worker that has yet to announce itself.
+local function window(queue)
+  return processes(queue) + 1
+end
 
 local function send(task)
   update(task, {lease = lease})
   redis.call('ZADD', key('leases'), now + lease, task.id)
-  table.insert(messages, {queue = task.queue, step = task.step, task = task.id, token = task.token})
+  table.insert(messages, {queue = task.queue, step = task.step, task = task.id, token = task.token,
+    job = task.job, region = task.region})
 end
 
 local function dispatch(task)
@@ -46,18 +53,21 @@ end
 -- A message that still waits for a worker is not sent again, or an unattended queue would grow for ever.
 local waiting = {}
 local function in_broker(task)
-  waiting[task.queue] = waiting[task.queue] or table.concat(redis.call('LRANGE', task.queue, 0, BATCH))
+  waiting[task.queue] = waiting[task.queue]
+    or table.concat(redis.call('LRANGE', task.queue, 0, BATCH + window(task.queue)))
   return string.find(waiting[task.queue], '"' .. task.token .. '"', 1, true)
 end
 
 local function expire(task)
   if task.holder then
     if task.excused or count_attempt(task, fetch_job(task.job)) then
+      count(task.excused and 'retries:outage' or 'retries:death', 1)
       dispatch(task)
     end
   elseif in_broker(task) then
     redis.call('ZADD', key('leases'), now + lease, task.id)
   else
+    count('retries:lost', 1)
     send(task) -- under the same token: whichever copy arrives first may claim
   end
 end
@@ -67,46 +77,66 @@ local function start_shard(account, shard, budget)
   if task then
     redis.call('ZREM', key('job', job.id, 'overrun'), task.id)
   else
-    task = create_task(job, 'build', job.started)
-    update(job, {started = job.started + 1})
+    local packed = redis.call('GETRANGE', key('job', job.id, 'regions'), 8 * job.next, 8 * job.next + 7)
+    task = create_task(job, 'build', job.next, string.format('%d,%d', struct.unpack('>i4i4', packed)))
+    update(job, {next = next_undone(job, job.next + 1)})
   end
-  if job.started == job.total and redis.call('EXISTS', key('job', job.id, 'overrun')) == 0 then
+  add_waiting(job, -1)
+  if job.waiting == 0 then
     redis.call('ZREM', key('queue', job.queue, 'jobs', job.account), job.id)
+  else
+    redis.call('ZADD', key('queue', job.queue, 'jobs', job.account), serial(), job.id)
   end
   reserve(account, job, budget)
   update(task, {budget = budget})
   dispatch(task)
 end
 
--- An account that cannot go leaves the turns, and comes back with its refill or its next settlement.
+-- Let an account's other jobs pass this one. Returns false if it had stood aside already, as they then all have.
+local function stand_aside(job)
+  local jobs = key('queue', job.queue, 'jobs', job.account)
+  return tonumber(redis.call('ZSCORE', jobs, job.id)) < PARKED and redis.call('ZINCRBY', jobs, PARKED, job.id)
+end
+
+-- Returns whether the account stays in the turns. One that leaves comes back with its refill or its next settlement.
 local function take_turn(queue, account_id)
-  local shard = oldest_shard(queue, account_id)
+  local task_id = redis.call('ZPOPMIN', key('queue', queue, 'free', account_id))[1]
+  if task_id then
+    local task = fetch_task(task_id)
+    add_waiting(fetch_job(task.job), -1)
+    dispatch(task)
+    return true
+  end
+  local shard = next_shard(queue, account_id)
   if not shard then
-    return
+    return false
   end
   local account = fetch_account(account_id)
   local verdict, budget = decide(account, shard)
   if verdict == 'go' then
     start_shard(account, shard, budget)
-    redis.call('ZADD', key('queue', queue, 'turns'), serial(), account_id)
+    return true
   elseif verdict == 'stop' then
     fail_over_max_energy(shard.job)
+    return true
   elseif verdict == 'refill' and refilled_by(account, budget) then
     redis.call('ZADD', key('paced'), 'LT', refilled_by(account, budget), account_id)
+    return false
   end
+  return verdict ~= 'settle' and stand_aside(shard.job)
 end
 
 local function fill_window(queue)
-  while redis.call('SCARD', key('queue', queue, 'window')) < window do
-    local task_id = redis.call('ZPOPMIN', key('queue', queue, 'ready'))[1]
-    if task_id then
-      dispatch(fetch_task(task_id))
-    else
-      local account_id = redis.call('ZPOPMIN', key('queue', queue, 'turns'))[1]
-      if not account_id then
-        return
-      end
-      take_turn(queue, account_id)
+  local turns, size = key('queue', queue, 'turns'), window(queue)
+  while redis.call('SCARD', key('queue', queue, 'window')) < size do
+    local account_id = redis.call('ZPOPMIN', turns)[1]
+    if not account_id then
+      return
+    end
+    if take_turn(queue, account_id)
+      and redis.call('EXISTS', key('queue', queue, 'jobs', account_id), key('queue', queue, 'free', account_id)) > 0
+    then
+      redis.call('ZADD', turns, serial(), account_id)
     end
   end
 end
@@ -117,6 +147,12 @@ for _, id in ipairs(due(key('leases'))) do
   if task then -- or an earlier one has just failed its job
     expire(task)
   end
+end
+for _, id in ipairs(due(key('workers'))) do
+  forget_worker(id)
+end
+for _, id in ipairs(due(key('asked'))) do
+  fail_job(fetch_job(id), 'service', problem('no worker made this estimate in time', '', 'ask again'))
 end
 for _, account_id in ipairs(due(key('paced'))) do
   offer_turn(account_id)
@@ -129,7 +165,7 @@ redis.call('DEL', key('wake'))
 -- Rounds come often enough that a silence of half a lease means an outage.
 local rest = math.min(1000, lease / 5)
 for _, name in ipairs({key('leases'), key('paced')}) do
-  local _, moment = first(name)
-  rest = math.min(rest, (moment or math.huge) - now)
+  local _, soonest = first(name)
+  rest = math.min(rest, (soonest or math.huge) - now)
 end
 return cjson.encode({messages = messages, rest = math.max(0, rest)})

@@ -1,13 +1,14 @@
 -- The manifest is stored: the job has succeeded.
 --
--- Writes job:J and job:J:diagnostics, and deletes task:T and the job's per-shard keys.
+-- Writes job:J, job:J:diagnostics and account:A, and deletes task:T and the job's records.
 --
 -- A repeat finds no task.
 
-local id, token, diagnostics = unpack(ARGV)
+local id, token, bytes, diagnostics = unpack(ARGV)
 
 local task, job = held(id, token)
 if task then
+  set_bytes(job, tonumber(bytes))
   redis.call('SET', key('job', job.id, 'diagnostics'), diagnostics)
   end_job(job, 'succeeded')
 end

@@ -1,10 +1,15 @@
--- An account's ledger, and its balance at the same instant.
+-- A page of an account's ledger, newest first, and its balance at the same instant.
 --
--- Reads account:A and account:A:ledger.
+-- Reads account:A, account:A:ledger and account:A:entries.
 
-local account = fetch_account(ARGV[1])
-local flat, entries = redis.call('HGETALL', key('account', account.id, 'ledger')), {}
-for i = 1, #flat, 2 do
-  entries[flat[i]] = tonumber(flat[i + 1])
+local account, newest, limit = fetch_account(ARGV[1]), ARGV[2], tonumber(ARGV[3])
+
+local flat = redis.call('ZREVRANGEBYSCORE', key('account', account.id, 'entries'), newest, '-inf', 'WITHSCORES',
+  'LIMIT', 0, limit + 1)
+local entries = {}
+for i = 1, math.min(#flat, 2 * limit), 2 do
+  local amount = redis.call('HGET', key('account', account.id, 'ledger'), flat[i])
+  table.insert(entries, {name = flat[i], moment = flat[i + 1], amount = amount})
 end
-return cjson.encode({opening = account.opening, entries = entries, balance = account.available + account.reserved})
+return cjson.encode({opening = account.opening, entries = entries, next = flat[2 * limit + 2],
+  balance = account.available + account.reserved})

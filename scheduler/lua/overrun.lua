@@ -9,7 +9,7 @@ local task, job = held(ARGV[1], ARGV[2])
 if not task then
   return
 end
-local capacity = fetch_account(job.account).capacity
+local capacity = ceiling(fetch_account(job.account))
 if job.max_energy and task.budget >= job.max_energy - job.charged then
   settle(job, task.budget, task.budget)
   fail_over_max_energy(job)
@@ -22,5 +22,6 @@ else
   end_lease(task)
   update(task, {exceeded = task.budget, budget = 0, token = false, holder = false})
   redis.call('ZADD', key('job', job.id, 'overrun'), task.index, task.id)
-  queue_shards(job)
+  count('retries:overrun', 1)
+  queue_shards(job, 1)
 end

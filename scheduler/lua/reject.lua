@@ -1,6 +1,6 @@
 -- A task found the user's input at fault: charge what it wasted, up to its reservation, and fail the job.
 --
--- Writes job:J, job:J:diagnostics, account:A and account:A:ledger, and deletes the job's tasks and per-shard keys.
+-- Writes job:J, job:J:diagnostics, account:A and account:A:ledger, and deletes the job's tasks.
 --
 -- A repeat finds no task.
 

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import time
+from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -40,7 +41,8 @@ def main():
         return true_build(plan, index, store, budget)
 
     def estimate(plan):
-        return [1] * plan.shards if plan.spec.seed == Fault.UNDERESTIMATED else true_estimate(plan)
+        found = true_estimate(plan)
+        return replace(found, by_shard=[1] * plan.shards) if plan.spec.seed == Fault.UNDERESTIMATED else found
 
     pipeline.build, pipeline.estimate = build, estimate
     cli.main()

@@ -61,6 +61,8 @@ class Service:
             "CITYLOOM_REDIS_URL": redis_url,
             "CITYLOOM_STORE": str(store),
             "CITYLOOM_LEASE_SECONDS": str(LEASE_SECONDS),
+            "CITYLOOM_SUBMISSIONS_PER_MINUTE": "100000",
+            "CITYLOOM_LOGINS_PER_MINUTE": "100000",
             "CITYLOOM_URL": self.url,
             "JOURNAL_FOLDER": str(folder),
             **dict(env),
@@ -98,8 +100,8 @@ class Service:
         with suppress(httpx.TransportError):
             return httpx.get(f"{self.url}/healthz", timeout=30).status_code
 
-    def user(self, capacity=1_000_000, refill_per_hour=0):
-        token = create_account(self.database, secrets.token_hex(4), capacity, refill_per_hour)
+    def user(self, capacity=1_000_000, refill_per_hour=0, **terms):
+        token = create_account(self.database, secrets.token_hex(4), capacity, refill_per_hour, **terms)
         http = httpx.Client(base_url=self.url, headers={"Authorization": f"Bearer {token}"}, timeout=30)
         self.users.append(User(authenticate(self.database, token).id, token, Client(self.url, token), http))
         return self.users[-1]

@@ -1,15 +1,35 @@
 """Where a job's files lie in the service's store."""
 
+import hashlib
+import json
 from dataclasses import dataclass
+from typing import Any
 
+from cityloom.errors import CityloomError
+from cityloom.spec import Spec
 from cityloom.storage import Store
 
 SPEC = "spec.json"
+_SPEC_FORMAT = 1
 
 
-def plan_file(engine: str) -> str:
-    """Named by its engine, so that a late worker of another version cannot replace the plan that the job pinned."""
-    return f"plan-{engine}"
+def stored_spec(spec: Spec) -> bytes:
+    """The order of keys reaches the result's bytes, so they are stored as given."""
+    return json.dumps({"format": _SPEC_FORMAT, "spec": spec.model_dump(mode="json", exclude_defaults=True)}).encode()
+
+
+def spec_table(data: bytes | str) -> dict[str, Any]:
+    """What `stored_spec` stored."""
+    stored = json.loads(data)
+    if stored["format"] > _SPEC_FORMAT:
+        raise CityloomError(f"the spec has format {stored['format']}, and this version reads up to {_SPEC_FORMAT}")
+    table: dict[str, Any] = stored["spec"]
+    return table
+
+
+def plan_file(plan: bytes) -> str:
+    """Named by its hash, so that a late worker with other grammars cannot replace the plan that the job pinned."""
+    return f"plan-{hashlib.sha256(plan).hexdigest()[:16]}"
 
 
 @dataclass(frozen=True)
@@ -34,3 +54,8 @@ class JobFolders:
     def pool(self) -> Store:
         """The shard files of all the account's jobs."""
         return self.store.child(f"accounts/{self.account}/pool")
+
+    def remove(self) -> None:
+        """Delete the job's own files. Those in the pool may be other jobs' too."""
+        for path in list(self.inputs.paths()):
+            self.store.delete(f"accounts/{self.account}/jobs/{self.job}/{path}")

@@ -1,65 +1,98 @@
-"""Submitting, following and cancelling jobs."""
+"""Submitting, listing, cancelling, retrying and deleting jobs."""
 
 import json
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Header, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
 
 from cityloom import limits
-from cityloom.accounts.folders import SPEC, JobFolders
-from cityloom.api.context import Caller, CallersJob, TheDatabase, TheStore, find_job, promptly
+from cityloom.accounts.folders import SPEC, JobFolders, spec_table, stored_spec
+from cityloom.api.bodies import large_body
+from cityloom.api.context import Caller, CallersJob, Paging, Submitting, TheDatabase, TheStore, find_job, promptly
+from cityloom.api.specs import SPEC_BODY, SPEC_CONTENT, SentSpec
 from cityloom.errors import InputError, StoreError
 from cityloom.scheduler import jobs
-from cityloom.spec import Spec
-from cityloom.specerrors import parse_spec
-from cityloom.specfile import unique_keys
-from cityloom.wire.jobs import Job
+from cityloom.wire.common import Page
+from cityloom.wire.jobs import Job, ListedJob, Retry, ShardMap, State
 
-router = APIRouter(prefix="/v1/jobs")
+router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 
-_KEY_LENGTH = 255
-_SPEC_BODY = {"required": True, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Spec"}}}}
+RequestKey = Annotated[
+    str | None, Header(min_length=1, max_length=255, description="Repeats within a day count as one request.")
+]
 
 
-@router.post("", status_code=202, openapi_extra={"requestBody": _SPEC_BODY})
+async def _filter(
+    state: Annotated[list[State] | None, Query(description="Any of these.")] = None,
+    goal: Annotated[str | None, Query(max_length=limits.NAME_LENGTH, description="In any case of letters.")] = None,
+    since: Annotated[datetime | None, Query(description="Created then or later; UTC unless it says.")] = None,
+    before: Annotated[datetime | None, Query(description="Created earlier; UTC unless it says.")] = None,
+) -> jobs.Filter:
+    return jobs.Filter(state or (), goal, since, before)
+
+
+JobFilter = Annotated[jobs.Filter, Depends(_filter)]
+
+
+@router.post("", status_code=202, openapi_extra=SPEC_BODY)
+@large_body(limits.SPEC_BYTES)
 async def submit(
-    request: Request,
     response: Response,
     database: TheDatabase,
     store: TheStore,
     caller: Caller,
-    idempotency_key: Annotated[str | None, Header(description="A repeat within a day gives the same job.")] = None,
+    spec: SentSpec,
+    idempotency_key: RequestKey = None,
 ) -> Job:
     """Queue a job. Its grammars are compiled by a worker, so their faults appear on the job."""
-    if idempotency_key is not None and not 1 <= len(idempotency_key) <= _KEY_LENGTH:
-        raise InputError(f"an Idempotency-Key holds 1 to {_KEY_LENGTH} characters")
-    spec = await run_in_threadpool(_parse, await _read_body(request))
-    table = spec.model_dump(mode="json", exclude_defaults=True)
-    # The order of keys reaches the result's bytes, so it is stored as given. A repeat is recognised in any order.
-    text, canonical = json.dumps(table).encode(), json.dumps(table, sort_keys=True).encode()
-
     # The spec is stored first, so that no job is ever without one.
     folders = JobFolders(store, caller.id, jobs.new_id())
-    await promptly(lambda: folders.inputs.write(SPEC, [text]))
-    accepted = await run_in_threadpool(
-        jobs.submit, database, caller.id, folders.job, canonical, spec.max_energy, idempotency_key
-    )
+    await promptly(lambda: folders.inputs.write(SPEC, [stored_spec(spec)]))
+    try:
+        accepted = await run_in_threadpool(jobs.submit, database, caller.id, folders.job, spec, idempotency_key)
+    except InputError:
+        await _discard(folders)
+        raise
     if accepted != folders.job:
-        with suppress(StoreError):
-            await promptly(lambda: folders.inputs.delete(SPEC))
-    if accepted is None:
-        raise InputError("this Idempotency-Key was already used for a different spec")
+        await _discard(folders)
     response.headers["Location"] = f"{router.prefix}/{accepted}"
     return await run_in_threadpool(find_job, database, caller, accepted)
+
+
+async def _discard(folders: JobFolders) -> None:
+    with suppress(StoreError):
+        await promptly(folders.remove)
+
+
+@router.get("")
+def list_jobs(database: TheDatabase, caller: Caller, wanted: JobFilter, page: Paging) -> Page[ListedJob]:
+    """Your jobs, newest first. Where few match, a page can be short or empty and still have a `next`."""
+    return jobs.listing(database, caller.id, wanted, page.cursor, page.limit)
 
 
 @router.get("/{id}")
 async def show(job: CallersJob) -> Job:
     """A job's state, progress, energy and diagnostics."""
     return job
+
+
+@router.get("/{id}/spec", response_class=Response, responses={200: {"content": SPEC_CONTENT}})
+async def submitted_spec(store: TheStore, caller: Caller, job: CallersJob) -> Response:
+    """The spec that was submitted, without the keys that had their defaults."""
+    inputs = JobFolders(store, caller.id, job.id).inputs
+    return Response(await promptly(lambda: json.dumps(spec_table(inputs.read(SPEC)))), media_type="application/json")
+
+
+@router.get("/{id}/shards")
+def shards(database: TheDatabase, job: CallersJob, regions: bool = True) -> ShardMap:
+    """Which shards are done. Their regions never change, so a live map asks for them once."""
+    found = jobs.shard_map(database, job, regions)
+    if found is None:
+        raise HTTPException(410, "a job's map is kept for 7 days after it ends")
+    return found
 
 
 @router.post("/{id}/cancel")
@@ -69,26 +102,18 @@ def cancel(database: TheDatabase, caller: Caller, id: str) -> Job:
     return find_job(database, caller, id)
 
 
-async def _read_body(request: Request) -> bytearray:
-    too_large = HTTPException(413, f"a spec may hold at most {limits.SPEC_BYTES:,} bytes")
-    if int(request.headers.get("Content-Length", 0)) > limits.SPEC_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async for piece in request.stream():
-            body += piece
-            if len(body) > limits.SPEC_BYTES:
-                raise too_large
-    except ClientDisconnect:
-        raise HTTPException(400, "the body was cut short") from None
-    return body
+@router.post("/{id}/retry", status_code=202)
+def retry(
+    database: TheDatabase, caller: Submitting, id: str, changes: Retry | None = None, idempotency_key: RequestKey = None
+) -> Job:
+    """Take up a failed or cancelled job. For 7 days only what was not done is built; after that it starts over."""
+    jobs.retry(database, caller.id, id, changes.max_energy if changes else None, idempotency_key)
+    return find_job(database, caller, id)
 
 
-def _parse(body: bytearray) -> Spec:
-    try:
-        table = json.loads(body, object_pairs_hook=unique_keys)  # NaN is read, for the spec to refuse by its key.
-    except ValueError as error:
-        raise InputError(f"the body is not JSON: {error}") from None
-    except RecursionError:
-        raise InputError("the body is nested too deeply") from None
-    return parse_spec(table)
+@router.delete("/{id}", status_code=204)
+async def delete(database: TheDatabase, store: TheStore, caller: Caller, job: CallersJob) -> None:
+    """Delete a job that has ended, and free its part of your quota. Its entry in the ledger stays."""
+    await run_in_threadpool(jobs.begin_deleting, database, caller.id, job.id)
+    await promptly(JobFolders(store, caller.id, job.id).remove)
+    await run_in_threadpool(jobs.end_deleting, database, caller.id, job.id)

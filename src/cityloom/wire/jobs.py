@@ -1,4 +1,4 @@
-"""Jobs, as the API shows them."""
+"""Jobs, estimates and the ledger, as the API shows them."""
 
 from datetime import datetime
 from typing import Literal
@@ -6,6 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from cityloom.diagnostics import Diagnostic
+from cityloom.storage.manifest import Pin
+from cityloom.wire.accounts import MOST_ENERGY
+from cityloom.wire.common import Form, Page
 
 State = Literal["queued", "planning", "running", "waiting_for_energy", "finishing", "succeeded", "failed", "cancelled"]
 
@@ -18,23 +21,101 @@ class Shards(BaseModel):
 
 
 class JobEnergy(BaseModel):
-    """What a job was thought to cost, holds for the shards that are out, and has paid."""
+    """What a job was thought to cost, holds for the shards that are out, has paid, and may pay at most."""
 
     estimated: int
     reserved: int
     charged: int
+    max: int | None
 
 
-class Job(BaseModel):
-    """A job as it stands."""
+class Summary(BaseModel):
+    """A job's spec in brief."""
+
+    kind: str = Field(description="The spec's table: `grid` or `object`.")
+    goal: str
+    size: str = Field(description='For people: "12 × 9 tiles", or "3 variants".')
+    seed: int
+    interiors: bool
+
+
+class ListedJob(BaseModel):
+    """A job as a list shows it."""
 
     id: str
+    owner: str
     state: State
+    summary: Summary
     shards: Shards
     energy: JobEnergy
-    diagnostics: list[Diagnostic]
+    bytes: int = Field(description="Of the shards that are done, and in the end of the whole result.")
+    retries: int
     fault: Literal["input", "service"] | None = Field(description="Why a job failed.")
+    waiting_for: Literal["worker", "store"] | None = Field(description="The part of the service that holds it up.")
     engine: str | None = Field(description="The engine version that planned the job, and alone builds it.")
     created_at: datetime
     resumes_at: datetime | None = Field(description="When a wait for energy ends; null where nothing refills.")
     ended_at: datetime | None
+
+
+class Job(ListedJob):
+    """A job as it stands."""
+
+    diagnostics: list[Diagnostic]
+    grammars: list[Pin] = Field(description="The versions that it pinned in the repository.")
+
+
+class ShardMap(BaseModel):
+    """Which of a job's shards are done."""
+
+    total: int
+    done: str = Field(description="A bit a shard, in base64. Shard 0 is the highest bit of the first byte.")
+    regions: list[tuple[int, int]] | None = Field(description="Each shard's region, unless they were not asked for.")
+
+
+class Retry(Form):
+    """What a retry changes."""
+
+    max_energy: int | None = Field(None, ge=1, le=2**53, description="For the whole job, with what it has spent.")
+
+
+class PendingEstimate(BaseModel):
+    """An estimate that a worker has yet to make."""
+
+    id: str
+
+
+class Estimate(BaseModel):
+    """What a spec would take."""
+
+    id: str
+    shards: int
+    bytes: int
+    energy: int
+    cpu_seconds: float = Field(description="On one core of the worker that made the estimate.")
+    seconds: float | None = Field(
+        description="On the live workers, with the wait for your refill. Null if there is none of either."
+    )
+    diagnostics: list[Diagnostic]
+
+
+class Grant(Form):
+    """Energy that an operator gives."""
+
+    amount: int = Field(ge=1, le=MOST_ENERGY)
+
+
+class LedgerEntry(BaseModel):
+    """What one job or grant has added to a balance."""
+
+    kind: Literal["job", "grant"]
+    id: str
+    amount: int = Field(description="Negative for a job, and growing while it runs.")
+    at: datetime = Field(description="When it first changed the balance.")
+
+
+class LedgerPage(Page[LedgerEntry]):
+    """Part of a ledger, newest first. `opening` and the entries of all pages add up to `balance`."""
+
+    opening: int = Field(description="The starting balance, all refills, and entries too old to be listed.")
+    balance: int = Field(description="What is available and what is reserved.")

@@ -1,0 +1,19 @@
+-- Queue an estimate. Returns false if the account has too many under way, since each holds its spec in Redis.
+--
+-- Writes job:J, job:J:spec, asked, account:A:asked, task:T and queue:Q:*.
+--
+-- A repeat finds its estimate.
+
+local id, account_id, queue, spec, most = unpack(ARGV)
+
+if not fetch_job(id) then
+  local asked = key('account', account_id, 'asked')
+  if redis.call('SCARD', asked) >= tonumber(most) then
+    return cjson.encode(false)
+  end
+  redis.call('SADD', asked, id)
+  redis.call('ZADD', key('asked'), now + ESTIMATE_KEPT, id)
+  redis.call('SET', key('job', id, 'spec'), spec)
+  queue_free_task(create_job(id, account_id, queue, {estimate = 1}), 'estimate')
+end
+return cjson.encode(true)

@@ -1,0 +1,66 @@
+"""What an operator watches, read at one instant."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from cityloom.scheduler.database import Database
+
+_STATES = ("queued", "planning", "running", "finishing", "succeeded", "failed", "cancelled")
+_CAUSES = ("overrun", "death", "crash", "store", "outage", "lost")
+#: The histogram's bounds, as powers of two of milliseconds: from 16 ms to 262 s.
+_POWERS = range(4, 19)
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Each bucket is a bound, and how many values were no greater. The last bound is infinite."""
+
+    buckets: list[tuple[float, int]]
+    sum: float
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    #: By queue, the tasks that no worker holds yet.
+    queue_depth: dict[str, int]
+    #: By state. A job that waits for energy counts as running, and its account among the paced ones.
+    jobs: dict[str, int]
+    paced_accounts: int
+    #: These three are by engine version.
+    unfinished: dict[str, int]
+    workers: dict[str, int]
+    processes: dict[str, int]
+    shard_seconds: Histogram
+    retries: dict[str, int]
+    energy_charged: int
+    energy_reserved: int
+
+
+def snapshot(database: Database) -> Snapshot:
+    reply = database.run("statistics")
+    counters = Counter(dict(zip(reply["counters"][::2], map(int, reply["counters"][1::2]), strict=True)))
+
+    def family(prefix: str) -> dict[str, int]:
+        return {name.removeprefix(prefix): value for name, value in counters.items() if name.startswith(prefix)}
+
+    processes = Counter[str]()
+    for engine, concurrency in reply["workers"]:
+        processes[engine] += int(concurrency)
+    shards = family("shards:")
+    buckets = [
+        (2**bound / 1000, sum(count for power, count in shards.items() if int(power) <= bound))
+        for bound in (*_POWERS, math.inf)
+    ]
+    return Snapshot(
+        queue_depth=dict(reply["depth"]),
+        jobs={state: counters[f"jobs:{state}"] for state in _STATES},
+        paced_accounts=reply["paced"],
+        unfinished=family("unfinished:"),
+        workers=dict(Counter(engine for engine, _ in reply["workers"])),
+        processes=dict(processes),
+        shard_seconds=Histogram(buckets, counters["milliseconds"] / 1000),
+        retries={cause: counters[f"retries:{cause}"] for cause in _CAUSES},
+        energy_charged=counters["charged"],
+        energy_reserved=counters["reserved"],
+    )

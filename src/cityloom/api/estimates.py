@@ -1,0 +1,47 @@
+"""What a spec would take, before it is submitted."""
+
+import time
+from typing import Any
+
+import anyio
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+
+from cityloom import limits
+from cityloom.accounts.folders import stored_spec
+from cityloom.api.bodies import large_body
+from cityloom.api.context import Caller, TheDatabase
+from cityloom.api.specs import SPEC_BODY, SentSpec
+from cityloom.scheduler import estimates
+from cityloom.wire.jobs import Estimate, PendingEstimate
+
+router = APIRouter(prefix="/v1/estimates", tags=["jobs"])
+
+_WAIT_SECONDS = 8
+_PAUSE_SECONDS = 0.05
+_PENDING: dict[int | str, dict[str, Any]] = {202: {"model": PendingEstimate, "description": "Not ready yet"}}
+
+
+@router.post("", response_model=Estimate, responses=_PENDING, openapi_extra=SPEC_BODY)
+@large_body(limits.SPEC_BYTES)
+async def ask(request: Request, database: TheDatabase, caller: Caller, spec: SentSpec) -> Estimate | Response:
+    """Have a worker estimate a spec, for free. If that takes over 8 s, `Location` says where the answer will be."""
+    estimate = await run_in_threadpool(lambda: estimates.ask(database, caller.id, stored_spec(spec)))
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        await anyio.sleep(_PAUSE_SECONDS)
+        answer = await run_in_threadpool(look, database, caller, estimate)
+        if isinstance(answer, Estimate) or time.monotonic() > deadline or request.app.state.stopping():
+            return answer
+
+
+@router.get("/{id}", response_model=Estimate, responses=_PENDING)
+def look(database: TheDatabase, caller: Caller, id: str) -> Estimate | Response:
+    """An estimate that was asked for. It is kept for ten minutes."""
+    try:
+        answer = estimates.answer(database, caller.id, id)
+    except estimates.EstimateFailedError as error:
+        raise HTTPException(500, str(error)) from None
+    headers = {"Location": f"{router.prefix}/{id}", "Retry-After": "1"}
+    return answer or JSONResponse(PendingEstimate(id=id).model_dump(), 202, headers)
