@@ -10,7 +10,6 @@ from cityloom.client.operators import OperatorCalls
 from cityloom.client.results import ResultCalls
 from cityloom.client.session import Session
 from cityloom.client.stored_login import credentials
-from cityloom.wire.accounts import Me
 
 
 class Client(JobCalls, AccountCalls, GrammarCalls, OperatorCalls, ResultCalls, Calls):
@@ -36,7 +35,3 @@ class Client(JobCalls, AccountCalls, GrammarCalls, OperatorCalls, ResultCalls, C
 
     def close(self) -> None:
         self._session.close()
-
-    def me(self) -> Me:
-        """The account's name and energy."""
-        return self._call(Me, "GET", "/v1/me")

@@ -1,0 +1,114 @@
+"""The `job` commands about a result: `download`, `nodes`, and its links."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from cityloom.cli.jobs import job_app
+from cityloom.cli.report import AsJson, print_json, print_table, printable, progress_bar
+from cityloom.cli.results import AlwaysJson, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
+from cityloom.errors import InputError
+
+_Job = Annotated[str, typer.Argument(help="A job's id.")]
+_SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
+
+
+@job_app.command()
+def download(
+    job: Annotated[str, typer.Argument(help="A job's id, or a link.")],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="DEST", help="A folder, or s3://bucket/prefix.")],
+    as_json: AsJson = False,
+) -> None:
+    """Save a result, checking every hash. Run it again to go on after an interruption."""
+    from cityloom.client import Client, download_link
+    from cityloom.storage.location import is_link
+
+    with progress_bar() as show:
+        if is_link(job):
+            manifest = download_link(job, output, lambda done, total: show("downloading", done, total))
+        else:
+            with Client() as client:
+                manifest = client.download(job, output, lambda done, total: show("downloading", done, total))
+    if as_json:
+        print_json(manifest.totals)
+    else:
+        print(f"{printable(output)}: {manifest.totals.shards:,} shards, {manifest.totals.bytes:,} bytes")
+
+
+@job_app.command()
+def nodes(
+    job: _Job,
+    name: Names = None,
+    ontology: Ontology = None,
+    where: Where = None,
+    area: NodeArea = None,
+    id: NodeId = None,
+    parent: Parent = None,
+    roots: Roots = False,
+    as_json: AlwaysJson = True,
+) -> None:
+    """Print a job's parse tree, or part of it, one JSON object a line, without downloading it."""
+    from cityloom.client import Client
+    from cityloom.results.query import condition
+
+    values = dict(map(condition, where or ()))
+    with Client() as client:
+        found = client.nodes(
+            job, name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots
+        )
+        print_lines(node.model_dump() for node in found)
+
+
+@job_app.command()
+def link(
+    job: _Job,
+    name: Annotated[str, typer.Option(help="A note of whom or what it is for.")] = "",
+    expires: Annotated[str | None, typer.Option(metavar="TIME", help="How long it lasts: 30m, 12h, 7d.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a new read-only link to a job's result."""
+    from cityloom.client import Client
+
+    seconds = None if expires is None else _duration(expires)
+    with Client() as client:
+        made = client.create_link(job, name, expires_in=seconds)
+    if as_json:
+        print_json(made)
+    else:
+        print(f"Link {made.id} lets anybody read this result. Its address cannot be shown again:", file=sys.stderr)
+        print(made.url)
+
+
+@job_app.command()
+def links(job: _Job, as_json: AsJson = False) -> None:
+    """List a job's links."""
+    from cityloom.client import Client
+
+    with Client() as client:
+        print_table(
+            client.links(job),
+            {
+                "id": lambda link: link.id,
+                "created": lambda link: link.created_at,
+                "expires": lambda link: link.expires_at or "never",
+                "name": lambda link: link.name,
+            },
+            as_json,
+        )
+
+
+@job_app.command()
+def unlink(job: _Job, link: Annotated[str, typer.Argument(help="A link's id, as `job links` lists it.")]) -> None:
+    """Revoke a link."""
+    from cityloom.client import Client
+
+    with Client() as client:
+        client.revoke_link(job, link)
+
+
+def _duration(text: str) -> int:
+    if (parts := re.fullmatch("([0-9]{1,9})([smhd])", text)) is None:
+        raise InputError(f"--expires takes a time such as 90s, 30m, 12h or 7d, not {text!r}")
+    return int(parts[1]) * _SECONDS[parts[2]]
