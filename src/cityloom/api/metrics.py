@@ -1,6 +1,7 @@
 """The service's figures for Prometheus. They come from Redis, so every API process gives the same."""
 
 import hmac
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,7 +11,6 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPAuthorizationCredentials
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
-from prometheus_client.utils import floatToGoString
 
 from cityloom.api.context import TheDatabase, TheSettings, bearer_scheme, find_caller
 from cityloom.scheduler.statistics import Snapshot, snapshot
@@ -54,7 +54,7 @@ class _Figures:
             for value, count in sorted(values.items()):
                 family.add_metric([value], count)
             yield family
-        buckets = [(floatToGoString(bound), count) for bound, count in now.shard_seconds.buckets]
+        buckets = [("+Inf" if bound == math.inf else str(bound), count) for bound, count in now.shard_seconds.buckets]
         yield HistogramMetricFamily(
             "cityloom_shard_seconds", "The time to build a shard", buckets, now.shard_seconds.sum
         )
