@@ -8,7 +8,11 @@ from fastapi import FastAPI
 
 from cityloom.api import (
     account,
+    all_jobs,
     auth,
+    energy,
+    estimates,
+    events,
     files,
     grammars,
     health,
@@ -55,6 +59,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         responses={"default": {"description": "What went wrong", "content": problem}},
     )
     app.state.database, app.state.store, app.state.settings = database, store, settings
+    app.state.stopping = lambda: False
     app.state.shelves = Shelves()
     app.state.hashing = Hashing()
     for module in (
@@ -66,6 +71,10 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         teams,
         operators,
         jobs,
+        events,
+        estimates,
+        energy,
+        all_jobs,
         files,
         nodes,
         links,
@@ -80,7 +89,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
 
 
 def create_server(app: FastAPI, settings: ApiSettings, host: str, port: int) -> uvicorn.Server:
-    return uvicorn.Server(
+    server = uvicorn.Server(
         uvicorn.Config(
             app,
             host,
@@ -91,6 +100,8 @@ def create_server(app: FastAPI, settings: ApiSettings, host: str, port: int) -> 
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
     )
+    app.state.stopping = lambda: server.should_exit
+    return server
 
 
 def run_api(settings: ApiSettings, host: str, port: int) -> None:
