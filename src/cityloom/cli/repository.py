@@ -59,14 +59,11 @@ def push(
             raise InputError(f"{problem}; see it with 'cityloom grammar pull', or push with --force") from None
         seen.note(saved.version)
     if as_json:
-        return print_json(saved)
-    print_diagnostics(saved.diagnostics)
-    outcome = "is unchanged" if saved.version == newest else "is saved"
-    print(
-        printable(
-            f"{saved.name}@{saved.version} {outcome} ({saved.visibility}): {', '.join(saved.goals) or 'no goals'}"
-        )
-    )
+        print_json(saved)
+    else:
+        print_diagnostics(saved.diagnostics)
+        outcome, goals = "is unchanged" if saved.version == newest else "is saved", ", ".join(saved.goals) or "no goals"
+        print(printable(f"{saved.name}@{saved.version} {outcome} ({saved.visibility}): {goals}"))
 
 
 @_grammar.command()
