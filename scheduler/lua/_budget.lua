@@ -66,6 +66,10 @@ local function decide(account, shard)
   return 'refill', budget
 end
 
+local function stands_aside(job)
+  return tonumber(redis.call('ZSCORE', key('queue', job.queue, 'jobs', job.account), job.id)) >= PARKED
+end
+
 -- Add to a job's table what is worked out and never stored: one refill would change it on all of an account's jobs.
 local function describe(job)
   job.owner = redis.call('HGET', key('account', job.account), 'username')
@@ -76,9 +80,14 @@ local function describe(job)
   job.waiting_for = processes(job.queue) == 0 and 'worker' or job.store_fails and 'store' or nil
   if job.state == 'running' and job.reserved == 0 then
     local account = fetch_account(job.account)
-    local verdict, budget = decide(account, next_shard(job.queue, job.account))
+    local shard = next_shard(job.queue, job.account)
+    local verdict, budget = decide(account, shard)
     if verdict == 'refill' then
-      job.state, job.resumes_at = 'waiting_for_energy', refilled_by(account, budget)
+      job.resumes_at = refilled_by(account, budget)
+      -- Another job that would wait for ever is about to stand aside, and this one may yet be paid for.
+      if job.resumes_at or shard.job.id == job.id or stands_aside(job) then
+        job.state = 'waiting_for_energy'
+      end
     end
   end
   return job

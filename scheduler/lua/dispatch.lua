@@ -94,8 +94,7 @@ end
 
 -- Let an account's other jobs pass this one. Returns false if it had stood aside already, as they then all have.
 local function stand_aside(job)
-  local jobs = key('queue', job.queue, 'jobs', job.account)
-  return tonumber(redis.call('ZSCORE', jobs, job.id)) < PARKED and redis.call('ZINCRBY', jobs, PARKED, job.id)
+  return not stands_aside(job) and redis.call('ZINCRBY', key('queue', job.queue, 'jobs', job.account), PARKED, job.id)
 end
 
 -- Returns whether the account stays in the turns. One that leaves comes back with its refill or its next settlement.

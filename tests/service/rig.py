@@ -3,12 +3,15 @@
 import secrets
 
 from cityloom.accounts.registry import authenticate, create_account
-from cityloom.scheduler import energy, jobs, tasks
+from cityloom.scheduler import energy, jobs, presence, tasks
 from cityloom.scheduler.database import Database, key
 from cityloom.scheduler.dispatch import dispatch
+from cityloom.scheduler.tasks import Planned
+from cityloom.specerrors import parse_spec
 
 ENGINE = "test"
 LEASE_SECONDS = 600
+SHARD_BYTES = 1000
 
 
 class RepeatingDatabase(Database):
@@ -24,18 +27,24 @@ class RepeatingDatabase(Database):
 class Rig:
     def __init__(self, database):
         self.database = database
-        self.window = 8
         self.owners = {}
         with database.connection() as connection:
             self.redis = connection
         self.redis.config_set("appendonly", "no")  # These tests never restart it, and run thousands of scripts.
+        self.set_window(8)
 
-    def account(self, capacity=1_000_000, refill_per_hour=0):
-        token = create_account(self.database, secrets.token_hex(4), capacity, refill_per_hour)
+    def set_window(self, window):
+        """Announce the one worker that makes the window this size, and that never falls silent."""
+        presence.announce(self.database, "worker", ENGINE, window - 1)
+        self.redis.zadd(key("workers"), {"worker": "inf"})
+
+    def account(self, capacity=1_000_000, refill_per_hour=0, **terms):
+        token = create_account(self.database, secrets.token_hex(4), capacity, refill_per_hour, **terms)
         return authenticate(self.database, token).id
 
-    def submit(self, account, max_energy=None):
-        job = jobs.submit(self.database, account, jobs.new_id(), b"{}", max_energy)
+    def submit(self, account, max_energy=None, goal="Tile"):
+        spec = parse_spec({"grid": {"width": 1, "length": 1, "goal": goal}, "max_energy": max_energy})
+        job = jobs.submit(self.database, account, jobs.new_id(), spec)
         self.owners[job] = account
         return job
 
@@ -43,14 +52,18 @@ class Rig:
         """Submit and plan each (account, estimates), with no shard dispatched in between."""
         estimates = {self.submit(account, max_energy): shards for account, shards in requests}
         for task in self.take():
-            tasks.planned(self.database, task, engine, estimates[task.job], [])
+            self.plan(task, estimates[task.job], engine)
         return list(estimates)
+
+    def plan(self, task, estimates, engine=ENGINE):
+        regions = [(index, -1) for index in range(len(estimates))]
+        tasks.planned(self.database, task, engine, Planned("plan", estimates, regions))
 
     def planned_job(self, account, estimates, **options):
         return self.planned_jobs((account, estimates), **options)[0]
 
     def dispatch(self):
-        return dispatch(self.database, LEASE_SECONDS, self.window).messages
+        return dispatch(self.database, LEASE_SECONDS).messages
 
     def claim(self, message, engine=ENGINE):
         return tasks.claim(self.database, message.task, message.token, secrets.token_hex(4), engine)
@@ -62,11 +75,11 @@ class Rig:
     def work(self, task, cost):
         """End a task as a worker would whose shard truly costs `cost`."""
         if task.step == "finish":
-            tasks.finished(self.database, task, [])
+            tasks.finished(self.database, task, self.status(task.job).bytes, [])
         elif cost > task.budget:
             tasks.overrun(self.database, task)
         else:
-            tasks.built(self.database, task, cost, f"record {task.index}")
+            tasks.built(self.database, task, cost, SHARD_BYTES, f"record {task.index}")
 
     def drain(self, cost):
         """Work until nothing more is dispatched, and return the budgets that shards were given."""
@@ -83,12 +96,23 @@ class Rig:
     def cancel(self, job):
         jobs.cancel(self.database, self.owners[job], job)
 
+    def retry(self, job, max_energy=None, request=None):
+        jobs.retry(self.database, self.owners[job], job, max_energy, request)
+
+    def delete(self, job):
+        jobs.begin_deleting(self.database, self.owners[job], job)
+        jobs.end_deleting(self.database, self.owners.pop(job), job)
+
+    def stored_bytes(self, account):
+        return int(self.redis.hget(key("account", account), "stored_bytes") or 0)
+
     def balance(self, account):
         """The balance, once it is checked against the ledger."""
-        ledger, balance = energy.ledger(self.database, account), energy.balance(self.database, account)
-        assert ledger.opening + sum(ledger.entries.values()) == ledger.balance
+        ledger, balance = energy.ledger(self.database, account, limit=2000), energy.balance(self.database, account)
+        assert ledger.opening + sum(entry.amount for entry in ledger.items) == ledger.balance
         assert min(balance.available, balance.reserved) >= 0
-        assert balance.available + balance.reserved <= balance.capacity
+        granted = sum(entry.amount for entry in ledger.items if entry.kind == "grant")
+        assert balance.available + balance.reserved <= balance.capacity + granted
         return balance
 
     # Redis's clock cannot be set, so time passes by moving the stored times back.
@@ -101,6 +125,12 @@ class Rig:
         milliseconds = round(hours * 3_600_000)
         self.redis.hincrby(key("account", account), "refilled_at", -milliseconds)
         self.redis.zadd(key("paced"), {account: -milliseconds}, xx=True, incr=True)
+
+    def pass_week(self, job):
+        """Expire those of a job's keys that are set to."""
+        for name in self.redis.keys(key("job", job, "*")):
+            if self.redis.ttl(name) > 0:
+                self.redis.delete(name)
 
     def pass_outage(self):
         self.redis.decrby(key("pulse"), 2000 * LEASE_SECONDS)

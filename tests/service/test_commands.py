@@ -1,11 +1,13 @@
-"""`cityloom account create` and `cityloom submit`, and what the service's commands say about their settings."""
+"""The commands for jobs and energy, and what the service's commands say about their settings."""
 
 import json
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
 import cityloom
+from cityloom.cli import app
 from cityloom.client import Client, ServiceError
 from cityloom.errors import InputError
 from cityloom.storage import open_store
@@ -40,9 +42,29 @@ def test_a_new_account_submits_and_gets_the_folder_that_generate_writes(service,
     assert "already an account named 'Ada'" in again.stderr
 
 
-def test_without_a_folder_submit_prints_the_jobs_id(service, user, spec):
-    run = service.command("submit", spec, CITYLOOM_TOKEN=user.token)
-    assert user.client.wait(run.stdout.strip()).state == "succeeded"
+def test_a_job_is_stopped_retried_listed_and_deleted_by_commands(service, user, spec, monkeypatch):
+    monkeypatch.setenv("CITYLOOM_URL", service.url)
+    monkeypatch.setenv("CITYLOOM_TOKEN", user.token)
+
+    def run(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+    job = run("submit", spec, "--max-energy", 1).strip()
+    with pytest.raises(InputError, match="needs more than 1 energy"):
+        run("job", "follow", job)
+    assert run("job", "retry", job, "--max-energy", 9000, "--wait").startswith(f"{job}: 3 shards")
+    assert json.loads(run("job", "cancel", job, "--json"))["state"] == "succeeded"
+    assert "3 of 3" in run("job", "show", job)
+    assert json.loads(run("job", "show", job, "--spec"))["max_energy"] == 1
+    assert "Block, 6 × 2 tiles" in run("job", "list", "--state", "succeeded", "--since", "2020-01-01")
+    run("job", "delete", job)
+    assert run("job", "list", "--json") == ""
+
+    monkeypatch.setenv("CITYLOOM_REDIS_URL", service.env["CITYLOOM_REDIS_URL"])
+    run("account", "grant", user.client.me().username, 5000)
+    listed = run("ledger").splitlines()
+    assert (listed[1].split()[-1], listed[2].split()[-2]) == ("+5,000", job)
+    assert listed[-1] == f"Balance: {user.client.me().energy.available:,}"
 
 
 def test_a_failed_job_exits_2_with_its_diagnostics_and_spares_the_earlier_result(service, user, spec, tmp_path):

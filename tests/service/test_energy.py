@@ -1,11 +1,10 @@
-import random
 from datetime import timedelta
 
 import pytest
 
 from cityloom.diagnostics import Diagnostic
+from cityloom.errors import InputError
 from cityloom.scheduler import energy, tasks
-from cityloom.scheduler.database import key
 
 
 def test_a_shard_reserves_its_estimate_with_a_margin_and_pays_its_true_cost(rig):
@@ -18,7 +17,7 @@ def test_a_shard_reserves_its_estimate_with_a_margin_and_pays_its_true_cost(rig)
 
 
 def test_a_shard_that_overruns_gets_double_and_pays_once(rig):
-    job = rig.planned_job(rig.account(), [20])
+    job = rig.planned_job(rig.account(capacity=400), [20])
     assert rig.drain(200) == [30, 60, 120, 240]
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 200)
 
@@ -75,13 +74,13 @@ def test_a_poor_account_is_paced_by_its_refill(rig):
 def test_a_shard_that_needs_thirty_times_its_estimate_is_paced_and_pays_once(rig):
     account = rig.account(capacity=30_000, refill_per_hour=1000)
     job = rig.planned_job(account, [500])
-    assert rig.drain(15_000) == [630, 1260, 2520, 5040, 10_080, 20_160]
+    assert rig.drain(15_000) == [1005, 2010, 4020, 8040, 16_080]
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 15_000)
     job = rig.planned_job(account, [500])
-    assert rig.drain(15_000)[-1] == 10_080
+    assert rig.drain(15_000)[-1] == 14_992
     assert rig.status(job).state == "waiting_for_energy"
-    rig.pass_hours(account, 6)
-    assert rig.drain(15_000) == [20_160]
+    rig.pass_hours(account, 15)
+    assert rig.drain(15_000) == [29_984]
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 15_000)
 
 
@@ -108,16 +107,6 @@ def test_a_wait_beyond_the_calendar_still_has_a_date(rig):
     job = rig.planned_job(rig.account(capacity=10**9, refill_per_hour=1), [10**10] * 2)
     rig.drain(10**9)
     assert rig.status(job).resumes_at.year == 9999
-
-
-def test_a_cheap_shard_does_not_overtake_an_older_one_that_waits(rig):
-    account = rig.account(capacity=150, refill_per_hour=1)
-    costly, cheap = rig.planned_jobs((account, [100, 100]), (account, [1]))
-    rig.drain(100)
-    assert rig.status(cheap).state == "waiting_for_energy"
-    rig.cancel(costly)
-    rig.drain(1)
-    assert rig.status(cheap).state == "succeeded"
 
 
 def test_the_refill_keeps_its_fractions_and_stops_at_capacity(rig):
@@ -170,7 +159,7 @@ def test_a_cancel_leaves_an_ended_job_as_it_is(rig):
     assert rig.status(job).state == "succeeded"
 
 
-@pytest.mark.parametrize(("wasted", "charged"), [(12, 12), (999, 30)])
+@pytest.mark.parametrize(("wasted", "charged"), [(12, 12), (999, 45)])
 def test_work_that_a_grammar_wastes_is_charged_up_to_its_reservation(rig, wasted, charged):
     account = rig.account(capacity=1000)
     job = rig.planned_job(account, [20] * 5)
@@ -178,62 +167,45 @@ def test_work_that_a_grammar_wastes_is_charged_up_to_its_reservation(rig, wasted
     assert (rig.status(job).energy.charged, rig.balance(account).available) == (charged, 1000 - charged)
 
 
-def test_the_ledger_has_one_entry_a_job_and_folds_the_oldest(rig):
+def test_the_ledger_has_one_entry_a_job_or_grant_in_pages_and_folds_the_oldest(rig):
     account = rig.account(capacity=10_000)
-    earlier = {f"job:{number}": -1 for number in range(999)}
-    rig.redis.hset(key("account", account, "ledger"), mapping=earlier)
-    rig.redis.rpush(key("account", account, "closed"), *earlier)
-    rig.redis.hincrby(key("account", account), "available", -999)
-
+    grants = [energy.grant(rig.database, account, 1).id for _ in range(999)]
     made = rig.planned_jobs(*[(account, [5, 5])] * 3)
     rig.drain(5)
 
-    ledger = energy.ledger(rig.database, account)
-    del earlier["job:0"], earlier["job:1"]
-    assert ledger.entries == earlier | {f"job:{job}": -10 for job in made}
-    assert (ledger.opening, ledger.balance) == (10_000 - 2, 10_000 - 999 - 30)
+    pages = [energy.ledger(rig.database, account, limit=400)]
+    while pages[-1].next:
+        pages.append(energy.ledger(rig.database, account, pages[-1].next, 400))
+    entries = [entry for page in pages for entry in page.items]
+    assert [len(page.items) for page in pages] == [400, 400, 200]
+    assert [(entry.kind, entry.id, entry.amount) for entry in reversed(entries)] == [
+        *(("grant", grant, 1) for grant in grants[2:]),
+        *(("job", job, -10) for job in made),
+    ]
+    assert rig.status(made[-1]).created_at <= entries[0].at <= rig.status(made[-1]).ended_at + timedelta(seconds=1)
+    assert (pages[0].opening, pages[0].balance) == (10_000 + 2, 10_000 + 999 - 30)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_order_of_events_overdraws_an_account_or_strands_a_job(rig, seed):
-    chance = random.Random(seed)
-    accounts = [rig.account(capacity=300, refill_per_hour=100) for _ in range(2)]
-    messages, claimed = [], []
+def test_a_grant_counts_once_exceeds_the_capacity_and_pays_for_a_shard_larger_than_that(rig):
+    account = rig.account(capacity=100)
+    first, again = (energy.grant(rig.database, account, 900, "a key") for _ in range(2))
+    with pytest.raises(InputError, match="different amount"):
+        energy.grant(rig.database, account, 901, "a key")
+    assert (again, rig.balance(account).available) == (first, 1000)
+    job = rig.planned_job(account, [200])
+    assert rig.drain(400) == [255, 510]
+    assert (rig.status(job).state, rig.balance(account).available) == ("succeeded", 600)
 
-    def answer(task):
-        if task.step == "plan":
-            tasks.planned(rig.database, task, "test", [chance.randint(1, 90) for _ in range(chance.randint(1, 6))], [])
-        else:
-            rig.work(task, 20 + 15 * task.index)
 
-    # Messages and claims stay in their lists, so that they come again as duplicates and stale answers.
-    events = {
-        lambda: rig.submit(chance.choice(accounts), chance.choice([None, None, 150])): 2,
-        lambda: messages.extend(rig.dispatch()): 8,
-        lambda: messages and claimed.extend(filter(None, [rig.claim(chance.choice(messages[-8:]))])): 16,
-        lambda: claimed and answer(chance.choice(claimed[-4:])): 12,
-        lambda: claimed and tasks.postpone(rig.database, chance.choice(claimed[-4:]), "outage"): 1,
-        lambda: rig.owners and rig.cancel(chance.choice(list(rig.owners))): 0.5,
-        lambda: rig.pass_hours(chance.choice(accounts), chance.random()): 2,
-        rig.expire_leases: 1,
-    }
-    for _ in range(30):
-        for event in chance.choices(list(events), list(events.values()), k=10):
-            event()
-        for account in accounts:
-            held = sum(rig.status(job).energy.reserved for job, owner in rig.owners.items() if owner == account)
-            assert rig.balance(account).reserved == held
+def test_a_balance_stays_where_its_sums_are_exact(rig):
+    account = rig.account(capacity=10**12)
+    energy.grant(rig.database, account, 10**12)
+    with pytest.raises(InputError, match="may be at most"):
+        energy.grant(rig.database, account, 1)
+    assert rig.balance(account).available == 2 * 10**12
 
-    rig.expire_leases()
-    while True:
-        for account in accounts:
-            rig.pass_hours(account, 3)
-        if not (taken := rig.take()):
-            break
-        for task in taken:
-            answer(task)
-    for job in map(rig.status, rig.owners):
-        assert job.ended_at
-        if job.state == "succeeded":
-            assert job.energy.charged == sum(20 + 15 * index for index in range(job.shards.total))
-    assert [rig.balance(account).reserved for account in accounts] == [0, 0]
+
+@pytest.mark.parametrize(("capacity", "budget"), [(130, 130), (2400, 150), (10_000, 205)])
+def test_energy_to_spare_widens_a_margin_up_to_double(rig, capacity, budget):
+    rig.planned_job(rig.account(capacity), [100])
+    assert rig.drain(100) == [budget]

@@ -7,7 +7,6 @@ import pytest
 
 import cityloom
 from cityloom.errors import InputError
-from cityloom.scheduler.energy import ledger
 from cityloom.specerrors import parse_spec
 from tests.servers import wait_until
 from tests.service.faulty_worker import Fault
@@ -23,7 +22,7 @@ def block(s: Shape) -> None:
 
 
 @pytest.fixture
-def same_as_embedded(service, tmp_path):
+def same_as_embedded(tmp_path):
     """Check that a job succeeded, with the files and the cost of an embedded run, and that it was charged once."""
 
     def check(user, job, spec):
@@ -31,7 +30,8 @@ def same_as_embedded(service, tmp_path):
         embedded = cityloom.generate(spec, tmp_path / "embedded", workers=1)
         assert shard_hashes(user.client.download(job.id, tmp_path / "served")) == shard_hashes(embedded)
         assert job.energy.charged == embedded.totals.energy
-        assert ledger(service.database, user.id).entries == {f"job:{job.id}": -embedded.totals.energy}
+        assert [(entry.id, entry.amount) for entry in user.client.ledger().items] == [(job.id, -job.energy.charged)]
+        assert job.bytes == embedded.totals.bytes
         assert user.client.me().energy.reserved == 0
 
     return check

@@ -13,7 +13,7 @@ def test_a_job_goes_through_its_states_in_order(rig):
     states = [rig.status(job).state]
     (plan,) = rig.take()
     states.append(rig.status(job).state)
-    tasks.planned(rig.database, plan, ENGINE, [10, 20], [])
+    rig.plan(plan, [10, 20])
     states.append(rig.status(job).state)
     for task in reversed(rig.take()):
         rig.work(task, 7)
@@ -26,21 +26,13 @@ def test_a_job_goes_through_its_states_in_order(rig):
 
 
 def test_the_window_bounds_the_tasks_that_no_worker_holds(rig):
-    rig.window = 3
+    rig.set_window(3)
     rig.planned_job(rig.account(), [1] * 100)
     messages = rig.dispatch()
     assert len(messages) == 3
     assert rig.dispatch() == []
     rig.claim(messages[0])
     assert len(rig.dispatch()) == 1
-
-
-def test_accounts_take_turns_and_each_serves_its_oldest_job_first(rig):
-    rig.window = 6
-    big, small = rig.account(), rig.account()
-    older, newer, other = rig.planned_jobs((big, [1] * 3), (big, [1] * 50), (small, [1] * 2))
-    order = [(task.job, task.index) for task in rig.take()]
-    assert order == [(older, 0), (other, 0), (older, 1), (other, 1), (older, 2), (newer, 0)]
 
 
 def test_a_duplicate_message_cannot_be_claimed(rig):
@@ -91,12 +83,13 @@ def test_a_stale_token_changes_nothing(rig):
 
     assert rig.claim(message) is None
     assert not tasks.renew(rig.database, stale)
-    tasks.built(rig.database, stale, 3, "stale")
+    tasks.built(rig.database, stale, 3, 3, "stale")
     tasks.overrun(rig.database, stale)
     tasks.reject(rig.database, stale, 3, [Diagnostic("error", "stale")])
     tasks.postpone(rig.database, stale, "crash")
-    tasks.planned(rig.database, stale, "other", [1, 1], [])
-    tasks.finished(rig.database, stale, [])
+    rig.plan(stale, [1, 1], "other")
+    tasks.finished(rig.database, stale, 3, [])
+    tasks.estimated(rig.database, stale, ENGINE, {}, [])
 
     assert (rig.status(job), rig.balance(account)) == before
     rig.work(current, 10)
@@ -139,14 +132,19 @@ def test_a_lease_lost_in_an_outage_is_not_an_attempt(rig):
 
 
 def test_an_outage_of_the_store_is_not_an_attempt_and_draws_in_no_more_shards(rig):
-    rig.window = 2
+    rig.set_window(2)
     job = rig.planned_job(rig.account(), [10] * 50)
     for _ in range(10):
         taken = rig.take()
         assert [task.index for task in taken] == [0, 1]
         for task in taken:
-            tasks.postpone(rig.database, task, "outage")
+            tasks.postpone(rig.database, task, "store")
         rig.expire_leases()
+    assert rig.status(job).waiting_for == "store"
+    assert "store is down or refuses" in rig.status(job).diagnostics[0].message
+    rig.work(rig.take()[0], 10)
+    assert (rig.status(job).waiting_for, rig.status(job).diagnostics) == (None, [])
+    rig.expire_leases()
     rig.drain(10)
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 500)
 
@@ -161,15 +159,17 @@ def test_a_worker_of_another_engine_version_never_gets_a_shard(rig):
 
 def test_a_version_that_has_no_workers_does_not_hold_up_the_others(rig):
     account = rig.account()
-    rig.planned_job(account, [10] * 50, engine="old")
-    assert len(rig.dispatch()) == rig.window
+    stranded = rig.planned_job(account, [10] * 50, engine="old")
+    assert len(rig.dispatch()) == 1
+    assert rig.status(stranded).waiting_for == "worker"
+    assert rig.status(stranded).diagnostics[0].message == "no worker of engine version old is running"
     job = rig.planned_job(account, [10] * 50)
     rig.drain(10)
     assert rig.status(job).state == "succeeded"
 
 
 @pytest.mark.parametrize("ending", ["succeeded", "failed", "cancelled"])
-def test_an_ended_job_keeps_nothing_per_shard(rig, ending):
+def test_what_an_ended_job_keeps_per_shard_expires(rig, ending):
     account = rig.account()
     job = rig.planned_job(account, [10] * 40)
     done, overran, held, *others = rig.take()
@@ -184,7 +184,11 @@ def test_an_ended_job_keeps_nothing_per_shard(rig, ending):
     rig.drain(10)
     assert rig.status(job).state == ending
     assert not tasks.renew(rig.database, others[0])
-    assert sorted(rig.redis.keys(f"*{job}*")) == [key("job", job), key("job", job, "diagnostics")]
+    assert 0 <= 7 * 86_400 - rig.redis.ttl(key("job", job, "done")) < 3600
+    rig.pass_week(job)
+    assert sorted(rig.redis.keys(f"*{job}*")) == [
+        key("job", job, *part) for part in ([], ["diagnostics"], ["grammars"])
+    ]
     assert rig.redis.keys(key("queue", "*")) + rig.redis.keys(key("leases")) == []
     with pytest.raises(tasks.JobEndedError):
         list(tasks.records(rig.database, job, 40))
@@ -221,6 +225,7 @@ def test_a_diagnostic_is_cut_to_what_the_api_can_send(rig):
 
 
 def test_data_of_another_layout_is_left_alone(rig):
+    rig.redis.flushall()
     rig.redis.set(key("layout"), 2)
     with pytest.raises(DatabaseError, match="has layout 2, and this version uses layout 1"):
         rig.account()

@@ -14,8 +14,9 @@ def test_work_resumes_after_redis_is_killed_and_a_shard_built_meanwhile_is_kept(
 
         redis.kill()
         service.gate.touch()
-        refusal = user.http.get("/v1/me")
-        assert (refusal.status_code, refusal.headers["Retry-After"], service.health()) == (503, "2", 503)
+        refusals = [user.http.get(path) for path in ("/v1/me", "/v1/jobs", f"/v1/jobs/{job.id}/events", "/healthz")]
+        refusals += [user.http.post(path, json=facades().model_dump()) for path in ("/v1/jobs", "/v1/estimates")]
+        assert {(refusal.status_code, refusal.headers["Retry-After"]) for refusal in refusals} == {(503, "2")}
         wait_until(lambda: f"task {job.id}:1 ran" in service.log(), 60, "the shard to be built")
         wait_until(lambda: "trying until it can" in service.log(), 60, "the scheduler to notice")
         redis.start()
@@ -41,6 +42,7 @@ def test_work_resumes_after_s3_has_been_away_for_more_tries_than_a_crash_gets(
         assert refusal.status_code == 503
         assert "s3://" not in refusal.text
         wait_until(lambda: service.log().count("is postponed") >= 4, 90, "the worker to meet the outage")
+        assert user.client.job(job.id).waiting_for == "store"
         relay.mode = "open"
 
         ended = user.client.wait(job.id)
@@ -64,6 +66,9 @@ def test_on_sigterm_each_process_exits_0_and_a_worker_first_finishes_its_shard(t
         service.gate.touch()
         assert worker.wait(30) == 0
         assert user.client.job(job.id).shards.done == 2
-        service.api.terminate()
+        assert user.client.job(job.id).waiting_for == "worker"
+        with user.http.stream("GET", f"/v1/jobs/{job.id}/events") as stream:
+            service.api.terminate()
+            assert stream.read().startswith(b"event: job")  # It would raise, had the server cut it off.
         assert service.api.wait(30) == 0
         assert "Traceback" not in service.log()

@@ -1,0 +1,106 @@
+"""Who goes next: between accounts, between one account's jobs, and as workers come and go."""
+
+from cityloom.scheduler import energy, estimates, presence
+from cityloom.scheduler.database import key
+from cityloom.scheduler.queues import PLAN_QUEUE, engine_queue
+from cityloom.scheduler.statistics import snapshot
+from tests.service.rig import ENGINE
+
+
+def test_accounts_take_turns_and_so_do_the_jobs_of_each(rig):
+    busy, other = rig.account(), rig.account()
+    big, small, others = rig.planned_jobs((busy, [1] * 50), (busy, [1] * 2), (other, [1] * 3))
+    assert [task.job for task in rig.take()] == [big, others, small, others, big, others, small, big]
+
+
+def test_a_message_names_its_job_and_region(rig):
+    job = rig.planned_job(rig.account(), [1, 1])
+    assert [(message.job, message.region) for message in rig.dispatch()] == [(job, "0,-1"), (job, "1,-1")]
+
+
+def test_a_burst_of_free_tasks_holds_up_another_account_by_one_turn(rig):
+    rig.set_window(2)
+    burster, other = rig.account(), rig.account()
+    for _ in range(8):
+        rig.submit(burster)
+        estimates.ask(rig.database, burster, b"{}")
+    rig.take()
+    rig.submit(other)
+    assert [task.account for task in rig.take()] == [burster, other]
+
+
+def test_cheap_shards_never_take_the_energy_that_a_costly_one_waits_for(rig):
+    account = rig.account(capacity=150, refill_per_hour=10)
+    costly, cheap = rig.planned_jobs((account, [100] * 3), (account, [1] * 50))
+    progress = []
+    for _ in range(20):
+        while taken := rig.take():
+            for task in taken:
+                rig.work(task, 100 if task.job == costly else 1)
+        progress.append((rig.status(costly).shards.done, rig.status(cheap).shards.done))
+        rig.pass_hours(account, 1)
+    assert sorted(set(progress))[:2] == [(1, 1), (2, 2)]
+    assert rig.status(costly).state == "succeeded"
+    assert min(cheap_done for costly_done, cheap_done in progress if costly_done == 3) < 5
+
+
+def test_a_job_that_can_never_be_paid_for_lets_others_pass_and_a_grant_wakes_it(rig):
+    account = rig.account(capacity=150)
+    costly = rig.planned_job(account, [100] * 2)
+    rig.drain(100)
+    assert (rig.status(costly).state, rig.status(costly).resumes_at) == ("waiting_for_energy", None)
+    cheap = rig.planned_job(account, [5] * 3)
+    rig.drain(5)
+    assert rig.status(cheap).state == "succeeded"
+    energy.grant(rig.database, account, 65)
+    rig.drain(100)
+    assert (rig.status(costly).state, rig.balance(account).available) == ("succeeded", 0)
+
+
+def test_a_job_is_not_called_hopeless_before_it_has_had_its_turn(rig):
+    account = rig.account(capacity=100)
+    rig.planned_job(account, [10])
+    rig.drain(50)
+    costly, cheap = rig.planned_jobs((account, [80]), (account, [5]))
+    rig.work(*rig.take(), 80)
+    rig.redis.zincrby(key("queue", engine_queue(ENGINE), "jobs", account), 1000, cheap)  # Behind the costly one.
+    assert (rig.status(costly).state, rig.status(cheap).state) == ("waiting_for_energy", "running")
+
+
+def test_a_job_that_waits_under_its_own_max_energy_lets_others_pass(rig):
+    account = rig.account()
+    capped, small = rig.planned_jobs((account, [100] * 2), (account, [1] * 4), max_energy=200)
+    taken = rig.take()
+    assert [task.job for task in taken] == [capped, small, small, small, small]
+    rig.work(taken[0], 100)
+    assert [(task.job, task.budget) for task in rig.take()] == [(capped, 100)]
+
+
+def test_the_window_follows_the_live_processes_of_its_engine(rig):
+    rig.planned_job(rig.account(), [1] * 100)
+    presence.withdraw(rig.database, "worker")
+    presence.announce(rig.database, "newer", "another engine", 50)
+    assert len(rig.take()) == 1
+    presence.announce(rig.database, "a", ENGINE, 2)
+    presence.announce(rig.database, "b", ENGINE, 4)
+    assert len(rig.take()) == 7
+    rig.redis.zadd(key("workers"), {"b": 0})  # It has fallen silent.
+    assert snapshot(rig.database).processes == {ENGINE: 2, "another engine": 50}
+    assert len(rig.take()) == 3
+
+
+def test_the_snapshot_counts_what_happened(rig):
+    account = rig.account(capacity=1000)
+    rig.planned_job(account, [100] * 20)
+    built, overran, *out = rig.take()
+    rig.work(built, 90)
+    rig.work(overran, 999)
+    rig.submit(account)
+    seen = snapshot(rig.database)
+    assert seen.queue_depth == {PLAN_QUEUE: 1, engine_queue(ENGINE): 19 - len(out)}
+    assert (seen.jobs["queued"], seen.jobs["running"], seen.unfinished) == (1, 1, {ENGINE: 1})
+    assert (seen.workers, seen.retries["overrun"], seen.retries["death"]) == ({ENGINE: 1}, 1, 0)
+    assert (seen.energy_charged, seen.energy_reserved) == (90, 130 * len(out))
+    assert [count for bound, count in seen.shard_seconds.buckets] == [
+        int(seen.shard_seconds.sum <= bound) for bound, _ in seen.shard_seconds.buckets
+    ]
