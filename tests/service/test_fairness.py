@@ -32,16 +32,14 @@ def test_a_burst_of_free_tasks_holds_up_another_account_by_one_turn(rig):
 def test_cheap_shards_never_take_the_energy_that_a_costly_one_waits_for(rig):
     account = rig.account(capacity=150, refill_per_hour=10)
     costly, cheap = rig.planned_jobs((account, [100] * 3), (account, [1] * 50))
-    progress = []
+    order = []
     for _ in range(20):
         while taken := rig.take():
             for task in taken:
                 rig.work(task, 100 if task.job == costly else 1)
-        progress.append((rig.status(costly).shards.done, rig.status(cheap).shards.done))
+            order += [task.job for task in taken]
         rig.pass_hours(account, 1)
-    assert sorted(set(progress))[:2] == [(1, 1), (2, 2)]
-    assert rig.status(costly).state == "succeeded"
-    assert min(cheap_done for costly_done, cheap_done in progress if costly_done == 3) < 5
+    assert order[:6] == [costly, cheap] * 3
 
 
 def test_a_job_that_can_never_be_paid_for_lets_others_pass_and_a_grant_wakes_it(rig):
