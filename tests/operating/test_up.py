@@ -22,6 +22,19 @@ def test_with_another_redis_it_starts_none_and_a_part_that_dies_is_reported(tmp_
         up.wait_until_nothing_is_left()
 
 
+def test_its_own_redis_is_started_again_though_its_env_was_sourced_and_is_missed_if_it_dies(tmp_path):
+    port = free_port(3)
+    with open_data(tmp_path / "data") as data:
+        earlier = f"redis://:{data.redis_password}@{HOST}:{free_port()}/0"
+    with Up(tmp_path, port, CITYLOOM_REDIS_URL=earlier) as up:
+        assert f"@{HOST}:{port + 2}/0" in (up.data / "env").read_text()
+        (redis,) = [pid for pid, words in up.descendants.items() if "redis-server" in words]
+        os.kill(redis, signal.SIGKILL)
+        assert up.process.wait(60) == 1
+        assert "redis was killed by signal 9" in up.printed()
+        up.wait_until_nothing_is_left()
+
+
 def refusal(up):
     run = up.cityloom(*up.command[4:])
     assert run.stdout == ""

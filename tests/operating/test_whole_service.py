@@ -27,6 +27,7 @@ def test_from_the_first_login_to_a_download_that_flower_saw_and_a_restart_keeps(
     (tmp_path / "city.toml").write_text(SPEC)
     up = Up(tmp_path, free_port(3), CITYLOOM_METRICS_TOKEN=METRICS_TOKEN)
     with up:
+        assert samples(scrape(up, METRICS_TOKEN))["cityloom_energy_charged_total",] == 0
         (password,) = re.findall(r"password  (\S+)", up.printed())
         (login,) = re.findall(r"cityloom (login .*)", up.printed())
         succeed(up.cityloom(*login.split(), "--password-stdin", typed=password))
@@ -81,13 +82,14 @@ def check_flower(up, password, job):
         ]
 
 
-def check_metrics(up, operator, stranger, job):
-    def scrape(token):
-        return httpx.get(f"{up.url}/metrics", headers={"Authorization": f"Bearer {token}"} if token else {})
+def scrape(up, token):
+    return httpx.get(f"{up.url}/metrics", headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=30)
 
-    assert [scrape(token).status_code for token in (None, "wrong", stranger, operator)] == [401, 401, 403, 200]
+
+def check_metrics(up, operator, stranger, job):
+    assert [scrape(up, token).status_code for token in (None, "wrong", stranger, operator)] == [401, 401, 403, 200]
     assert httpx.get(f"{up.url}/v1/me", headers={"Authorization": f"Bearer {METRICS_TOKEN}"}).status_code == 401
-    figures = samples(scrape(METRICS_TOKEN))
+    figures = samples(scrape(up, METRICS_TOKEN))
     expected = {
         ("cityloom_queue_depth", "cityloom.plan"): 0,
         ("cityloom_jobs", "succeeded"): 1,

@@ -63,6 +63,9 @@ class Children:
         while any(process.poll() is None for process in processes) and not impatient():
             time.sleep(_POLL_SECONDS)
 
+    def has_ended(self, name: str) -> bool:
+        return name in self._running and self._running[name].poll() is not None
+
     def last_words(self, name: str) -> str:
         with self._log(name).open("rb") as log:
             log.seek(max(0, log.seek(0, 2) - 4096))

@@ -53,8 +53,13 @@ def run_up(folder: Path, port: int, workers: int) -> None:
                 print("Finishing the shards in hand; Ctrl-C again stops at once.", file=sys.stderr)
         finally:
             deadline = time.monotonic() + _DRAIN_SECONDS
-            for names in (("api", "scheduler", "worker", "flower"), ("redis",)):
-                children.stop(names, lambda: len(signals) > 1 or time.monotonic() > deadline)
+
+            def impatient() -> bool:
+                # Without Redis, a finished shard could not be reported anyway.
+                return len(signals) > 1 or time.monotonic() > deadline or children.has_ended("redis")
+
+            children.stop(("api", "scheduler", "worker", "flower"), impatient)
+            children.stop(("redis",), impatient)
 
 
 class _Start:
