@@ -45,7 +45,9 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     """Answer a GET or a HEAD, with its conditions and its range."""
     file = await result.find(path)
     if file is None:
-        raise HTTPException(404, "the result's manifest.json lists no such file")
+        raise HTTPException(
+            404, "the result has no such file: manifest.json lists those that it has, such as tileset.json"
+        )
     tag, is_root = f'"{file.sha256}"', path in ROOT_FILES
     # Any other file's name holds its hash. Asking again for a root file finds out that access has ended.
     caching = "private, no-cache" if is_root else "private, max-age=31536000, immutable"

@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request
 from cityloom.accounts.folders import JobFolders
 from cityloom.api.context import Caller, CallersJob, TheStore
 from cityloom.api.shelf import Shelf
-from cityloom.errors import InputError, MissingFileError
+from cityloom.errors import MissingFileError
 from cityloom.results.catalogue import Catalogue, Entry, public_manifest
 from cityloom.results.treefile import TreeFile
 from cityloom.storage import Store
@@ -64,17 +64,17 @@ class Served:
     public: bool = False
 
     async def catalogue(self) -> Catalogue:
-        return await self.shelves.catalogues.get(self.root, self._read_catalogue)
+        return await self.shelves.catalogues.get(self.root.location, self._read_catalogue)
 
     async def find(self, path: str) -> Entry | None:
         """The manifest, or a file that it lists. No other path reaches the store."""
         catalogue = await self.catalogue()
         if self.public and path == MANIFEST:
-            return await self.shelves.public_manifests.get(self.root, self._measure_public_manifest)
+            return await self.shelves.public_manifests.get(self.root.location, self._measure_public_manifest)
         return catalogue.find(path)
 
     async def tree(self, file: Entry) -> TreeFile:
-        return await self.shelves.trees.get((self.pool, file), lambda: self._read_tree(file))
+        return await self.shelves.trees.get((self.pool.location, file), lambda: self._read_tree(file))
 
     def stream(self, file: Entry, start: int) -> Iterator[bytes]:
         if not (self.public and file.path == MANIFEST):
@@ -88,7 +88,7 @@ class Served:
     def _read_catalogue(self) -> tuple[Catalogue, int]:
         try:
             catalogue = Catalogue(self.root.stream(MANIFEST))
-        except (ValueError, KeyError, TypeError, InputError) as error:
+        except (ValueError, KeyError, TypeError) as error:
             raise MissingFileError(f"{self.root.location}/{MANIFEST} is damaged: {error!r}") from error
         return catalogue, catalogue.bytes + _OVERHEAD_BYTES
 

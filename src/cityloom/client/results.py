@@ -8,6 +8,7 @@ from math import ceil
 
 from cityloom.client.calls import Calls, segment
 from cityloom.client.download import Progress, download_result
+from cityloom.client.jobs import job_path
 from cityloom.client.remote import RemoteFolder
 from cityloom.storage import open_store
 from cityloom.storage.manifest import Manifest
@@ -24,7 +25,7 @@ class ResultCalls(Calls):
 
         Every hash is checked, and what is there already is not fetched again.
         """
-        source = RemoteFolder(self._session, f"{_job(job_id)}/files", f"job {job_id}")
+        source = RemoteFolder(self._session, f"{job_path(job_id)}/files", f"job {job_id}")
         return download_result(source, open_store(dest), progress)
 
     def nodes(
@@ -49,25 +50,21 @@ class ResultCalls(Calls):
             "parent": parent,
             "roots": "true" if roots else None,
         }
-        return self._pages(TreeNode, f"{_job(job_id)}/nodes", {**filters, "limit": _PAGE_NODES})
+        return self._pages(TreeNode, f"{job_path(job_id)}/nodes", {**filters, "limit": _PAGE_NODES})
 
     def create_link(self, job_id: str, name: str = "", *, expires_in: timedelta | float | None = None) -> NewLink:
         """Make a read-only link to a job's result. Its `url` cannot be read again. A number is in seconds."""
         seconds = expires_in.total_seconds() if isinstance(expires_in, timedelta) else expires_in
         form = {"name": name, "expires_in": None if seconds is None else ceil(seconds)}
         # A repeat would leave a second link open, whose address nobody has.
-        link = self._call(NewLink, "POST", f"{_job(job_id)}/links", form, once=True)
+        link = self._call(NewLink, "POST", f"{job_path(job_id)}/links", form, once=True)
         # Behind a proxy, the service may not know the address that reaches it.
         return link.model_copy(update={"url": f"{self._session.url}/v1/links/{link.url.rpartition('/')[2]}"})
 
     def links(self, job_id: str) -> Iterator[Link]:
         """A job's links that still work, oldest first."""
-        return self._pages(Link, f"{_job(job_id)}/links")
+        return self._pages(Link, f"{job_path(job_id)}/links")
 
     def revoke_link(self, job_id: str, link_id: str) -> None:
         """End a link at once."""
-        self._send("DELETE", f"{_job(job_id)}/links/" + segment(link_id, "a link's id"))
-
-
-def _job(job_id: str) -> str:
-    return "/v1/jobs/" + segment(job_id, "a job's id")
+        self._send("DELETE", f"{job_path(job_id)}/links/" + segment(link_id, "a link's id"))

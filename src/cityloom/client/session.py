@@ -145,7 +145,7 @@ def _failure(response: httpx.Response) -> CityloomError:
     else:
         detail = problem.detail
         if status in _USERS_FAULT:
-            refusal = RefusedError(*(problem.diagnostics or [detail]))
+            refusal = RefusedError(*problem.diagnostics) if problem.diagnostics else RefusedError(detail)
             refusal.status = status
             return refusal
     if status not in _PASSING:

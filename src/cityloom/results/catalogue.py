@@ -4,12 +4,14 @@ import hashlib
 import json
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from cityloom.layout import lay_out
+from cityloom.errors import InputError
+from cityloom.layout import Layout, lay_out
 from cityloom.results.query import NodeQuery
 from cityloom.results.treefile import Rows
 from cityloom.specerrors import parse_spec
@@ -37,6 +39,7 @@ class Catalogue:
     def __init__(self, manifest: Iterable[bytes]) -> None:
         self._paths, self._hashes, self._ends, self._sizes = bytearray(), bytearray(), array("q", [0]), array("q")
         self._trees, keys, areas = array("q"), array("q"), array("d")
+        self._layout: Layout | None = None
         hasher, size = hashlib.sha256(), 0
 
         def measured() -> Iterator[bytes]:
@@ -58,7 +61,9 @@ class Catalogue:
         pieces = measured()
         for key, value in scan_manifest(pieces):
             if key == "spec":
-                self._layout = lay_out(parse_spec(_public_spec(value)))
+                # A worker of a newer version may have written it. Every shard is then searched for an id.
+                with suppress(InputError):
+                    self._layout = lay_out(parse_spec(_public_spec(value)))
             elif key in ("shards", "files"):
                 for entry in value:
                     for file in entry["files"] if key == "shards" else [entry]:
@@ -91,7 +96,7 @@ class Catalogue:
         if query.area is not None:
             possible &= (self._areas[:, :2] <= np.add(query.area[2:], 1e-6)).all(axis=1)
             possible &= (self._areas[:, 2:] + 1e-6 >= query.area[:2]).all(axis=1)
-        if query.start is not None:
+        if query.start is not None and self._layout is not None:
             possible &= np.arange(len(possible)) == self._layout.shard_of(query.start)
         return np.flatnonzero(possible)
 
