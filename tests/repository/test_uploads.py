@@ -9,6 +9,7 @@ import pytest
 
 import cityloom
 from cityloom import InputError, limits
+from cityloom.client.session import Patience
 from cityloom.errors import StoreError
 from cityloom.repository import uploads
 from cityloom.repository.resolving import load_plan, uploads_of_plan
@@ -72,6 +73,27 @@ def test_a_large_file_is_held_in_memory_on_neither_side(ada, tmp_path):
     assert uploads.folder(ada.store, ada.id).size(digest) == 40_000_000
     uploads.folder(ada.store, ada.id).delete(digest)
     assert peak < 10_000_000
+
+
+def test_the_client_sends_a_file_again_from_its_start_and_only_until_it_is_there(ada, tmp_path, monkeypatch):
+    (tmp_path / "hut.obj").write_bytes(b"model")
+    confirm, attempts = uploads.confirm, []
+
+    def fail(*arguments):
+        """The first attempt is lost, and of the second only the answer."""
+        attempts.append(confirm(*arguments) if attempts else None)
+        raise StoreError("the store has gone")
+
+    monkeypatch.setattr(uploads, "confirm", fail)
+    monkeypatch.setattr(Patience, "wait", lambda self, failure: None)
+    assert ada.client.upload(tmp_path / "hut.obj") == ada.client.upload(tmp_path / "hut.obj") == sha256(b"model")
+    assert (len(attempts), ada.stored_bytes()) == (2, 5)
+
+
+def test_a_large_file_that_does_not_fit_gets_the_reason(studio, tmp_path):
+    (tmp_path / "town.geojson").write_bytes(bytes(20_000_000))
+    with refused(403, "20,000,000 more bytes do not fit"):
+        Person(studio, "ada", quota_bytes=10).client.upload(tmp_path / "town.geojson")
 
 
 def test_an_upload_that_was_cut_off_is_missing_until_it_is_sent_again(studio, ada):

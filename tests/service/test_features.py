@@ -5,7 +5,6 @@ import json
 import pytest
 
 import cityloom
-from cityloom.specerrors import parse_spec
 from tests.pipeline.cities import city, grammar, snapshot
 from tests.pipeline.model_files import boxes_obj
 
@@ -55,6 +54,6 @@ def test_textured_objects_arrive_as_generate_writes_them_with_their_messages(ser
 )
 def test_a_job_that_names_a_model_fails_for_free_and_opens_no_file_of_the_workers(service, user, spec):
     (service.folder / "hut.obj").write_text(boxes_obj(((0, 0, 0), (1, 1, 1))))
-    job = user.run(parse_spec(spec))
+    job = user.client.wait(user.http.post("/v1/jobs", json=spec).json()["id"])
     assert (job.state, job.fault, job.energy.charged) == ("failed", "input", 0)
-    assert "'hut.obj' cannot be read: no files came with this job; use 'cityloom generate'" in str(job.diagnostics[0])
+    assert "'hut.obj' cannot be read: it is not among the files that were sent" in str(job.diagnostics[0])

@@ -44,6 +44,6 @@ async def _examine(name: str, document: Document, store: Store, account: str) ->
             return await to_process.run_sync(
                 examine_confined, name, document, store, account, cancellable=True, limiter=unlimited
             )
-    except MemoryError:
-        problem = f"needs more than {limits.CHECK_BYTES:,} bytes of memory to check"
+    except (MemoryError, anyio.BrokenWorkerProcess):  # the system kills a process that it has no memory for
+        problem = f"could not be checked in the memory available, at most {limits.CHECK_BYTES:,} bytes"
     return Findings([], [Diagnostic("error", problem, name, hint="give it fewer or simpler models and images")])

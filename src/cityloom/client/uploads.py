@@ -45,7 +45,8 @@ class UploadCalls(Calls):
         tables = self._upload_files_of(readers, spec.params, folder)
         if not tables:
             return spec
-        table = spec.model_dump() | {"files": tables.get(MODELS_GRAMMAR)}
+        table = spec.model_dump()
+        table["files"] = tables.get(MODELS_GRAMMAR)
         for entry in table["grammars"]:
             if not isinstance(entry, str):
                 entry["files"] = tables.get(entry["name"], entry["files"])
@@ -71,12 +72,14 @@ class UploadCalls(Calls):
 
     def _upload_missing(self, paths: Mapping[str, Path]) -> None:
         for sha256 in self._missing(list(paths)):
-            patience = self._session.patience()
-            while True:
+            patience = None
+            # A large file may have arrived although its answer did not, and may itself take longer than the patience.
+            while patience is None or any(self._missing([sha256])):
                 try:
                     self._put(sha256, paths[sha256])
                     break
                 except PassingError as failure:
+                    patience = patience or self._session.patience()
                     patience.wait(failure)
 
     def _missing(self, hashes: list[str]) -> Iterable[str]:

@@ -70,7 +70,7 @@ class Catalogue(Protocol):
     """The part of a repository that one job may use."""
 
     #: Those that may hold anything.
-    ranks: Sequence[Rank]
+    ranks: list[Rank]
 
     def fulfilling(self, goal: str, rank: Rank) -> list[str]:
         """The names of the grammars with a rule for a folded goal. It may stop past what a job can use."""

@@ -18,7 +18,7 @@ def files_read_by(grammars: list[Grammar], params: Mapping[str, object], folder:
     A grammar's faults are left for the service to report, unless it has tried to open a file: there, the reason
     could only be that the file was not sent.
     """
-    tables = {}
+    tables: dict[str, dict[str, str]] = {}
     for grammar in grammars:
         module, files = compile_grammar(grammar, params), Files(folder)
         if module.source.has_errors:
