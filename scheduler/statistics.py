@@ -39,7 +39,8 @@ class Snapshot:
 
 def snapshot(database: Database) -> Snapshot:
     reply = database.run("statistics")
-    counters = Counter(dict(zip(reply["counters"][::2], map(int, reply["counters"][1::2]), strict=True)))
+    flat = list(reply["counters"])  # Lua cannot tell an empty list from an empty table.
+    counters = Counter(dict(zip(flat[::2], map(int, flat[1::2]), strict=True)))
 
     def family(prefix: str) -> dict[str, int]:
         return {name.removeprefix(prefix): value for name, value in counters.items() if name.startswith(prefix)}

@@ -18,7 +18,7 @@ elseif job.deleting then
   count('jobs:' .. job.state, -1)
   redis.call('ZREM', key('jobs'), id)
   redis.call('ZREM', key('account', job.account, 'jobs'), id)
-  for _, name in ipairs({'diagnostics', 'grammars', unpack(PER_SHARD)}) do
+  for _, name in ipairs({'diagnostics', 'grammars', 'links', unpack(PER_SHARD)}) do
     redis.call('UNLINK', key('job', id, name))
   end
   redis.call('DEL', job.key)

@@ -102,7 +102,7 @@ def test_requests_with_one_idempotency_key_make_one_job(service, user, s3_locati
         (b'{"grid": {"width": 10000, "length": 10000}}', "grid", "the limit is"),
         (b'{"grid": {"width": 2, "length": 2, "tile_size": NaN}}', "grid.tile_size", "finite"),
         (b'{"grid": {"width": 2, "length": 2}, "params": {"a": -Infinity}}', "params.a", "finite"),
-        (b'{"grid": {"width": 2, "length": 2}, "grammars": ["rules.py"]}', "grammars", "is not opened here"),
+        (b'{"grid": {"width": 2, "length": 2}, "grammars": ["rules.py"]}', "grammars.0", "is not opened here"),
         (b'{"grid": {"width": 2, "length": 2, "goal": "\\ud800"}}', "grid.goal", "string"),
         (b'{"grid": ', "", "not JSON"),
         (b"\xff\xff\xff", "", "not JSON"),

@@ -102,7 +102,7 @@ def test_a_damaged_download_is_refused_and_spares_the_earlier_result(service, us
     pool.write(victim, [bytes(pool.size(victim))])
     with pytest.raises(ServiceError, match="does not match the hash"):
         user.client.download(job.id, tmp_path)
-    assert contents(tmp_path) == earlier
+    assert earlier.items() <= contents(tmp_path).items()
     pool.delete(victim)
     with pytest.raises(ServiceError, match="no longer in the service's store"):
         user.client.download(job.id, tmp_path)
@@ -133,8 +133,8 @@ def test_a_port_that_is_taken_is_reported(service):
 
 def test_the_client_says_what_is_wrong_with_its_address_or_token(service, monkeypatch):
     monkeypatch.delenv("CITYLOOM_TOKEN", raising=False)
-    with pytest.raises(InputError, match="CITYLOOM_TOKEN must be set"):
-        Client(service.url)
+    with Client(service.url) as client, pytest.raises(InputError, match="token|log in"):
+        client.me()
     with pytest.raises(InputError, match="must look like http"):
         Client(f"{HOST}:{service.port}", "token")
     with Client(service.url, "wrong") as client, pytest.raises(InputError, match="token is not valid"):

@@ -88,6 +88,7 @@ def test_the_window_follows_the_live_processes_of_its_engine(rig):
 
 
 def test_the_snapshot_counts_what_happened(rig):
+    assert snapshot(rig.database).energy_charged == 0
     account = rig.account(capacity=1000)
     rig.planned_job(account, [100] * 20)
     built, overran, *out = rig.take()
