@@ -130,7 +130,7 @@ def through_database(url):
 
 def through_celery(url):
     with create_celery(url).connection_for_write() as connection:
-        connection.channel()
+        connection.transport.establish_connection()  # with no second try
 
 
 def through_flower(url):
