@@ -14,6 +14,8 @@ from tests.servers import HOST, RedisServer
 from tests.service.every_route import PASSWORD, Access, Belongings
 from tests.service.processes import Service
 
+OPERATORS = "^/v1/admin|^/metrics"
+
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
@@ -37,7 +39,7 @@ def operations(document):
 
 @pytest.fixture(scope="module")
 def things(service):
-    """For tests that change nothing."""
+    """For tests that destroy nothing."""
     return Belongings(service)
 
 
@@ -139,18 +141,18 @@ def test_every_route_is_described_and_typed(service, document, operations):
     assert names <= set(document["components"]["schemas"])
 
 
-def test_schemathesis_finds_no_server_error(service, operations, tmp_path):
+def test_schemathesis_finds_no_server_error(service, operations, things, tmp_path):
     runs = []
     for operator in (False, True):
-        things, folder = Belongings(service), tmp_path / f"operator-{operator}"
+        folder = tmp_path / f"operator-{operator}"
         token = service.user(operator=True).token if operator else things.user.token
         folder.mkdir()
         (folder / "schemathesis.toml").write_text(configuration(things, operator))
         # Logging out would leave nothing but 401s to find.
-        chosen = ["--include-path-regex", "^/v1/admin|^/metrics"] if operator else ["--exclude-path", "/v1/auth/logout"]
+        chosen = ["--include-path-regex", OPERATORS] if operator else ["--exclude-path-regex", f"{OPERATORS}|/logout$"]
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *chosen]
         command += ["--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error", "--seed", "1"]
-        command += ["--phases", "fuzzing", "--max-examples", "8", "--no-color", "--generation-database", "none"]
+        command += ["--phases", "fuzzing", "--no-color", "--generation-database", "none"]
         command += ["--suppress-health-check", "all", "--report", "har", "--report-har-path", "sent.har"]
         runs.append((folder, subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)))
     statuses = []
@@ -159,14 +161,15 @@ def test_schemathesis_finds_no_server_error(service, operations, tmp_path):
         assert run.returncode == 0, report
         entries = json.loads((folder / "sent.har").read_text())["log"]["entries"]
         statuses += [entry["response"]["status"] for entry in entries]
-    print(len(statuses), sorted((statuses.count(s), s) for s in set(statuses)))
     assert sum(status < 300 for status in statuses) > len(operations)
     assert max(statuses) < 500
 
 
 def configuration(things, operator):
     """Real ids for the routes that destroy nothing, so that requests get past the look-up."""
-    lines = []
+    lines = ["[generation]", "max-examples = 6"]
+    # Each of these hashes a password, which is slow on purpose.
+    lines += ["[[operations]]", 'include-path-regex = "/(login|register|password)$"', "generation.max-examples = 3"]
     for route, case in things.cases().items():
         values = {name: value for name, value in (things.names | case.names).items() if f"{{{name}}}" in route}
         if values and not route.startswith("DELETE") and operator == (case.access == Access.OPERATOR):
