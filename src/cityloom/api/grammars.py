@@ -12,7 +12,7 @@ from cityloom.accounts.rates import admit
 from cityloom.api.bodies import large_body
 from cityloom.api.checking import Checker
 from cityloom.api.context import Caller, Paging, Submitting, TheDatabase, TheStore, promptly
-from cityloom.api.uploads import send_file
+from cityloom.api.uploads import BINARY, send_file
 from cityloom.errors import InputError
 from cityloom.references import LIBRARY, NAME, NAME_RULE, OWNER, Reference
 from cityloom.repository import grammars, listing, uploads
@@ -126,7 +126,7 @@ async def show_grammar(
     return (await _read(database, store, caller.id, named._replace(version=version)))[0]
 
 
-@router.get("/{owner}/{name}/files/{path:path}", response_class=StreamingResponse)
+@router.get("/{owner}/{name}/files/{path:path}", response_class=StreamingResponse, responses={200: BINARY})
 async def download_grammar_file(
     database: TheDatabase, store: TheStore, caller: Caller, named: Named, path: str, version: _Version = None
 ) -> StreamingResponse:

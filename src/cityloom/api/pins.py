@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from cityloom.accounts.folders import JobFolders
 from cityloom.api.context import Caller, CallersJob, TheDatabase, TheStore, promptly
 from cityloom.api.grammars import Named
-from cityloom.api.uploads import send_file
+from cityloom.api.uploads import BINARY, send_file
 from cityloom.grammar.reach import Stored
 from cityloom.pipeline.planning import read_plan
 from cityloom.scheduler import jobs
@@ -26,7 +26,7 @@ async def show_pinned_grammar(
     return GrammarContent(name=found.name, version=found.version, source=found.text, files=found.files)
 
 
-@router.get("/files/{path:path}", response_class=StreamingResponse)
+@router.get("/files/{path:path}", response_class=StreamingResponse, responses={200: BINARY})
 async def download_pinned_file(
     database: TheDatabase, store: TheStore, caller: Caller, job: CallersJob, named: Named, path: str
 ) -> StreamingResponse:

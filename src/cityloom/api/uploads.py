@@ -3,7 +3,7 @@
 import hashlib
 import mmap
 import tempfile
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Request
 from fastapi.concurrency import run_in_threadpool
@@ -21,7 +21,7 @@ from cityloom.wire.grammars import Hashes, Upload
 router = APIRouter(prefix="/v1/uploads", tags=["uploads"])
 
 _Hash = Annotated[str, Path(pattern=f"^{SHA256}$", description="The content's SHA-256, in lower case.")]
-_BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+BINARY: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 
 
 @router.post("/missing")
@@ -41,7 +41,7 @@ def show_upload(database: TheDatabase, caller: Caller, sha256: _Hash) -> Upload:
     return Upload(sha256=sha256, bytes=size)
 
 
-@router.put("/{sha256}", openapi_extra={"requestBody": _BYTES})
+@router.put("/{sha256}", openapi_extra={"requestBody": BINARY})
 @large_body(limits.UPLOAD_BYTES)
 async def upload(request: Request, database: TheDatabase, store: TheStore, caller: Caller, sha256: _Hash) -> Upload:
     """Store the body under its hash. It counts against your quota once, however often it is sent."""
