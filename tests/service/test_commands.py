@@ -133,7 +133,7 @@ def test_a_port_that_is_taken_is_reported(service):
 
 def test_the_client_says_what_is_wrong_with_its_address_or_token(service, monkeypatch):
     monkeypatch.delenv("CITYLOOM_TOKEN", raising=False)
-    with Client(service.url) as client, pytest.raises(InputError, match="token|log in"):
+    with Client(service.url) as client, pytest.raises(InputError, match=r"token|log in"):
         client.me()
     with pytest.raises(InputError, match="must look like http"):
         Client(f"{HOST}:{service.port}", "token")

@@ -39,7 +39,8 @@ class Books(RuleBasedStateMachine):
         self.paid_for_deleted = dict.fromkeys(self.accounts, 0)
         for account in self.accounts:
             self.rig.submit(account)
-        self.work([30, 10, 50], 4)
+        for _ in range(2):  # Begin with jobs that are partly built, which chance alone seldom reaches.
+            self.work([30, 10, 50], 3)
 
     def answer(self, task, shards):
         if task.step == "plan":
@@ -87,6 +88,8 @@ class Books(RuleBasedStateMachine):
     @precondition(lambda self: self.rig.owners)
     @rule(pick=picks, max_energy=st.sampled_from([None, 500]), late=st.booleans(), request=st.sampled_from("abc"))
     def retry(self, pick, max_energy, late, request):
+        if request == "a":
+            self.cancel(pick)
         if late:
             self.rig.pass_week(self.job(pick))
         with suppress(ConflictError):
