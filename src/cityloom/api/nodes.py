@@ -37,7 +37,7 @@ async def _query(
         bounds = None if area is None else [float(number) for number in area.split(",")]
     except ValueError:
         raise InputError(f"an area is four numbers with commas between, not {area!r}") from None
-    return NodeQuery(name, path, dict(map(condition, where)), bounds, node, parent, roots)
+    return NodeQuery(name, path, dict(condition(text, "`where`") for text in where), bounds, node, parent, roots)
 
 
 NodesWanted = Annotated[NodeQuery, Depends(_query)]

@@ -53,11 +53,11 @@ def ontology_path(text: str) -> list[str]:
     return [part.strip() for part in text.split("/")] if text else []
 
 
-def condition(text: str) -> tuple[str, object]:
+def condition(text: str, option: str = "--where") -> tuple[str, object]:
     """An attribute and its value, from KEY=VALUE: JSON if it reads as that, and otherwise the text itself."""
     key, equals, value = text.partition("=")
     if not equals:
-        raise InputError(f"`where` takes KEY=VALUE, not {text!r}")
+        raise InputError(f"{option} takes KEY=VALUE, not {text!r}")
     try:
         # Attributes' numbers are floats, and an integer may be too large to compare with one.
         return key.strip(), json.loads(
