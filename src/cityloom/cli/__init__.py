@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from cityloom.cli import accounts, energy, generating, grammars, interiors, jobs, repository, results, service
+from cityloom.cli import (
+    accounts,
+    energy,
+    estimating,
+    generating,
+    grammars,
+    interiors,
+    jobs,
+    repository,
+    results,
+    service,
+)
 from cityloom.cli import downloads as downloads  # adds its commands to the `job` group
 from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
