@@ -3,7 +3,9 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +13,12 @@ from typing import BinaryIO
 
 from cityloom.errors import MissingFileError, StoreError
 from cityloom.storage.paths import check_folder, check_path, is_temporary, temporary_name
-from cityloom.storage.store import Chunks
+from cityloom.storage.store import Chunks, Entry
 from cityloom.storage.streams import PIECE_BYTES, check_start, opened
 
 _NO_SUCH_FILE = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG}
 _CREATE_ATTEMPTS = 100
+_LOCK_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,37 @@ class FolderStore:
     def paths(self, prefix: str = "") -> Iterator[str]:
         return self._walk(self.root / check_folder(prefix))
 
+    def entries(self, prefix: str = "") -> Iterator[Entry]:
+        for path in self.paths(prefix):
+            with suppress(MissingFileError), _reporting("list", self.root / path):
+                status = (self.root / path).stat()
+                yield Entry(path, status.st_size, status.st_mtime)
+
+    @contextmanager
+    def lock(self, waiting: Callable[[], None]) -> Iterator[Callable[[], None]]:
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            held = _try_lock(self.root)
+            if held is None:
+                waiting()
+            while held is None:
+                time.sleep(_LOCK_POLL_SECONDS)
+                held = _try_lock(self.root)
+        except OSError as error:
+            raise _failure("lock", self.root, error) from error
+        try:
+            self._sweep()
+            yield lambda: None
+        finally:
+            os.close(held)
+
+    def _sweep(self) -> None:
+        """Remove what killed writers left half written."""
+        for leftover in (*self.root.glob(".cityloom-*.tmp"), *self.root.glob("shards/**/.cityloom-*.tmp")):
+            if is_temporary(leftover.name):
+                with suppress(OSError):
+                    leftover.unlink()
+
     def _locate(self, path: str) -> Path:
         return self.root / check_path(path)
 
@@ -90,6 +124,27 @@ class FolderStore:
         for folder, _, names in os.walk(top, onerror=_raise_unless_missing):
             parts = Path(folder).relative_to(self.root).parts
             yield from ("/".join((*parts, name)) for name in names if not is_temporary(name))
+
+
+if sys.platform == "win32":
+
+    def _try_lock(folder: Path) -> int | None:
+        with suppress(FileExistsError):
+            return os.open(folder / "cityloom-lock", os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        return None
+
+else:
+    import fcntl
+
+    def _try_lock(folder: Path) -> int | None:
+        """A descriptor that holds the folder until it is closed, or None if somebody else has it."""
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(descriptor)
+            return None
+        return descriptor
 
 
 def _create(path: Path) -> BinaryIO:

@@ -18,7 +18,10 @@ MANIFEST = "manifest.json"
 TILESET = "tileset.json"
 PREVIEW = "preview.png"
 ROOT_FILES = (TILESET, PREVIEW, MANIFEST)
-SHARD_PATH = re.compile(r"shards/(-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+-[0-9a-f]{16}\.[a-z0-9]+")
+RECEIPT = "receipt"
+SHARD_PATH = re.compile(
+    r"shards/((-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+|receipts/[0-9a-f]{16}/-?[0-9]+_-?[0-9]+)-[0-9a-f]{16}\.[a-z0-9]+"
+)
 
 # No part may begin with a dot, so a manifest from elsewhere cannot name a file outside its result.
 _PART = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*"
@@ -54,7 +57,9 @@ class ShardRecord(_Record):
     leaves: int
     vertices: int
     triangles: int
+    #: What it cost this run: nothing, if it was `reused` from an earlier one.
     energy: int
+    reused: bool = False
     diagnostics: list[Diagnostic] = []
 
     def layer(self, name: str) -> list[FileRecord]:
@@ -76,7 +81,7 @@ class Totals(_Record):
     @classmethod
     def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord]) -> Self:
         """The sums over some shards, and the files that belong to none of them."""
-        counts = ("nodes", "leaves", "vertices", "triangles", "energy")
+        counts = ("reused", "nodes", "leaves", "vertices", "triangles", "energy")
         size = sum(file.bytes for file in files) + sum(file.bytes for shard in shards for file in shard.files)
         return cls(shards=len(shards), bytes=size, **{name: sum(map(attrgetter(name), shards)) for name in counts})
 
@@ -98,6 +103,8 @@ class Manifest(_Record):
     #: None where no repository took part.
     grammars: list[Pin] | None = None
     totals: Totals
+    #: How many shards this run built for each reason.
+    rebuilt: dict[str, int] = {}
     shards: list[ShardRecord]
     files: list[FileRecord]
     diagnostics: list[Diagnostic]

@@ -3,10 +3,10 @@
 import base64
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 import boto3
@@ -15,7 +15,8 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from cityloom.errors import MissingFileError, StoreError
 from cityloom.storage.paths import check_folder, check_path, content_type
-from cityloom.storage.store import Chunks
+from cityloom.storage.s3lease import leased
+from cityloom.storage.store import Chunks, Entry
 from cityloom.storage.streams import PIECE_BYTES, ChunkReader, check_start, opened
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _CONFIG = Config(
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+_EMPTY_TAG = f'"{hashlib.md5(usedforsecurity=False).hexdigest()}"'
 _KEYS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
 _DENIED = {"AccessDenied", "ExpiredToken", "InvalidAccessKeyId", "SignatureDoesNotMatch"}
 
@@ -91,7 +93,30 @@ class S3Store:
             client.delete_object(Bucket=self.bucket, Key=key)
 
     def paths(self, prefix: str = "") -> Iterator[str]:
+        return (entry.path for entry in self.entries(prefix))
+
+    def entries(self, prefix: str = "") -> Iterator[Entry]:
         return self._list(self.child(prefix).prefix)
+
+    def lock(self, waiting: Callable[[], None]) -> AbstractContextManager[Callable[[], None]]:
+        return leased(self, waiting)
+
+    def swap(self, path: str, data: bytes, expected: str | None) -> str | None:
+        """Write a file if its tag is `expected`, or with None if it is not there. Returns its new tag, or None."""
+        key = self._key(path)
+        with self._request("write", key) as client:
+            put = partial(client.put_object, Bucket=self.bucket, Key=key, Body=data, ContentMD5=_content_md5([data]))
+            try:
+                return (put(IfMatch=expected) if expected else put(IfNoneMatch="*"))["ETag"]
+            except ClientError as error:
+                if _code(error) in ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"):
+                    return None
+                raise
+
+    def tagged(self, path: str) -> tuple[bytes, str]:
+        """A small file, and the tag that `swap` expects."""
+        with self._get(self._key(path), "0-") as answer:
+            return (answer["Body"].read(), answer["ETag"]) if answer else (b"", _EMPTY_TAG)
 
     def presign(self, path: str, endpoint: str, seconds: int) -> str:
         """An address at which anybody can GET a file for a while. The signature covers the host, so it is signed for
@@ -109,12 +134,14 @@ class S3Store:
             if answer:
                 yield from answer["Body"].iter_chunks(PIECE_BYTES)
 
-    def _list(self, prefix: str) -> Iterator[str]:
+    def _list(self, prefix: str) -> Iterator[Entry]:
         with self._request("list", prefix) as client:
             for page in client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix):
-                keys = (entry["Key"] for entry in page.get("Contents", ()))
-                # Other tools mark a folder with an empty object whose key ends with a slash.
-                yield from (key.removeprefix(self.prefix) for key in keys if not key.endswith("/"))
+                for found in page.get("Contents", ()):
+                    # Other tools mark a folder with an empty object whose key ends with a slash.
+                    if not found["Key"].endswith("/"):
+                        path = found["Key"].removeprefix(self.prefix)
+                        yield Entry(path, found["Size"], found["LastModified"].timestamp())
 
     @contextmanager
     def _get(self, key: str, byte_range: str) -> Iterator["GetObjectOutputTypeDef | None"]:

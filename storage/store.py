@@ -1,10 +1,19 @@
 """What every store can do."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
 
 #: A file's content as the pieces that it was made in, so that nothing has to join them first.
 Chunks = Sequence[bytes | memoryview]
+
+
+class Entry(NamedTuple):
+    """A file in a listing. `modified` is in seconds since 1970, by the store's clock."""
+
+    path: str
+    bytes: int
+    modified: float
 
 
 class Writer(Protocol):
@@ -56,3 +65,12 @@ class Store(Protocol):
 
     def paths(self, prefix: str = "") -> Iterator[str]:
         """Every file below the folder `prefix`, in no particular order."""
+
+    def entries(self, prefix: str = "") -> Iterator[Entry]:
+        """The same files, with their lengths and ages."""
+
+    def lock(self, waiting: Callable[[], None]) -> AbstractContextManager[Callable[[], None]]:
+        """Keep out everybody else who takes this lock, calling `waiting` once if one of them has it.
+
+        It ends with its holder's process. The context's value raises a StoreError if the lock has been lost.
+        """

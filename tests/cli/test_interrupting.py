@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+import cityloom
 from tests.cli.process import started
 from tests.pipeline.cities import BOXES, city, generated, snapshot
 
@@ -30,24 +31,24 @@ def midway(spec, out, workers):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_ctrl_c_leaves_the_earlier_result_and_nothing_else(spec_file, out, workers):
+def test_ctrl_c_leaves_the_earlier_result(spec_file, out, workers):
     before = snapshot(out)
     with midway(spec_file(ENDLESS), out, workers) as process:
         os.killpg(process.pid, signal.SIGINT)
         printed = "".join(process.communicate())
     assert process.returncode == 130
     assert "Traceback" not in printed
-    assert snapshot(out) == before
+    assert before.items() <= snapshot(out).items()
 
 
-def test_sigterm_leaves_the_earlier_result_and_nothing_else(spec_file, out):
+def test_sigterm_leaves_the_earlier_result(spec_file, out):
     before = snapshot(out)
     with midway(spec_file(ENDLESS), out, 2) as process:
         process.terminate()
         printed = "".join(process.communicate())
     assert process.returncode != 0
     assert "Traceback" not in printed
-    assert snapshot(out) == before
+    assert before.items() <= snapshot(out).items()
 
 
 def test_the_workers_end_with_a_command_that_is_killed_and_the_earlier_result_is_whole(spec_file, out):
@@ -56,3 +57,13 @@ def test_the_workers_end_with_a_command_that_is_killed_and_the_earlier_result_is
         process.kill()
         process.communicate()  # returns only when the workers, which share its pipes, are gone
     assert before.items() <= snapshot(out).items()
+
+
+def test_after_a_kill_the_next_run_goes_on_and_clears_what_was_half_written(spec_file, out, tmp_path):
+    with midway(spec_file(ENDLESS), out, 1) as process:
+        process.kill()
+        process.communicate()
+    (out / "shards" / "0_0" / ".cityloom-0123456789abcdef.tmp").write_text("half")
+    smaller = city(12, 2, BOXES, region_size=60)
+    assert cityloom.generate(smaller, out, workers=1).totals.reused >= 8
+    assert snapshot(out) == snapshot(generated(smaller, tmp_path / "fresh"))

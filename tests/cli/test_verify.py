@@ -28,8 +28,8 @@ def flip_a_bit(path):
 
 def test_a_sound_result_passes_whatever_lies_beside_it(cityloom, out):
     (out / "shards" / "notes.txt").write_text("mine")
-    assert cityloom("verify", out) == (0, "All 8 files are sound\n", "")
-    assert json.loads(cityloom("verify", out, "--json").out) == {"files": 8, "problems": []}
+    assert cityloom("verify", out) == (0, "All 10 files are sound\n", "")
+    assert json.loads(cityloom("verify", out, "--json").out) == {"files": 10, "problems": []}
 
 
 @pytest.mark.parametrize(("damage", "message"), [(remove, "is missing"), (cut_short, "bytes"), (flip_a_bit, "hash")])
@@ -43,6 +43,18 @@ def test_every_damaged_file_is_named_and_none_is_changed(cityloom, out, damage, 
     assert (run.code, sorted(problems)) == (1, paths)
     assert all(message in problem for problem in problems.values())
     assert snapshot(out) == before
+
+
+def test_after_repair_the_next_run_builds_the_corrupted_shard_alone(cityloom, spec_file, out):
+    spec, sound = spec_file(city(2, 1, BOXES, region_size=60)), snapshot(out)
+    flip_a_bit(next((out / "shards" / "1_0").glob("*.glb")))
+    assert json.loads(cityloom("generate", spec, "-o", out, "--json").out)["totals"]["reused"] == 2
+    run = cityloom("verify", out, "--repair")
+    assert run.code == 1
+    assert "does not have the manifest's hash\nDamaged files deleted: 1." in run.out
+    assert cityloom("generate", spec, "-o", out).out.endswith("a file was missing or cut short: 1 shard\n")
+    assert snapshot(out) == sound
+    assert cityloom("generate", spec, "-o", out, "--force", "--workers", 1).out.endswith("forced: 2 shards\n")
 
 
 def test_with_json_the_problems_are_a_list(cityloom, out):

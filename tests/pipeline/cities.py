@@ -105,11 +105,21 @@ def layer_files(folder, layer, lod=0):
 
 
 def snapshot(location):
-    """The SHA-256 of every file in a folder or under an S3 prefix, by path."""
+    """The SHA-256 of every file in a folder or under an S3 prefix, by path. A run's statistics are left out."""
     if isinstance(location, Path):
         files = (path for path in location.rglob("*") if path.is_file())
         contents = {path.relative_to(location).as_posix(): path.read_bytes() for path in files}
     else:
         store = open_store(location)
         contents = {path: store.read(path) for path in store.paths()}
+    if b'"rebuilt"' in contents.get("manifest.json", b""):
+        contents["manifest.json"] = _without_statistics(contents["manifest.json"])
     return {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
+
+
+def _without_statistics(data):
+    manifest = json.loads(data)
+    del manifest["rebuilt"]
+    for record in (manifest["totals"], *manifest["shards"]):
+        del record["energy"], record["reused"]
+    return json.dumps(manifest).encode()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cityloom.cli.report import AsJson, print_diagnostics, printable, progress_bar
+from cityloom.cli.report import AsJson, print_diagnostics, print_rebuilt, printable, progress_bar
 from cityloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def generate(
     grammar: Annotated[list[str] | None, typer.Option(help="A grammar file for the object. May be repeated.")] = None,
     seed: Annotated[int | None, typer.Option(help="Use this seed, whatever the spec says.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; by default one a core.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Build every shard, even those that DEST holds.")] = False,
     keep_old: Annotated[bool, typer.Option("--keep-old", help="Keep the replaced result's shard files.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Generate again whenever an input is saved.")] = False,
     as_json: AsJson = False,
@@ -48,16 +49,18 @@ def generate(
         raise InputError("--goal, --size, --count and --grammar stand in for a spec, and cannot be given with one")
     table = {"grammars": grammar or [], "object": {"goal": goal, "size": size, "count": 1 if count is None else count}}
     store = open_store(output)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped run takes its files back
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a stopped run ends its workers and its lock
+
+    def waiting() -> None:
+        print(f"Waiting for another run that is writing to {printable(output)}", file=sys.stderr, flush=True)
 
     def run_once(files: Files) -> None:
         began = time.monotonic()
         try:
             job = _read_spec(spec, table, seed, files)
             with progress_bar() as show:
-                manifest = embedded.run(
-                    job, spec, files, store, workers, keep_old, lambda *counts: show("shards", *counts)
-                )
+                options = embedded.Options(workers, force, keep_old, lambda *counts: show("shards", *counts), waiting)
+                manifest = embedded.run(job, spec, files, store, options)
         except InputError as error:
             if as_json:
                 print(json.dumps({"diagnostics": [asdict(found) for found in error.diagnostics]}), flush=True)
@@ -65,10 +68,12 @@ def generate(
         print_diagnostics(manifest.diagnostics)
         if as_json:
             diagnostics = [asdict(found) for found in manifest.diagnostics]
-            print(json.dumps({"result": output, "totals": manifest.totals.model_dump(), "diagnostics": diagnostics}))
+            summary = {"result": output, "totals": manifest.totals.model_dump(), "rebuilt": manifest.rebuilt}
+            print(json.dumps(summary | {"diagnostics": diagnostics}))
         else:
             print(f"Generated {printable(output)} in {time.monotonic() - began:.1f} s")
-            print("\n".join(f"  {name:<10}{total:>15,}" for name, total in manifest.totals if name != "reused"))
+            print("\n".join(f"  {name:<10}{total:>15,}" for name, total in manifest.totals))
+            print_rebuilt(manifest.rebuilt)
         sys.stdout.flush()
 
     folder = spec.parent if spec else Path()

@@ -102,3 +102,9 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
                 drawn = time.monotonic()
 
         yield show
+
+
+def print_rebuilt(reasons: Mapping[str, int]) -> None:
+    """Why shards were built, as in "rule 'Bookcase' changed: 3 shards"."""
+    for reason, count in reasons.items():
+        print(f"{printable(reason)}: {count:,} {'shard' if count == 1 else 'shards'}")

@@ -10,6 +10,7 @@ import typer
 
 from cityloom.cli.report import AsJson, print_diagnostics
 from cityloom.diagnostics import Diagnostic, did_you_mean
+from cityloom.errors import InputError
 from cityloom.names import folded
 
 app = typer.Typer()
@@ -72,16 +73,28 @@ def trace(
 
 
 @app.command()
-def verify(result: ResultArgument, as_json: AsJson = False) -> None:
+def verify(
+    result: ResultArgument,
+    repair: Annotated[bool, typer.Option("--repair", help="Delete damaged shard files, for the next run.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Check a result's hashes, limits and completeness."""
     from cityloom.opening import open_result
+    from cityloom.results.repair import drop_damaged
+    from cityloom.storage import open_store
+    from cityloom.storage.location import is_link
 
+    if repair and is_link(result):
+        raise InputError("a link can only be read; to mend a job's result, submit its spec with --force")
     opened = open_result(result)
     problems, files = opened.verify(), len(opened.manifest.all_files())
+    dropped = drop_damaged(open_store(result)) if repair and problems else []
     if as_json:
-        print(json.dumps({"files": files, "problems": problems}))
+        print(json.dumps({"files": files, "problems": problems} | ({"dropped": dropped} if repair else {})))
     else:
         print("\n".join(problems) or f"All {files:,} files are sound")
+        if repair and problems:
+            print(f"Damaged files deleted: {len(dropped):,}. Generate into {result} again to build what is missing")
     raise typer.Exit(1 if problems else 0)
 
 

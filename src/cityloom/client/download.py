@@ -43,7 +43,7 @@ def download_result(source: RemoteFolder, store: Store, progress: Progress) -> M
         if not SHARD_PATH.fullmatch(file.path):
             raise ServiceError(f"the job's manifest lists {file.path}, which this version of cityloom would not write")
 
-    with Destination(store, resumable=True) as destination, _parts_folder(store) as parts:
+    with Destination(store) as destination, _parts_folder(store) as parts:
         saver, pool = _Saver(source, store, parts), ThreadPoolExecutor(_THREADS)
         try:
             for done, _ in enumerate(_copy(pool, saver.save, hashed), 1):

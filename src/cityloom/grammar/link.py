@@ -111,8 +111,12 @@ def _order(program: Program) -> None:
         asks[goal] = [program.goals[key] for key in keys if key in program.goals]
         readers = [function for rule in rules for function in (rule.function, rule.when) if function]
         goal.attributes = frozenset(name for function in readers for name in function.attributes)
-    finished = _post_order(asks)
-    for rank, goal in enumerate(reversed(finished)):
+    names = {goal: (key.name, key.file.source.name if key.file else "") for key, goal in program.goals.items()}
+    asked_for = {asked for goal in asks for asked in asks[goal] if asked is not goal}
+    finished = _post_order({goal: asks[goal] for goal in sorted(asks, key=lambda one: (one in asked_for, names[one]))})
+    # By depth and name, so that an edit reorders only goals below it, and shards that never met it stay as they are.
+    depths = _depths(finished, asks)
+    for rank, goal in enumerate(sorted(finished, key=lambda one: (depths[one], names[one]))):
         goal.rank = rank
     growing = True
     while growing:  # more than one pass is needed only where goals recur
@@ -121,6 +125,16 @@ def _order(program: Program) -> None:
             attributes = goal.attributes.union(*(asked.attributes for asked in asks[goal]))
             growing |= attributes != goal.attributes
             goal.attributes = attributes
+
+
+def _depths(finished: list[Goal], asks: Mapping[Goal, list[Goal]]) -> dict[Goal, int]:
+    """The longest chain of askers above each goal, leaving out the step that closes a cycle."""
+    depths, waiting = dict.fromkeys(finished, 0), set(finished)
+    for goal in reversed(finished):
+        waiting.remove(goal)
+        for asked in waiting.intersection(asks[goal]):
+            depths[asked] = max(depths[asked], depths[goal] + 1)
+    return depths
 
 
 def _post_order(asks: Mapping[Goal, list[Goal]]) -> list[Goal]:

@@ -56,6 +56,10 @@ class Layout(ABC):
     def starts(self, shard: int) -> Starts:
         return self.numbered(np.array([cell for row in self._rows(shard) for cell in row]))
 
+    def identity(self, shard: int) -> object:
+        """A value that changes whenever a shard's start shapes do."""
+        return self.starts(shard)
+
     def shard_of_each(self) -> Lanes:
         """Each cell's shard."""
         rows, columns = np.divmod(np.arange(self._cells), self._columns)

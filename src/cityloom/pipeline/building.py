@@ -1,36 +1,48 @@
 """Building one shard: derive, combine, encode, store."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from cityloom.engine.derive import Starts, explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
+from cityloom.engine.usage import Usage
 from cityloom.export.glb import encode_glb
 from cityloom.export.materials import texture_path
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
+from cityloom.mesh.layers import INTERIOR
 from cityloom.mesh.scene import Scene, assemble
+from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
+from cityloom.storage import receipts
 from cityloom.storage.manifest import ShardRecord, write_shard_file
+from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Store, Writer
 
 
 def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> ShardRecord:
-    """Write a shard's files. Nothing is written if it costs more than `budget`, or if its grammar fails."""
+    """Write a shard's files, its receipt last.
+
+    Nothing is written if it costs more than `budget`, or if its grammar fails.
+    """
     _keep_freed_memory()
-    record, textures = make_shard(plan, index, plan.layout.starts(index), store, Meter(budget))
-    for path, data in textures.items():
-        if store.size(path) != len(data) or store.read(path) != data:
-            store.write(path, [data])
-    return record
+    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(_write_once, store))
+
+
+def _write_once(store: Store, path: str, data: bytes) -> None:
+    if store.size(path) != len(data) or store.read(path) != data:
+        store.write(path, [data])
 
 
 def make_shard(
-    plan: Plan, index: int, starts: Starts, store: Writer, meter: Meter
-) -> tuple[ShardRecord, dict[str, bytes]]:
-    """Write the files of some start shapes. Returns their record, and the textures that they need, by path."""
-    region = plan.region(index)
-    tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter)
+    plan: Plan, index: int, starts: Starts, store: Writer, meter: Meter, share: Callable[[str, bytes], None]
+) -> ShardRecord:
+    """Write the files of some start shapes. `share` takes those that other shards may need too."""
+    region, usage = plan.region(index), Usage()
+    tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     files = []
@@ -47,6 +59,8 @@ def make_shard(
     vertices, triangles = np.sum([scene.drawn(0) for scene in scenes.values()], axis=0).tolist()
     corners = np.array([scene.bounds for scene in seen])
     textures = _textures(seen)
+    for path, data in textures.items():
+        share(path, data)
     record = ShardRecord(
         region=region,
         files=files,
@@ -57,10 +71,21 @@ def make_shard(
         leaves=meter.leaves,
         vertices=vertices,
         triangles=triangles,
-        energy=meter.energy,
-        diagnostics=diagnostics,
+        energy=0,
     )
-    return record, textures
+    needs = dependencies(plan)
+    consulted = needs.consulted(usage, tree.names, INTERIOR in scenes)
+    receipt = Receipt(
+        format=receipts.FORMAT,
+        consulted=consulted,
+        digests=needs.digests(index, consulted),
+        shard=record,
+        shared_bytes=[len(textures[path]) for path in record.shared],
+        remarks=needs.remarks(usage),
+    ).to_bytes()
+    own = receipts.record(needs.family, region, receipt)
+    store.write(own.path, [receipt])
+    return record.model_copy(update={"files": [*files, own], "energy": meter.energy, "diagnostics": diagnostics})
 
 
 def _keep_freed_memory() -> None:

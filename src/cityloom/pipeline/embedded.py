@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from cityloom.errors import CityloomError, InputError, OverBudgetError
 from cityloom.pipeline.building import build
 from cityloom.pipeline.finishing import finish
 from cityloom.pipeline.planning import Plan, plan
+from cityloom.pipeline.reusing import find_reusable
 from cityloom.results.destination import Destination
 from cityloom.spec import Spec
 from cityloom.specfile import load_spec, resolve_spec
@@ -31,47 +32,56 @@ Progress = Callable[[int, int], None]
 _job: tuple[Plan, Store]  # set only in the pool's processes
 
 
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run, as `generate` describes. `waiting` is called if another run is writing to the same place."""
+
+    workers: int | None = None
+    force: bool = False
+    keep_old: bool = False
+    progress: Progress = _ignore
+    waiting: Callable[[], None] = _ignore
+
+
 def generate(
     spec: Spec | Mapping[str, Any] | str | os.PathLike[str],
     dest: str | os.PathLike[str],
     workers: int | None = None,
     *,
+    force: bool = False,
     keep_old: bool = False,
     progress: Progress | None = None,
 ) -> Manifest:
     """Generate a spec, given as a file's path or as a table, into a folder or s3://bucket/prefix.
 
-    An earlier result there stays whole until the new one is. Its shards' files are then deleted, unless `keep_old`
-    is set. `progress` is called with the shards done and their total. As with any pool of processes, a script must
-    call this under `if __name__ == "__main__":`, unless `workers` is 1.
+    Shards that are already there and still right are reused, unless `force` is set. An earlier result stays whole
+    until the new one is. Its other files are then deleted, unless `keep_old` is set. `progress` is called with the
+    shards done and their total. As with any pool of processes, a script must call this under
+    `if __name__ == "__main__":`, unless `workers` is 1.
     """
     file = Path(spec) if isinstance(spec, str | os.PathLike) else None
     if isinstance(spec, Mapping):
         spec = resolve_spec(dict(spec), Path())
     elif not isinstance(spec, Spec):
         spec = load_spec(Path(spec))
-    return run(spec, file, Files(file.parent if file else Path()), open_store(dest), workers, keep_old, progress)
+    options = Options(workers, force, keep_old, progress or _ignore)
+    return run(spec, file, Files(file.parent if file else Path()), open_store(dest), options)
 
 
-def run(
-    spec: Spec,
-    file: Path | None,
-    files: Files,
-    store: Store,
-    workers: int | None,
-    keep_old: bool,
-    progress: Progress | None,
-) -> Manifest:
+def run(spec: Spec, file: Path | None, files: Files, store: Store, options: Options) -> Manifest:
     """Generate a checked spec. `file` is where it came from, for messages."""
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be at least 1, not {workers}")
+    if options.workers is not None and options.workers < 1:
+        raise InputError(f"workers must be at least 1, not {options.workers}")
     with placed_in(file):
         job = plan(spec, files)
-        with Destination(store, keep_old) as destination, threadpool_limits(1, "blas"):
-            records = _build_within_budget(
-                job, store, min(workers or cores(), job.shards), progress or (lambda *_: None)
-            )
-            return finish(job, records, store, destination)
+        with Destination(store, options.keep_old, options.waiting) as destination, threadpool_limits(1, "blas"):
+            reuse = find_reusable(job, store, options.force)
+            records = _build_within_budget(job, store, reuse.records, options)
+            return finish(job, records, store, destination, reuse.reasons)
 
 
 @contextmanager
@@ -90,36 +100,38 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _build_within_budget(job: Plan, store: Store, workers: int, progress: Progress) -> list[ShardRecord]:
-    records: list[ShardRecord] = []
-    left = job.spec.max_energy
-    progress(0, job.shards)
+def _build_within_budget(
+    job: Plan, store: Store, reused: Mapping[int, ShardRecord], options: Options
+) -> list[ShardRecord]:
+    records, left = dict(reused), job.spec.max_energy
+    due = [index for index in range(job.shards) if index not in reused]
+    options.progress(len(records), job.shards)
     try:
-        with closing(_build_all(job, store, workers, lambda: left)) as built:
-            for record in built:
+        with closing(_build_all(job, due, store, min(options.workers or cores(), len(due)), lambda: left)) as built:
+            for index, record in zip(due, built, strict=True):
                 if left is not None and (left := left - record.energy) < 0:
                     raise OverBudgetError
-                records.append(record)
-                progress(len(records), job.shards)
+                records[index] = record
+                options.progress(len(records), job.shards)
     except OverBudgetError:
         problem = (
             f"the job needs more than {job.spec.max_energy:,} energy: {len(records):,} of {job.shards:,} shards fit"
         )
         raise InputError(Diagnostic("error", problem, key="max_energy")) from None
-    return records
+    return [records[index] for index in range(job.shards)]
 
 
 def _build_all(
-    job: Plan, store: Store, workers: int, budget: Callable[[], int | None]
+    job: Plan, due: list[int], store: Store, workers: int, budget: Callable[[], int | None]
 ) -> Generator[ShardRecord, None, None]:
-    """Every shard's record, in order. Once this is closed, no process is still writing."""
-    if workers == 1:
-        yield from (build(job, index, store, budget()) for index in range(job.shards))
+    """Each due shard's record, in order. Once this is closed, no process is still writing."""
+    if workers <= 1:
+        yield from (build(job, index, store, budget()) for index in due)
         return
     window: deque[Future[ShardRecord]] = deque()
     pool = ProcessPoolExecutor(workers, initializer=_join_pool, initargs=(job, store))
     try:
-        for index in range(job.shards):
+        for index in due:
             window.append(pool.submit(_build, index, budget()))
             if len(window) >= 4 * workers:
                 yield window.popleft().result()

@@ -2,7 +2,9 @@
 
 import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from cityloom.engine.values import Lanes
 from cityloom.errors import LimitError, OverBudgetError
 from cityloom.pipeline.building import make_shard
 from cityloom.pipeline.planning import Plan
+from cityloom.storage.manifest import ShardRecord
 from cityloom.storage.store import Chunks
 
 #: For each kind of start shape: the first sample's size, how many more are enough, and the energy for them all.
@@ -56,13 +59,15 @@ class _Discard:
         pass
 
 
-def estimate(plan: Plan) -> Estimate:
-    """A fault in the sample is raised, since the job would meet it too."""
+def estimate(plan: Plan, reused: Mapping[int, ShardRecord] = MappingProxyType({})) -> Estimate:
+    """`reused` shards take only their bytes. A fault in the sample is raised, since the job would meet it too."""
     shard_of = plan.layout.shard_of_each()
     furnished = plan.layout.reaching(plan.spec.interiors.area if plan.spec.interiors.enabled else None)
-    overhead, energy, size, trials = np.zeros(plan.shards), np.zeros(plan.shards), 0.0, []
+    due = ~np.isin(shard_of, list(reused))
+    overhead, energy, trials = np.zeros(plan.shards), np.zeros(plan.shards), []
+    size = float(sum(file.bytes for record in reused.values() for file in record.files))
     # A furnished building costs many bare ones, so the two kinds are sampled apart.
-    for cells in filter(len, (np.flatnonzero(furnished), np.flatnonzero(~furnished))):
+    for cells in filter(len, (np.flatnonzero(due & furnished), np.flatnonzero(due & ~furnished))):
         counts = np.bincount(shard_of[cells], minlength=plan.shards)
         tried = _sample(plan, cells, int(counts.max()))
         largest, sampled = max(tried, key=lambda trial: trial.starts), sum(trial.starts for trial in tried)
@@ -72,7 +77,7 @@ def estimate(plan: Plan) -> Estimate:
         trials += tried
     size += _PREVIEW_BYTES + sum({path: each for trial in trials for path, each in trial.shared.items()}.values())
     by_shard = np.ceil(overhead + energy).astype(np.int64).tolist()
-    pace = sum(trial.seconds for trial in trials) / sum(trial.energy for trial in trials)
+    pace = sum(trial.seconds for trial in trials) / max(1, sum(trial.energy for trial in trials))
     return Estimate(by_shard, round(size), sum(by_shard) * pace)
 
 
@@ -106,6 +111,8 @@ def _sample(plan: Plan, cells: Lanes, shard_size: int) -> list[_Trial]:
 
 def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
     meter, began = Meter(budget), time.process_time()
-    record, textures = make_shard(plan, 0, plan.layout.numbered(np.sort(cells)), _Discard(), meter)
-    size, shared = sum(file.bytes for file in record.files), {path: len(data) for path, data in textures.items()}
+    shared: dict[str, int] = {}
+    starts = plan.layout.numbered(np.sort(cells))
+    record = make_shard(plan, 0, starts, _Discard(), meter, lambda path, data: shared.update({path: len(data)}))
+    size = sum(file.bytes for file in record.files)
     return _Trial(len(cells), meter.energy, Meter(steps=meter.steps).energy, size, shared, time.process_time() - began)

@@ -1,7 +1,8 @@
 """Finishing: the three files at a result's root, the manifest last."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from types import MappingProxyType
 
 import numpy as np
 
@@ -27,8 +28,17 @@ _MOST_DIAGNOSTICS = 1000
 _READERS = 8
 
 
-def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writer) -> Manifest:
-    """Publish in `root` a result whose shards' files are in `shards`. It is safe to repeat."""
+def finish(
+    plan: Plan,
+    records: Iterable[ShardRecord],
+    shards: Store,
+    root: Writer,
+    rebuilt: Mapping[str, int] = MappingProxyType({}),
+) -> Manifest:
+    """Publish in `root` a result whose shards' files are in `shards`. It is safe to repeat.
+
+    `rebuilt` says how many shards were built for each reason.
+    """
     built = list(records)
     drawn = [record for record in built if record.bounds]
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
@@ -49,6 +59,7 @@ def finish(plan: Plan, records: Iterable[ShardRecord], shards: Store, root: Writ
         spec=plan.spec.model_dump(mode="json", exclude_none=True),
         grammars=plan.pins or None,
         totals=Totals.of(built, files),
+        rebuilt=dict(sorted(rebuilt.items(), key=lambda entry: (-entry[1], entry[0]))),
         shards=built,
         files=files,
         diagnostics=diagnostics[:_MOST_DIAGNOSTICS],

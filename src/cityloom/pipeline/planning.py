@@ -21,7 +21,7 @@ from cityloom.storage.manifest import Pin
 FORMAT = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """A checked job. Its shards are numbered from 0. `files.digests` says which files each module has read."""
 

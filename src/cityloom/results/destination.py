@@ -1,6 +1,7 @@
 """Writing a result into a place that belongs to the user, and may hold their own files or an earlier result."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from types import TracebackType
 from typing import Self
@@ -18,13 +19,15 @@ _HINT = "move it away, or choose another destination"
 class Destination:
     """A context in which to write a result, the manifest last.
 
-    It refuses to overwrite a file that cityloom did not write. Leaving deletes the shard files of earlier runs if
-    the new result was published, and otherwise undoes what was written. If `resumable`, it then keeps the new shard
-    files, for the next run to find.
+    It refuses to overwrite a file that cityloom did not write, and waits for any other writer, calling `waiting`.
+    Leaving deletes the shard files of earlier runs if the new result was published. Otherwise it puts the root files
+    back, and keeps the new shard files for the next run to find.
     """
 
-    def __init__(self, store: Store, keep_old: bool = False, resumable: bool = False) -> None:
-        self._store, self._keep_old, self._resumable = store, keep_old, resumable
+    def __init__(self, store: Store, keep_old: bool = False, waiting: Callable[[], None] = lambda: None) -> None:
+        self._store, self._keep_old, self._waiting = store, keep_old, waiting
+        self._held = ExitStack()
+        self._confirm: Callable[[], None] = lambda: None
         self._root_files: dict[str, bytes] = {}
         self._listed: set[str] = set()
         self._present: set[str] = set()
@@ -52,6 +55,7 @@ class Destination:
 
     def write(self, path: str, chunks: Chunks) -> None:
         if path in ROOT_FILES:
+            self._confirm()
             if not self._written:
                 self.check()  # a run can last for hours
             self._written.append(path)
@@ -61,25 +65,31 @@ class Destination:
         self._store.write(path, chunks)
 
     def __enter__(self) -> Self:
-        self.check()
-        self._present = self._shard_files()
+        with ExitStack() as held:
+            self._confirm = held.enter_context(self._store.lock(self._waiting))
+            self.check()
+            self._present = set(filter(SHARD_PATH.fullmatch, self._store.paths("shards")))
+            self._held = held.pop_all()
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        if kind is None:
-            self._store.delete(_PENDING)
-            self._delete_superseded()
-            return
-        with suppress(StoreError):  # the first error is the one to report
-            # A write that seemed to fail may have gone through, and then the new result is whole.
-            if self._read(MANIFEST) == self._root_files.get(MANIFEST) or not self._written:
-                self._undo()
+        with self._held:
+            if kind is None:
+                self._store.delete(_PENDING)
+                self._delete_superseded()
+            elif self._written:
+                with suppress(StoreError):  # the first error is the one to report
+                    self._confirm()
+                    # A write that seemed to fail may have gone through, and then the new result is whole.
+                    if self._read(MANIFEST) == self._root_files.get(MANIFEST):
+                        self._undo()
 
     def _delete_superseded(self) -> None:
         if self._present and not self._keep_old:
             current = Manifest.parse(self._store.read(MANIFEST), self._place(MANIFEST))
             for path in self._present - {file.path for file in current.all_files()}:
                 if path in self._listed or self._is_named_for_its_hash(path):
+                    self._confirm()
                     self._store.delete(path)
 
     def _undo(self) -> None:
@@ -88,26 +98,12 @@ class Destination:
                 self._store.delete(path)
             elif self._read(path) != self._root_files[path]:
                 self._store.write(path, [self._root_files[path]])
-        if self._written and self._pending.count(b"\n") <= len(self._written):  # it holds no earlier run's hashes
+        if self._pending.count(b"\n") <= len(self._written):  # it holds no earlier run's hashes
             self._store.delete(_PENDING)
-        if self._resumable:
-            return
-        published = self._listed_now()
-        for path in self._shard_files() - self._present - published:
-            if self._is_named_for_its_hash(path):
-                self._store.delete(path)
-
-    def _listed_now(self) -> set[str]:
-        with suppress(InputError):
-            return {file.path for file in Manifest.parse(self._read(MANIFEST) or b"", MANIFEST).all_files()}
-        return set()
 
     def _is_named_for_its_hash(self, path: str) -> bool:
         """What proves that cityloom wrote a file which no manifest lists."""
         return f"-{digest([self._read(path) or b''])[1][:16]}." in path
-
-    def _shard_files(self) -> set[str]:
-        return set(filter(SHARD_PATH.fullmatch, self._store.paths("shards")))
 
     def _read(self, path: str) -> bytes | None:
         try:

@@ -1,0 +1,158 @@
+"""All that a shard depends on, as digests under the words that a summary has for them."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from cityloom.assets.material import Texture
+from cityloom.assets.model import Model
+from cityloom.diagnostics import Diagnostic, merge
+from cityloom.engine.tree import LIGHT
+from cityloom.engine.usage import Usage
+from cityloom.grammar.closure import Closures
+from cityloom.grammar.program import Goal
+from cityloom.names import folded
+from cityloom.pipeline.planning import Plan
+from cityloom.storage.receipts import Consulted, Remark
+from cityloom.version import ENGINE_VERSION
+
+
+class Dependencies:
+    """Those of one plan's shards."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, program = plan, plan.engine.program
+        self._closures = Closures(program)
+        self._labels = {
+            goal: f"rule {goal.name!r}" + (f" of {key.file.source.name}" if key.file else "")
+            for key, goal in program.goals.items()
+        }
+        self._goals = {label: goal for goal, label in self._labels.items()}
+        self._by_goal: dict[Goal, dict[str, str]] = {}
+        self._by_file: dict[Model | Texture, str] = {}
+        #: Jobs of different families share no shard, so their receipts are never compared.
+        self.family = fingerprint((ENGINE_VERSION, plan.spec.seed, folded(plan.goal.name)))
+
+    def consulted(self, usage: Usage, names: list[str], interior: bool) -> Consulted:
+        return Consulted(
+            goals=[self._labels[goal] for goal in _in_order(usage)],
+            params=sorted(usage.params),
+            names=sorted(set(map(folded, names))),
+            buildings=usage.buildings,
+            agent=usage.agent,
+            interior=interior,
+        )
+
+    def digests(self, shard: int, consulted: Consulted) -> dict[str, str]:
+        """What the parts that a shard consulted are in this plan, the most telling causes first."""
+        goals = [self._goals[label] for label in consulted.goals if label in self._goals]
+        found = {label: fingerprint(value) for label, value in self._settings(shard, consulted)}
+        found |= dict(map(self._param, consulted.params))
+        found |= [self._agent()] if consulted.agent else []
+        for goal in goals:
+            found |= self._inputs(goal)
+        found |= {self._labels[goal]: self._closures.of(goal).digest[:16] for goal in goals}
+        # It decides the order of the nodes in the files.
+        found["the order of goals"] = fingerprint(sorted(range(len(goals)), key=lambda place: goals[place].rank))
+        return found
+
+    def remarks(self, usage: Usage) -> list[Remark]:
+        """A shard's diagnostics, each tied to its call instead of its line."""
+        waiting, remarks = dict(usage.remarks), []
+        for place, goal in enumerate(_in_order(usage) if waiting else ()):
+            for number, (_, call) in enumerate(self._closures.of(goal).calls):
+                for found, count in waiting.pop(call, {}).items():
+                    words = {"severity": found.severity, "message": found.message, "hint": found.hint}
+                    remarks.append(Remark.model_validate({"goal": place, "call": number, "count": count, **words}))
+        return remarks
+
+    def diagnostics(self, consulted: Consulted, remarks: list[Remark]) -> list[Diagnostic]:
+        """The remarks of a shard whose digests hold, at the lines where their calls now stand."""
+        found = []
+        for remark in remarks:
+            source, call = self._closures.of(self._goals[consulted.goals[remark.goal]]).calls[remark.call]
+            found.append(
+                replace(source.describe(call, remark.message, remark.hint, remark.severity), count=remark.count)
+            )
+        return merge(found)
+
+    def _settings(self, shard: int, consulted: Consulted) -> Iterator[tuple[str, object]]:
+        spec, layout = self._plan.spec, self._plan.layout
+        yield "the start shapes", (layout.origin(shard), layout.identity(shard))
+        yield "the number of shards", self._plan.shards == 1  # a shard that stands alone has a larger picture
+        for key, value in spec.output:
+            if key != "region_size" and (key != "lights" or LIGHT in consulted.names):
+                yield f"output.{key}", value
+        if consulted.buildings:
+            yield "[interiors]", _overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings)
+        if consulted.interior:
+            yield "interiors.combine", spec.interiors.combine
+        yield "[[attach]]", [found.model_dump_json() for found in spec.attach if folded(found.node) in consulted.names]
+
+    def _inputs(self, goal: Goal) -> dict[str, str]:
+        """The settings and files that gave a goal's constants and weights their values."""
+        if goal not in self._by_goal:
+            found: dict[str, str] = {}
+            for part in self._closures.of(goal).parts:
+                if read := self._plan.engine.read_by.get(part):
+                    module, usage = read
+                    found |= dict(map(self._param, sorted(usage.params)))
+                    found |= [self._agent()] if usage.agent else []
+                    for name, asset in usage.files.items():
+                        if asset not in self._by_file:
+                            self._by_file[asset] = fingerprint(asset)
+                        found[f"file {name!r} of {module.source.name}"] = self._by_file[asset]
+            self._by_goal[goal] = found
+        return self._by_goal[goal]
+
+    def _agent(self) -> tuple[str, str]:
+        return "interiors.agent_diameter", fingerprint(self._plan.spec.interiors.agent_diameter)
+
+    def _param(self, name: str) -> tuple[str, str]:
+        value = self._plan.spec.params.get(name)
+        return f"param {name!r}", fingerprint(float(value) if type(value) is int else value)
+
+
+@lru_cache(maxsize=16)
+def dependencies(plan: Plan) -> Dependencies:
+    return Dependencies(plan)
+
+
+def fingerprint(value: object) -> str:
+    """A short digest of nested lists, dicts, dataclasses, arrays and plain values."""
+    hasher = hashlib.sha256()
+    for piece in _pieces(value):
+        hasher.update(piece)
+    return hasher.hexdigest()[:16]
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    if isinstance(value, np.ndarray):
+        yield from (f"{value.dtype}{value.shape}".encode(), value.tobytes())
+    elif isinstance(value, Texture):
+        yield value.sha256.encode()
+    elif isinstance(value, list | tuple):
+        yield b"[%d:" % len(value)
+        for item in value:
+            yield from _pieces(item)
+    elif isinstance(value, dict):
+        yield from _pieces(list(value.items()))
+    elif is_dataclass(value):
+        yield from _pieces([getattr(value, field.name) for field in fields(value)])
+    else:
+        assert value is None or isinstance(value, str | bytes | int | float), value
+        yield f"{value!r},".encode()
+
+
+def _in_order(usage: Usage) -> list[Goal]:
+    return sorted(usage.goals, key=lambda goal: goal.rank)
+
+
+def _overlap(enabled: bool, area: list[float] | None, buildings: tuple[float, ...]) -> tuple[float, ...] | None:
+    """The part of the box around a shard's buildings in which they get interiors."""
+    reach = area or buildings
+    (west, north), (east, south) = map(max, reach[:2], buildings[:2]), map(min, reach[2:], buildings[2:])
+    return (west, north, east, south) if enabled and west <= east and north <= south else None

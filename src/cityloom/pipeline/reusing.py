@@ -1,0 +1,94 @@
+"""Finding the shards that a store already holds, from their receipts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+
+from cityloom.errors import MissingFileError
+from cityloom.pipeline.dependencies import Dependencies, dependencies
+from cityloom.pipeline.planning import Plan
+from cityloom.storage import receipts
+from cityloom.storage.manifest import SHARD_PATH, ShardRecord
+from cityloom.storage.receipts import Receipt
+from cityloom.storage.store import Entry, Store
+
+NEW, DAMAGED, FORCED = "not built before", "a file was missing or cut short", "forced"
+#: How many of a region's receipts are tried, the newest first.
+_CANDIDATES = 32
+_THREADS, _AT_ONCE = 8, 256
+
+
+@dataclass
+class Reuse:
+    """The records of the shards that need no building, by index, and how many of the others had each reason."""
+
+    records: dict[int, ShardRecord] = field(default_factory=dict)
+    reasons: Counter[str] = field(default_factory=Counter)
+
+
+def find_reusable(plan: Plan, store: Store, force: bool = False) -> Reuse:
+    """`store.size` is asked about every file of a shard that is reused, its receipt included."""
+    if force:
+        return Reuse(reasons=Counter({FORCED: plan.shards}))
+    finder, reuse = _Finder(plan, store), Reuse()
+    shards = iter(range(plan.shards))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while some := list(islice(shards, _AT_ONCE)):
+            for shard, found in zip(some, (pool.map if finder.entries else map)(finder.find, some), strict=True):
+                if isinstance(found, str):
+                    reuse.reasons[found] += 1
+                else:
+                    reuse.records[shard] = found
+    return reuse
+
+
+class _Finder:
+    def __init__(self, plan: Plan, store: Store) -> None:
+        self._plan, self._store = plan, store
+        self._needs: Dependencies = dependencies(plan)
+        self._shared_size = cache(store.size)
+        self.entries: dict[tuple[int, int] | None, list[Entry]] = {}
+        for entry in sorted(store.entries(receipts.folder(self._needs.family)), key=lambda found: -found.modified):
+            self.entries.setdefault(receipts.region_of(entry.path), []).append(entry)
+
+    def find(self, shard: int) -> ShardRecord | str:
+        """A shard's record, or why it has none: the first difference from the receipt that comes nearest."""
+        nearest: list[str] | None = None
+        for entry in self.entries.get(self._plan.region(shard), [])[:_CANDIDATES]:
+            try:
+                data = self._store.read(entry.path)
+            except MissingFileError:
+                continue
+            receipt = Receipt.parse(entry.path, data)
+            changes = self._changes(shard, receipt) if receipt else [DAMAGED]
+            if receipt and not changes:
+                if record := self._record(receipt, data):
+                    return record
+                changes = [DAMAGED]
+            nearest = changes if nearest is None or len(changes) < len(nearest) else nearest
+        return nearest[0] if nearest else NEW
+
+    def _changes(self, shard: int, receipt: Receipt) -> list[str]:
+        then, now = receipt.digests, self._needs.digests(shard, receipt.consulted)
+        # What only one of them has follows from a rule that changed, unless it is a rule that has gone.
+        telling = [label for label in then if label in now or label in receipt.consulted.goals]
+        labels = [label for label in telling if then[label] != now.get(label)]
+        return [f"{label} changed" for label in labels or sorted(then.keys() ^ now.keys())]
+
+    def _record(self, receipt: Receipt, data: bytes) -> ShardRecord | None:
+        own = receipts.record(self._needs.family, receipt.shard.region, data)
+        if not self._are_whole([*receipt.sizes(), (own.path, own.bytes)], set(receipt.shard.shared)):
+            return None
+        diagnostics = self._needs.diagnostics(receipt.consulted, receipt.remarks)
+        return receipt.shard.model_copy(
+            update={"files": [*receipt.shard.files, own], "diagnostics": diagnostics, "reused": True}
+        )
+
+    def _are_whole(self, sizes: Iterable[tuple[str, int]], shared: set[str]) -> bool:
+        return all(
+            SHARD_PATH.fullmatch(path) and (self._shared_size if path in shared else self._store.size)(path) == size
+            for path, size in sizes
+        )
