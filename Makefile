@@ -26,6 +26,7 @@ format: venv
 bench: venv
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.interiors
+	$(BIN)/python -m benchmarks.reuse
 
 # Create .venv, or bring it up to date.
 venv:

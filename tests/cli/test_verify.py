@@ -69,7 +69,7 @@ def test_with_json_the_problems_are_a_list(cityloom, out):
         (lambda manifest: manifest["shards"].pop(), "region [1, 0] is listed 0 times"),
         (lambda manifest: manifest["shards"].append(manifest["shards"][0]), "region [0, 0] is listed 2 times"),
         (lambda manifest: manifest["shards"][1].update(region=[5, 5]), "region [5, 5] is not in the spec"),
-        (lambda manifest: manifest["shards"][0]["files"].pop(), "must have one tree"),
+        (lambda manifest: manifest["shards"][0]["files"].pop(-2), "must have one tree"),
         (lambda manifest: manifest["shards"][0]["files"].pop(0), "do not hold its 12 triangles"),
         (lambda manifest: manifest["shards"][0]["files"][0].update(triangles=13), "has 12 triangles, not 13"),
         (lambda manifest: manifest["files"].clear(), "tileset.json is not listed"),
