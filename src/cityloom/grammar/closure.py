@@ -40,7 +40,9 @@ class Closures:
     def __init__(self, program: Program) -> None:
         self._closures: dict[Goal, Closure] = {}
         self._syntax: dict[Part, _Syntax] = {}
-        self._modules = {statement: module for module in program.modules for statement in module.assignments}
+        self._modules: dict[ast.stmt, Module] = {
+            statement: module for module in program.modules for statement in module.assignments
+        }
         self._statements = {
             module.names[name]: statement
             for statement, module in self._modules.items()

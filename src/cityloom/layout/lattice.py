@@ -63,7 +63,7 @@ class Layout(ABC):
     def shard_of_each(self) -> Lanes:
         """Each cell's shard."""
         rows, columns = np.divmod(np.arange(self._cells), self._columns)
-        return rows // self._side * self._across + columns // self._side
+        return np.asarray(rows // self._side * self._across + columns // self._side)
 
     def reaching(self, area: Sequence[float] | None) -> NDArray[np.bool_]:
         """Which cells reach into [x_min, z_min, x_max, z_max]. None do where there is no area."""
