@@ -1,7 +1,7 @@
 """Materials and their textures."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -47,3 +47,15 @@ class Material:
     @property
     def textures(self) -> list[Texture]:
         return [value for value in vars(self).values() if isinstance(value, Texture)]
+
+    @property
+    def mean_color(self) -> list[float]:
+        """How it looks from afar, in sRGB from 0 to 1."""
+        texture = self.texture.mean if self.texture else (1, 1, 1)
+        paint, glow = (bytes.fromhex(color[1:]) for color in (self.color, self.emissive))
+        lit = 0 if self.emissive_texture else 1
+        return [max(own / 255 * mean, lit * light / 255) for own, mean, light in zip(paint, texture, glow, strict=True)]
+
+    @property
+    def opaque(self) -> "Material":
+        return replace(self, name=f"{self.name} (opaque)", opacity=1.0, alpha_mode=None)

@@ -14,6 +14,7 @@ _NODE = 400
 _PLACE = 15_000
 _LEAF = 300
 _VERTEX = 220
+_PART = 900
 _RUN = 60_000
 _OBJECT = 20_000
 
@@ -32,12 +33,13 @@ class Meter:
     runs: int = 0
     objects: int = 0
     places: int = 0
+    parts: int = 0
 
     @property
     def energy(self) -> int:
         derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes + _PLACE * self.places
         written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
-        return -(-(_SHARD + derived + written) // 1_000_000)
+        return -(-(_SHARD + derived + written + _PART * self.parts) // 1_000_000)
 
     def step(self, lanes: int, weight: int = 1) -> None:
         self.steps += weight
@@ -63,11 +65,12 @@ class Meter:
         runs: int = 0,
         objects: int = 0,
         places: int = 0,
+        parts: int = 0,
     ) -> None:
         """Account for things that are about to be made and kept.
 
         `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh, and an
-        object a glTF node.
+        object a glTF node. `parts` are about to be simplified.
         """
         for what, total, limit in (
             ("nodes", self.nodes + nodes, limits.NODES),
@@ -86,6 +89,7 @@ class Meter:
         self.values += values
         self.runs += runs
         self.places += places
+        self.parts += parts
         self.objects += objects
         self.check_budget()
 

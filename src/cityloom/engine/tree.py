@@ -23,6 +23,8 @@ Indices = NDArray[np.int32]
 Triples = NDArray[np.float64]
 #: The name, in lower case, of the nodes that are lights.
 LIGHT = "light"
+#: The same for those that are one building each.
+BUILDINGS = ("building", "house", "footprint")
 _Item = TypeVar("_Item", bound=Hashable)
 
 
@@ -113,6 +115,13 @@ class ParseTree:
     def axis_columns(self) -> NDArray[np.float64]:
         """`axes` with shape (9, bases), to take columns from."""
         return np.ascontiguousarray(self.axes.reshape(-1, 9).T)
+
+    @cached_property
+    def buildings(self) -> Lanes:
+        """For each node, the outermost building at or above it; where there is none, its start shape's node."""
+        is_building = np.array([folded(name) in BUILDINGS for name in self.names])[self.nodes.name]
+        above = nearest_with(self.nodes.parent, is_building)[self.nodes.parent]
+        return nearest_with(self.nodes.parent, is_building & ((self.nodes.parent < 0) | ~is_building[above]))
 
     def named(self, name: str) -> Lanes:
         """The nodes that have a name, in any letter case."""

@@ -17,7 +17,6 @@ from cityloom.assets.png import rgba_png
 from cityloom.engine.primitives import Floats
 from cityloom.engine.tree import Numbering
 from cityloom.engine.values import Lanes
-from cityloom.export.color import srgb
 from cityloom.export.raster import Canvas
 from cityloom.mesh.models import sketch
 from cityloom.mesh.scene import Scene
@@ -75,16 +74,10 @@ def _palette(materials: list[Material]) -> NDArray[np.uint8]:
     """The transparent colour, and then each shade of each material."""
     sun = np.linspace(-1, 1, _SHADES)
     light = 0.62 + 0.12 * sun + 0.4 * sun.clip(0)
-    colors = np.array([_mean_color(material) for material in materials]).reshape(-1, 1, 3)
+    colors = np.array([material.mean_color for material in materials]).reshape(-1, 1, 3)
     palette = np.zeros((len(materials) * _SHADES + 1, 4), np.uint8)
     palette[1:, :3], palette[1:, 3] = ((colors * light[:, None]).clip(0, 1) * 255).reshape(-1, 3), 255
     return palette
-
-
-def _mean_color(material: Material) -> list[float]:
-    texture = material.texture.mean if material.texture else (1, 1, 1)
-    glow = srgb("#000000" if material.emissive_texture else material.emissive)
-    return [max(paint * mean, light) for paint, mean, light in zip(srgb(material.color), texture, glow, strict=True)]
 
 
 def _combined(scene: Scene, materials: Numbering[Material]) -> Iterator[Faces]:

@@ -25,14 +25,10 @@ class Layer(NamedTuple):
 
 def layers(tree: ParseTree, combine: str) -> Iterator[Layer]:
     """The exterior, and the interior if there is one. That is combined by "floor" or by "room"."""
-    is_set, is_inside = np.zeros((2, len(tree.nodes)), bool)
-    for first, count, values in tree.attributes:
-        if "layer" in values:
-            is_set[first : first + count], is_inside[first : first + count] = True, _is_interior(values["layer"])
+    is_inside = where_in_force(tree, "layer", INTERIOR)
     if not is_inside.any():
         yield Layer(EXTERIOR, ~is_inside, tree, None)
         return
-    is_inside = is_inside[nearest_with(tree.nodes.parent, is_set)]
     is_group = np.zeros(len(tree.nodes), bool)
     for name in {"floor", combine}:
         is_group[tree.named(name)] = True
@@ -40,10 +36,19 @@ def layers(tree: ParseTree, combine: str) -> Iterator[Layer]:
     yield Layer(INTERIOR, is_inside, _part(tree, is_inside), nearest_with(tree.nodes.parent, is_group))
 
 
-def _is_interior(value: object) -> Mask | bool:
+def where_in_force(tree: ParseTree, attribute: str, word: str) -> Mask:
+    """The nodes at which an attribute is a word."""
+    is_set, is_word = np.zeros((2, len(tree.nodes)), bool)
+    for first, count, values in tree.attributes:
+        if attribute in values:
+            is_set[first : first + count], is_word[first : first + count] = True, _is(values[attribute], word)
+    return np.asarray(is_word[nearest_with(tree.nodes.parent, is_set)] if is_word.any() else is_word)
+
+
+def _is(value: object, word: str) -> Mask | bool:
     if isinstance(value, Cases):
-        return np.asarray(np.array([_is_interior(option) for option in value.options])[value.codes])
-    return isinstance(value, str) and value == INTERIOR
+        return np.asarray(np.array([_is(option, word) for option in value.options])[value.codes])
+    return isinstance(value, str) and value == word
 
 
 def _part(tree: ParseTree, nodes: Mask) -> ParseTree:

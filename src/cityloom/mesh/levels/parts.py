@@ -1,0 +1,142 @@
+"""Leaves in the form that simplifying needs: boxes as their faces, and all faces of one plane in one frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.assets.material import Material
+from cityloom.engine.primitives import BOX, QUAD, Floats, Primitive
+from cityloom.engine.tree import Leaves, Numbering, ParseTree, Triples
+from cityloom.engine.values import Lanes
+
+#: For each face of a box, the signed axes, counted from 1, that are its right, its up and its normal.
+_FACES = np.array([(1, 2, 3), (-3, 2, 1), (-1, 2, -3), (3, 2, -1), (1, -3, 2), (1, 3, -2)])
+#: Of a face's four edges, the one that leans most this way is its up, so that textures stay upright.
+_UPWARD = np.array([0.001, 1.0, -0.01])
+#: The number of the quad among a level's primitives.
+FACE = 0
+
+
+@dataclass
+class Parts:
+    """Stretched primitives. A centre is measured along its part's frame, from the origin of its start shape."""
+
+    #: The node that drew it, and the ancestor of that node with whose other parts it is now compared.
+    source: Lanes
+    node: Lanes
+    frame: Lanes
+    primitive: Lanes
+    material: Lanes
+    centre: Triples
+    size: Triples
+    #: For a face, the area of the full detail that it stands for, and that area times its mean colour.
+    cover: Floats
+    tint: Triples
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return type(self)(**{name: column.take(rows, axis=-1) for name, column in vars(self).items()})
+
+    @classmethod
+    def join(cls, pieces: Sequence[Self]) -> Self:
+        return cls(**{name: np.concatenate([vars(one)[name] for one in pieces], axis=-1) for name in vars(pieces[0])})
+
+    @property
+    def area(self) -> Floats:
+        """That of the largest side of each one's box."""
+        x, y, z = self.size
+        return np.asarray(np.maximum(x * y, z * np.maximum(x, y)))
+
+    @property
+    def width(self) -> Floats:
+        """The middle one of each one's three sizes: what it measures across, at its broadest."""
+        x, y, z = self.size
+        return np.asarray(np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z)))
+
+
+@dataclass
+class Tables:
+    """What the numbers in `Parts` stand for."""
+
+    #: Shape (3 axes, 3 coordinates, frames).
+    frames: Floats
+    #: The same in the parts' precision.
+    rough: Floats
+    primitives: Numbering[Primitive]
+    materials: Numbering[Material]
+
+    def in_start(self, parts: Parts) -> Triples:
+        """The parts' centres along the axes of the city, from their start shapes' origins."""
+        axes = self.rough.take(parts.frame, axis=2)
+        return np.asarray(axes[0] * parts.centre[0] + axes[1] * parts.centre[1] + axes[2] * parts.centre[2])
+
+    def reach(self, parts: Parts) -> Triples:
+        """How far each part's box reaches from its centre along the axes of the city."""
+        axes = np.abs(self.rough).take(parts.frame, axis=2)
+        return np.asarray(axes[0] * parts.size[0] + axes[1] * parts.size[1] + axes[2] * parts.size[2]) / 2
+
+
+def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
+    leaves, primitives, materials = tree.leaves.take(rows), Numbering[Primitive](), Numbering[Material]()
+    primitive = np.array([primitives[found] for found in (QUAD, *tree.primitives)])[1:][leaves.primitive]
+    colors = np.array([tree.materials[materials[found]].mean_color for found in tree.materials]).reshape(-1, 3).T
+    boxes = np.flatnonzero(primitive == primitives[BOX])
+    leaf = np.concatenate([np.arange(len(leaves)), np.tile(boxes, 5)])
+    face = np.concatenate([np.zeros(len(leaves), np.intp), np.repeat(np.arange(1, 6), len(boxes))])
+    primitive = np.where(primitive == primitives[BOX], FACE, primitive)[leaf]
+    is_face = primitive == FACE
+
+    # Each orientation that occurs gets its frame once. Number 6 is that of a part which keeps its own axes.
+    code = leaves.basis[leaf] * 7 + np.where(is_face, face, 6)
+    occurs = np.bincount(code, minlength=1) > 0
+    orientation = (np.cumsum(occurs) - 1)[code]
+    turns, frames = _turns(tree.axes, *np.divmod(np.flatnonzero(occurs), 7))
+    _, firsts, frame = np.unique(np.round(frames.reshape(-1, 9), 6) + 0.0, axis=0, return_index=True, return_inverse=True)
+
+    along, sign = (np.abs(turns.T) - 1).take(orientation, axis=1), np.sign(turns.T).take(orientation, axis=1)
+    flat = along * len(leaves) + leaf
+    size, centre = leaves.size.take(flat), (leaves.corner + leaves.size / 2).take(flat) * sign
+    centre[2] += size[2] / 2 * is_face
+    size, centre = size.astype(np.float32), centre.astype(np.float32)
+    size[2] *= ~is_face
+    source, material = leaves.node[leaf].astype(np.intp), leaves.material[leaf].astype(np.intp)
+    cover = size[0] * size[1] * is_face
+    tint = colors.astype(np.float32).take(material, axis=1) * cover
+    parts = Parts(source, source.copy(), frame.ravel()[orientation], primitive, material, centre, size, cover, tint)
+    frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))
+    return parts, Tables(frames, frames.astype(np.float32), primitives, materials)
+
+
+def to_tree(tree: ParseTree, parts: Parts, tables: Tables) -> ParseTree:
+    """The tree with the parts as its leaves, and only the materials and primitives that they use."""
+    used_primitives, primitive = np.unique(parts.primitive, return_inverse=True)
+    used_materials, material = np.unique(parts.material, return_inverse=True)
+    size = parts.size.astype(np.float64)
+    columns = (parts.frame + len(tree.axes), parts.source, primitive, material)
+    return replace(
+        tree,
+        leaves=Leaves(parts.centre - size / 2, size, *(column.astype(np.int32) for column in columns)),
+        axes=np.concatenate([tree.axes, tables.frames.transpose(2, 0, 1)]),
+        primitives=[tables.primitives.items[number] for number in used_primitives.tolist()],
+        materials=[tables.materials.items[number] for number in used_materials.tolist()],
+    )
+
+
+def _turns(axes: Floats, basis: Lanes, face: Lanes) -> tuple[Lanes, Floats]:
+    """For some faces of some bases, the signed axes that make each one's frame, and the frame itself."""
+    right, up, normal = _FACES[face % 6].T
+    quarters = np.array([(right, up), (up, -right), (-right, -up), (-up, right)])
+
+    def directions(signed: Lanes, basis: Lanes) -> Floats:
+        return np.asarray(axes[basis, np.abs(signed) - 1] * np.sign(signed)[..., None])
+
+    leaning = np.round((directions(quarters[:, 1], basis) * _UPWARD).sum(axis=-1), 9)
+    best = np.where(face == 6, 0, leaning.argmax(axis=0))
+    turns = np.column_stack([quarters[best, :, np.arange(len(best))], normal])
+    return turns, directions(turns, basis[:, None])

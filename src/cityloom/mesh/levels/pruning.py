@@ -1,0 +1,40 @@
+"""Dropping what is too small to see, unless it is much of what a large thing is made of."""
+
+import numpy as np
+
+from cityloom.engine.tree import ParseTree, nearest_with
+from cityloom.engine.values import Lanes
+from cityloom.mesh.levels.parts import FACE, Parts, Tables
+from cityloom.mesh.levels.tolerance import Tolerance
+
+#: The share of a large thing's area that may go. A dome of small panels would otherwise vanish.
+_MOST_LOST = 0.35
+_STROKES_IN_A_LETTER = 7
+
+
+def prune(parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables, tolerance: Tolerance) -> tuple[Parts, float]:
+    """`levels` are the tree's nodes by depth. Returns what stays, and the width of the widest part that goes."""
+    is_text = np.array([found.name.startswith("text ") for found in tables.primitives.items])[parts.primitive]
+    width, area = parts.width / np.where(is_text, _STROKES_IN_A_LETTER, 1), parts.area
+    node_width = _widths(parts, tree, levels, tables)
+    # A chimney or a lamp goes as a whole, and a sliver wherever it is.
+    is_slight = node_width < 0.75 * tolerance.width
+    whole = nearest_with(tree.nodes.parent, node_width >= 3 * tolerance.width)[parts.source]
+    is_sliver = (width < tolerance.width / 4) & ((parts.primitive != FACE) | (area < tolerance.crumb))
+    is_speck = (parts.size.max(axis=0, initial=0) < tolerance.width) | (width < tolerance.width / 14)
+    is_trinket = (parts.size[2] > 0) & (area < 5 * tolerance.crumb)
+    goes = is_sliver | is_speck | is_trinket | is_slight[parts.source]
+    lost, total = (np.bincount(whole, weights, len(tree.nodes)) for weights in (area * goes * ~is_text, area))
+    goes &= is_text | (lost <= _MOST_LOST * total)[whole]
+    return parts.take(~goes), float(width[goes].max(initial=0))
+
+
+def _widths(parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables) -> np.ndarray:
+    """For each node, the middle size of the box around all that is drawn at and below it."""
+    centre, reach = tables.in_start(parts), tables.reach(parts)
+    ends = np.full((6, len(tree.nodes)), -np.inf, centre.dtype)
+    for end, values in zip(ends, (*(centre + reach), *(reach - centre)), strict=True):
+        np.maximum.at(end, parts.source, values)
+        for level in levels[:0:-1]:
+            np.maximum.at(end, tree.nodes.parent[level], end[level])
+    return np.asarray(np.sort(ends[:3] + ends[3:], axis=0)[1])
