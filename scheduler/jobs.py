@@ -48,12 +48,14 @@ def is_id(text: str) -> bool:
     return bool(_ID.fullmatch(text))
 
 
-def submit(database: Database, account: str, job: str, spec: Spec, idempotency_key: str | None = None) -> str:
+def submit(
+    database: Database, account: str, job: str, spec: Spec, idempotency_key: str | None = None, force: bool = False
+) -> str:
     """Queue `job`, whose spec is already stored, and return its id; for a key that was used before, the earlier id."""
     # A repeat is recognised in any order of keys.
     canonical = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     request = "" if idempotency_key is None else _digest(idempotency_key)
-    about = _digest(canonical), folded(spec.subject.goal), _summary(spec).model_dump_json()
+    about = _digest(f"{force} {canonical}"), folded(spec.subject.goal), _summary(spec).model_dump_json(), int(force)
     reply = database.run("submit", job, account, PLAN_QUEUE, spec.max_energy or "", request, *about)
     _raise_refusal(reply)
     return cast(str, reply["job"])

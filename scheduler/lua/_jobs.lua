@@ -13,6 +13,8 @@
 -- job:J:records       hash     index → what the shard's build made                   (until it succeeds, or KEPT)
 -- job:J:regions       string   eight bytes a shard                                   (KEPT after it ends)
 -- job:J:done          string   a bit a shard                                         (KEPT after it ends)
+-- jobs                zset     everybody's jobs, by the moment of their submission
+-- account:A:jobs      zset     an account's, likewise
 -- account:A:active    set      an account's jobs that have not ended
 -- account:A:asked     set      an account's estimates that have not ended
 -- asked               zset     everybody's, by when they are given up
@@ -23,6 +25,16 @@ local PINNED = {running = 1, finishing = 1}
 local KEPT = 7 * 24 * HOUR
 local ESTIMATE_KEPT = HOUR / 6
 local PER_SHARD = {'estimates', 'records', 'regions', 'done'}
+
+-- Later shared files add functions of a job to these. They run inside the step that ends or retries it, once its new
+-- state is set, and never for an estimate.
+local on_end, on_retry = {}, {}
+
+local function tell(listeners, job)
+  for _, listener in ipairs(listeners) do
+    listener(job)
+  end
+end
 
 local function fetch_job(id)
   return fetch('job', id, {'max_energy', 'total', 'next', 'waiting', 'done', 'bytes', 'estimated', 'reserved',
@@ -67,6 +79,23 @@ local function create_job(id, account_id, queue, fields)
   return job
 end
 
+-- Accept a job and queue its planning. Returns it, or nil and why not. `fields` go into job:J, but for false ones.
+local function submit_job(id, account_id, queue, fields)
+  if redis.call('HEXISTS', key('account', account_id), 'disabled') == 1 then
+    return nil, {disabled = true}
+  end
+  local excess = over_quota(account_id, 1)
+  if excess then
+    return nil, {over_quota = excess}
+  end
+  local job, order = create_job(id, account_id, queue, fields), moment()
+  redis.call('ZADD', key('jobs'), order, id)
+  redis.call('ZADD', key('account', account_id, 'jobs'), order, id)
+  redis.call('SADD', key('account', account_id, 'active'), id)
+  queue_free_task(job, 'plan')
+  return job
+end
+
 -- The lowest shard from `index` on that is not done. BITPOS starts only at a whole byte.
 local function next_undone(job, index)
   local done = key('job', job.id, 'done')
@@ -106,6 +135,9 @@ local function end_job(job, state)
   redis.call('ZREM', key('queue', job.queue, 'jobs', job.account), job.id)
   offer_turn(job.account)
   wake_scheduler()
+  if not job.estimate then
+    tell(on_end, job)
+  end
 end
 
 local function fail_job(job, fault, diagnostics)

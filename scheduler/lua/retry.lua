@@ -63,3 +63,4 @@ else
   set_state(job, 'finishing')
   queue_free_task(job, 'finish')
 end
+tell(on_retry, job)
