@@ -32,6 +32,10 @@ def plan_file(plan: bytes) -> str:
     return f"plan-{hashlib.sha256(plan).hexdigest()[:16]}"
 
 
+def account_folder(store: Store, account: str) -> Store:
+    return store.child(f"accounts/{account}")
+
+
 @dataclass(frozen=True)
 class JobFolders:
     """The three places of one job."""
