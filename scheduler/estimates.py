@@ -20,10 +20,10 @@ class EstimateFailedError(CityloomError):
     """The service could not make an estimate."""
 
 
-def ask(database: Database, account: str, spec: bytes) -> str:
+def ask(database: Database, account: str, spec: bytes, force: bool = False) -> str:
     """Queue an estimate of a stored spec, and return its id."""
     estimate = new_id()
-    if not database.run("ask", estimate, account, PLAN_QUEUE, spec, MOST_UNDER_WAY):
+    if not database.run("ask", estimate, account, PLAN_QUEUE, spec, MOST_UNDER_WAY, int(force)):
         raise TooOftenError("estimates under way", 2)
     return estimate
 
@@ -41,7 +41,7 @@ def answer(database: Database, account: str, estimate: str) -> Estimate | None:
     if "answer" not in found:
         return None
     figures = json.loads(found["answer"])
-    processes = min(found["processes"], figures["shards"])
+    processes = min(found["processes"], max(1, figures["shards"] - figures["reused"]))
     waiting = _refill_seconds(figures["energy"], balance(database, account))
     # Shards are built while the account refills, so the slower of the two sets the time.
     seconds = None if waiting is None or not processes else round(max(figures["cpu_seconds"] / processes, waiting), 2)

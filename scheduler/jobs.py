@@ -67,7 +67,8 @@ def status(database: Database, account: str, job: str) -> Job | None:
     if found is None:
         return None
     diagnostics = [*json.loads(found["diagnostics"]), *_hold_ups(found)]
-    return Job(**dict(_listed(found)), diagnostics=diagnostics, grammars=json.loads(found["grammars"]))
+    grammars, rebuilt = json.loads(found["grammars"]), json.loads(found.get("rebuilt", "{}"))
+    return Job(**dict(_listed(found)), diagnostics=diagnostics, grammars=grammars, rebuilt=rebuilt)
 
 
 def listing(database: Database, account: str, wanted: Filter, cursor: str | None, limit: int) -> Page[ListedJob]:
@@ -94,8 +95,10 @@ def shard_map(database: Database, job: Job, with_regions: bool) -> ShardMap | No
     if total and not packed:
         return None
     regions = list(REGION.iter_unpack(packed[: total * REGION.size])) if with_regions else None
-    size = (total + 7) // 8
-    return ShardMap(total=total, done=base64.b64encode(done[:size].ljust(size, b"\0")).decode(), regions=regions)
+    size, spare = (total + 7) // 8, -total % 8
+    # The last byte may also hold the bits of a later stage.
+    bits = int.from_bytes(done[:size].ljust(size, b"\0")) >> spare << spare
+    return ShardMap(total=total, done=base64.b64encode(bits.to_bytes(size)).decode(), regions=regions)
 
 
 def cancel(database: Database, account: str, job: str) -> None:
@@ -130,7 +133,7 @@ def end_deleting(database: Database, account: str, job: str) -> None:
 
 def _raise_refusal(reply: dict[str, Any]) -> None:
     if "reused" in reply:
-        raise InputError("this Idempotency-Key was already used for a different spec")
+        raise InputError("this Idempotency-Key was already used for a different spec, or with another `force`")
     if "disabled" in reply:
         raise ForbiddenError("this account is disabled")
     if "over_quota" in reply:
@@ -159,7 +162,7 @@ def _listed(found: dict[str, Any]) -> ListedJob:
         owner=found["owner"],
         state=found["state"],
         summary=Summary.model_validate_json(found["summary"]),
-        shards=Shards(total=found["total"], done=found["done"]),
+        shards=Shards(total=found["total"], done=found["done"], reused=found["reused"]),
         energy=JobEnergy(**spent, max=found.get("max_energy")),
         bytes=found["bytes"],
         retries=found["retries"],

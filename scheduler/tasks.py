@@ -6,7 +6,8 @@ Every call is safe to repeat, and one with a stale token changes nothing.
 import json
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Literal, cast
 
 from cityloom.diagnostics import Diagnostic
@@ -19,6 +20,7 @@ from cityloom.storage.manifest import Pin
 REGION = struct.Struct(">ii")
 
 _MOST_DIAGNOSTICS = 100
+_MOST_REASONS = 50
 _MOST_LETTERS = 2000
 _MOST_ESTIMATE = 2**32 - 1
 _RECORDS_A_READ = 500
@@ -32,7 +34,8 @@ class JobEndedError(CityloomError):
 class Task:
     """One attempt at one step of a job.
 
-    `index`, `region` and `budget` are a shard's, and empty for the free steps. `plan` names the job's stored plan.
+    `index`, `region` and `budget` are a shard's, and empty for the free steps. `plan` and `reuse` name files among
+    the job's inputs, once it is planned. With `force` it reuses nothing.
     """
 
     id: str
@@ -44,16 +47,26 @@ class Task:
     region: str
     budget: int
     plan: str
+    reuse: str
+    force: bool
     lease_seconds: float
 
 
 @dataclass(frozen=True)
 class Planned:
-    """What the scheduler keeps of a plan: the name of its file, and each shard's estimate and region."""
+    """What the scheduler keeps of a plan: the name of its file, and each paid task's estimate and region, by index.
+
+    `stages` has the number of tasks in each stage, the shards first. `reused` has the bytes of each task that needs
+    no building, and `reuse` names the file of their records. `rebuilt` counts the other shards by reason.
+    """
 
     file: str
+    stages: Sequence[int]
     estimates: Sequence[int]
     regions: Sequence[tuple[int, int]]
+    reuse: str = ""
+    reused: Mapping[int, int] = field(default_factory=dict)
+    rebuilt: Mapping[str, int] = field(default_factory=dict)
     pins: Sequence[Pin] = ()
     diagnostics: Sequence[Diagnostic] = ()
 
@@ -70,17 +83,32 @@ def renew(database: Database, task: Task) -> bool:
 
 
 def planned(database: Database, task: Task, engine: str, plan: Planned) -> None:
-    """Queue the plan's shards, of which there is at least one."""
+    """Queue what the plan does not reuse. It has at least one shard."""
+    stages = [range(*bounds) for bounds in pairwise(accumulate(plan.stages, initial=0))]
+    due = [sum(index not in plan.reused for index in stage) for stage in stages]
+    done = bytearray((sum(plan.stages) + 7) // 8)
+    for index in plan.reused:
+        done[index // 8] |= 0x80 >> index % 8
+    fields = {
+        "engine": engine,
+        "queue": engine_queue(engine),
+        "plan": plan.file,
+        "reuse": plan.reuse,
+        "total": plan.stages[0],
+        "reused": plan.stages[0] - due[0],
+        "later": " ".join(str(count) for count in due if count),
+        "estimated": sum(estimate for index, estimate in enumerate(plan.estimates) if index not in plan.reused),
+        "rebuilt": json.dumps(_commonest(plan.rebuilt)),
+    }
     database.run(
         "planned",
         task.id,
         task.token,
-        engine,
-        engine_queue(engine),
-        plan.file,
+        json.dumps(fields),
+        sum(plan.reused.values()),
         struct.pack(f">{len(plan.estimates)}I", *(min(estimate, _MOST_ESTIMATE) for estimate in plan.estimates)),
         b"".join(REGION.pack(*region) for region in plan.regions),
-        sum(plan.estimates),
+        bytes(done),
         json.dumps([pin.model_dump() for pin in plan.pins]),
         _encode(plan.diagnostics),
     )
@@ -124,15 +152,20 @@ def postpone(database: Database, task: Task, cause: Literal["outage", "store", "
     database.run("postpone", task.id, task.token, cause)
 
 
-def records(database: Database, job: str, shards: int) -> Iterator[str]:
-    """The records of a job's shards, by index."""
-    for start in range(0, shards, _RECORDS_A_READ):
-        indices = [str(index) for index in range(start, min(start + _RECORDS_A_READ, shards))]
+def records(database: Database, job: str, indices: Sequence[int]) -> Iterator[str]:
+    """The records of some tasks that a job has built. Those that it reuses are not in Redis."""
+    for start in range(0, len(indices), _RECORDS_A_READ):
         with database.connection() as connection:
-            batch = connection.hmget(key("job", job, "records"), indices)
+            batch = connection.hmget(key("job", job, "records"), [*map(str, indices[start : start + _RECORDS_A_READ])])
         if None in batch:
             raise JobEndedError(f"job {job} has ended")
         yield from cast(list[str], batch)
+
+
+def _commonest(reasons: Mapping[str, int]) -> dict[str, int]:
+    ranked = sorted(reasons.items(), key=lambda entry: (-entry[1], entry[0]))
+    others = sum(count for _, count in ranked[_MOST_REASONS:])
+    return dict(ranked[:_MOST_REASONS]) | ({"other reasons": others} if others else {})
 
 
 def _encode(diagnostics: Sequence[Diagnostic]) -> bytes:

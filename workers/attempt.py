@@ -68,6 +68,7 @@ def _work(database: Database, store: Store, task: Task) -> Report:
         cost, diagnostics = _wasted(error, task), error.diagnostics
         return lambda: tasks.reject(database, task, cost, diagnostics)
     except JobEndedError:
+        _log.info("task %s stopped, since its job has ended", task.id, extra=place)
         return lambda: None
     except MissingFileError as error:
         # The store is there, so waiting would not help, but a worker with the right store might.

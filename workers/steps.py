@@ -6,12 +6,15 @@ from functools import lru_cache
 from cityloom import pipeline
 from cityloom.accounts.folders import SPEC, JobFolders, plan_file, spec_table
 from cityloom.repository.resolving import load_plan, plan_job
+from cityloom.retention.pinning import PinningPool
 from cityloom.scheduler import tasks
 from cityloom.scheduler.database import Database
 from cityloom.scheduler.tasks import Planned, Task
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import ShardRecord
 from cityloom.version import ENGINE_VERSION
+from cityloom.workers.mending import mend
+from cityloom.workers.records import Records, encode, store_reuse
 
 #: Tells the scheduler how a task ended. It is kept apart from the work so that it alone can be repeated.
 Report = Callable[[], None]
@@ -25,30 +28,54 @@ def run_step(database: Database, folders: JobFolders, task: Task) -> Report:
 
 def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
     plan = plan_job(database, folders.store, task.account, parse_spec(spec_table(folders.inputs.read(SPEC))))
-    data, regions = plan.to_bytes(), [plan.region(shard) for shard in range(plan.shards)]
-    planned = Planned(plan_file(data), pipeline.estimate(plan).by_shard, regions, plan.pins, plan.diagnostics)
+    # Reuse is decided here and never in a build, which could not tell an earlier job's work from its own unpaid try.
+    reuse = pipeline.find_reusable(plan, PinningPool(database, folders), task.force)
+    data = plan.to_bytes()
+    planned = Planned(
+        file=plan_file(data),
+        stages=[plan.shards],
+        estimates=pipeline.estimate(plan, reuse.records).by_shard,
+        regions=[plan.region(shard) for shard in range(plan.shards)],
+        reuse=store_reuse(folders, reuse),
+        reused={index: _size(record) for index, record in reuse.records.items()},
+        rebuilt=reuse.reasons,
+        pins=plan.pins,
+        diagnostics=plan.diagnostics,
+    )
     folders.inputs.write(planned.file, [data])
     return lambda: tasks.planned(database, task, ENGINE_VERSION, planned)
 
 
 def _build(database: Database, folders: JobFolders, task: Task) -> Report:
-    record = pipeline.build(_stored_plan(folders, task.plan), task.index, folders.pool, task.budget)
-    text, size = record.model_dump_json(exclude_defaults=True), sum(file.bytes for file in record.files)
-    return lambda: tasks.built(database, task, record.energy, size, text)
+    record = pipeline.build(_stored_plan(folders, task.plan), task.index, PinningPool(database, folders), task.budget)
+    text = encode(record)
+    return lambda: tasks.built(database, task, record.energy, _size(record), text)
 
 
 def _finish(database: Database, folders: JobFolders, task: Task) -> Report:
-    plan = _stored_plan(folders, task.plan)
-    records = map(ShardRecord.model_validate_json, tasks.records(database, task.job, plan.shards))
-    manifest = pipeline.finish(plan, records, folders.pool, folders.root)
+    plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
+    records = Records(database, folders, task.reuse)
+    whole = mend(plan, list(records.read(range(plan.shards))), pool)
+    manifest = pipeline.finish(plan, whole, pool, folders.root, records.reasons)
     return lambda: tasks.finished(database, task, manifest.totals.bytes, manifest.diagnostics)
 
 
 def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
     plan = plan_job(database, folders.store, task.account, parse_spec(spec_table(tasks.asked_spec(database, task))))
-    found = pipeline.estimate(plan)
-    figures = {"shards": found.shards, "bytes": found.bytes, "energy": found.energy, "cpu_seconds": found.seconds}
+    reused = pipeline.find_reusable(plan, folders.pool, task.force).records
+    found = pipeline.estimate(plan, reused)
+    figures = {
+        "shards": found.shards,
+        "reused": len(reused),
+        "bytes": found.bytes,
+        "energy": found.energy,
+        "cpu_seconds": found.seconds,
+    }
     return lambda: tasks.estimated(database, task, ENGINE_VERSION, figures, plan.diagnostics)
+
+
+def _size(record: ShardRecord) -> int:
+    return sum(file.bytes for file in record.files)
 
 
 @lru_cache(maxsize=16)

@@ -56,9 +56,9 @@ local function decide(account, shard)
   if account.refill_per_hour == 0 and account.available > shard.exceeded then
     return 'go', account.available
   end
-  -- An estimate can be many times too high, so a first try waits only for what the job's shards have really cost.
-  if shard.exceeded == 0 and job.done > 0 then
-    budget = math.min(budget, with_margin(job.built / job.done))
+  -- An estimate can be many times too high, so a first try waits only for what others of its stage really cost.
+  if shard.exceeded == 0 and job.paid > 0 then
+    budget = math.min(budget, with_margin(job.built / job.paid))
     if budget <= account.available then
       return 'go', account.available
     end

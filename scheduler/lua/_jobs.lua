@@ -1,16 +1,22 @@
 -- Shared: jobs. An estimate is a job with one free task, which no list shows and which expires.
 --
--- job:J               hash     account, state, queue, engine, plan, summary, goal, max_energy, total, done, bytes,
+-- A job's paid tasks come in stages, and are numbered on through them. Stage 0 is its shards, which alone count in
+-- total, done and reused; elsewhere "shard" means any paid task. A stage opens when all before it are done.
+--
+-- job:J               hash     account, state, queue, engine, plan, summary, goal, max_energy, force, total, done,
+--                              reused, reuse (the file of their records), rebuilt (JSON: reason → shards), bytes,
 --                              next (the lowest shard that has no task and is not done), waiting, estimated,
---                              reserved, charged, built (what the shards that are done cost), retries, fault,
---                              store_fails, deleting, created_at, ended_at; for an estimate, estimate and answer
+--                              reserved, charged, retries, fault, store_fails, deleting, created_at, ended_at;
+--                              of the open stage, left (how many are not done), paid (how many were built) and
+--                              built (what those cost); later (how many each later stage must build, between spaces);
+--                              for an estimate, estimate and answer
 -- job:J:diagnostics   string   a JSON list
 -- job:J:grammars      string   a JSON list of the versions that it pinned
 -- job:J:spec          string   an estimate's spec                                    (until it ends)
 -- job:J:tasks         set      the job's tasks                                       (until it ends)
 -- job:J:overrun       zset     tasks that wait for a larger reservation, by index    (until it ends)
 -- job:J:estimates     string   four bytes a shard                                    (until it succeeds, or KEPT)
--- job:J:records       hash     index → what the shard's build made                   (until it succeeds, or KEPT)
+-- job:J:records       hash     index → what its build made, unless it is reused      (until it succeeds, or KEPT)
 -- job:J:regions       string   eight bytes a shard                                   (KEPT after it ends)
 -- job:J:done          string   a bit a shard                                         (KEPT after it ends)
 -- jobs                zset     everybody's jobs, by the moment of their submission
@@ -38,7 +44,7 @@ end
 
 local function fetch_job(id)
   return fetch('job', id, {'max_energy', 'total', 'next', 'waiting', 'done', 'bytes', 'estimated', 'reserved',
-    'charged', 'built', 'retries', 'created_at', 'ended_at'})
+    'charged', 'reused', 'left', 'paid', 'built', 'retries', 'created_at', 'ended_at'})
 end
 
 -- A job of this account's, or of anybody's for the account '*'.
@@ -70,10 +76,14 @@ local function set_state(job, state)
   update(job, {state = state})
 end
 
+local UNPLANNED = {total = 0, next = 0, done = 0, reused = 0, left = 0, later = '', paid = 0, built = 0, estimated = 0,
+  engine = false, plan = false, reuse = false, rebuilt = false}
+
 local function create_job(id, account_id, queue, fields)
   local job = {id = id, key = key('job', id)}
-  update(job, {account = account_id, queue = queue, total = 0, next = 0, waiting = 0, done = 0, bytes = 0,
-    estimated = 0, reserved = 0, charged = 0, built = 0, retries = 0, created_at = now})
+  update(job, UNPLANNED)
+  update(job, {account = account_id, queue = queue, waiting = 0, bytes = 0, reserved = 0, charged = 0, retries = 0,
+    created_at = now})
   update(job, fields)
   set_state(job, 'queued')
   return job
@@ -106,6 +116,22 @@ local function next_undone(job, index)
     index = index + 1
   end
   return index
+end
+
+-- For a planned job with no tasks: queue what is left of its stage, or else the next stage, or else its finish.
+local function go_on(job)
+  if job.left == 0 and job.later ~= '' then
+    local left, later = string.match(job.later, '^(%d+) ?(.*)$')
+    update(job, {left = tonumber(left), later = later, paid = 0, built = 0})
+  end
+  if job.left > 0 then
+    update(job, {next = next_undone(job, 0)})
+    set_state(job, 'running')
+    queue_shards(job, job.left)
+  else
+    set_state(job, 'finishing')
+    queue_free_task(job, 'finish')
+  end
 end
 
 -- Give back what a job has reserved, drop its tasks, and let what it keeps per shard expire.
@@ -156,14 +182,31 @@ local function fail_over_max_energy(job)
   fail_job(job, 'input', problem(message, 'max_energy', 'retry it with a higher one, or ask for less'))
 end
 
+-- Returns whether the job's account is over its quota, and the job has therefore failed.
+local function fail_over_quota(job)
+  local excess = over_quota(job.account)
+  if excess then
+    local message = string.format('%s, so the job stopped after %d of %d shards', excess, job.done, job.total)
+    fail_job(job, 'input', problem(message, '', 'delete other jobs or ask for a larger quota, and then retry it'))
+  end
+  return excess ~= nil
+end
+
+local function name_of(task, job)
+  if task.step ~= 'build' then
+    return 'the ' .. task.step .. ' step'
+  end
+  return task.index < job.total and string.format('shard %d', task.index) or 'the coarse tile at ' .. task.region
+end
+
 -- Count an attempt that ended without an answer. Returns whether the task may have another.
 local function count_attempt(task, job)
   update(task, {attempts = task.attempts + 1})
   if task.attempts < ATTEMPTS then
     return true
   end
-  local work = task.step == 'build' and string.format('shard %d', task.index) or 'the ' .. task.step .. ' step'
-  local message = string.format('%s was tried %d times, and each time it crashed or its worker died', work, ATTEMPTS)
+  local message = string.format('%s was tried %d times, and each time it crashed or its worker died',
+    name_of(task, job), ATTEMPTS)
   fail_job(job, 'service', problem(message, '', "it was not charged, and the workers' logs say more"))
   return false
 end

@@ -4,7 +4,7 @@
 --
 -- A repeat finds its estimate.
 
-local id, account_id, queue, spec, most = unpack(ARGV)
+local id, account_id, queue, spec, most, force = unpack(ARGV)
 
 if not fetch_job(id) then
   local asked = key('account', account_id, 'asked')
@@ -14,6 +14,6 @@ if not fetch_job(id) then
   redis.call('SADD', asked, id)
   redis.call('ZADD', key('asked'), now + ESTIMATE_KEPT, id)
   redis.call('SET', key('job', id, 'spec'), spec)
-  queue_free_task(create_job(id, account_id, queue, {estimate = 1}), 'estimate')
+  queue_free_task(create_job(id, account_id, queue, {estimate = 1, force = force == '1' and 1}), 'estimate')
 end
 return cjson.encode(true)

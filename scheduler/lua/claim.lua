@@ -22,5 +22,5 @@ if job.state == 'queued' then
 end
 wake_scheduler()
 return cjson.encode({id = id, token = token, account = job.account, job = job.id, step = task.step,
-  index = task.index, region = task.region, budget = task.budget, plan = job.plan or '',
-  lease_seconds = task.lease / 1000})
+  index = task.index, region = task.region, budget = task.budget, plan = job.plan or '', reuse = job.reuse or '',
+  force = job.force ~= nil, lease_seconds = task.lease / 1000})

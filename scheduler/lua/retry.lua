@@ -31,7 +31,7 @@ if not ENDED[job.state] then
 end
 
 local resumes = redis.call('EXISTS', key('job', id, 'estimates')) == 1
-local builds = not resumes or job.done < job.total
+local builds = not resumes or job.left > 0 or job.later ~= ''
 if limit and limit < job.charged + (builds and 1 or 0) then
   return refuse(string.format('this job has spent %d energy, so it needs a max_energy above that', job.charged))
 end
@@ -51,16 +51,11 @@ end
 if not resumes then
   set_bytes(job, 0)
   redis.call('DEL', key('job', id, 'grammars'))
-  update(job, {queue = plan_queue, engine = false, plan = false, total = 0, next = 0, done = 0, built = 0,
-    estimated = 0})
+  update(job, UNPLANNED)
+  update(job, {queue = plan_queue})
   set_state(job, 'queued')
   queue_free_task(job, 'plan')
-elseif builds then
-  update(job, {next = next_undone(job, 0)})
-  set_state(job, 'running')
-  queue_shards(job, job.total - job.done)
 else
-  set_state(job, 'finishing')
-  queue_free_task(job, 'finish')
+  go_on(job)
 end
 tell(on_retry, job)

@@ -40,8 +40,8 @@ def main():
             raise ZeroDivisionError("a secret of the operator's")
         return true_build(plan, index, store, budget)
 
-    def estimate(plan):
-        found = true_estimate(plan)
+    def estimate(plan, reused):
+        found = true_estimate(plan, reused)
         return replace(found, by_shard=[1] * plan.shards) if plan.spec.seed == Fault.UNDERESTIMATED else found
 
     pipeline.build, pipeline.estimate = build, estimate

@@ -48,16 +48,19 @@ class Rig:
         self.owners[job] = account
         return job
 
-    def planned_jobs(self, *requests, max_energy=None, engine=ENGINE):
+    def planned_jobs(self, *requests, max_energy=None, **plan):
         """Submit and plan each (account, estimates), with no shard dispatched in between."""
         estimates = {self.submit(account, max_energy): shards for account, shards in requests}
         for task in self.take():
-            self.plan(task, estimates[task.job], engine)
+            self.plan(task, estimates[task.job], **plan)
         return list(estimates)
 
-    def plan(self, task, estimates, engine=ENGINE):
+    def plan(self, task, estimates, engine=ENGINE, stages=None, reused=()):
         regions = [(index, -1) for index in range(len(estimates))]
-        tasks.planned(self.database, task, engine, Planned("plan", estimates, regions))
+        plan = Planned(
+            "plan", stages or [len(estimates)], estimates, regions, reused=dict.fromkeys(reused, SHARD_BYTES)
+        )
+        tasks.planned(self.database, task, engine, plan)
 
     def planned_job(self, account, estimates, **options):
         return self.planned_jobs((account, estimates), **options)[0]

@@ -71,7 +71,7 @@ def test_a_frozen_worker_that_wakes_too_late_is_not_paid(service, user, same_as_
     assert sleeper.wait(60) == 0
     service.start_worker()
     same_as_embedded(user, user.client.job(job.id), spec)
-    assert service.log().count(f"task {job.id}:1 ran") == 2
+    assert [service.log().count(f"task {job.id}:1 {ending}") for ending in ("ran", "stopped")] == [1, 1]
 
 
 def test_a_healthy_shard_that_lasts_three_leases_runs_once(service, user):
@@ -117,15 +117,16 @@ def test_a_cancel_charges_only_the_shards_that_were_done(service, user):
     wait_until(lambda: user.client.job(job.id).shards.done == 2, 60, "all but the held shard")
     cancelled = user.client.cancel(job.id)
     service.gate.touch()
-    wait_until(lambda: f"task {job.id}:1 ran" in service.log(), 60, "the held shard to run on")
+    wait_until(lambda: f"task {job.id}:1 stopped" in service.log(), 60, "the held shard to run on")
     assert (cancelled.state, cancelled.shards.done, cancelled.energy.reserved) == ("cancelled", 2, 0)
     assert user.client.cancel(job.id) == cancelled
     assert 0 < cancelled.energy.charged == 1_000_000 - user.client.me().energy.available
+    assert user.client.estimate(facades(3, seed=Fault.HELD)).reused == 2  # The unpaid shard left nothing to reuse.
 
 
 def test_max_energy_stops_a_job(user):
     limit = user.run(facades()).energy.charged - 1
-    failed = user.run(facades(max_energy=limit))
+    failed = user.client.wait(user.client.submit(facades(max_energy=limit), force=True).id)
     assert (failed.state, failed.diagnostics[0].key) == ("failed", "max_energy")
     assert failed.energy.charged <= limit
 

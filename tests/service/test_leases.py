@@ -18,7 +18,7 @@ def test_a_job_goes_through_its_states_in_order(rig):
     for task in reversed(rig.take()):
         rig.work(task, 7)
     states.append(rig.status(job).state)
-    assert list(tasks.records(rig.database, job, 2)) == ["record 0", "record 1"]
+    assert list(tasks.records(rig.database, job, range(2))) == ["record 0", "record 1"]
     rig.drain(0)
     ended = rig.status(job)
     assert [*states, ended.state] == ["queued", "planning", "running", "finishing", "succeeded"]
@@ -191,7 +191,7 @@ def test_what_an_ended_job_keeps_per_shard_expires(rig, ending):
     ]
     assert rig.redis.keys(key("queue", "*")) + rig.redis.keys(key("leases")) == []
     with pytest.raises(tasks.JobEndedError):
-        list(tasks.records(rig.database, job, 40))
+        list(tasks.records(rig.database, job, range(40)))
 
 
 def test_a_shard_takes_as_many_commands_in_the_largest_job_as_in_a_small_one(rig):

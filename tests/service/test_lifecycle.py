@@ -36,7 +36,7 @@ def test_a_retry_builds_and_charges_only_what_was_not_done(rig, done):
     assert [task.index for task in taken] == sorted({*range(24)} - done)
     for task in taken:
         rig.work(task, 10)
-    assert list(tasks.records(rig.database, job, 24)) == [f"record {index}" for index in range(24)]
+    assert list(tasks.records(rig.database, job, range(24))) == [f"record {index}" for index in range(24)]
     rig.drain(10)
     ended = rig.status(job)
     assert (ended.state, ended.retries, ended.energy.charged, ended.bytes) == ("succeeded", 1, 240, 24 * SHARD_BYTES)
@@ -172,7 +172,8 @@ def test_an_estimates_time_follows_the_workers_and_the_refill(rig, capacity, ref
     asked = estimates.ask(rig.database, account, b"the spec")
     (task,) = rig.take()
     assert (estimates.answer(rig.database, account, asked), tasks.asked_spec(rig.database, task)) == (None, "the spec")
-    tasks.estimated(rig.database, task, ENGINE, {"shards": 9, "bytes": 1, "energy": 500, "cpu_seconds": 140}, [])
+    figures = {"shards": 9, "reused": 0, "bytes": 1, "energy": 500, "cpu_seconds": 140}
+    tasks.estimated(rig.database, task, ENGINE, figures, [])
     assert estimates.answer(rig.database, account, asked).seconds == seconds
     assert jobs.status(rig.database, account, asked) is None
     assert {0 < rig.redis.ttl(name) <= 600 for name in rig.redis.keys(f"*{asked}*")} == {True}

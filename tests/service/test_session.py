@@ -65,7 +65,7 @@ def test_a_redirect_takes_the_token_to_no_other_origin_and_its_signature_to_no_m
 
 
 def test_a_page_is_fetched_when_it_is_wanted_and_an_empty_one_is_passed_over():
-    item = {"total": 1, "done": 0}
+    item = {"total": 1, "done": 0, "reused": 0}
     pages = [{"items": [item], "next": "a&b"}, {"items": [], "next": "c"}, {"items": [item], "next": None}]
     with in_turn(*((200, {}, json.dumps(page).encode()) for page in pages)) as stage, Client(stage.url, "") as client:
         items = client._pages(Shards, "/list", {"name": ["é", "b"], "unset": None})

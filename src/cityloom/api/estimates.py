@@ -12,6 +12,7 @@ from cityloom import limits
 from cityloom.accounts.folders import stored_spec
 from cityloom.api.bodies import large_body
 from cityloom.api.context import Caller, TheDatabase
+from cityloom.api.jobs import Force
 from cityloom.api.specs import SPEC_BODY, SentSpec
 from cityloom.scheduler import estimates
 from cityloom.wire.jobs import Estimate, PendingEstimate
@@ -25,9 +26,11 @@ _PENDING: dict[int | str, dict[str, Any]] = {202: {"model": PendingEstimate, "de
 
 @router.post("", response_model=Estimate, responses=_PENDING, openapi_extra=SPEC_BODY)
 @large_body(limits.SPEC_BYTES)
-async def ask(request: Request, database: TheDatabase, caller: Caller, spec: SentSpec) -> Estimate | Response:
+async def ask(
+    request: Request, database: TheDatabase, caller: Caller, spec: SentSpec, force: Force = False
+) -> Estimate | Response:
     """Have a worker estimate a spec, for free. If that takes over 8 s, `Location` says where the answer will be."""
-    estimate = await run_in_threadpool(lambda: estimates.ask(database, caller.id, stored_spec(spec)))
+    estimate = await run_in_threadpool(lambda: estimates.ask(database, caller.id, stored_spec(spec), force))
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         await anyio.sleep(_PAUSE_SECONDS)

@@ -23,6 +23,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 RequestKey = Annotated[
     str | None, Header(min_length=1, max_length=255, description="Repeats within a day count as one request.")
 ]
+Force = Annotated[bool, Query(description="Build every shard, even those that your earlier jobs have built.")]
 
 
 async def _filter(
@@ -45,6 +46,7 @@ async def submit(
     store: TheStore,
     caller: Caller,
     spec: SentSpec,
+    force: Force = False,
     idempotency_key: RequestKey = None,
 ) -> Job:
     """Queue a job. Its grammars are compiled by a worker, so their faults appear on the job."""
@@ -52,7 +54,7 @@ async def submit(
     folders = JobFolders(store, caller.id, jobs.new_id())
     await promptly(lambda: folders.inputs.write(SPEC, [stored_spec(spec)]))
     try:
-        accepted = await run_in_threadpool(jobs.submit, database, caller.id, folders.job, spec, idempotency_key)
+        accepted = await run_in_threadpool(jobs.submit, database, caller.id, folders.job, spec, idempotency_key, force)
     except InputError:
         await _discard(folders)
         raise

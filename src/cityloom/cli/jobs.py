@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cityloom.cli.report import AsJson, print_diagnostics, print_json, print_record, print_table, progress_bar
+from cityloom.cli.report import (
+    AsJson,
+    print_diagnostics,
+    print_json,
+    print_rebuilt,
+    print_record,
+    print_table,
+    progress_bar,
+)
 from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
@@ -37,6 +45,7 @@ def submit(
     spec: Annotated[Path, typer.Argument(help="A TOML or JSON spec.")],
     output: _Output = None,
     max_energy: _MaxEnergy = None,
+    force: Annotated[bool, typer.Option("--force", help="Build every shard, even those of earlier jobs.")] = False,
     wait: _Wait = False,
     as_json: AsJson = False,
 ) -> None:
@@ -45,7 +54,7 @@ def submit(
         prepared = client.prepare(spec)
         if max_energy is not None:
             prepared = prepared.model_copy(update={"max_energy": max_energy})
-        _carry_on(client, client.submit(prepared), wait, output, as_json)
+        _carry_on(client, client.submit(prepared, force=force), wait, output, as_json)
 
 
 @job_app.command("list")
@@ -147,7 +156,8 @@ def _carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_j
         print_json(job)
     _require_success(job)
     if not as_json:
-        print(f"{output or job.id}: {job.shards.total:,} shards, {job.energy.charged:,} energy")
+        print(f"{output or job.id}: {job.shards.total:,} shards{_reused(job)}, {job.energy.charged:,} energy")
+        print_rebuilt(job.rebuilt)
 
 
 def _follow(client: "Client", job: "Job", output: str | None) -> "Job":
@@ -183,7 +193,7 @@ def _print_job(job: "Job", as_json: bool) -> None:
         "state": _label(job),
         "spec": _brief(job),
         "grammars": [f"{pin.name}@{pin.version}" for pin in job.grammars] or None,
-        "shards": _progress(job),
+        "shards": _progress(job) + _reused(job),
         "energy": f"{job.energy.charged:,} charged, {job.energy.estimated:,} estimated",
         "max energy": job.energy.max,
         "bytes": job.bytes,
@@ -194,6 +204,7 @@ def _print_job(job: "Job", as_json: bool) -> None:
     }
     print_record(job, fields, as_json)
     if not as_json:
+        print_rebuilt(job.rebuilt)
         print_diagnostics(job.diagnostics)
 
 
@@ -209,3 +220,7 @@ def _brief(job: "ListedJob") -> str:
 
 def _progress(job: "ListedJob") -> str:
     return f"{job.shards.done:,} of {job.shards.total:,}"
+
+
+def _reused(job: "ListedJob") -> str:
+    return f" ({job.shards.reused:,} reused)" if job.shards.reused else ""

@@ -19,13 +19,19 @@ _PAUSE_SECONDS = 0.5
 class JobCalls(UploadCalls):
     """Where a method takes `anyone=True`, an operator reaches every account's jobs."""
 
-    def submit(self, spec: Spec | str | os.PathLike[str], *, idempotency_key: str | None = None) -> Job:
-        """Queue a job for a spec or a spec's file. However often the request is sent, it makes one job."""
-        return self._call(Job, "POST", "/v1/jobs", self._body(spec), headers={**_JSON, **idempotent(idempotency_key)})
+    def submit(
+        self, spec: Spec | str | os.PathLike[str], *, force: bool = False, idempotency_key: str | None = None
+    ) -> Job:
+        """Queue a job for a spec or a spec's file. However often the request is sent, it makes one job.
 
-    def estimate(self, spec: Spec | str | os.PathLike[str]) -> Estimate:
-        """What a spec would take. It costs no energy."""
-        answer = self._send("POST", "/v1/estimates", self._body(spec), headers=_JSON)
+        Shards that your earlier jobs have built are reused, unless `force` is set.
+        """
+        headers = {**_JSON, **idempotent(idempotency_key)}
+        return self._call(Job, "POST", "/v1/jobs", self._body(spec), query=_forcing(force), headers=headers)
+
+    def estimate(self, spec: Spec | str | os.PathLike[str], *, force: bool = False) -> Estimate:
+        """What submitting a spec would take. It costs no energy."""
+        answer = self._send("POST", "/v1/estimates", self._body(spec), query=_forcing(force), headers=_JSON)
         while answer.status_code == 202:
             time.sleep(_PAUSE_SECONDS)
             answer = self._send("GET", f"/v1/estimates/{segment(parse(PendingEstimate, answer.content).id)}")
@@ -116,6 +122,10 @@ def job_path(job_id: str, anyone: bool = False) -> str:
 
 def _root(anyone: bool) -> str:
     return "/v1/admin/jobs" if anyone else "/v1/jobs"
+
+
+def _forcing(force: bool) -> dict[str, str]:
+    return {"force": "true"} if force else {}
 
 
 def _time(date: datetime | None) -> str | None:

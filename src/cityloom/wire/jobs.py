@@ -18,6 +18,7 @@ class Shards(BaseModel):
 
     total: int
     done: int
+    reused: int = Field(description="Those of `done` that an earlier job had built, and that cost nothing.")
 
 
 class JobEnergy(BaseModel):
@@ -63,6 +64,7 @@ class Job(ListedJob):
 
     diagnostics: list[Diagnostic]
     grammars: list[Pin] = Field(description="The versions that it pinned in the repository.")
+    rebuilt: dict[str, int] = Field(description="Why the shards that are not reused are built, and how many for each.")
 
 
 class ShardMap(BaseModel):
@@ -90,6 +92,7 @@ class Estimate(BaseModel):
 
     id: str
     shards: int
+    reused: int = Field(description="How many of the shards would be reused, at no energy and no time.")
     bytes: int
     energy: int
     cpu_seconds: float = Field(description="On one core of the worker that made the estimate.")
