@@ -105,6 +105,35 @@ def test_a_rule_that_never_runs_may_ask_for_a_stored_goal_without_pinning_it(ada
     assert plan.pins == load_plan(plan.to_bytes(), ada.store, ada.id).pins == []
 
 
+CITY = {"grid": {"width": 1, "length": 1}}
+
+
+def test_furniture_cannot_touch_a_city_that_has_no_interiors(ada, bob):
+    spec = CITY | {"params": {"storey_height": 3.2}}
+    before = ada.plan(spec)
+    bob.save("chair", 'N = param("storey_height", "tall")\n' + fulfil("Chair", "Seat", "Nowhere"), "team:props")
+    after = ada.plan(spec)
+    assert (after.to_bytes(), after.diagnostics) == (before.to_bytes(), before.diagnostics)
+    with pytest.raises(InputError, match="no rule fulfils 'Nowhere'"):
+        ada.plan(CITY | {"interiors": {"enabled": True}})
+
+
+def test_a_spec_may_set_a_param_of_furniture_while_its_interiors_are_off(ada, bob):
+    bob.save("chair", 'N = param("legs", 4)\n' + fulfil("Chair", "Seat"), "team:props")
+    assert pins_of(ada.plan(CITY | {"params": {"legs": 3}})) == [("bob/chair@1", "team:props")]
+
+
+def test_what_is_asked_for_in_rooms_needs_no_pin_without_interiors(ada):
+    shed = fulfil("Shed", "Walls") + '    s.rooms("_Inside")\n    s.doorway("Arch", "_Inside")\n'
+    ada.save("shed", shed + fulfil("_Inside", "Bare"))
+    ada.save("arch", fulfil("Arch", "Stones"))
+    plan = load_plan(ada.plan(thing("Shed")).to_bytes(), ada.store, ada.id)
+    assert (pins_of(plan), names_in(plan)) == ([("ada/shed@1", "mine")], {"Shed", "Walls"})
+    assert ada.plan(thing("Shed", shed + fulfil("_Inside", "Bare"))).pins == []
+    with pytest.raises(InputError, match="no rule fulfils 'Ark'"):
+        ada.plan(thing("Shed", fulfil("Shed", "Walls") + '    s.rooms("Ark")\n'))
+
+
 def test_a_job_that_needs_too_many_grammars_is_told_to_choose(ada, monkeypatch):
     for number in range(3):
         ada.save(f"well{number}", fulfil("Well", "Stones"))

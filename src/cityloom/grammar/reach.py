@@ -2,7 +2,8 @@
 
 Goals are followed from the job's first one, rule by rule. For each goal the sources are asked nearest first, and no
 further than one that has a rule for every shape. Whatever this walk does not meet is neither fetched nor compiled, and
-the rules that it does not meet are left out of the grammars that it does, so they cannot touch the job.
+the rules that it does not meet are left out of the grammars that it does, so they cannot touch the job. Where the job
+has no interiors, the walk stays out of rooms.
 """
 
 import ast
@@ -14,14 +15,16 @@ from typing import Literal, Protocol
 from cityloom import limits
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
-from cityloom.grammar.files import compile_file, compile_grammar, library_rules
-from cityloom.grammar.program import GoalKey, Module, Rule
+from cityloom.grammar.files import compile_file, compile_grammar, library_modules, library_rules
+from cityloom.grammar.program import GoalKey, Module, Request, Rule
 from cityloom.grammar.source import Source
 from cityloom.names import folded
 from cityloom.spec import Grammar
 
 Rank = Literal["mine", "team", "shared"]
 RANKS: tuple[Rank, ...] = ("mine", "team", "shared")
+#: The operations that ask for a goal only inside a planned building.
+_INDOORS = ("rooms", "doorway")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Reach:
     """What a job takes from a repository."""
 
     grammars: list[Stored]
-    #: Goals that the repository fulfils, but that only rules which never run ask for.
+    #: Goals that need no rule in the program, since nothing that runs asks for them.
     elsewhere: list[str]
 
     def named(self, reference: str) -> Stored:
@@ -71,6 +74,8 @@ class Catalogue(Protocol):
 
     #: Those that may hold anything.
     ranks: list[Rank]
+    #: Whether the job has a use for what is asked for in rooms.
+    interiors: bool
 
     def fulfilling(self, goal: str, rank: Rank) -> list[str]:
         """The names of the grammars with a rule for a folded goal. It may stop past what a job can use."""
@@ -93,10 +98,15 @@ def find_reach(
         return NOTHING
     walk = _Walk(params, library, catalogue, named)
     own, tables = ([compile_grammar(grammar, params) for grammar in files] for files in (inline, implied))
-    asked = walk.follow(goal, [own + [walk.modules[found.name] for found in named], tables])
+    sources = [own + [walk.modules[found.name] for found in named], tables]
+    asked = walk.follow(goal, sources, catalogue.interiors)
+    if walk.passed and not _all_declared(params, [*own, *walk.modules.values()], library):
+        # A spec that sets a param of some furniture stays valid when its interiors are switched off.
+        asked = walk.follow(goal, sources, indoors=True)
     requests = (request for module in own + tables for rule in module.rules for request in rule.requests)
     idle = sorted({folded(request.name) for request in requests if not request.name.startswith("_")} - asked)
-    return Reach(walk.reached(), [name for name in idle if walk.is_stored(name)])
+    unneeded = {folded(request.name) for request in walk.passed if request.module in walk.modules.values()} - asked
+    return Reach(walk.reached(), sorted(unneeded.union(filter(walk.is_stored, idle))))
 
 
 class _Walk:
@@ -108,14 +118,16 @@ class _Walk:
         self.modules: dict[str, Module] = {}
         self._by_goal: dict[Module, dict[str, list[Rule]]] = {}
         self._met: set[Rule] = set()
+        #: What the rules that it met ask for in rooms, if it stayed out of those.
+        self.passed: list[Request] = []
         self._named = {found.name for found in named}
         for found in named:
             self._add(found)
 
-    def follow(self, start: str, own_sources: list[list[Module]]) -> set[str]:
+    def follow(self, start: str, own_sources: list[list[Module]], indoors: bool) -> set[str]:
         """Meet every rule that `start` can lead to, and return the public goals on the way."""
         waiting = deque([GoalKey.of(start, None)])
-        seen = set(waiting)
+        seen, self.passed = set(waiting), []
         while waiting:
             key = waiting.popleft()
             if key.name.startswith("_"):
@@ -124,10 +136,12 @@ class _Walk:
                 rules = self._candidates(key.name, own_sources)
             self._met.update(rules)
             for request in (request for rule in rules for request in rule.requests):
-                if (asked := GoalKey.of(request.name, request.module)) not in seen:
+                if not indoors and _is_indoors(request):
+                    self.passed.append(request)
+                elif (asked := GoalKey.of(request.name, request.module)) not in seen:
                     seen.add(asked)
                     waiting.append(asked)
-        return {key.name for key in seen}
+        return {key.name for key in seen if key.file is None}
 
     def reached(self) -> list[Stored]:
         """Nearest first, and then by name, so that the order in which they were saved never matters."""
@@ -180,6 +194,17 @@ class _Walk:
                     index.setdefault(folded(rule.goal), []).append(rule)
             rules += self._by_goal[module].get(goal, [])
         return rules
+
+
+def _is_indoors(request: Request) -> bool:
+    return isinstance(request.call.func, ast.Attribute) and request.call.func.attr in _INDOORS
+
+
+def _all_declared(params: Mapping[str, object], modules: list[Module], library: bool) -> bool:
+    lacking = set(params).difference(*(module.params for module in modules))
+    if lacking and library:
+        lacking.difference_update(*(module.params for module in library_modules(None, params)))
+    return not lacking
 
 
 def _leave_nothing(rules: list[Rule]) -> bool:

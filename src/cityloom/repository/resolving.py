@@ -22,7 +22,7 @@ from cityloom.storage import Store
 def plan_job(database: Database, store: Store, account_id: str, spec: Spec) -> Plan:
     """Plan with the versions that are current now, and that the account may use now."""
     uploads.require(database, account_id, uploads.of_spec(spec))
-    catalogue = _Catalogue(database, store, account_id, spec.restrict)
+    catalogue = _Catalogue(database, store, account_id, spec)
     named = [
         catalogue.fetch_named(entry, f"grammars.{number}")
         for number, entry in enumerate(spec.grammars)
@@ -50,8 +50,9 @@ def uploads_of_plan(data: bytes, account_id: str) -> set[tuple[str, str]]:
 class _Catalogue:
     """The grammars that an account may use, from the sources that `restrict` leaves."""
 
-    def __init__(self, database: Database, store: Store, account: str, restrict: list[str] | None) -> None:
+    def __init__(self, database: Database, store: Store, account: str, spec: Spec) -> None:
         self._database, self._store, self._account = database, store, account
+        self.interiors, restrict = spec.interiors.enabled, spec.restrict
         teams = teams_of(database, account)
         if restrict is not None:
             teams = [
