@@ -99,6 +99,9 @@ class ApiSettings(StoreSettings):
     new_quota_bytes: Annotated[int, Field(ge=0, le=2**53)] = 5_000_000_000
     logins_per_minute: Annotated[int, Field(ge=1, le=10**6)] = 10
     submissions_per_minute: Annotated[int, Field(ge=1, le=10**6)] = 60
+    schedules_per_account: Annotated[int, Field(ge=0, le=1_000)] = 20
+    #: The least time between two due times of a schedule.
+    schedule_minutes: Annotated[int, Field(ge=1, le=7 * 24 * 60)] = 1
     #: The S3 address as clients reach it. Setting it sends downloads there.
     presign_endpoint: str | None = None
     #: The addresses whose X-Forwarded-For is believed, with commas between.
