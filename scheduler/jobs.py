@@ -146,7 +146,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _summary(spec: Spec) -> Summary:
+def summary_of(spec: Spec) -> Summary:
     subject = spec.subject
     if isinstance(subject, Grid):
         kind, size = "grid", f"{subject.width} × {subject.length} tiles"
