@@ -55,7 +55,7 @@ def submit(
     # A repeat is recognised in any order of keys.
     canonical = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     request = "" if idempotency_key is None else _digest(idempotency_key)
-    about = _digest(f"{force} {canonical}"), folded(spec.subject.goal), _summary(spec).model_dump_json(), int(force)
+    about = _digest(f"{force} {canonical}"), folded(spec.subject.goal), summary_of(spec).model_dump_json(), int(force)
     reply = database.run("submit", job, account, PLAN_QUEUE, spec.max_energy or "", request, *about)
     _raise_refusal(reply)
     return cast(str, reply["job"])
