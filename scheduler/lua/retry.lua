@@ -39,6 +39,9 @@ local excess = over_quota(account_id, (builds and 1 or 0) - (resumes and 0 or jo
 if excess then
   return cjson.encode({over_quota = excess})
 end
+if schedule_bars_retry(job) then
+  return refuse(schedule_bars_retry(job))
+end
 
 redis.call('SET', request, 1, 'PX', 24 * HOUR)
 redis.call('SADD', key('account', account_id, 'active'), id)
