@@ -27,7 +27,7 @@ def run_step(database: Database, folders: JobFolders, task: Task) -> Report:
 
 
 def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
-    plan = plan_job(database, folders.store, task.account, parse_spec(spec_table(folders.inputs.read(SPEC))))
+    plan = plan_job(database, folders.store, task.account, parse_spec(spec_table(job_spec(database, folders))))
     # Reuse is decided here and never in a build, which could not tell an earlier job's work from its own unpaid try.
     reuse = pipeline.find_reusable(plan, PinningPool(database, folders), task.force)
     data = plan.to_bytes()
