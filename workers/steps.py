@@ -9,6 +9,7 @@ from cityloom.repository.resolving import load_plan, plan_job
 from cityloom.retention.pinning import PinningPool
 from cityloom.scheduler import tasks
 from cityloom.scheduler.database import Database
+from cityloom.scheduler.runs import job_spec
 from cityloom.scheduler.tasks import Planned, Task
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import ShardRecord
