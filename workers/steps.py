@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from cityloom import pipeline
-from cityloom.accounts.folders import SPEC, JobFolders, plan_file, spec_table
+from cityloom.accounts.folders import JobFolders, plan_file, spec_table
 from cityloom.repository.resolving import load_plan, plan_job
 from cityloom.retention.pinning import PinningPool
 from cityloom.scheduler import tasks
