@@ -78,6 +78,8 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         files,
         nodes,
         links,
+        schedules,
+        latest,
         metrics,
         health,
     ):
