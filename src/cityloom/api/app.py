@@ -17,11 +17,13 @@ from cityloom.api import (
     grammars,
     health,
     jobs,
+    latest,
     links,
     metrics,
     nodes,
     operators,
     pins,
+    schedules,
     teams,
     uploads,
 )
