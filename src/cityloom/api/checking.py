@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from cityloom import limits
 from cityloom.api.context import promptly
+from cityloom.api.seats import Seats
 from cityloom.diagnostics import Diagnostic
 from cityloom.repository import uploads
 from cityloom.repository.documents import Document
@@ -15,6 +16,9 @@ from cityloom.repository.examining import Findings, examine_confined
 from cityloom.scheduler.database import Database
 from cityloom.storage import Store
 from cityloom.wire.grammars import Compilation
+
+#: A check that waits for its turn holds its request's body.
+CHECKS = Seats("grammars being checked", 8)
 
 
 class Checker:
@@ -30,8 +34,9 @@ class Checker:
         await run_in_threadpool(uploads.require, database, account, uploads.of_table(document.files))
         if document.files:
             await promptly(lambda: store.size("healthz"))  # the other process would be slow to notice an outage
-        async with self._turns.setdefault(account, anyio.Lock()), to_process.current_default_process_limiter():
-            findings = await _examine(name, document, store, account)
+        with CHECKS.take(account):
+            async with self._turns.setdefault(account, anyio.Lock()), to_process.current_default_process_limiter():
+                findings = await _examine(name, document, store, account)
         return await run_in_threadpool(findings.conclude, database, account, visibility)
 
 

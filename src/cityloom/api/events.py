@@ -7,9 +7,11 @@ import anyio
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from cityloom.accounts.registry import authenticate
 from cityloom.api.context import CallersJob, CallersToken, TheDatabase
+from cityloom.api.seats import Seats
 from cityloom.scheduler import jobs
 from cityloom.scheduler.database import Database, DatabaseError
 from cityloom.wire.jobs import Job
@@ -19,17 +21,26 @@ router = APIRouter(tags=["jobs"])
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 0.5
 _KEEP_ALIVE_SECONDS = 10
+#: Each listener asks Redis twice at every look.
+LISTENERS = Seats("open streams of events", 100)
 
 
 class EventStream(StreamingResponse):
     media_type = "text/event-stream"
+    owner: str
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with LISTENERS.take(self.owner):
+            await super().__call__(scope, receive, send)
 
 
 @router.get("/v1/jobs/{id}/events", response_class=EventStream)
 async def events(request: Request, database: TheDatabase, token: CallersToken, job: CallersJob) -> EventStream:
     """A `job` event now and after each change, until the job has ended. If the stream stops sooner, open it again."""
     stream = job_events(job, lambda: _look(database, token, job.id), request.app.state.stopping)
-    return EventStream(stream, headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    response = EventStream(stream, headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    response.owner = job.owner
+    return response
 
 
 def _look(database: Database, token: str, job: str) -> Job | None:

@@ -1,0 +1,76 @@
+"""Requests that last: event streams, estimates that are not ready, and checks that wait for their turn."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+
+from cityloom.api import checking, estimates, events
+from cityloom.repository.examining import Findings
+from cityloom.specerrors import parse_spec
+from tests.accounts.studio import problem
+from tests.servers import wait_until
+
+SPEC = {"grid": {"width": 1, "length": 1}}
+
+
+def stream_of(studio, name):
+    """Opens the events of a new job, which no worker will take."""
+    headers = studio.add(name)
+    job = studio.client(studio.tokens[name]).submit(parse_spec(SPEC))
+    return lambda: studio.http.stream("GET", f"/v1/jobs/{job.id}/events", headers=headers)
+
+
+def status_of(stream):
+    with stream() as response:
+        return response.status_code
+
+
+def test_a_silent_stream_is_kept_alive_and_ends_with_its_token(studio, monkeypatch):
+    monkeypatch.setattr(events, "_KEEP_ALIVE_SECONDS", 0)
+    with stream_of(studio, "ada")() as response:
+        lines = filter(None, response.iter_lines())
+        assert [next(lines)[:7] for _ in range(4)] == ["event: ", "data: {", ": alive", ": alive"]
+        studio.client(studio.tokens["ada"]).logout()
+        assert set(lines) <= {": alive"}
+
+
+def test_an_account_has_only_so_many_streams_and_a_dropped_one_makes_room(studio, monkeypatch):
+    monkeypatch.setattr(events.LISTENERS, "most", 1)
+    adas, bobs = stream_of(studio, "ada"), stream_of(studio, "bob")
+    with adas() as response:
+        assert (response.status_code, status_of(adas), status_of(bobs)) == (200, 429, 200)
+    wait_until(lambda: status_of(adas) == 200, 30, "room for a stream")
+
+
+def test_an_estimate_that_is_not_ready_says_where_it_will_be(studio, monkeypatch):
+    monkeypatch.setattr(estimates, "_WAIT_SECONDS", 0)
+    ada, bob = studio.add("ada"), studio.add("bob")
+    asked = studio.http.post("/v1/estimates", json=SPEC, headers=ada)
+    assert (asked.status_code, asked.headers["Location"]) == (202, f"/v1/estimates/{asked.json()['id']}")
+    again, foreign = (studio.http.get(asked.headers["Location"], headers=headers) for headers in (ada, bob))
+    assert (again.status_code, again.json(), foreign.status_code) == (202, asked.json(), 404)
+
+
+def test_an_accounts_checks_cannot_pile_up(studio, monkeypatch):
+    begun, released = threading.Event(), threading.Event()
+
+    async def slow(*arguments):
+        begun.set()
+        await anyio.to_thread.run_sync(released.wait, 30)
+        return Findings([], [])
+
+    monkeypatch.setattr(checking, "_examine", slow)
+    monkeypatch.setattr(checking.CHECKS, "most", 1)
+    ada = studio.add("ada")
+
+    def check():
+        return studio.http.post("/v1/grammars/check", json={"source": ""}, headers=ada)
+
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(check)
+        assert begun.wait(30)
+        second = check()
+        released.set()
+    assert "too many grammars being checked" in problem(second, 429)
+    assert (first.result().status_code, check().status_code) == (200, 200)
