@@ -92,14 +92,15 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     # No thread redraws the bar: the pool forks while it is shown.
     with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task, drawn = bar.add_task("", total=None), 0.0
+        task, drawn, last_label = bar.add_task("", total=None), 0.0, ""
 
         def show(label: str, done: int, total: int) -> None:
-            nonlocal drawn
+            nonlocal drawn, last_label
             bar.update(task, description=label, completed=done, total=total or None)
-            if done == total or time.monotonic() - drawn > 0.1:
+            # A new label may be the last news for a long time, as when a job begins to wait for energy.
+            if done == total or label != last_label or time.monotonic() - drawn > 0.1:
                 bar.refresh()
-                drawn = time.monotonic()
+                drawn, last_label = time.monotonic(), label
 
         yield show
 
