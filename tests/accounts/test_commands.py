@@ -54,6 +54,21 @@ def test_a_login_is_stored_privately_and_a_logout_ends_it(studio, run):
     assert run("logout") == "No login is stored.\n"
 
 
+def test_a_login_ends_the_session_that_it_replaces_but_no_api_token(studio, run):
+    studio.add("ada")
+    run(f"login {studio.url} --token -", studio.tokens["ada"])
+    tokens = [studio.tokens["ada"]]
+    for _ in range(2):
+        run("login -u ada --password-stdin", PASSWORD)
+        tokens.append(stored_login.load().token)
+    assert "is wrong" in run("login -u ada --password-stdin", "guess", code=2)
+    assert [studio.works(token) for token in tokens] == [True, False, True]
+
+
+def test_a_url_that_is_not_the_services_root_is_explained(studio, run):
+    assert "check the URL" in run(f"login {studio.url}/docs --token clm_any", code=2)
+
+
 def test_a_stored_api_token_outlives_a_logout(studio, run):
     studio.add("ada", password=None)
     assert "not valid" in run(f"login {studio.url} --token clm_wrong", code=2)

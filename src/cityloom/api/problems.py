@@ -21,6 +21,7 @@ from cityloom.scheduler.database import DatabaseError
 _log = logging.getLogger(__name__)
 _STATUSES = {UnknownCallerError: 401, ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
 _MOST_DIAGNOSTICS = 50
+_NO_ROUTE = "the service has no route at this address; check the URL, and see /docs for the routes"
 _PLAIN_MESSAGES = {
     "missing": "this key is required",
     "extra_forbidden": "unknown key",
@@ -32,7 +33,8 @@ _PLAIN_MESSAGES = {
 def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        return _problem(error.status_code, error.detail, headers=error.headers)
+        unrouted = error.status_code == 404 and "endpoint" not in request.scope
+        return _problem(error.status_code, _NO_ROUTE if unrouted else error.detail, headers=error.headers)
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Response:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,7 @@ from cityloom.cli.report import AsJson, print_json, print_record, printable
 from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
+    from cityloom.client.stored_login import StoredLogin
     from cityloom.wire.accounts import Me
 
 app = typer.Typer()
@@ -61,16 +63,14 @@ def register(
 @app.command()
 def logout(as_json: AsJson = False) -> None:
     """End the stored session, and forget it. A stored API token is forgotten, but not revoked."""
-    from cityloom.client import Client, stored_login
+    from cityloom.client import stored_login
 
     stored = stored_login.load()
     stored_login.forget()
-    if stored and stored.session:
-        try:
-            with Client(stored.url, stored.token, patience=_LOGOUT_SECONDS) as client:
-                client.logout()
-        except CityloomError as error:
-            raise CityloomError(f"the login is forgotten here, but the service has not ended it: {error}") from None
+    try:
+        _end_session(stored)
+    except CityloomError as error:
+        raise CityloomError(f"the login is forgotten here, but the service has not ended it: {error}") from None
     if as_json:
         print(json.dumps({"url": stored and stored.url}))
     else:
@@ -141,12 +141,26 @@ def _address(url: str | None) -> str:
     return url.rstrip("/")
 
 
+def _end_session(stored: "StoredLogin | None") -> None:
+    from cityloom.client import Client
+
+    if stored and stored.session:
+        with Client(stored.url, stored.token, patience=_LOGOUT_SECONDS) as client:
+            client.logout()
+
+
 def _remember(url: str, token: str, session: bool, as_json: bool) -> None:
     from cityloom.client import Client, stored_login
 
     with Client(url, token) as client:
         account = client.me()
+    replaced = None
+    with suppress(InputError):  # Logging in is how a damaged login is mended.
+        replaced = stored_login.load()
     stored_login.save(stored_login.StoredLogin(url=url, token=token, session=session))
+    if replaced and replaced.url == url and replaced.token != token:
+        with suppress(CityloomError):  # It then ends by its age.
+            _end_session(replaced)
     for name, value in (("CITYLOOM_URL", url), ("CITYLOOM_TOKEN", token)):
         if (stored_login.variable(name) or value).rstrip("/") != value:
             print(f"warning: {name} is set, and wins over this login", file=sys.stderr)
