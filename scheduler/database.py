@@ -16,7 +16,7 @@ from cityloom.errors import CityloomError
 TIMEOUT_SECONDS = 3
 
 # Redis scripts cannot import, so these are put in front of each one, and then a package's own lua/_*.lua.
-_SHARED = ("_base", "_workers", "_energy", "_queues", "_jobs", "_budget", "_schedules")
+_SHARED = ("_base", "_workers", "_energy", "_queues", "_jobs", "_budget", "_schedules", "_retention")
 
 
 class DatabaseError(CityloomError):
