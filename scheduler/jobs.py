@@ -123,8 +123,8 @@ def retry(
 
 def begin_deleting(database: Database, account: str, job: str) -> None:
     """Bar a retry of an ended job, so that its files can be removed. It stays listed until that has worked."""
-    if database.run("delete", account, job, "begin") not in (None, "succeeded", "failed", "cancelled"):
-        raise ConflictError("this job has not ended: cancel it first")
+    if refusal := database.run("delete", account, job, "begin"):
+        raise ConflictError(refusal)
 
 
 def end_deleting(database: Database, account: str, job: str) -> None:
