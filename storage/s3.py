@@ -118,9 +118,9 @@ class S3Store:
         with self._get(self._key(path), "0-") as answer:
             return (answer["Body"].read(), answer["ETag"]) if answer else (b"", _EMPTY_TAG)
 
-    def presign(self, path: str, endpoint: str, seconds: int) -> str:
-        """An address at which anybody can GET a file for a while. The signature covers the host, so it is signed for
-        the `endpoint` that they will use."""
+    def presign(self, path: str, endpoint: str | None, seconds: int, operation: str = "get_object") -> str:
+        """An address at which anybody can GET a file for a while, or do another `operation`. The signature covers the
+        host, so it is signed for the `endpoint` that they will use; None is this process's own."""
         key = self._key(path)
         with self._request("sign for", key, endpoint) as client:
             return client.generate_presigned_url("get_object", {"Bucket": self.bucket, "Key": key}, seconds)
