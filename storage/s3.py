@@ -123,7 +123,7 @@ class S3Store:
         host, so it is signed for the `endpoint` that they will use; None is this process's own."""
         key = self._key(path)
         with self._request("sign for", key, endpoint) as client:
-            return client.generate_presigned_url("get_object", {"Bucket": self.bucket, "Key": key}, seconds)
+            return client.generate_presigned_url(operation, {"Bucket": self.bucket, "Key": key}, seconds)
 
     def _key(self, path: str) -> str:
         return self.prefix + check_path(path)
