@@ -12,6 +12,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
 
+#: How long an address from `presign_endpoint` is valid.
+PRESIGNED_SECONDS = 300
+
 # Other options could turn off the check of the certificate, or mean different things to redis-py and to Celery.
 _TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 _URL_SHAPE = "must look like redis://HOST:PORT/0 or rediss://:PASSWORD@HOST:PORT/0, with the password percent-encoded"
@@ -89,9 +92,20 @@ class WorkerSettings(StoreSettings):
     retiring: bool = False
 
 
-class ApiSettings(StoreSettings):
+class CollectorSettings(StoreSettings):
+    """Those of `cityloom collect`. Where one is not set, it is the API's, or else the default of retention/policy.py."""
+
+    #: How long a job is kept after it ends; 0 is for ever.
+    job_days: Annotated[int, Field(ge=0, le=36_500)] | None = None
+    #: How long a file is kept after the last reference to it has gone.
+    grace_seconds: Annotated[int, Field(ge=0, le=366 * 86_400)] | None = None
+
+
+class ApiSettings(CollectorSettings):
     """The API's."""
 
+    #: The time from one collection to the next; 0 is never.
+    collect_seconds: Annotated[int, Field(ge=0, le=366 * 86_400)] = 3_600
     registration: bool = False
     #: What an account starts with when it registers itself.
     new_capacity: Annotated[int, Field(ge=1, le=10**12)] = 10_000

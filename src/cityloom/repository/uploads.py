@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import cast
 
 from cityloom import limits
 from cityloom.accounts.refusals import ForbiddenError
 from cityloom.assets.files import AssetError, Files, check_size
 from cityloom.diagnostics import Diagnostic, did_you_mean
-from cityloom.errors import InputError, MissingFileError
+from cityloom.errors import InputError, MissingFileError, StoreError
 from cityloom.scheduler.database import Database, key
 from cityloom.spec import Spec
 from cityloom.storage import Store
@@ -39,6 +40,14 @@ def sizes(database: Database, account: str, hashes: Iterable[str]) -> dict[str, 
     """The lengths of those that the account has. Asking counts as using, so they are still there when needed."""
     wanted = set(hashes)
     return dict(database.run("repository/use_uploads", account, *wanted)) if wanted else {}
+
+
+def idle(database: Database, account: str, since: int) -> dict[str, int]:
+    """The lengths of those that have not been used after `since`, in milliseconds, whether they are whole or not."""
+    with database.connection() as redis:
+        hashes = cast(list[str], redis.zrangebyscore(key("account", account, "uploads", "used"), "-inf", since))
+        lengths = cast(list[str | None], redis.hmget(key("account", account, "uploads"), hashes)) if hashes else []
+    return {sha256: int(size) for sha256, size in zip(hashes, lengths, strict=True) if size is not None}
 
 
 def require(database: Database, account: str, uploads: dict[str, str]) -> None:
@@ -94,5 +103,7 @@ def _reserve(database: Database, account: str, sha256: str, size: int, commit: s
             raise ForbiddenError(
                 f"{size:,} more bytes do not fit your storage quota: {stored:,.0f} of {quota:,.0f} are used"
             )
+        case {"refused": "being deleted"}:
+            raise StoreError("an unused copy of this upload is being deleted just now")
         case {"refused": _}:
             raise ForbiddenError(f"an account may keep at most {limits.UPLOADS:,} uploads")

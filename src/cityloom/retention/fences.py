@@ -40,6 +40,14 @@ def end_lapsed_claim(database: Database, home: Store, account: str) -> None:
         database.run("retention/lapsed", account, token)
 
 
+def remove_stale_bins(home: Store, check_lease: Callable[[], None]) -> None:
+    """Those of collectors that died with no claim. One that is seen while the lease is ours is no live collector's."""
+    if isinstance(home, FolderStore):
+        for bin_ in list(home.root.glob(f"{_BINS}/*")):
+            check_lease()
+            _remove_bin(bin_)
+
+
 @contextmanager
 def _through_bin(home: Path, token: str) -> Iterator[Prepare]:
     """A file is moved into the claim's own folder, which whoever ends the claim removes."""

@@ -3,13 +3,16 @@
 --
 -- account:A:uploads           hash   SHA-256 → bytes
 -- account:A:uploads:used      zset   the same, scored by when each was last used
--- account:A:uploads:pending   set    those whose bytes may not be in the store yet
+-- account:A:uploads:pending   set    those whose bytes may not be in the store: not yet, or as a collector took them
 --
 -- A repeat finds it counted.
 
 local account_id, sha256, size, most, commit = unpack(ARGV)
 
 local uploads = key('account', account_id, 'uploads')
+if commit ~= '' and redis.call('SISMEMBER', key('account', account_id, 'doomed'), 'uploads/' .. sha256) == 1 then
+  return cjson.encode({refused = 'being deleted'})
+end
 if redis.call('HEXISTS', uploads, sha256) == 0 then
   local account = redis.call('HMGET', key('account', account_id), 'quota_bytes', 'stored_bytes')
   local quota, stored = tonumber(account[1]), tonumber(account[2]) or 0
@@ -25,5 +28,6 @@ if redis.call('HEXISTS', uploads, sha256) == 0 then
 end
 if commit ~= '' then
   redis.call('ZADD', uploads .. ':used', now, sha256)
+  redis.call('ZREM', key('account', account_id, 'unreferenced'), 'uploads/' .. sha256)
 end
 return '{}'

@@ -6,6 +6,7 @@ for place = 2, #ARGV do
   local size = redis.call('HGET', uploads, sha256)
   if size and redis.call('SISMEMBER', uploads .. ':pending', sha256) == 0 then
     redis.call('ZADD', uploads .. ':used', now, sha256)
+    redis.call('ZREM', key('account', ARGV[1], 'unreferenced'), 'uploads/' .. sha256)
     sizes[sha256] = tonumber(size)
   end
 end

@@ -1,0 +1,35 @@
+"""The collection that the API starts from time to time. It reports to the log."""
+
+import logging
+
+from cityloom.errors import CityloomError
+from cityloom.operating.logs import start_logging
+from cityloom.retention.collecting import collect, usernames
+from cityloom.retention.policy import Policy
+from cityloom.scheduler.database import Database
+from cityloom.settings import StoreSettings
+from cityloom.storage import open_store
+
+_log = logging.getLogger("cityloom.retention")
+
+
+def _collect_all() -> None:
+    settings = StoreSettings.load()
+    database, store = Database(settings.redis_url), open_store(settings.store)
+    for username in usernames(database):
+        report = collect(database, store, username, Policy.published(database))
+        if report.jobs or report.files:
+            figures = len(report.jobs), report.files, report.bytes
+            _log.info("deleted %d jobs and %d files of %d bytes from %s", *figures, username)
+        if report.problem:
+            _log.warning("%s was not collected: %s", username, report.problem)
+
+
+if __name__ == "__main__":
+    start_logging("collector")
+    try:
+        _collect_all()
+    except CityloomError as error:
+        _log.warning("the collection stopped: %s", error)
+    except Exception:
+        _log.exception("the collection crashed")

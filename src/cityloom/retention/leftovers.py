@@ -1,0 +1,48 @@
+"""What dead processes left behind: the folders of jobs that do not exist, and half-written files."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from cityloom.errors import StoreError
+from cityloom.scheduler import jobs
+from cityloom.scheduler.database import Database, key
+from cityloom.storage import Store
+from cityloom.storage.folder import FolderStore
+from cityloom.storage.paths import is_temporary
+
+#: A job's spec is stored before the job exists, and a temporary file may be a write under way.
+_AGE_SECONDS = 24 * 3600
+
+
+def leftovers(database: Database, home: Store) -> Iterator[tuple[int, Callable[[], None]]]:
+    """Each one's length, and what deletes it. No name here is ever used again, so they need no claim."""
+    old = time.time() - _AGE_SECONDS
+
+    @lru_cache(maxsize=1)
+    def is_orphan(job: str) -> bool:
+        with database.connection() as redis:
+            return jobs.is_id(job) and not redis.exists(key("job", job))
+
+    for entry in home.entries("jobs"):
+        if entry.modified < old and is_orphan(entry.path.split("/")[1]):
+            yield entry.bytes, partial(home.delete, entry.path)
+    if isinstance(home, FolderStore):  # On S3, a write that breaks off leaves nothing.
+        for folder, _, names in os.walk(home.root):
+            for file in (Path(folder, name) for name in names if is_temporary(name)):
+                with suppress(FileNotFoundError):
+                    status = file.stat()
+                    if status.st_mtime < old:
+                        yield status.st_size, partial(_remove, file)
+
+
+def _remove(file: Path) -> None:
+    try:
+        file.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"cannot delete {file}: {error.strerror}") from error
+    with suppress(OSError):
+        file.parent.rmdir()

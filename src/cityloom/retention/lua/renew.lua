@@ -1,0 +1,3 @@
+-- Whether a collection still has its lease, which is then renewed.
+
+return cjson.encode(renew_collection(unpack(ARGV)))

@@ -1,0 +1,80 @@
+"""Retention by itself: a thread of each API process, which has the store, and holds up neither dispatch nor a worker."""
+
+import logging
+import secrets
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from cityloom.accounts.folders import JobFolders, account_folder
+from cityloom.errors import StoreError
+from cityloom.retention.expiring import expire
+from cityloom.retention.fences import end_lapsed_claim
+from cityloom.retention.policy import Policy
+from cityloom.scheduler.database import Database, DatabaseError
+from cityloom.settings import ApiSettings
+from cityloom.storage import Store
+
+_log = logging.getLogger(__name__)
+_TICK_SECONDS = 5
+
+
+@contextmanager
+def keeping_up(database: Database, store: Store, settings: ApiSettings) -> Iterator[None]:
+    upkeep, stop = _Upkeep(database, store, settings), threading.Event()
+
+    def run() -> None:
+        while not stop.is_set():
+            try:
+                with suppress(DatabaseError):  # Requests and the health check tell of that.
+                    upkeep.tick()
+            except Exception:
+                _log.exception("retention failed, and is tried again")
+            stop.wait(min(_TICK_SECONDS, settings.collect_seconds or _TICK_SECONDS))
+
+    threading.Thread(target=run, name="retention", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+        upkeep.close()
+
+
+class _Upkeep:
+    def __init__(self, database: Database, store: Store, settings: ApiSettings) -> None:
+        self._database, self._store, self._settings = database, store, settings
+        self._published = False
+        self._collector: subprocess.Popen[bytes] | None = None
+
+    def tick(self) -> None:
+        if not self._published:
+            Policy.of(self._settings).publish(self._database)
+            self._published = True
+        idle = self._collector is None or self._collector.poll() is not None
+        interval = 1000 * self._settings.collect_seconds if idle else 0
+        work = self._database.run("retention/upkeep", secrets.token_hex(8), interval)
+        if work["collect"]:
+            # Reading manifests in this process would keep the interpreter from its requests.
+            command = [sys.executable, "-P", "-m", "cityloom.retention"]
+            self._collector = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        for account in work["lapsed"]:
+            with _logging_failure(account):
+                end_lapsed_claim(self._database, account_folder(self._store, account), account)
+        for account, job in work["jobs"]:
+            with _logging_failure(account):
+                expire(self._database, JobFolders(self._store, account, job))
+
+    def close(self) -> None:
+        if self._collector:
+            self._collector.terminate()
+            self._collector.wait()
+
+
+@contextmanager
+def _logging_failure(account: str) -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        _log.warning("a deletion is put off: %s", error, extra={"account": account})
