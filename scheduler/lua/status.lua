@@ -8,4 +8,5 @@ if not job then
 end
 job.diagnostics = redis.call('GET', key('job', job.id, 'diagnostics')) or '[]'
 job.grammars = redis.call('GET', key('job', job.id, 'grammars')) or '[]'
+job.expires_at = expires_at(job)
 return cjson.encode(describe(job))
