@@ -14,6 +14,9 @@ local function matching(id)
   local state, its_goal = unpack(redis.call('HMGET', key('job', id), 'state', 'goal'))
   local possible = not next(states) or states[state] or state == 'running' and states.waiting_for_energy
   local job = possible and (goal == '' or goal == its_goal) and describe(fetch_job(id))
+  if job then
+    job.expires_at = expires_at(job)
+  end
   return job and (not next(states) or states[job.state]) and job
 end
 
