@@ -23,6 +23,7 @@ from cityloom.api import (
     nodes,
     operators,
     pins,
+    retention,
     schedules,
     teams,
     uploads,
