@@ -73,6 +73,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         account,
         teams,
         operators,
+        retention,
         jobs,
         events,
         estimates,
