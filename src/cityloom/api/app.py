@@ -33,6 +33,7 @@ from cityloom.api.hashing import Hashing
 from cityloom.api.problems import answer_with_problems
 from cityloom.api.served import Shelves
 from cityloom.errors import CityloomError
+from cityloom.retention.upkeep import keeping_up
 from cityloom.scheduler.database import Database
 from cityloom.settings import ApiSettings
 from cityloom.spec import Spec
