@@ -115,6 +115,7 @@ def run_api(settings: ApiSettings, host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
     app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
     try:
-        create_server(app, settings, host, port).run()
+        with keeping_up(app.state.database, app.state.store, settings):
+            create_server(app, settings, host, port).run()
     except SystemExit:
         raise CityloomError(f"cannot listen on {host}:{port}") from None
