@@ -9,6 +9,7 @@ import typer
 
 from cityloom.cli import (
     accounts,
+    collecting,
     energy,
     estimating,
     generating,
