@@ -135,6 +135,7 @@ class Belongings:
             "PATCH /v1/admin/accounts/{name}": Case(Access.OPERATOR, {"capacity": 5}, account),
             "POST /v1/admin/accounts/{name}/grants": Case(Access.OPERATOR, {"amount": 5}, account),
             "POST /v1/admin/accounts/{name}/password": Case(Access.OPERATOR, {"password": PASSWORD}, account),
+            "POST /v1/admin/accounts/{name}/collect": Case(Access.OPERATOR, {"dry_run": False}, account),
             "POST /v1/admin/accounts/{name}/disable": Case(Access.OPERATOR, None, account),
             "POST /v1/admin/accounts/{name}/enable": Case(Access.OPERATOR, None, account),
             "DELETE /v1/jobs/{id}/links/{link}": owner,
