@@ -1,11 +1,12 @@
-"""Requests that last: event streams, estimates that are not ready, and checks that wait for their turn."""
+"""Requests that last: event streams, estimates that are not ready, checks that wait for their turn, and uploads."""
 
+import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import anyio
 
-from cityloom.api import checking, estimates, events
+from cityloom.api import checking, estimates, events, uploads
 from cityloom.repository.examining import Findings
 from cityloom.specerrors import parse_spec
 from tests.accounts.studio import problem
@@ -50,6 +51,27 @@ def test_an_estimate_that_is_not_ready_says_where_it_will_be(studio, monkeypatch
     assert (asked.status_code, asked.headers["Location"]) == (202, f"/v1/estimates/{asked.json()['id']}")
     again, foreign = (studio.http.get(asked.headers["Location"], headers=headers) for headers in (ada, bob))
     assert (again.status_code, again.json(), foreign.status_code) == (202, asked.json(), 404)
+
+
+def test_an_account_has_only_so_many_uploads_under_way(studio, monkeypatch):
+    begun, released, spool = threading.Event(), threading.Event(), uploads._spool
+
+    async def slow(*arguments):
+        begun.set()
+        await anyio.to_thread.run_sync(released.wait, 30)
+        return await spool(*arguments)
+
+    monkeypatch.setattr(uploads, "_spool", slow)
+    monkeypatch.setattr(uploads.ARRIVING, "most", 1)
+    ada, address = studio.add("ada"), f"/v1/uploads/{hashlib.sha256(b'model').hexdigest()}"
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(studio.http.put, address, content=b"other", headers=ada)
+        assert begun.wait(30)
+        second = studio.http.put(address, content=b"model", headers=ada)
+        released.set()
+    assert "too many uploads under way" in problem(second, 429)
+    assert first.result().status_code == 422
+    assert studio.http.put(address, content=b"model", headers=ada).status_code == 200
 
 
 def test_an_accounts_checks_cannot_pile_up(studio, monkeypatch):

@@ -3,15 +3,17 @@
 import hashlib
 import mmap
 import tempfile
+from collections.abc import AsyncIterator
 from typing import IO, Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Path, Request
+from fastapi import APIRouter, Depends, HTTPException, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from cityloom import limits
 from cityloom.api.bodies import large_body
 from cityloom.api.context import Caller, TheDatabase, TheStore, promptly
+from cityloom.api.seats import Seats
 from cityloom.errors import InputError, StoreError
 from cityloom.references import SHA256
 from cityloom.repository import uploads
@@ -22,6 +24,13 @@ router = APIRouter(prefix="/v1/uploads", tags=["uploads"])
 
 _Hash = Annotated[str, Path(pattern=f"^{SHA256}$", description="The content's SHA-256, in lower case.")]
 BINARY: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+#: An upload fills the temporary folder before the quota counts it.
+ARRIVING = Seats("uploads under way", 8)
+
+
+async def _seated(caller: Caller) -> AsyncIterator[None]:
+    with ARRIVING.take(caller.id):
+        yield
 
 
 @router.post("/missing")
@@ -41,7 +50,7 @@ def show_upload(database: TheDatabase, caller: Caller, sha256: _Hash) -> Upload:
     return Upload(sha256=sha256, bytes=size)
 
 
-@router.put("/{sha256}", openapi_extra={"requestBody": BINARY})
+@router.put("/{sha256}", openapi_extra={"requestBody": BINARY}, dependencies=[Depends(_seated)])
 @large_body(limits.UPLOAD_BYTES)
 async def upload(request: Request, database: TheDatabase, store: TheStore, caller: Caller, sha256: _Hash) -> Upload:
     """Store the body under its hash. It counts against your quota once, however often it is sent."""
