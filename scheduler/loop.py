@@ -7,15 +7,19 @@ from collections.abc import Callable
 from cityloom.scheduler.broker import create_celery, publish
 from cityloom.scheduler.database import Database, DatabaseError
 from cityloom.scheduler.dispatch import dispatch, rest
+from cityloom.scheduler.firing import fire_due
 
 _log = logging.getLogger(__name__)
 _RETRY_SECONDS = 0.5
+#: Rounds can come a thousand times a second, and schedules need no such haste.
+_FIRING_SECONDS = 0.2
 
 
 def run_scheduler(redis_url: str, lease_seconds: float, stopping: Callable[[], bool]) -> None:
-    """Dispatch tasks until `stopping()`, through any outage of Redis."""
+    """Dispatch tasks and fire schedules until `stopping()`, through any outage of Redis."""
     database, app = Database(redis_url), create_celery(redis_url)
     working: bool | None = None
+    fire_at = 0.0
     while not stopping():
         try:
             if not working:
@@ -25,6 +29,9 @@ def run_scheduler(redis_url: str, lease_seconds: float, stopping: Callable[[], b
             if not working:
                 _log.info("scheduling, with leases of %g s", lease_seconds)
             working = True
+            if time.monotonic() >= fire_at:
+                fire_due(database)
+                fire_at = time.monotonic() + _FIRING_SECONDS
             rest(database, decided.rest_seconds)
         except DatabaseError as error:
             if working is not False:

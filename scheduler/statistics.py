@@ -8,6 +8,7 @@ from cityloom.scheduler.database import Database
 
 _STATES = ("queued", "planning", "running", "finishing", "succeeded", "failed", "cancelled")
 _CAUSES = ("overrun", "death", "crash", "store", "outage", "lost")
+_ENDINGS = ("succeeded", "failed", "cancelled", "refused")
 #: The histogram's bounds, as powers of two of milliseconds: from 16 ms to 262 s.
 _POWERS = range(4, 19)
 
@@ -35,6 +36,15 @@ class Snapshot:
     retries: dict[str, int]
     energy_charged: int
     energy_reserved: int
+    #: How many are active, and paused.
+    schedules: dict[str, int]
+    failing_schedules: int
+    #: For up to 1,000 of those, by id and owner, the failures since the last good run.
+    schedule_failures: dict[tuple[str, str], int]
+    #: Schedules' runs, by how they ended.
+    runs: dict[str, int]
+    #: How long the schedule that is most overdue has waited for a scheduler.
+    late_seconds: float
 
 
 def snapshot(database: Database) -> Snapshot:
@@ -48,7 +58,7 @@ def snapshot(database: Database) -> Snapshot:
     processes = Counter[str]()
     for engine, concurrency in reply["workers"]:
         processes[engine] += int(concurrency)
-    shards = family("shards:")
+    shards, schedules = family("shards:"), reply["schedules"]
     buckets = [
         (2**bound / 1000, sum(count for power, count in shards.items() if int(power) <= bound))
         for bound in (*_POWERS, math.inf)
@@ -64,4 +74,9 @@ def snapshot(database: Database) -> Snapshot:
         retries={cause: counters[f"retries:{cause}"] for cause in _CAUSES},
         energy_charged=counters["charged"],
         energy_reserved=counters["reserved"],
+        schedules={"active": schedules["all"] - schedules["paused"], "paused": schedules["paused"]},
+        failing_schedules=schedules["failing"],
+        schedule_failures={(id, owner): failures for id, owner, failures in reply["failing"]},
+        runs={ending: counters[f"runs:{ending}"] for ending in _ENDINGS},
+        late_seconds=reply["late"] / 1000,
     )

@@ -1,10 +1,10 @@
-"""Read-only links to results. A link's secret names its job, and is stored only as a hash."""
+"""Read-only links to results. A link's secret names its job or its schedule, and is stored only as a hash."""
 
 import hashlib
 import re
 import secrets
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from cityloom.accounts.refusals import ConflictError, NotFoundError
 from cityloom.scheduler.database import Database
@@ -12,39 +12,42 @@ from cityloom.wire.results import Link, LinkForm
 
 LINKS_PER_JOB = 100
 
-_SECRET = re.compile(r"clk_(?P<job>[0-9a-f]{1,64})_[A-Za-z0-9_-]{43}")
+Kind = Literal["job", "schedule"]
+
+_SECRET = re.compile(r"clk_(?P<target>[0-9a-f]{1,64})_[A-Za-z0-9_-]{43}")
 
 
-def create_link(database: Database, account: str, job: str, form: LinkForm) -> tuple[Link, str]:
+def create_link(database: Database, account: str, target: str, form: LinkForm, kind: Kind = "job") -> tuple[Link, str]:
     """A new link, and its secret."""
-    secret = f"clk_{job}_{secrets.token_urlsafe(32)}"
+    secret = f"clk_{target}_{secrets.token_urlsafe(32)}"
     made = database.run(
         "accounts/link_create",
-        *(account, job, _digest(secret), secrets.token_hex(6), form.name, form.expires_in or "", LINKS_PER_JOB),
+        *(account, kind, target, _digest(secret)),
+        *(secrets.token_hex(6), form.name, form.expires_in or "", LINKS_PER_JOB),
     )
     if made == "gone":
-        raise NotFoundError("you have no job with this id")
+        raise NotFoundError(f"you have no {kind} with this id")
     if made == "full":
-        raise ConflictError(f"a job may have at most {LINKS_PER_JOB} links; revoke one first")
+        raise ConflictError(f"a {kind} may have at most {LINKS_PER_JOB} links; revoke one first")
     return _link(made), secret
 
 
-def list_links(database: Database, job: str) -> list[tuple[int, Link]]:
-    """A job's live links, oldest first, each with a number that rises in that order."""
-    return sorted((found["order"], _link(found)) for found in database.run("accounts/link_list", job))
+def list_links(database: Database, target: str, kind: Kind = "job") -> list[tuple[int, Link]]:
+    """The live links, oldest first, each with a number that rises in that order."""
+    return sorted((found["order"], _link(found)) for found in database.run("accounts/link_list", kind, target))
 
 
-def revoke_link(database: Database, job: str, link: str) -> None:
-    if not database.run("accounts/link_revoke", job, link):
-        raise NotFoundError("this job has no link with this id")
+def revoke_link(database: Database, target: str, link: str, kind: Kind = "job") -> None:
+    if not database.run("accounts/link_revoke", kind, target, link):
+        raise NotFoundError(f"this {kind} has no link with this id")
 
 
-def open_link(database: Database, secret: str) -> tuple[str, str]:
-    """The ids of the account and the job that a secret leads to."""
+def open_link(database: Database, secret: str) -> tuple[str, Kind, str]:
+    """The account's id, and the kind and the id of what a secret leads to."""
     parts = _SECRET.fullmatch(secret)
-    if parts is None or (account := database.run("accounts/link_open", parts["job"], _digest(secret))) is None:
+    if parts is None or (found := database.run("accounts/link_open", parts["target"], _digest(secret))) is None:
         raise NotFoundError("this link leads nowhere: it is wrong, expired or revoked, or its result is gone")
-    return account, parts["job"]
+    return found["account"], found["kind"], parts["target"]
 
 
 def _link(record: dict[str, Any]) -> Link:

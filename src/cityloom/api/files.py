@@ -12,7 +12,7 @@ from cityloom.api.context import TheSettings, promptly
 from cityloom.api.served import CallersResult, Served
 from cityloom.errors import MissingFileError
 from cityloom.results.catalogue import Entry
-from cityloom.storage.manifest import ROOT_FILES
+from cityloom.storage.manifest import ROOT_FILES, SHARD_PATH
 from cityloom.storage.paths import content_type
 from cityloom.storage.s3 import S3Store
 
@@ -43,17 +43,12 @@ async def job_file(request: Request, settings: TheSettings, result: CallersResul
 
 async def serve_file(request: Request, result: Served, path: str, presign_endpoint: str | None) -> Response:
     """Answer a GET or a HEAD, with its conditions and its range."""
-    file = await result.find(path)
-    if file is None:
-        raise HTTPException(
-            404, "the result has no such file: manifest.json lists those that it has, such as tileset.json"
-        )
+    result, file = await _choose(result, path, _tags(request, "If-Match") - {"*"})
     tag, is_root = f'"{file.sha256}"', path in ROOT_FILES
     # Any other file's name holds its hash. Asking again for a root file finds out that access has ended.
     caching = "private, no-cache" if is_root else "private, max-age=31536000, immutable"
     headers = {"ETag": tag, "Cache-Control": caching, "Vary": "Authorization"}
-    held = {part.strip().removeprefix("W/") for part in ",".join(request.headers.getlist("If-None-Match")).split(",")}
-    if held & {tag, "*"}:
+    if _tags(request, "If-None-Match") & {tag, "*"}:
         return Response(status_code=304, headers=headers)
 
     headers |= {"Accept-Ranges": "bytes", "Content-Length": str(file.bytes), "X-Content-Type-Options": "nosniff"}
@@ -73,6 +68,24 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     # Once the status is sent, a failure can only break the connection.
     first = await promptly(lambda: next(pieces, b""))
     return StreamingResponse(chain([first], pieces), 200 if part is None else 206, headers, content_type(path))
+
+
+async def _choose(result: Served, path: str, wanted: set[str]) -> tuple[Served, Entry]:
+    """The newest result at this address that has the file, with one of the `wanted` tags if there are any."""
+    other = None
+    for candidate in result.with_earlier() if path in ROOT_FILES or SHARD_PATH.fullmatch(path) else [result]:
+        if (file := await candidate.find(path)) is not None:
+            if not wanted or f'"{file.sha256}"' in wanted:
+                return candidate, file
+            other = file
+    if other is not None:
+        raise HTTPException(412, "the result at this address has changed: begin again from its manifest.json")
+    raise HTTPException(404, "the result has no such file: manifest.json lists those that it has, such as tileset.json")
+
+
+def _tags(request: Request, header: str) -> set[str]:
+    # A proxy that compresses marks our tags as weak.
+    return {part.strip().removeprefix("W/") for part in ",".join(request.headers.getlist(header)).split(",")} - {""}
 
 
 def _part(header: str, size: int) -> range | None:

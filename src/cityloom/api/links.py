@@ -7,17 +7,19 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cityloom.accounts import links
-from cityloom.accounts.folders import JobFolders
 from cityloom.api.context import Caller, CallersJob, TheDatabase, TheSettings, TheStore
 from cityloom.api.files import FILE_ANSWERS, serve_file
 from cityloom.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
 from cityloom.api.served import CallersResult, Served, TheShelves
+from cityloom.scheduler import runs
 from cityloom.wire.common import Page
 from cityloom.wire.results import Link, LinkForm, NewLink, TreeNode
 
 router = APIRouter(tags=["links"])
 
 _LINKS = "/v1/links/"
+LinksCursor = Annotated[str | None, Query(pattern="^[0-9]{0,18}$", description="The `next` of the page before.")]
+LinksLimit = Annotated[int, Query(ge=1, le=200, description="The most items on the page.")]
 
 
 class LinksFromAnyOrigin:
@@ -48,8 +50,11 @@ def create_link(
     form: LinkForm | None = None,
 ) -> NewLink:
     """Anybody who has its `url` can read the result, but not the grammars that made it."""
-    link, secret = links.create_link(database, caller.id, job.id, form or LinkForm())
     response.headers["Cache-Control"] = "no-store"
+    return new_link(request, *links.create_link(database, caller.id, job.id, form or LinkForm()))
+
+
+def new_link(request: Request, link: Link, secret: str) -> NewLink:
     return NewLink(**dict(link), url=f"{str(request.base_url).rstrip('/')}{_LINKS}{secret}")
 
 
@@ -57,11 +62,15 @@ def create_link(
 def list_links(
     database: TheDatabase,
     job: CallersJob,
-    cursor: Annotated[str | None, Query(pattern="^[0-9]{0,18}$", description="The `next` of the page before.")] = None,
-    limit: Annotated[int, Query(ge=1, le=200, description="The most items on the page.")] = 50,
+    cursor: LinksCursor = None,
+    limit: LinksLimit = 50,
 ) -> Page[Link]:
     """Those that still work, oldest first, without their addresses."""
-    left = [(order, link) for order, link in links.list_links(database, job.id) if order >= int(cursor or 0)]
+    return page_of_links(links.list_links(database, job.id), cursor, limit)
+
+
+def page_of_links(ordered: list[tuple[int, Link]], cursor: str | None, limit: int) -> Page[Link]:
+    left = [(order, link) for order, link in ordered if order >= int(cursor or 0)]
     return Page(items=[link for _, link in left[:limit]], next=str(left[limit][0]) if len(left) > limit else None)
 
 
@@ -72,8 +81,9 @@ def revoke_link(database: TheDatabase, job: CallersJob, link: str) -> None:
 
 
 def _linked_result(database: TheDatabase, shelves: TheShelves, store: TheStore, secret: str) -> Served:
-    folders = JobFolders(store, *links.open_link(database, secret))
-    return Served(shelves, folders.root, folders.pool, public=True)
+    account, kind, target = links.open_link(database, secret)
+    jobs = [target] if kind == "job" else runs.at_address(database, account, target)
+    return Served.of_jobs(shelves, store, account, jobs, public=True)
 
 
 _LinkedResult = Annotated[Served, Depends(_linked_result)]

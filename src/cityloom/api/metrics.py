@@ -32,7 +32,7 @@ def _may_scrape(
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(_may_scrape)])
 def metrics(database: TheDatabase) -> Response:
-    """Queue depth, shard times, retries and energy. It needs an operator's token, or CITYLOOM_METRICS_TOKEN."""
+    """Queue depth, shard times, retries, energy and schedules. It needs an operator's token, or CITYLOOM_METRICS_TOKEN."""
     return PlainTextResponse(generate_latest(_Figures(snapshot(database))), media_type="text/plain; version=0.0.4")
 
 
@@ -49,6 +49,8 @@ class _Figures:
             (gauge, "workers", "Workers that take tasks", "engine", now.workers),
             (gauge, "worker_processes", "Tasks that they can run at once", "engine", now.processes),
             (counter, "retries", "Tasks that were sent again", "cause", now.retries),
+            (gauge, "schedules", "Schedules in each state", "state", now.schedules),
+            (counter, "schedule_runs", "Runs of schedules that have ended", "outcome", now.runs),
         ):
             family = kind(f"cityloom_{name}", meaning, labels=[label])
             for value, count in sorted(values.items()):
@@ -61,3 +63,9 @@ class _Figures:
         yield counter("cityloom_energy_charged", "Energy that accounts have paid", now.energy_charged)
         yield gauge("cityloom_energy_reserved", "Energy held for shards that are out", now.energy_reserved)
         yield gauge("cityloom_paced_accounts", "Accounts that wait for energy", now.paced_accounts)
+        yield gauge("cityloom_failing_schedules", "Schedules with a failure since a good run", now.failing_schedules)
+        yield gauge("cityloom_schedule_delay_seconds", "How overdue the most overdue schedule is", now.late_seconds)
+        failures = gauge("cityloom_schedule_failures", "Failures since the last good run", labels=["schedule", "owner"])
+        for labels, count in sorted(now.schedule_failures.items()):
+            failures.add_metric(labels, count)
+        yield failures

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import anyio
 import numpy as np
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import StringConstraints
 
 from cityloom.api.served import CallersResult, Served
@@ -42,7 +42,7 @@ async def _query(
 
 NodesWanted = Annotated[NodeQuery, Depends(_query)]
 Cursor = Annotated[
-    str | None, Query(pattern=r"^([0-9]{1,9}-[0-9]{1,9})?$", description="The `next` of the page before.")
+    str | None, Query(pattern=r"^([0-9]{1,9}-[0-9]{1,9}-[0-9a-f]{12})?$", description="The `next` of the page before.")
 ]
 Limit = Annotated[int, Query(ge=1, le=1_000, description="The most nodes on the page.")]
 
@@ -59,8 +59,13 @@ async def job_nodes(
 
 
 async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, limit: int) -> Page[TreeNode]:
-    """A cursor is a shard's number, and how many of that shard's matches have been given."""
-    first, given = map(int, (cursor or "0-0").split("-"))
+    """A cursor is a shard's number, how many of that shard's matches have been given, and the result's mark."""
+    *place, mark = (cursor or f"0-0-{result.mark}").split("-")
+    first, given = map(int, place)
+    try:
+        result = next(candidate for candidate in result.with_earlier() if candidate.mark == mark)
+    except StopIteration:
+        raise HTTPException(409, "this cursor is of a result that is not at this address: begin again") from None
     catalogue = await result.catalogue()
     shards = catalogue.shards(query)
     nodes: list[TreeNode] = []
@@ -69,7 +74,7 @@ async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, li
         file = catalogue.tree(shard)
         read += file.bytes
         if len(nodes) == limit or searched == _PAGE_SHARDS or (searched and read > _PAGE_TREE_BYTES):
-            return Page(items=nodes, next=f"{shard}-0")
+            return Page(items=nodes, next=f"{shard}-0-{mark}")
         skip = given if shard == first else 0
         # The turn comes first, so that waiting requests hold no trees.
         async with result.shelves.turn():
@@ -77,7 +82,7 @@ async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, li
             found, matches = await anyio.to_thread.run_sync(_search, tree, query, skip, limit - len(nodes))
         nodes += found
         if skip + len(found) < matches:
-            return Page(items=nodes, next=f"{shard}-{skip + len(found)}")
+            return Page(items=nodes, next=f"{shard}-{skip + len(found)}-{mark}")
     return Page(items=nodes, next=None)
 
 

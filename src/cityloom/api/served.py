@@ -1,10 +1,10 @@
 """A finished result as routes see it, whoever may read it and however they found it."""
 
 import hashlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 import anyio
 from fastapi import Depends, HTTPException, Request
@@ -56,12 +56,32 @@ TheShelves = Annotated[Shelves, Depends(_shelves)]
 
 @dataclass(frozen=True)
 class Served:
-    """A result whose `root` never changes, with its shards' files in `pool`. A `public` one hides its grammars."""
+    """A result whose `root` never changes, with its shards' files in `pool`. A `public` one hides its grammars.
+
+    At an address that moves, `earlier` are the jobs whose results it showed within the grace period.
+    """
 
     shelves: Shelves
     root: Store
     pool: Store
     public: bool = False
+    earlier: Sequence[JobFolders] = ()
+
+    @classmethod
+    def of_jobs(cls, shelves: Shelves, store: Store, account: str, jobs: Sequence[str], public: bool = False) -> Self:
+        """The first job's result, with the others' behind it."""
+        first, *earlier = (JobFolders(store, account, job) for job in jobs)
+        return cls(shelves, first.root, first.pool, public, earlier)
+
+    @property
+    def mark(self) -> str:
+        """Tells this result from the others at its address, and gives nothing else away."""
+        return hashlib.sha256(self.root.location.encode()).hexdigest()[:12]
+
+    def with_earlier(self) -> Iterator["Served"]:
+        yield self
+        for folders in self.earlier:
+            yield Served(self.shelves, folders.root, folders.pool, self.public)
 
     async def catalogue(self) -> Catalogue:
         return await self.shelves.catalogues.get(self.root.location, self._read_catalogue)
@@ -110,8 +130,7 @@ class Served:
 async def _callers_result(shelves: TheShelves, store: TheStore, caller: Caller, job: CallersJob) -> Served:
     if job.state != "succeeded":
         raise HTTPException(409, f"a job has a result once it has succeeded, and this one's state is {job.state}")
-    folders = JobFolders(store, caller.id, job.id)
-    return Served(shelves, folders.root, folders.pool)
+    return Served.of_jobs(shelves, store, caller.id, [job.id])
 
 
 CallersResult = Annotated[Served, Depends(_callers_result)]

@@ -1,13 +1,14 @@
--- Add a link to one of an account's jobs, and return it; "gone" or "full" if that cannot be. Expired links go first.
+-- Add a link to an account's job or schedule, and return it; "gone" or "full" if that cannot be. Expired ones go first.
 --
--- job:J:links   hash   a secret's SHA-256 -> {"format", "id", "name", "order", "created_at", "expires_at"}
+-- job:J:links, schedule:S:links   hash
+--   a secret's SHA-256 -> {"format", "id", "name", "order", "created_at", "expires_at"}
 
-local account_id, job_id, digest, id, name, seconds, most = unpack(ARGV)
+local account_id, kind, target, digest, id, name, seconds, most = unpack(ARGV)
 
-if redis.call('HGET', key('job', job_id), 'account') ~= account_id then
+if redis.call('HGET', key(kind, target), 'account') ~= account_id then
   return cjson.encode('gone')
 end
-local links = key('job', job_id, 'links')
+local links = key(kind, target, 'links')
 local made = redis.call('HGET', links, digest)
 if made then
   return made

@@ -1,11 +1,11 @@
--- End one of a job's links, and say whether there was such a link. It stays, as an expired one, until the job gets a
+-- End a link, and say whether there was such a link. It stays, as an expired one, until its job or schedule gets a
 -- new link, so that a repeat has the same answer.
 --
--- Changes job:J:links.
+-- Changes job:J:links or schedule:S:links.
 
-local job_id, id = unpack(ARGV)
+local kind, target, id = unpack(ARGV)
 
-local links = key('job', job_id, 'links')
+local links = key(kind, target, 'links')
 for _, digest in ipairs(redis.call('HKEYS', links)) do
   local link = cjson.decode(redis.call('HGET', links, digest))
   if link.id == id then
