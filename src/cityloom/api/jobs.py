@@ -14,7 +14,7 @@ from cityloom.api.bodies import large_body
 from cityloom.api.context import Caller, CallersJob, Paging, Submitting, TheDatabase, TheStore, find_job, promptly
 from cityloom.api.specs import SPEC_BODY, SPEC_CONTENT, SentSpec
 from cityloom.errors import InputError, StoreError
-from cityloom.scheduler import jobs
+from cityloom.scheduler import jobs, runs
 from cityloom.wire.common import Page
 from cityloom.wire.jobs import Job, ListedJob, Retry, ShardMap, State
 
