@@ -82,10 +82,11 @@ async def show(job: CallersJob) -> Job:
 
 
 @router.get("/{id}/spec", response_class=Response, responses={200: {"content": SPEC_CONTENT}})
-async def submitted_spec(store: TheStore, caller: Caller, job: CallersJob) -> Response:
+async def submitted_spec(database: TheDatabase, store: TheStore, caller: Caller, job: CallersJob) -> Response:
     """The spec that was submitted, without the keys that had their defaults."""
-    inputs = JobFolders(store, caller.id, job.id).inputs
-    return Response(await promptly(lambda: json.dumps(spec_table(inputs.read(SPEC)))), media_type="application/json")
+    folders = JobFolders(store, caller.id, job.id)
+    text = await promptly(lambda: json.dumps(spec_table(runs.job_spec(database, folders))))
+    return Response(text, media_type="application/json")
 
 
 @router.get("/{id}/shards")
