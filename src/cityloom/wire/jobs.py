@@ -51,6 +51,8 @@ class ListedJob(BaseModel):
     energy: JobEnergy
     bytes: int = Field(description="Of the shards that are done, and in the end of the whole result.")
     retries: int
+    schedule: str | None = Field(None, description="The schedule that it is a run of.")
+    run: int | None = Field(None, description="Its number in that schedule's history.")
     fault: Literal["input", "service"] | None = Field(description="Why a job failed.")
     waiting_for: Literal["worker", "store"] | None = Field(description="The part of the service that holds it up.")
     engine: str | None = Field(description="The engine version that planned the job, and alone builds it.")
