@@ -166,6 +166,8 @@ def _listed(found: dict[str, Any]) -> ListedJob:
         energy=JobEnergy(**spent, max=found.get("max_energy")),
         bytes=found["bytes"],
         retries=found["retries"],
+        schedule=found.get("schedule"),
+        run=found.get("run"),
         fault=found.get("fault"),
         waiting_for=found.get("waiting_for"),
         engine=found.get("engine"),
