@@ -156,7 +156,8 @@ def _carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_j
         print_json(job)
     _require_success(job)
     if not as_json:
-        print(f"{output or job.id}: {job.shards.total:,} shards{_reused(job)}, {job.energy.charged:,} energy")
+        shards = "1 shard" if job.shards.total == 1 else f"{job.shards.total:,} shards"
+        print(f"{output or job.id}: {shards}{_reused(job)}, {job.energy.charged:,} energy")
         print_rebuilt(job.rebuilt)
 
 
@@ -197,6 +198,7 @@ def _print_job(job: "Job", as_json: bool) -> None:
         "energy": f"{job.energy.charged:,} charged, {job.energy.estimated:,} estimated",
         "max energy": job.energy.max,
         "bytes": job.bytes,
+        "schedule": job.schedule and f"{job.schedule}, run {job.run}",
         "retries": job.retries or None,
         "engine": job.engine,
         "created": job.created_at,
@@ -219,7 +221,7 @@ def _brief(job: "ListedJob") -> str:
 
 
 def _progress(job: "ListedJob") -> str:
-    return f"{job.shards.done:,} of {job.shards.total:,}"
+    return f"{job.shards.done:,} of {job.shards.total:,}" if job.shards.total else "not planned"
 
 
 def _reused(job: "ListedJob") -> str:
