@@ -2,7 +2,8 @@
 
 import re
 import sys
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,13 @@ from cityloom.cli.report import AsJson, print_json, print_table, printable, prog
 from cityloom.cli.results import AlwaysJson, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
 from cityloom.errors import InputError
 
+if TYPE_CHECKING:
+    from cityloom.storage.manifest import Manifest
+    from cityloom.wire.results import Link, NewLink
+
+Dest = Annotated[str, typer.Option("--output", "-o", metavar="DEST", help="A folder, or s3://bucket/prefix.")]
+LinkNote = Annotated[str, typer.Option(help="A note of whom or what it is for.")]
+Expires = Annotated[str | None, typer.Option(metavar="TIME", help="How long it lasts: 30m, 12h, 7d.")]
 _Job = Annotated[str, typer.Argument(help="A job's id.")]
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
 
@@ -18,7 +26,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400}
 @job_app.command()
 def download(
     job: Annotated[str, typer.Argument(help="A job's id, or a link.")],
-    output: Annotated[str, typer.Option("--output", "-o", metavar="DEST", help="A folder, or s3://bucket/prefix.")],
+    output: Dest,
     as_json: AsJson = False,
 ) -> None:
     """Save a result, checking every hash. Run it again to go on after an interruption."""
@@ -31,6 +39,10 @@ def download(
         else:
             with Client() as client:
                 manifest = client.download(job, output, lambda done, total: show("downloading", done, total))
+    print_saved(manifest, output, as_json)
+
+
+def print_saved(manifest: "Manifest", output: str, as_json: bool) -> None:
     if as_json:
         print_json(manifest.totals)
     else:
@@ -64,16 +76,19 @@ def nodes(
 @job_app.command()
 def link(
     job: _Job,
-    name: Annotated[str, typer.Option(help="A note of whom or what it is for.")] = "",
-    expires: Annotated[str | None, typer.Option(metavar="TIME", help="How long it lasts: 30m, 12h, 7d.")] = None,
+    name: LinkNote = "",
+    expires: Expires = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a new read-only link to a job's result."""
     from cityloom.client import Client
 
-    seconds = None if expires is None else _duration(expires)
+    seconds = None if expires is None else duration(expires)
     with Client() as client:
-        made = client.create_link(job, name, expires_in=seconds)
+        print_new_link(client.create_link(job, name, expires_in=seconds), as_json)
+
+
+def print_new_link(made: "NewLink", as_json: bool) -> None:
     if as_json:
         print_json(made)
     else:
@@ -87,16 +102,20 @@ def links(job: _Job, as_json: AsJson = False) -> None:
     from cityloom.client import Client
 
     with Client() as client:
-        print_table(
-            client.links(job),
-            {
-                "id": lambda link: link.id,
-                "created": lambda link: link.created_at,
-                "expires": lambda link: link.expires_at or "never",
-                "name": lambda link: link.name,
-            },
-            as_json,
-        )
+        print_links(client.links(job), as_json)
+
+
+def print_links(found: "Iterable[Link]", as_json: bool) -> None:
+    print_table(
+        found,
+        {
+            "id": lambda link: link.id,
+            "created": lambda link: link.created_at,
+            "expires": lambda link: link.expires_at or "never",
+            "name": lambda link: link.name,
+        },
+        as_json,
+    )
 
 
 @job_app.command()
@@ -108,7 +127,7 @@ def unlink(job: _Job, link: Annotated[str, typer.Argument(help="A link's id, as 
         client.revoke_link(job, link)
 
 
-def _duration(text: str) -> int:
+def duration(text: str) -> int:
     if (parts := re.fullmatch("([0-9]{1,9})([smhd])", text)) is None:
         raise InputError(f"--expires takes a time such as 90s, 30m, 12h or 7d, not {text!r}")
     return int(parts[1]) * _SECONDS[parts[2]]

@@ -50,11 +50,11 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Run a spec on the service, and print the job's id."""
-    with _connect(output) as client:
+    with connect(output) as client:
         prepared = client.prepare(spec)
         if max_energy is not None:
             prepared = prepared.model_copy(update={"max_energy": max_energy})
-        _carry_on(client, client.submit(prepared, force=force), wait, output, as_json)
+        carry_on(client, client.submit(prepared, force=force), wait, output, as_json)
 
 
 @job_app.command("list")
@@ -69,7 +69,7 @@ def list_jobs(
     as_json: AsJson = False,
 ) -> None:
     """List jobs, newest first."""
-    with _connect() as client:
+    with connect() as client:
         found = client.jobs(state=state, goal=goal, since=since, before=before, anyone=anyone, owner=owner)
         print_table(
             itertools.islice(found, limit or None),
@@ -95,7 +95,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show a job as it stands."""
-    with _connect() as client:
+    with connect() as client:
         if spec:
             print(json.dumps(client.job_spec(job_id), indent=2))
         else:
@@ -105,14 +105,14 @@ def show(
 @job_app.command()
 def follow(job_id: _Id, output: _Output = None, as_json: AsJson = False) -> None:
     """Show a job's progress until it ends."""
-    with _connect(output) as client:
-        _carry_on(client, client.job(job_id), True, output, as_json)
+    with connect(output) as client:
+        carry_on(client, client.job(job_id), True, output, as_json)
 
 
 @job_app.command()
 def cancel(job_id: _Id, anyone: _Anyone = False, as_json: AsJson = False) -> None:
     """Stop a job. Shards that were done stay charged."""
-    with _connect() as client:
+    with connect() as client:
         _print_job(client.cancel(job_id, anyone=anyone), as_json)
 
 
@@ -121,20 +121,20 @@ def retry(
     job_id: _Id, output: _Output = None, max_energy: _MaxEnergy = None, wait: _Wait = False, as_json: AsJson = False
 ) -> None:
     """Build what a failed or cancelled job has not done."""
-    with _connect(output) as client:
-        _carry_on(client, client.retry(job_id, max_energy=max_energy), wait, output, as_json)
+    with connect(output) as client:
+        carry_on(client, client.retry(job_id, max_energy=max_energy), wait, output, as_json)
 
 
 @job_app.command()
 def delete(job_id: _Id, as_json: AsJson = False) -> None:
     """Delete a job that has ended, with its result."""
-    with _connect() as client:
+    with connect() as client:
         client.delete(job_id)
     print(json.dumps({"deleted": job_id}) if as_json else f"Deleted job {job_id}.")
 
 
 @contextmanager
-def _connect(output: str | None = None) -> Iterator["Client"]:
+def connect(output: str | None = None) -> Iterator["Client"]:
     """The client, once it is known that a result can be saved at `output`, so that nobody pays in vain."""
     from cityloom.client import Client
 
@@ -147,7 +147,7 @@ def _connect(output: str | None = None) -> Iterator["Client"]:
         yield client
 
 
-def _carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_json: bool) -> None:
+def carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_json: bool) -> None:
     if not wait and output is None:
         print(job.model_dump_json() if as_json else job.id)
         return

@@ -51,7 +51,7 @@ def download_result(source: RemoteFolder, store: Store, progress: Progress) -> M
         finally:
             saver.stopping.set()
             pool.shutdown(cancel_futures=True)
-        root_files = {file.path: source.read(file.path) for file in at_root}
+        root_files = {file.path: source.read(file.path, file.sha256) for file in at_root}
         for file in at_root:
             if digest([root_files[file.path]]) != (file.bytes, file.sha256):
                 raise _mismatch(file)

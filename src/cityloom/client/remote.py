@@ -7,6 +7,7 @@ from typing import Self
 
 from cityloom.client.session import PassingError, ServiceError, Session
 from cityloom.errors import InputError
+from cityloom.storage.manifest import ROOT_FILES
 
 # People paste the address that they gave a viewer, so a root file's name may follow.
 _LINK = re.compile(r"(?P<service>.+?)(?P<folder>/v1/links/[\w-]+)(/(tileset\.json|manifest\.json|preview\.png)?)?")
@@ -28,18 +29,23 @@ class RemoteFolder:
         weakref.finalize(folder, session.close)
         return folder
 
-    def read(self, path: str) -> bytes:
-        return b"".join(self.stream(path))
+    def read(self, path: str, sha256: str | None = None) -> bytes:
+        return b"".join(self.stream(path, sha256=sha256))
 
-    def stream(self, path: str, start: int = 0) -> Iterator[bytes]:
-        """A file from byte `start`, which must be inside it. After a broken connection it goes on where it was."""
-        patience, position = self._session.patience(), start
+    def stream(self, path: str, start: int = 0, sha256: str | None = None) -> Iterator[bytes]:
+        """A file from byte `start`, which must be inside it. After a broken connection it goes on where it was.
+
+        A schedule's address can move at any time, so `sha256` says which version of a root file is wanted.
+        """
+        patience, position, tag = self._session.patience(), start, sha256 and f'"{sha256}"'
         while True:
             # A range counts encoded bytes, so a proxy must not compress what may have to be resumed.
             headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={position}-"} if position else {})
+            if tag and path in ROOT_FILES:
+                headers["If-Match"] = tag
             try:
                 with self._session.attempt("GET", f"{self._path}/{path}", headers=headers) as response:
-                    partial = response.status_code == 206
+                    partial, tag = response.status_code == 206, response.headers.get("ETag")
                     if partial and not response.headers.get("Content-Range", "").startswith(f"bytes {position}-"):
                         raise ServiceError(f"the wrong part of {path} was sent")
                     # A server may ignore a range, and send the whole file.

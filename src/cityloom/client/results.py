@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from math import ceil
 
-from cityloom.client.calls import Calls, segment
+from cityloom.client.calls import Calls, Query, segment
 from cityloom.client.download import Progress, download_result
 from cityloom.client.jobs import job_path
 from cityloom.client.remote import RemoteFolder
@@ -41,25 +41,12 @@ class ResultCalls(Calls):
         roots: bool = False,
     ) -> Iterator[TreeNode]:
         """The nodes that `open_result(…).nodes` would give, found by the service and fetched as they are wanted."""
-        filters = {
-            "name": name,
-            "ontology": (ontology if isinstance(ontology, str) else "/".join(ontology)) or None,
-            "where": [f"{key}={json.dumps(value)}" for key, value in (where or {}).items()],
-            "area": None if area is None else ",".join(map(str, area)),
-            "node": id,
-            "parent": parent,
-            "roots": "true" if roots else None,
-        }
-        return self._pages(TreeNode, f"{job_path(job_id)}/nodes", {**filters, "limit": _PAGE_NODES})
+        query = node_query(name, ontology, where, area, id, parent, roots)
+        return self._pages(TreeNode, f"{job_path(job_id)}/nodes", query)
 
     def create_link(self, job_id: str, name: str = "", *, expires_in: timedelta | float | None = None) -> NewLink:
         """Make a read-only link to a job's result. Its `url` cannot be read again. A number is in seconds."""
-        seconds = expires_in.total_seconds() if isinstance(expires_in, timedelta) else expires_in
-        form = {"name": name, "expires_in": None if seconds is None else ceil(seconds)}
-        # A repeat would leave a second link open, whose address nobody has.
-        link = self._call(NewLink, "POST", f"{job_path(job_id)}/links", form, once=True)
-        # Behind a proxy, the service may not know the address that reaches it.
-        return link.model_copy(update={"url": f"{self._session.url}/v1/links/{link.url.rpartition('/')[2]}"})
+        return self._create_link(job_path(job_id), name, expires_in)
 
     def links(self, job_id: str) -> Iterator[Link]:
         """A job's links that still work, oldest first."""
@@ -68,3 +55,32 @@ class ResultCalls(Calls):
     def revoke_link(self, job_id: str, link_id: str) -> None:
         """End a link at once."""
         self._send("DELETE", f"{job_path(job_id)}/links/" + segment(link_id, "a link's id"))
+
+    def _create_link(self, path: str, name: str, expires_in: timedelta | float | None) -> NewLink:
+        seconds = expires_in.total_seconds() if isinstance(expires_in, timedelta) else expires_in
+        form = {"name": name, "expires_in": None if seconds is None else ceil(seconds)}
+        # A repeat would leave a second link open, whose address nobody has.
+        link = self._call(NewLink, "POST", f"{path}/links", form, once=True)
+        # Behind a proxy, the service may not know the address that reaches it.
+        return link.model_copy(update={"url": f"{self._session.url}/v1/links/{link.url.rpartition('/')[2]}"})
+
+
+def node_query(
+    name: str | Sequence[str],
+    ontology: str | Sequence[str],
+    where: Mapping[str, object] | None,
+    area: Sequence[float] | None,
+    id: str | None,
+    parent: str | None,
+    roots: bool,
+) -> Query:
+    return {
+        "name": name,
+        "ontology": (ontology if isinstance(ontology, str) else "/".join(ontology)) or None,
+        "where": [f"{key}={json.dumps(value)}" for key, value in (where or {}).items()],
+        "area": None if area is None else ",".join(map(str, area)),
+        "node": id,
+        "parent": parent,
+        "roots": "true" if roots else None,
+        "limit": _PAGE_NODES,
+    }
