@@ -9,6 +9,7 @@ from cityloom.client.jobs import JobCalls
 from cityloom.client.operators import OperatorCalls
 from cityloom.client.results import ResultCalls
 from cityloom.client.retention import RetentionCalls
+from cityloom.client.schedules import ScheduleCalls
 from cityloom.client.session import Session
 from cityloom.client.stored_login import credentials
 
