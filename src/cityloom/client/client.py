@@ -14,7 +14,7 @@ from cityloom.client.session import Session
 from cityloom.client.stored_login import credentials
 
 
-class Client(JobCalls, AccountCalls, GrammarCalls, OperatorCalls, RetentionCalls, ResultCalls, Calls):
+class Client(JobCalls, AccountCalls, GrammarCalls, OperatorCalls, RetentionCalls, ScheduleCalls, ResultCalls, Calls):
     """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN, and then
     to what `cityloom login` stored.
 
