@@ -18,9 +18,11 @@ from cityloom.cli import (
     jobs,
     repository,
     results,
+    schedules,
     service,
 )
 from cityloom.cli import downloads as downloads  # adds its commands to the `job` group
+from cityloom.cli import latest as latest  # adds its commands to the `schedule` group
 from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
 
