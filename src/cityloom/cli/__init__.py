@@ -27,7 +27,19 @@ from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (generating, estimating, grammars, repository, results, interiors, service, accounts, jobs, energy):
+for commands in (
+    generating,
+    estimating,
+    grammars,
+    repository,
+    results,
+    interiors,
+    service,
+    accounts,
+    jobs,
+    schedules,
+    energy,
+):
     app.add_typer(commands.app)
 
 
