@@ -25,9 +25,10 @@ RUNAWAY = """
 def test_a_summary_gives_the_manifests_totals(cityloom):
     run = cityloom("generate", ROOT / "examples" / "towers.toml", "-o", "out")
     assert (run.code, run.err) == (0, "")
-    heading, *rows = run.out.splitlines()
+    heading, *rows, reason = run.out.splitlines()
     shown = {name: int(figure.replace(",", "")) for name, figure in map(str.split, rows)}
     assert heading.startswith("Generated out")
+    assert reason == "not built before: 4 shards"
     assert {"shards", "triangles", "bytes", "energy"} <= shown.keys()
     assert shown.items() <= manifest_of(Path("out"))["totals"].items()
 
@@ -75,10 +76,10 @@ def test_a_bucket_that_does_not_exist_is_named(cityloom, spec_file, s3_location)
 def test_bad_input_gets_its_place_and_exit_2_and_the_earlier_result_stays(cityloom, spec_file, spec, message):
     cityloom("generate", spec_file(SPEC), "-o", "out", "--workers", 1)
     before = snapshot(Path("out"))
-    run = cityloom("generate", spec_file(spec), "-o", "out", "--workers", 2)
+    run = cityloom("generate", spec_file(spec), "-o", "out", "--workers", 2, "--force")
     assert (run.code, run.out) == (2, "")
     assert re.search(message, run.err), run.err
-    assert snapshot(Path("out")) == before != {}
+    assert {}.items() < before.items() <= snapshot(Path("out")).items()
 
 
 @pytest.mark.parametrize("height", [-3, 1e9, "tall"])

@@ -49,7 +49,7 @@ def test_the_manifests_spec_generates_the_same_result_again(tmp_path):
 
 def test_a_shard_with_nothing_to_draw_has_only_its_tree(tmp_path):
     generated(city(2, 1, WEST_ONLY, region_size=60), tmp_path)
-    assert [file["layer"] for file in manifest_of(tmp_path)["shards"][1]["files"]] == ["tree"]
+    assert [file["layer"] for file in manifest_of(tmp_path)["shards"][1]["files"]] == ["tree", "receipt"]
     assert len(json.loads((tmp_path / "tileset.json").read_bytes())["root"]["children"]) == 1
     assert len(nodes_of(tmp_path, "Spawn")) == 2
     assert cityloom.open_result(tmp_path).verify() == []

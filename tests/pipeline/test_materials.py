@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import cityloom
+from cityloom.results.repair import drop_damaged
+from cityloom.storage import open_store
 from tests.assets.samples import image_file
 from tests.pipeline.cities import BOXES, city, generated, grammar, layer_files, manifest_of
 from tests.pipeline.gltf import Glb, exteriors, surfaces_of
@@ -95,11 +97,12 @@ def test_a_texture_that_is_no_longer_used_is_deleted(showroom, here):
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[::-1]], ids=["emptied", "same size"])
-def test_verify_finds_a_damaged_texture_and_generating_again_mends_it(showroom, damage):
+def test_verify_finds_a_damaged_texture_and_after_a_repair_generating_again_mends_it(showroom, damage):
     out = showroom()
     path = out / textures_in(out)[0]
     sound = path.read_bytes()
     path.write_bytes(damage(sound))
     assert [path.name in problem for problem in cityloom.open_result(out).verify()] == [True]
+    drop_damaged(open_store(out))
     showroom()
     assert path.read_bytes() == sound

@@ -41,9 +41,9 @@ def test_max_energy_allows_exactly_what_the_job_costs(tmp_path, workers):
     cost = manifest_of(generated(SPEC, tmp_path))["totals"]["energy"]
     before = snapshot(tmp_path)
     with pytest.raises(cityloom.InputError, match=r"max_energy.*5 of 6 shards"):
-        cityloom.generate(SPEC | {"max_energy": cost - 1}, tmp_path, workers)
+        cityloom.generate(SPEC | {"max_energy": cost - 1}, tmp_path, workers, force=True)
     assert snapshot(tmp_path) == before
-    assert cityloom.generate(SPEC | {"max_energy": cost}, tmp_path, workers).totals.energy == cost
+    assert cityloom.generate(SPEC | {"max_energy": cost}, tmp_path, workers, force=True).totals.energy == cost
 
 
 def test_nodes_come_depth_first_with_the_names_above_them(tmp_path):

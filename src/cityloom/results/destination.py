@@ -65,6 +65,7 @@ class Destination:
         self._store.write(path, chunks)
 
     def __enter__(self) -> Self:
+        self._read(MANIFEST)  # finds a mistyped bucket, which some servers would create for the lock
         with ExitStack() as held:
             self._confirm = held.enter_context(self._store.lock(self._waiting))
             self.check()
