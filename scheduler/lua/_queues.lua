@@ -1,11 +1,12 @@
 -- Shared: tasks, and the queues that they wait in. Accounts take turns, and so do the jobs of one account.
 --
--- task:T              hash   job, queue, step, index, region, budget, exceeded, attempts, postponed, token, lease,
---                            holder, claimed_at, excused. T is J:STEP, or J:INDEX for a shard
+-- task:T              hash   job, account, queue, step, index, region, budget, exceeded, attempts, postponed, token,
+--                            lease, holder, claimed_at, excused, pausing. T is J:STEP, or J:INDEX for a shard
 -- leases              zset   dispatched tasks, by deadline
 -- queues              set    the broker's queues: one for planning and estimating, and one per engine version
 -- waiting             hash   Q → its shards and free tasks that are not dispatched
 -- queue:Q:window      set    dispatched tasks that no worker holds
+-- queue:Q:stuck:A     set    an account's tasks that were handed back, and have not been settled since
 -- queue:Q:turns       zset   accounts that may have a task to dispatch, in turn
 -- queue:Q:free:A      zset   an account's free tasks that wait for the window, in order
 -- queue:Q:jobs:A      zset   an account's jobs with shards to dispatch, in turn; from PARKED up, those that stand aside
@@ -20,8 +21,8 @@ end
 local function create_task(job, step, index, region)
   local id = job.id .. ':' .. (index or step)
   local task = {id = id, key = key('task', id)}
-  update(task, {job = job.id, queue = job.queue, step = step, index = index or 0, region = region or '', budget = 0,
-    exceeded = 0, attempts = 0, postponed = 0})
+  update(task, {job = job.id, account = job.account, queue = job.queue, step = step, index = index or 0,
+    region = region or '', budget = 0, exceeded = 0, attempts = 0, postponed = 0})
   redis.call('SADD', key('job', job.id, 'tasks'), id)
   return task
 end
@@ -29,6 +30,7 @@ end
 local function end_lease(task)
   redis.call('ZREM', key('leases'), task.id)
   redis.call('SREM', key('queue', task.queue, 'window'), task.id)
+  redis.call('SREM', key('queue', task.queue, 'stuck', task.account), task.id)
 end
 
 local function delete_task(task)
@@ -37,11 +39,9 @@ local function delete_task(task)
   redis.call('DEL', task.key)
 end
 
--- Put a task in the window under a new token, which makes every earlier one stale.
-local function reissue(task, deadline)
-  update(task, {token = string.format('%d-%d', now, serial()), holder = false, excused = false})
-  redis.call('SADD', key('queue', task.queue, 'window'), task.id)
-  redis.call('ZADD', key('leases'), deadline, task.id)
+-- Give a task a new token, which makes every earlier one stale.
+local function reissue(task)
+  update(task, {token = string.format('%d-%d', now, serial()), holder = false, excused = false, pausing = false})
 end
 
 -- Have the scheduler look at an account again, because its energy or its tasks have changed.

@@ -20,13 +20,14 @@ end
 
 local function send(task)
   update(task, {lease = lease})
+  redis.call('SADD', key('queue', task.queue, 'window'), task.id)
   redis.call('ZADD', key('leases'), now + lease, task.id)
   table.insert(messages, {queue = task.queue, step = task.step, task = task.id, token = task.token,
     job = task.job, region = task.region})
 end
 
 local function dispatch(task)
-  reissue(task, now + lease)
+  reissue(task)
   send(task)
 end
 
@@ -64,6 +65,8 @@ local function expire(task)
       count(task.excused and 'retries:outage' or 'retries:death', 1)
       dispatch(task)
     end
+  elseif task.pausing then
+    dispatch(task)
   elseif in_broker(task) then
     redis.call('ZADD', key('leases'), now + lease, task.id)
   else
@@ -99,6 +102,10 @@ end
 
 -- Returns whether the account stays in the turns. One that leaves comes back with its refill or its next settlement.
 local function take_turn(queue, account_id)
+  -- So that an outage does not draw in one shard after another.
+  if redis.call('SCARD', key('queue', queue, 'stuck', account_id)) >= window(queue) then
+    return false
+  end
   local task_id = redis.call('ZPOPMIN', key('queue', queue, 'free', account_id))[1]
   if task_id then
     local task = fetch_task(task_id)

@@ -149,6 +149,19 @@ def test_an_outage_of_the_store_is_not_an_attempt_and_draws_in_no_more_shards(ri
     assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 500)
 
 
+def test_a_store_that_refuses_one_account_holds_up_no_other(rig):
+    rig.set_window(2)
+    rig.planned_job(rig.account(), [10] * 50)
+    for task in rig.take():
+        tasks.postpone(rig.database, task, "store")
+        rig.redis.zadd(key("leases"), {task.id: "inf"})  # Its pause outlasts the other job.
+    other = rig.planned_job(rig.account(), [10] * 3)
+    assert (len(rig.drain(10)), rig.status(other).state) == (3, "succeeded")
+    rig.expire_leases()
+    assert [task.index for task in rig.take()] == [0, 1]
+    assert rig.redis.hget(key("counters"), "retries:lost") is None
+
+
 def test_a_worker_of_another_engine_version_never_gets_a_shard(rig):
     job = rig.planned_job(rig.account(), [10], engine="old")
     (message,) = rig.dispatch()
