@@ -1,6 +1,7 @@
 """Any order of events on real Redis keeps the books right, and strands no job."""
 
 from contextlib import suppress
+from itertools import accumulate
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -15,11 +16,16 @@ from tests.service.rig import SHARD_BYTES, RepeatingDatabase, Rig
 
 CAPACITY = 300
 picks = st.integers(0, 11)
-estimates = st.lists(st.integers(1, 90), min_size=1, max_size=5)
+#: Stages of tasks, each with its estimate and whether it is reused.
+plans = st.lists(
+    st.lists(st.tuples(st.integers(1, 90), st.sampled_from([False, False, True])), min_size=1, max_size=3),
+    min_size=1,
+    max_size=3,
+)
 
 
 def cost(index):
-    return 20 + 15 * index
+    return 20 + 15 * (index % 5)
 
 
 def recent(items, pick):
@@ -36,17 +42,34 @@ class Books(RuleBasedStateMachine):
         self.rig = Rig(database)
         self.accounts = [self.rig.account(CAPACITY, 100), self.rig.account(CAPACITY, 0)]
         self.messages, self.claimed, self.grants = [], [], {}
+        self.stages, self.reused, self.done = {}, {}, {}
         self.paid_for_deleted = dict.fromkeys(self.accounts, 0)
         for account in self.accounts:
             self.rig.submit(account)
         for _ in range(2):  # Begin with jobs that are partly built, which chance alone seldom reaches.
-            self.work([30, 10, 50], 3)
+            self.work([[(30, False), (10, False), (5, True), (50, False)], [(9, False), (9, False)]], 3)
 
-    def answer(self, task, shards):
+    def answer(self, task, plan):
+        is_held = tasks.renew(self.rig.database, task)
         if task.step == "plan":
-            self.rig.plan(task, shards)
+            stages, flat = [len(stage) for stage in plan], [each for stage in plan for each in stage]
+            reused = {index for index, (_, is_reused) in enumerate(flat) if is_reused}
+            self.rig.plan(task, [estimate for estimate, _ in flat], stages=stages, reused=reused)
+            if is_held:
+                self.stages[task.job], self.reused[task.job], self.done[task.job] = stages, reused, set(reused)
         elif task.job in self.rig.owners:
             self.rig.work(task, cost(task.index))
+            if is_held and task.step == "build" and cost(task.index) <= task.budget:
+                self.done[task.job].add(task.index)
+
+    def check_order(self, task):
+        """A task that runs is not done, and every earlier stage is. Finishing comes after them all."""
+        if task.step == "plan":
+            return
+        done, starts = self.done[task.job], [*accumulate(self.stages[task.job], initial=0)]
+        index = task.index if task.step == "build" else starts[-1]
+        assert index not in done
+        assert done >= {*range(max(start for start in starts if start <= index))}
 
     def job(self, pick):
         return recent(list(self.rig.owners), pick)
@@ -55,18 +78,20 @@ class Books(RuleBasedStateMachine):
     def submit(self, pick, max_energy):
         self.rig.submit(recent(self.accounts, pick), max_energy)
 
-    @rule(shards=estimates, count=st.integers(0, 4))
-    def work(self, shards, count):
+    @rule(plan=plans, count=st.integers(0, 4))
+    def work(self, plan, count):
         """Dispatch and claim, and settle the first few."""
         self.messages += self.rig.dispatch()
         claimed = list(filter(None, map(self.rig.claim, self.messages[-8:])))
         self.claimed += claimed
+        for task in claimed:
+            self.check_order(task)
         for task in claimed[:count]:
-            self.answer(task, shards)
+            self.answer(task, plan)
 
-    @rule(pick=picks, shards=estimates)
-    def settle_or_repeat(self, pick, shards):
-        self.answer(recent(self.claimed, pick), shards)
+    @rule(pick=picks, plan=plans)
+    def settle_or_repeat(self, pick, plan):
+        self.answer(recent(self.claimed, pick), plan)
 
     @rule(pick=picks, wasted=st.integers(0, 200))
     def reject(self, pick, wasted):
@@ -124,7 +149,12 @@ class Books(RuleBasedStateMachine):
             assert ledger.balance - ledger.opening == granted - paid
             assert balance.refill_per_hour or balance.available + balance.reserved == CAPACITY + granted - paid
             assert all(job.energy.charged + job.energy.reserved <= (job.energy.max or 10**9) for job in jobs)
-            assert self.rig.stored_bytes(account) == SHARD_BYTES * sum(job.shards.done for job in jobs)
+            planned = [job for job in jobs if job.shards.total]
+            assert self.rig.stored_bytes(account) == SHARD_BYTES * sum(len(self.done[job.id]) for job in planned)
+            for job in planned:
+                shards = {*range(self.stages[job.id][0])}
+                counts = len(shards), len(shards & self.done[job.id]), len(shards & self.reused[job.id])
+                assert (job.shards.total, job.shards.done, job.shards.reused) == counts
 
     def teardown(self):
         rig = self.rig
@@ -135,11 +165,12 @@ class Books(RuleBasedStateMachine):
             if not (taken := rig.take()):
                 break
             for task in taken:
-                self.answer(task, [40, 40])
+                self.check_order(task)
+                self.answer(task, [[(40, False), (40, True)], [(40, False)]])
         for job in map(rig.status, rig.owners):
             assert job.ended_at
             if job.state == "succeeded" and not job.retries:
-                assert job.energy.charged == sum(map(cost, range(job.shards.total)))
+                assert job.energy.charged == sum(map(cost, {*range(sum(self.stages[job.id]))} - self.reused[job.id]))
         assert [rig.balance(account).reserved for account in self.accounts] == [0, 0]
         seen = snapshot(rig.database)
         assert {seen.energy_reserved, *seen.queue_depth.values(), *seen.unfinished.values()} == {0}
