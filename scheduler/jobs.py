@@ -48,12 +48,14 @@ def is_id(text: str) -> bool:
     return bool(_ID.fullmatch(text))
 
 
-def submit(database: Database, account: str, job: str, spec: Spec, idempotency_key: str | None = None) -> str:
+def submit(
+    database: Database, account: str, job: str, spec: Spec, idempotency_key: str | None = None, force: bool = False
+) -> str:
     """Queue `job`, whose spec is already stored, and return its id; for a key that was used before, the earlier id."""
     # A repeat is recognised in any order of keys.
     canonical = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     request = "" if idempotency_key is None else _digest(idempotency_key)
-    about = _digest(canonical), folded(spec.subject.goal), _summary(spec).model_dump_json()
+    about = _digest(f"{force} {canonical}"), folded(spec.subject.goal), summary_of(spec).model_dump_json(), int(force)
     reply = database.run("submit", job, account, PLAN_QUEUE, spec.max_energy or "", request, *about)
     _raise_refusal(reply)
     return cast(str, reply["job"])
@@ -65,7 +67,8 @@ def status(database: Database, account: str, job: str) -> Job | None:
     if found is None:
         return None
     diagnostics = [*json.loads(found["diagnostics"]), *_hold_ups(found)]
-    return Job(**dict(_listed(found)), diagnostics=diagnostics, grammars=json.loads(found["grammars"]))
+    grammars, rebuilt = json.loads(found["grammars"]), json.loads(found.get("rebuilt", "{}"))
+    return Job(**dict(_listed(found)), diagnostics=diagnostics, grammars=grammars, rebuilt=rebuilt)
 
 
 def listing(database: Database, account: str, wanted: Filter, cursor: str | None, limit: int) -> Page[ListedJob]:
@@ -92,8 +95,10 @@ def shard_map(database: Database, job: Job, with_regions: bool) -> ShardMap | No
     if total and not packed:
         return None
     regions = list(REGION.iter_unpack(packed[: total * REGION.size])) if with_regions else None
-    size = (total + 7) // 8
-    return ShardMap(total=total, done=base64.b64encode(done[:size].ljust(size, b"\0")).decode(), regions=regions)
+    size, spare = (total + 7) // 8, -total % 8
+    # The last byte may also hold the bits of a later stage.
+    bits = int.from_bytes(done[:size].ljust(size, b"\0")) >> spare << spare
+    return ShardMap(total=total, done=base64.b64encode(bits.to_bytes(size)).decode(), regions=regions)
 
 
 def cancel(database: Database, account: str, job: str) -> None:
@@ -118,8 +123,8 @@ def retry(
 
 def begin_deleting(database: Database, account: str, job: str) -> None:
     """Bar a retry of an ended job, so that its files can be removed. It stays listed until that has worked."""
-    if database.run("delete", account, job, "begin") not in (None, "succeeded", "failed", "cancelled"):
-        raise ConflictError("this job has not ended: cancel it first")
+    if refusal := database.run("delete", account, job, "begin"):
+        raise ConflictError(refusal)
 
 
 def end_deleting(database: Database, account: str, job: str) -> None:
@@ -128,7 +133,7 @@ def end_deleting(database: Database, account: str, job: str) -> None:
 
 def _raise_refusal(reply: dict[str, Any]) -> None:
     if "reused" in reply:
-        raise InputError("this Idempotency-Key was already used for a different spec")
+        raise InputError("this Idempotency-Key was already used for a different spec, or with another `force`")
     if "disabled" in reply:
         raise ForbiddenError("this account is disabled")
     if "over_quota" in reply:
@@ -141,7 +146,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _summary(spec: Spec) -> Summary:
+def summary_of(spec: Spec) -> Summary:
     subject = spec.subject
     if isinstance(subject, Grid):
         kind, size = "grid", f"{subject.width} × {subject.length} tiles"
@@ -157,10 +162,12 @@ def _listed(found: dict[str, Any]) -> ListedJob:
         owner=found["owner"],
         state=found["state"],
         summary=Summary.model_validate_json(found["summary"]),
-        shards=Shards(total=found["total"], done=found["done"]),
+        shards=Shards(total=found["total"], done=found["done"], reused=found["reused"]),
         energy=JobEnergy(**spent, max=found.get("max_energy")),
         bytes=found["bytes"],
         retries=found["retries"],
+        schedule=found.get("schedule"),
+        run=found.get("run"),
         fault=found.get("fault"),
         waiting_for=found.get("waiting_for"),
         engine=found.get("engine"),

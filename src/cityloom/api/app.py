@@ -17,11 +17,14 @@ from cityloom.api import (
     grammars,
     health,
     jobs,
+    latest,
     links,
     metrics,
     nodes,
     operators,
     pins,
+    retention,
+    schedules,
     teams,
     uploads,
 )
@@ -30,6 +33,7 @@ from cityloom.api.hashing import Hashing
 from cityloom.api.problems import answer_with_problems
 from cityloom.api.served import Shelves
 from cityloom.errors import CityloomError
+from cityloom.retention.upkeep import keeping_up
 from cityloom.scheduler.database import Database
 from cityloom.settings import ApiSettings
 from cityloom.spec import Spec
@@ -70,6 +74,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         account,
         teams,
         operators,
+        retention,
         jobs,
         events,
         estimates,
@@ -78,6 +83,8 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         files,
         nodes,
         links,
+        schedules,
+        latest,
         metrics,
         health,
     ):
@@ -108,6 +115,7 @@ def run_api(settings: ApiSettings, host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
     app = create_app(Database(settings.redis_url), open_store(settings.store), settings)
     try:
-        create_server(app, settings, host, port).run()
+        with keeping_up(app.state.database, app.state.store, settings):
+            create_server(app, settings, host, port).run()
     except SystemExit:
         raise CityloomError(f"cannot listen on {host}:{port}") from None

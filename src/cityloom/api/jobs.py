@@ -14,7 +14,7 @@ from cityloom.api.bodies import large_body
 from cityloom.api.context import Caller, CallersJob, Paging, Submitting, TheDatabase, TheStore, find_job, promptly
 from cityloom.api.specs import SPEC_BODY, SPEC_CONTENT, SentSpec
 from cityloom.errors import InputError, StoreError
-from cityloom.scheduler import jobs
+from cityloom.scheduler import jobs, runs
 from cityloom.wire.common import Page
 from cityloom.wire.jobs import Job, ListedJob, Retry, ShardMap, State
 
@@ -23,6 +23,7 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"])
 RequestKey = Annotated[
     str | None, Header(min_length=1, max_length=255, description="Repeats within a day count as one request.")
 ]
+Force = Annotated[bool, Query(description="Build every shard, even those that your earlier jobs have built.")]
 
 
 async def _filter(
@@ -45,6 +46,7 @@ async def submit(
     store: TheStore,
     caller: Caller,
     spec: SentSpec,
+    force: Force = False,
     idempotency_key: RequestKey = None,
 ) -> Job:
     """Queue a job. Its grammars are compiled by a worker, so their faults appear on the job."""
@@ -52,7 +54,7 @@ async def submit(
     folders = JobFolders(store, caller.id, jobs.new_id())
     await promptly(lambda: folders.inputs.write(SPEC, [stored_spec(spec)]))
     try:
-        accepted = await run_in_threadpool(jobs.submit, database, caller.id, folders.job, spec, idempotency_key)
+        accepted = await run_in_threadpool(jobs.submit, database, caller.id, folders.job, spec, idempotency_key, force)
     except InputError:
         await _discard(folders)
         raise
@@ -80,10 +82,11 @@ async def show(job: CallersJob) -> Job:
 
 
 @router.get("/{id}/spec", response_class=Response, responses={200: {"content": SPEC_CONTENT}})
-async def submitted_spec(store: TheStore, caller: Caller, job: CallersJob) -> Response:
+async def submitted_spec(database: TheDatabase, store: TheStore, caller: Caller, job: CallersJob) -> Response:
     """The spec that was submitted, without the keys that had their defaults."""
-    inputs = JobFolders(store, caller.id, job.id).inputs
-    return Response(await promptly(lambda: json.dumps(spec_table(inputs.read(SPEC)))), media_type="application/json")
+    folders = JobFolders(store, caller.id, job.id)
+    text = await promptly(lambda: json.dumps(spec_table(runs.job_spec(database, folders))))
+    return Response(text, media_type="application/json")
 
 
 @router.get("/{id}/shards")

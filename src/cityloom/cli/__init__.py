@@ -9,6 +9,7 @@ import typer
 
 from cityloom.cli import (
     accounts,
+    collecting,
     energy,
     estimating,
     generating,
@@ -17,14 +18,28 @@ from cityloom.cli import (
     jobs,
     repository,
     results,
+    schedules,
     service,
 )
 from cityloom.cli import downloads as downloads  # adds its commands to the `job` group
+from cityloom.cli import latest as latest  # adds its commands to the `schedule` group
 from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (generating, estimating, grammars, repository, results, interiors, service, accounts, jobs, energy):
+for commands in (
+    generating,
+    estimating,
+    grammars,
+    repository,
+    results,
+    interiors,
+    service,
+    accounts,
+    jobs,
+    schedules,
+    energy,
+):
     app.add_typer(commands.app)
 
 

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cityloom.cli.report import AsJson, print_diagnostics, print_json, print_record, print_table, progress_bar
+from cityloom.cli.report import (
+    AsJson,
+    print_diagnostics,
+    print_json,
+    print_rebuilt,
+    print_record,
+    print_table,
+    progress_bar,
+)
 from cityloom.errors import CityloomError, InputError
 
 if TYPE_CHECKING:
@@ -37,15 +45,16 @@ def submit(
     spec: Annotated[Path, typer.Argument(help="A TOML or JSON spec.")],
     output: _Output = None,
     max_energy: _MaxEnergy = None,
+    force: Annotated[bool, typer.Option("--force", help="Build every shard, even those of earlier jobs.")] = False,
     wait: _Wait = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a spec on the service, and print the job's id."""
-    with _connect(output) as client:
+    with connect(output) as client:
         prepared = client.prepare(spec)
         if max_energy is not None:
             prepared = prepared.model_copy(update={"max_energy": max_energy})
-        _carry_on(client, client.submit(prepared), wait, output, as_json)
+        carry_on(client, client.submit(prepared, force=force), wait, output, as_json)
 
 
 @job_app.command("list")
@@ -60,7 +69,7 @@ def list_jobs(
     as_json: AsJson = False,
 ) -> None:
     """List jobs, newest first."""
-    with _connect() as client:
+    with connect() as client:
         found = client.jobs(state=state, goal=goal, since=since, before=before, anyone=anyone, owner=owner)
         print_table(
             itertools.islice(found, limit or None),
@@ -86,7 +95,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show a job as it stands."""
-    with _connect() as client:
+    with connect() as client:
         if spec:
             print(json.dumps(client.job_spec(job_id), indent=2))
         else:
@@ -96,14 +105,14 @@ def show(
 @job_app.command()
 def follow(job_id: _Id, output: _Output = None, as_json: AsJson = False) -> None:
     """Show a job's progress until it ends."""
-    with _connect(output) as client:
-        _carry_on(client, client.job(job_id), True, output, as_json)
+    with connect(output) as client:
+        carry_on(client, client.job(job_id), True, output, as_json)
 
 
 @job_app.command()
 def cancel(job_id: _Id, anyone: _Anyone = False, as_json: AsJson = False) -> None:
     """Stop a job. Shards that were done stay charged."""
-    with _connect() as client:
+    with connect() as client:
         _print_job(client.cancel(job_id, anyone=anyone), as_json)
 
 
@@ -112,20 +121,20 @@ def retry(
     job_id: _Id, output: _Output = None, max_energy: _MaxEnergy = None, wait: _Wait = False, as_json: AsJson = False
 ) -> None:
     """Build what a failed or cancelled job has not done."""
-    with _connect(output) as client:
-        _carry_on(client, client.retry(job_id, max_energy=max_energy), wait, output, as_json)
+    with connect(output) as client:
+        carry_on(client, client.retry(job_id, max_energy=max_energy), wait, output, as_json)
 
 
 @job_app.command()
 def delete(job_id: _Id, as_json: AsJson = False) -> None:
     """Delete a job that has ended, with its result."""
-    with _connect() as client:
+    with connect() as client:
         client.delete(job_id)
     print(json.dumps({"deleted": job_id}) if as_json else f"Deleted job {job_id}.")
 
 
 @contextmanager
-def _connect(output: str | None = None) -> Iterator["Client"]:
+def connect(output: str | None = None) -> Iterator["Client"]:
     """The client, once it is known that a result can be saved at `output`, so that nobody pays in vain."""
     from cityloom.client import Client
 
@@ -138,7 +147,7 @@ def _connect(output: str | None = None) -> Iterator["Client"]:
         yield client
 
 
-def _carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_json: bool) -> None:
+def carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_json: bool) -> None:
     if not wait and output is None:
         print(job.model_dump_json() if as_json else job.id)
         return
@@ -147,7 +156,9 @@ def _carry_on(client: "Client", job: "Job", wait: bool, output: str | None, as_j
         print_json(job)
     _require_success(job)
     if not as_json:
-        print(f"{output or job.id}: {job.shards.total:,} shards, {job.energy.charged:,} energy")
+        shards = "1 shard" if job.shards.total == 1 else f"{job.shards.total:,} shards"
+        print(f"{output or job.id}: {shards}{_reused(job)}, {job.energy.charged:,} energy")
+        print_rebuilt(job.rebuilt)
 
 
 def _follow(client: "Client", job: "Job", output: str | None) -> "Job":
@@ -183,10 +194,11 @@ def _print_job(job: "Job", as_json: bool) -> None:
         "state": _label(job),
         "spec": _brief(job),
         "grammars": [f"{pin.name}@{pin.version}" for pin in job.grammars] or None,
-        "shards": _progress(job),
+        "shards": _progress(job) + _reused(job),
         "energy": f"{job.energy.charged:,} charged, {job.energy.estimated:,} estimated",
         "max energy": job.energy.max,
         "bytes": job.bytes,
+        "schedule": job.schedule and f"{job.schedule}, run {job.run}",
         "retries": job.retries or None,
         "engine": job.engine,
         "created": job.created_at,
@@ -194,6 +206,7 @@ def _print_job(job: "Job", as_json: bool) -> None:
     }
     print_record(job, fields, as_json)
     if not as_json:
+        print_rebuilt(job.rebuilt)
         print_diagnostics(job.diagnostics)
 
 
@@ -208,4 +221,8 @@ def _brief(job: "ListedJob") -> str:
 
 
 def _progress(job: "ListedJob") -> str:
-    return f"{job.shards.done:,} of {job.shards.total:,}"
+    return f"{job.shards.done:,} of {job.shards.total:,}" if job.shards.total else "not planned"
+
+
+def _reused(job: "ListedJob") -> str:
+    return f" ({job.shards.reused:,} reused)" if job.shards.reused else ""

@@ -18,6 +18,7 @@ class Shards(BaseModel):
 
     total: int
     done: int
+    reused: int = Field(description="Those of `done` that an earlier job had built, and that cost nothing.")
 
 
 class JobEnergy(BaseModel):
@@ -50,6 +51,8 @@ class ListedJob(BaseModel):
     energy: JobEnergy
     bytes: int = Field(description="Of the shards that are done, and in the end of the whole result.")
     retries: int
+    schedule: str | None = Field(None, description="The schedule that it is a run of.")
+    run: int | None = Field(None, description="Its number in that schedule's history.")
     fault: Literal["input", "service"] | None = Field(description="Why a job failed.")
     waiting_for: Literal["worker", "store"] | None = Field(description="The part of the service that holds it up.")
     engine: str | None = Field(description="The engine version that planned the job, and alone builds it.")
@@ -63,6 +66,7 @@ class Job(ListedJob):
 
     diagnostics: list[Diagnostic]
     grammars: list[Pin] = Field(description="The versions that it pinned in the repository.")
+    rebuilt: dict[str, int] = Field(description="Why the shards that are not reused are built, and how many for each.")
 
 
 class ShardMap(BaseModel):
@@ -90,6 +94,7 @@ class Estimate(BaseModel):
 
     id: str
     shards: int
+    reused: int = Field(description="How many of the shards would be reused, at no energy and no time.")
     bytes: int
     energy: int
     cpu_seconds: float = Field(description="On one core of the worker that made the estimate.")
