@@ -25,6 +25,8 @@ SHARD_PATH = re.compile(
 
 # No part may begin with a dot, so a manifest from elsewhere cannot name a file outside its result.
 _PART = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*"
+#: The lowest and the highest corner of a box, in city coordinates.
+Bounds = tuple[tuple[float, float, float], tuple[float, float, float]]
 
 
 class _Record(BaseModel):
@@ -40,6 +42,9 @@ class FileRecord(_Record):
     bytes: int
     sha256: str
     triangles: int | None = None
+    #: For a GLB, how far in metres it strays from full detail, and the box around its geometry.
+    error: float | None = None
+    bounds: Bounds | None = None
 
 
 class ShardRecord(_Record):
@@ -49,8 +54,8 @@ class ShardRecord(_Record):
     files: list[FileRecord]
     #: The paths of the files that it uses together with other shards.
     shared: list[str] = []
-    #: The lowest and highest corner of its geometry in city coordinates; None if it has none.
-    bounds: tuple[tuple[float, float, float], tuple[float, float, float]] | None = None
+    #: Around its geometry at every level; None if it has none.
+    bounds: Bounds | None = None
     #: [x_min, z_min, x_max, z_max] around its nodes' centres, so that a query by area can pass it over.
     area: tuple[float, float, float, float] | None = None
     nodes: int

@@ -159,7 +159,7 @@ def test_every_bad_key_is_reported_at_once():
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("footprints", {"path": "town.geojson"}), ("output.lods", True), ("output.profile", "web")]
+    ("key", "value"), [("footprints", {"path": "town.geojson"}), ("output.profile", "web")]
 )
 def test_an_option_that_is_not_built_is_refused_and_not_ignored(key, value):
     assert re.search(f"{key}.*not available in this version", refusal(parse_spec, table_with(key, value)))

@@ -229,16 +229,14 @@ class Output(Table):
     region_size: Annotated[float, Field(gt=0, le=limits.REGION_METRES), _NOT_A_FLAG] = 240.0
     vertex_limit: Annotated[int, Field(ge=4, le=limits.VERTICES), _NOT_A_FLAG] = 65534
     profile: Literal["portable", "web"] = "portable"
-    lods: bool = False
+    lods: bool = True
     lights: bool = False
 
-    @field_validator("profile", "lods")
+    @field_validator("profile")
     @classmethod
-    def _not_built(cls, value: str | bool) -> str | bool:
+    def _not_built(cls, value: str) -> str:
         if value == "web":
             raise ValueError('the "web" profile is not available in this version')
-        if value is True:
-            raise ValueError("levels of detail are not available in this version")
         return value
 
 
@@ -322,6 +320,12 @@ class Spec(Table):
     def spacing(self) -> float:
         subject = self.subject
         return subject.tile_size if isinstance(subject, Grid) else subject.spacing
+
+    @property
+    def extent(self) -> float:
+        """The longest side of a start shape."""
+        subject = self.subject
+        return subject.tile_size if isinstance(subject, Grid) else max(subject.size)
 
     @property
     def region_side(self) -> int:

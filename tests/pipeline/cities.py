@@ -72,9 +72,9 @@ FAILS_IN_THE_NORTH = grammar("""
 
 
 def city(width, length, source=None, *, seed=7, tile_size=60, big_share=0.5, **output):
-    """A spec of the library's tiles, or else of the goal "Block" of the grammar `source`."""
+    """A spec of the library's tiles, or else of the goal "Block" of the grammar `source`. It has one level."""
     grid = {"width": width, "length": length, "tile_size": tile_size, "big_share": big_share}
-    spec = {"seed": seed, "grid": grid, "output": output}
+    spec = {"seed": seed, "grid": grid, "output": {"lods": False} | output}
     if source is not None:
         grid["goal"] = "Block"
         spec["grammars"] = [{"name": "rules.py", "source": source}]

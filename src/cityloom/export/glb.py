@@ -24,10 +24,10 @@ _SHORT_QUADS = quad_triangles(2**16 // 4).astype(np.uint16)
 _ATTRIBUTES = (("POSITION", 0, "VEC3"), ("NORMAL", 12, "VEC3"), ("TEXCOORD_0", 24, "VEC2"))
 
 
-def encode_glb(scene: Scene, level: int, name: str) -> Chunks:
-    """One level of a scene, as nodes that stand at their places in the city. It requires no extension."""
+def encode_glb(scene: Scene, name: str) -> Chunks:
+    """A scene, as nodes that stand at their places in the city. It requires no extension."""
     buffer = _Buffer(scene.combined.surfaces)
-    nodes = encode_nodes(scene, level, name, buffer.add_mesh)
+    nodes = encode_nodes(scene, name, buffer.add_mesh)
     document = {
         "asset": {"version": "2.0", "generator": "cityloom"},
         "scene": 0,

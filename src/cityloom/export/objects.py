@@ -17,8 +17,8 @@ LIGHTS = "KHR_lights_punctual"
 NODE_KEY = "cityloom_node"
 
 
-def encode_nodes(scene: Scene, level: int, name: str, mesh_number: Callable[[Mesh, str], int]) -> Json:
-    """The nodes and lights of a level. Markers belong to full detail alone."""
+def encode_nodes(scene: Scene, name: str, mesh_number: Callable[[Mesh, str], int]) -> Json:
+    """The nodes and lights of a scene."""
     nodes: list[Json] = [
         {
             "name": f"{name}_{number}",
@@ -29,14 +29,15 @@ def encode_nodes(scene: Scene, level: int, name: str, mesh_number: Callable[[Mes
     ]
     for node, group in zip(nodes, scene.tree.node_ids(np.array(scene.combined.groups, np.intp)), strict=False):
         node["extras"] = {NODE_KEY: group}
-    for placed, shown, meshes in scene.copies(level):
+    for placed, meshes in scene.copies():
+        shown = placed.model
         numbers = [mesh_number(mesh, shown.name) for mesh in meshes]
         for copy, scale in zip(
             _at(scene.tree, shown.name, placed.nodes, placed.pivots, {}), placed.scales.T.tolist(), strict=True
         ):
             nodes += [copy | {"mesh": number, "scale": scale} for number in numbers]
     lights = Numbering[Light]()
-    for markers in scene.markers if level == 0 else ():
+    for markers in scene.markers:
         for place, node in enumerate(_at(scene.tree, markers.name, markers.nodes, markers.places, markers.extras)):
             nodes.append(
                 node | ({"extensions": {LIGHTS: {"light": lights[markers.lights[place]]}}} if markers.lights else {})
@@ -49,7 +50,7 @@ def encode_nodes(scene: Scene, level: int, name: str, mesh_number: Callable[[Mes
 
 def object_owners(scene: Scene) -> Lanes:
     """At full detail, the tree's node for each glTF node that follows those of the combined meshes."""
-    copies = [np.repeat(placed.nodes, len(meshes)) for placed, _, meshes in scene.copies(0)]
+    copies = [np.repeat(placed.nodes, len(meshes)) for placed, meshes in scene.copies()]
     return np.concatenate([np.zeros(0, np.intp), *copies, *(markers.nodes for markers in scene.markers)])
 
 

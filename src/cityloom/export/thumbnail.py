@@ -45,7 +45,7 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     corners = project(scene.boxes - origin)
     low, extent = corners.min(axis=0), np.ptp(corners, axis=0) + 1e-6
     least = _MOST_PIXELS if stands_alone else _LEAST_PIXELS_WITH_MODELS if scene.tree.placements else _LEAST_PIXELS
-    pixels = min(max(scene.drawn(0)[1] * _PIXELS_PER_TRIANGLE, least), _MOST_PIXELS)
+    pixels = min(max(scene.drawn()[1] * _PIXELS_PER_TRIANGLE, least), _MOST_PIXELS)
     scale = min(math.sqrt(pixels / (extent[0] * extent[1])), WIDEST / extent[:2].max())
     scales = np.array([scale, scale, 2**29 / extent[2]])
     canvas, materials = Canvas(*(int(side * scale) + 2 for side in extent[:2])), Numbering[Material]()

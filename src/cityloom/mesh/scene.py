@@ -1,62 +1,64 @@
 """All that one layer of a shard shows: its combined meshes, its copies of models, and its markers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from cityloom.assets.material import Material
-from cityloom.assets.model import Model
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Floats
 from cityloom.engine.tree import ParseTree, Placements
 from cityloom.mesh import markers
 from cityloom.mesh.combine import Combined, combine
-from cityloom.mesh.layers import Mask, layers
+from cityloom.mesh.layers import EXTERIOR, Layer, Mask, layers
+from cityloom.mesh.levels import Tolerance, simplify, stand_ins
 from cityloom.mesh.markers import Markers
 from cityloom.mesh.models import model_meshes
 from cityloom.mesh.surface import Mesh
 from cityloom.spec import Spec
 
+#: The side of a start shape for which the levels' tolerances are meant. Smaller ones get smaller tolerances.
+_CITY_TILE = 40.0
+
 
 @dataclass
 class Scene:
-    """Level 0 is full detail. At each level after it, every model that has a simpler version shows the next one."""
+    """One level of one layer. Markers belong to full detail alone."""
 
     tree: ParseTree
     combined: Combined
     markers: list[Markers]
     vertex_limit: int
+    #: How far, in metres, it strays from full detail.
+    error: float = 0.0
+    #: At full detail, the levels after it, each simpler than the one before.
+    lower: list["Scene"] = field(default_factory=list)
 
     @property
-    def levels(self) -> int:
-        return 1 + max((len(placed.model.simpler) for placed in self.tree.placements), default=0)
+    def levels(self) -> list["Scene"]:
+        return [self, *self.lower]
 
     @property
     def has_geometry(self) -> bool:
         return bool(self.combined.meshes or self.tree.placements)
 
-    def copies(self, level: int) -> Iterator[tuple[Placements, Model, list[Mesh]]]:
-        """Each set of placements, with the version that it shows at a level and that version's meshes."""
-        for placed in self.tree.placements:
-            shown = (placed.model, *placed.model.simpler)[min(level, len(placed.model.simpler))]
-            yield placed, shown, model_meshes(shown, self.vertex_limit)
+    def copies(self) -> Iterator[tuple[Placements, list[Mesh]]]:
+        """Each set of placements, with its model's meshes."""
+        return ((placed, model_meshes(placed.model, self.vertex_limit)) for placed in self.tree.placements)
 
-    def drawn(self, level: int) -> tuple[int, int]:
-        """The vertices and triangles that are drawn at a level, with copies expanded."""
-        repeats = [
-            (1, self.combined.meshes),
-            *((len(placed.nodes), meshes) for placed, _, meshes in self.copies(level)),
-        ]
+    def drawn(self) -> tuple[int, int]:
+        """The vertices and triangles that are drawn, with copies expanded."""
+        repeats = [(1, self.combined.meshes), *((len(placed.nodes), meshes) for placed, meshes in self.copies())]
         surfaces = [(count, surface) for count, meshes in repeats for mesh in meshes for surface in mesh]
         vertices = sum(count * len(surface.vertices) for count, surface in surfaces)
         return vertices, sum(count * surface.triangle_count for count, surface in surfaces)
 
     @property
     def materials(self) -> set[Material]:
-        meshes = [mesh for level in range(self.levels) for _, _, found in self.copies(level) for mesh in found]
+        meshes = [mesh for _, found in self.copies() for mesh in found]
         return {surface.material for mesh in (*self.combined.meshes, *meshes) for surface in mesh}
 
     def transforms(self, placed: Placements) -> Floats:
@@ -68,12 +70,10 @@ class Scene:
         """Shape (n, 2, 3): the lowest and highest corners, in city coordinates, of boxes that hold the geometry."""
         surfaces = np.array([surface.bounds for surface in self.combined.surfaces], np.float64).reshape(-1, 2, 3)
         boxes = [surfaces + self.combined.origin]
-        for level in range(self.levels):
-            for placed, shown, _ in self.copies(level):
-                ends = shown.bounds[:, None, :, None] * self.transforms(placed)
-                boxes.append(
-                    np.stack([ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)], 1) + placed.pivots.T[:, None]
-                )
+        for placed in self.tree.placements:
+            ends = placed.model.bounds[:, None, :, None] * self.transforms(placed)
+            corners = np.stack([ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)], 1)
+            boxes.append(corners + placed.pivots.T[:, None])
         return np.concatenate(boxes)
 
     @property
@@ -88,9 +88,30 @@ def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, me
     scenes, limit = {}, spec.output.vertex_limit
     for layer in layers(tree, spec.interiors.combine):
         own = [_among(some, layer.nodes[some.nodes]) for some in found if layer.nodes[some.nodes].any()]
-        scenes[layer.name] = Scene(layer.tree, combine(layer, origin, limit, meter), own, limit)
-        _charge_for_models(scenes[layer.name], meter)
+        scene = scenes[layer.name] = Scene(layer.tree, combine(layer, origin, limit, meter), own, limit)
+        if scene.has_geometry and layer.name == EXTERIOR:
+            scene.lower = list(_lower_levels(scene, layer, spec, meter))
+        for level in scene.levels:
+            _charge_for_models(level, meter, is_full=level is scene)
     return scenes
+
+
+def _lower_levels(full: Scene, layer: Layer, spec: Spec, meter: Meter) -> Iterator[Scene]:
+    """Two with `lods`, and in any case one for each simpler version of a model."""
+    scale = min(1.0, spec.extent / _CITY_TILE)
+    simplified = list(simplify(layer, scale, meter)) if spec.output.lods else []
+    scene = full
+    for number in range(1, 1 + max([len(simplified), *(len(one.model.simpler) for one in full.tree.placements)])):
+        width = Tolerance.of(number, scale).width if simplified else None
+        placements, error = stand_ins(full.tree.placements, number, width)
+        if number <= len(simplified):
+            tree, error = simplified[number - 1].tree, max(error, simplified[number - 1].error)
+            combined = combine(layer._replace(tree=tree), full.combined.origin, full.vertex_limit, meter)
+        else:
+            tree, combined = scene.tree, scene.combined
+        meter.add(vertices=len(combined.vertices))
+        scene = Scene(replace(tree, placements=placements), combined, [], full.vertex_limit, max(error, scene.error))
+        yield scene
 
 
 def _among(some: Markers, kept: Mask) -> Markers:
@@ -98,13 +119,9 @@ def _among(some: Markers, kept: Mask) -> Markers:
     return some._replace(nodes=some.nodes[kept], places=some.places[:, kept], lights=lights)
 
 
-def _charge_for_models(scene: Scene, meter: Meter) -> None:
-    for level in range(scene.levels):
-        # A model's vertices are written once in a file, and each copy takes a glTF node for each of its meshes.
-        written = {shown: meshes for _, shown, meshes in scene.copies(level)}
-        surfaces = [surface for meshes in written.values() for mesh in meshes for surface in mesh]
-        repeated = len(scene.combined.vertices) if level else 0
-        meter.add(vertices=repeated + sum(len(surface.vertices) for surface in surfaces), runs=len(surfaces))
-        meter.add(
-            objects=sum(len(placed.nodes) * (len(meshes) - (level == 0)) for placed, _, meshes in scene.copies(level))
-        )
+def _charge_for_models(scene: Scene, meter: Meter, is_full: bool) -> None:
+    # A model's vertices are written once in a file, and each copy takes a glTF node for each of its meshes.
+    written = {placed.model.parts: meshes for placed, meshes in scene.copies()}
+    surfaces = [surface for meshes in written.values() for mesh in meshes for surface in mesh]
+    meter.add(vertices=sum(len(surface.vertices) for surface in surfaces), runs=len(surfaces))
+    meter.add(objects=sum(len(placed.nodes) * (len(meshes) - is_full) for placed, meshes in scene.copies()))

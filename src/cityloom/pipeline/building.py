@@ -18,7 +18,7 @@ from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
 from cityloom.storage import receipts
-from cityloom.storage.manifest import ShardRecord, write_shard_file
+from cityloom.storage.manifest import Bounds, ShardRecord, write_shard_file
 from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Store, Writer
 
@@ -47,25 +47,30 @@ def make_shard(
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     files = []
     for layer, scene in scenes.items():
-        for level in range(scene.levels if scene.has_geometry or scene.markers else 0):
-            glb = encode_glb(scene, level, f"{layer}_{region[0]}_{region[1]}")
-            file = write_shard_file(store, region, layer, "glb", glb)
-            files.append(file.model_copy(update={"lod": level, "triangles": scene.drawn(level)[1]}))
+        for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}")
+            about = {
+                "lod": number,
+                "triangles": level.drawn()[1],
+                "error": round(level.error, 3),
+                "bounds": _bounds([level]),
+            }
+            files.append(write_shard_file(store, region, layer, "glb", glb).model_copy(update=about))
     seen = [scene for scene in scenes.values() if scene.has_geometry]
     if seen:
         thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
     files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
-    vertices, triangles = np.sum([scene.drawn(0) for scene in scenes.values()], axis=0).tolist()
-    corners = np.array([scene.bounds for scene in seen])
-    textures = _textures(seen)
+    vertices, triangles = np.sum([scene.drawn() for scene in scenes.values()], axis=0).tolist()
+    levels = [level for scene in seen for level in scene.levels]
+    textures = _textures(levels)
     for path, data in textures.items():
         share(path, data)
     record = ShardRecord(
         region=region,
         files=files,
         shared=sorted(textures),
-        bounds=(corners[:, 0].min(axis=0).tolist(), corners[:, 1].max(axis=0).tolist()) if seen else None,
+        bounds=_bounds(levels),
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
@@ -96,6 +101,13 @@ def _keep_freed_memory() -> None:
 def _textures(scenes: list[Scene]) -> dict[str, bytes]:
     materials = {material for scene in scenes for material in scene.materials}
     return {texture_path(texture): texture.data for material in materials for texture in material.textures}
+
+
+def _bounds(scenes: list[Scene]) -> Bounds | None:
+    corners = np.array([scene.bounds for scene in scenes if scene.has_geometry])
+    return (
+        (tuple(corners[:, 0].min(axis=0).tolist()), tuple(corners[:, 1].max(axis=0).tolist())) if len(corners) else None
+    )
 
 
 def _area(tree: ParseTree) -> tuple[float, float, float, float]:

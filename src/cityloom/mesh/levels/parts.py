@@ -97,7 +97,9 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     occurs = np.bincount(code, minlength=1) > 0
     orientation = (np.cumsum(occurs) - 1)[code]
     turns, frames = _turns(tree.axes, *np.divmod(np.flatnonzero(occurs), 7))
-    _, firsts, frame = np.unique(np.round(frames.reshape(-1, 9), 6) + 0.0, axis=0, return_index=True, return_inverse=True)
+    _, firsts, frame = np.unique(
+        np.round(frames.reshape(-1, 9), 6) + 0.0, axis=0, return_index=True, return_inverse=True
+    )
 
     along, sign = (np.abs(turns.T) - 1).take(orientation, axis=1), np.sign(turns.T).take(orientation, axis=1)
     flat = along * len(leaves) + leaf

@@ -12,7 +12,9 @@ _MOST_LOST = 0.35
 _STROKES_IN_A_LETTER = 7
 
 
-def prune(parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables, tolerance: Tolerance) -> tuple[Parts, float]:
+def prune(
+    parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables, tolerance: Tolerance
+) -> tuple[Parts, float]:
     """`levels` are the tree's nodes by depth. Returns what stays, and the width of the widest part that goes."""
     is_text = np.array([found.name.startswith("text ") for found in tables.primitives.items])[parts.primitive]
     width, area = parts.width / np.where(is_text, _STROKES_IN_A_LETTER, 1), parts.area

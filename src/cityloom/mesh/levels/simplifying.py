@@ -77,5 +77,7 @@ def _paint(parts: Parts, tables: Tables) -> None:
     colors[:, faces] = parts.tint[:, faces] / parts.cover[faces]
     red, green, blue = np.rint(np.rint(colors.clip(0, 1) * _SHADES) * 255 / _SHADES).astype(np.intp)
     codes, choice = np.unique(red << 16 | green << 8 | blue, return_inverse=True)
-    numbers: Lanes = np.array([tables.materials[Material(f"mass {code:06x}", f"#{code:06x}")] for code in codes], np.intp)
+    numbers: Lanes = np.array(
+        [tables.materials[Material(f"mass {code:06x}", f"#{code:06x}")] for code in codes], np.intp
+    )
     parts.material = numbers[choice]
