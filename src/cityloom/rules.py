@@ -111,6 +111,10 @@ class Shape(Protocol):
     def has_interior(self) -> bool:
         """Whether the shape is part of a body that `plan` gave an inside."""
 
+    @property
+    def has_outline(self) -> bool:
+        """Whether its plan or its front is a polygon that does not fill its box, as most footprints are."""
+
     # Adding to the parse tree
 
     def goal(self, name: str, /, **attributes: object) -> None:
@@ -195,7 +199,10 @@ class Shape(Protocol):
     # Faces and parts
 
     def sides(self) -> Sequence["Shape"]:
-        """The walls that face front, right, back and left. On each, x runs along the wall, y up and z outward."""
+        """The walls that face front, right, back and left. On each, x runs along the wall, y up and z outward.
+
+        An outline has a wall on each edge, its courtyards' included.
+        """
 
     def top(self) -> "Shape":
         """The upper face, which lies like a lot."""
@@ -224,7 +231,13 @@ class Shape(Protocol):
         """Keep wings `width` wide along the left and the right, and one `depth` deep along the front."""
 
     def courtyard(self, width: float | Size, depth: float | Size | None = None) -> "Shape":
-        """Keep wings `width` wide along the left and the right, and `depth` deep along the front and the back."""
+        """Keep wings `width` wide along the left and the right, and `depth` deep along the front and the back.
+
+        Of an outline, it keeps a rim `width` wide along every edge.
+        """
+
+    def outline(self, points: Sequence[Sequence[float]]) -> "Shape":
+        """The polygon through points (u, v), each from 0 to 1 across the box: along x and z, or on a wall x and y."""
 
     def wings(self) -> Sequence["Shape"]:
         """An L, a U or a courtyard as boxes that do not overlap, each facing outward; any other shape as itself."""

@@ -3,6 +3,8 @@
 A notch makes an L, a U or a courtyard; a taper makes a roof's triangles and trapezoids. Both are given in the
 coordinates of the shape's corner, and may reach past its box. Every part of a split can therefore share its
 parent's cut unchanged.
+
+An outline is any polygon in the plan, and a profile any on the front. `engine.outlines` holds them.
 """
 
 from typing import NamedTuple
@@ -14,12 +16,15 @@ from cityloom.rules import Vector
 
 #: A length below this is rounding error, and counts as zero.
 TINY = 1e-7
-NOTCH, TAPER = 1.0, 2.0
+NOTCH, TAPER, OUTLINE, PROFILE = 1.0, 2.0, 3.0, 4.0
 FAR = 1e6
 
 
 class Cut(NamedTuple):
-    """A notch removes a < x < b, c < z < d. A taper keeps a + b·y < x < c + d·y, where b ≥ 0 ≥ d."""
+    """A notch removes a < x < b, c < z < d. A taper keeps a + b·y < x < c + d·y, where b ≥ 0 ≥ d.
+
+    An outline or a profile is polygon number a, mirrored in x if c is 1, and then turned by b quarters.
+    """
 
     kind: Column = 0.0
     a: Column = 0.0
@@ -32,8 +37,14 @@ class Cut(NamedTuple):
         """Whether no lane has a cut."""
         return not (self.kind.any() if type(self.kind) is np.ndarray else self.kind)
 
+    @property
+    def has_polygon(self) -> bool:
+        """Whether any lane has an outline or a profile."""
+        return bool((self.kind >= OUTLINE).any() if type(self.kind) is np.ndarray else self.kind >= OUTLINE)
+
     def only(self, kind: float) -> "Cut":
-        return self if self.is_absent else self._replace(kind=choose(self.kind == kind, kind, 0.0))
+        """Without the cuts that lie in another plane than this kind does."""
+        return self if self.is_absent else self._replace(kind=choose(self.kind % 2 == kind % 2, self.kind, 0.0))
 
 
 class Notch(NamedTuple):
@@ -48,6 +59,10 @@ class Notch(NamedTuple):
 
 def either(condition: Column, then: Cut, otherwise: Cut) -> Cut:
     return Cut(*(choose(condition, *pair) for pair in zip(then, otherwise, strict=True)))
+
+
+def _or_polygon(polygon: Cut, other: Cut) -> Cut:
+    return either(polygon.kind >= OUTLINE, polygon, other) if polygon.has_polygon else other
 
 
 def snap(length: Column) -> Column:
@@ -88,7 +103,7 @@ def carried(cut: Cut, corner: Vector, size: Vector, new_corner: Vector, new_size
         return moved(0, offset + slope * corner.y) - new_slope * new_corner.y, new_slope
 
     notch = Cut(cut.kind, moved(0, cut.a), moved(0, cut.b), moved(2, cut.c), moved(2, cut.d))
-    return either(cut.kind == TAPER, Cut(cut.kind, *line(cut.a, cut.b), *line(cut.c, cut.d)), notch)
+    return _or_polygon(cut, either(cut.kind == TAPER, Cut(cut.kind, *line(cut.a, cut.b), *line(cut.c, cut.d)), notch))
 
 
 def grown(cut: Cut, corner: Vector, size: Vector, distance: Column) -> Cut:
@@ -104,7 +119,7 @@ def grown(cut: Cut, corner: Vector, size: Vector, distance: Column) -> Cut:
         choose(wings.front > 0, cut.d + distance, FAR),
     )
     left, right = (plain(distance * np.sqrt(1 + slope * slope)) for slope in (cut.b, cut.d))
-    return either(cut.kind == TAPER, cut._replace(a=cut.a + left, c=cut.c - right), notch)
+    return _or_polygon(cut, either(cut.kind == TAPER, cut._replace(a=cut.a + left, c=cut.c - right), notch))
 
 
 def quarter_turned(cut: Cut, odd: Column, about: Column) -> Cut:
@@ -112,6 +127,19 @@ def quarter_turned(cut: Cut, odd: Column, about: Column) -> Cut:
     if cut.is_absent:
         return cut
     kind, a, b, c, d = cut
+    polygon = Cut()
+    if cut.has_polygon:
+        polygon = either(kind == PROFILE, either(about, _mirrored(cut), cut), cut._replace(b=(b + odd + 2 * about) % 4))
     cut = either(about, either(kind == TAPER, Cut(kind, -c, -d, -a, -b), Cut(kind, -b, -a, -d, -c)), cut)
     kind, a, b, c, d = cut
-    return either(odd, Cut(kind, -d, -c, a, b).only(NOTCH), cut)
+    turned = _or_polygon(polygon, either(odd, Cut(kind, -d, -c, a, b), cut))
+    return turned._replace(kind=choose(odd, turned.only(NOTCH).kind, kind))
+
+
+def upside_down(cut: Cut) -> Cut:
+    """A cut in the plan, once x is reversed."""
+    return _or_polygon(_mirrored(cut), cut._replace(a=-cut.b, b=-cut.a))
+
+
+def _mirrored(polygon: Cut) -> Cut:
+    return polygon._replace(b=-polygon.b % 4, c=1 - polygon.c)

@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.assets.files import Files
 from cityloom.assets.shelf import Shelf
 from cityloom.diagnostics import Diagnostic, merge
 from cityloom.engine import keys, operators
+from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
+from cityloom.engine.cuts import OUTLINE, Cut
 from cityloom.engine.faults import Fault, LimitFault, require
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.interpreter import Interpreter
@@ -40,6 +44,10 @@ class Starts:
     origins: Triples
     shapes: Shapes
     attributes: dict[str, Value]
+    #: Shape (starts, 3, 3): each one's axes, along which its corner is measured. None stands for the city's.
+    axes: Axes | None = None
+    #: Each one's plan as a shapely polygon, in x and z along its axes from its origin. None stands for its box.
+    outlines: NDArray[Any] | None = None
 
 
 class Engine:
@@ -83,7 +91,12 @@ class Engine:
         with explaining_faults(meter):
             lineage = {"parent": -1, "start": np.arange(count), "depth": 0}
             roots = add_nodes(
-                run, goal.name, starts.shapes, keys.start_keys(seed, starts.ids), starts.attributes, **lineage
+                run,
+                goal.name,
+                _start_shapes(run, starts),
+                keys.start_keys(seed, starts.ids),
+                starts.attributes,
+                **lineage,
             )
             for first in range(0, count, BATCH):
                 run.queue.put(goal, roots.take(slice(first, first + BATCH)))
@@ -135,6 +148,15 @@ class Engine:
         answer = _invoke(run, rule, rule.when, keys.salted(keys.RULE_CHOICE, f"when:{place}"), batch)
         run.is_choosing = False
         return self._weights[rule] * operators.truth(run.meter, answer)
+
+
+def _start_shapes(run: Derivation, starts: Starts) -> Shapes:
+    s, count = starts.shapes, len(starts.ids)
+    if starts.axes is not None:
+        s = s._replace(basis=run.tree.bases.add(starts.axes))
+    if starts.outlines is not None:
+        s = run.outlines.assign(s._replace(cut=Cut(np.full(count, OUTLINE))), np.arange(count), starts.outlines)
+    return s
 
 
 def _apply(run: Derivation, rule: Rule, batch: Batch) -> None:

@@ -84,4 +84,5 @@ def wing(index: Column, s: Shapes, count: Column, overlapping: bool = False) -> 
     box = turned.along(2, turned.corner.z + turned.size.z - front, front)._replace(cut=Cut())
     if not overlapping:
         box = shapes.shrink(box, 0, plain(left * np.mod(side, 2)), plain(right * np.mod(side, 2)))
-    return shapes.either(present, box, s._replace(cut=s.cut.only(cuts.TAPER)))._replace(place=index, siblings=count)
+    whole = s._replace(cut=s.cut._replace(kind=choose(s.cut.kind == cuts.NOTCH, 0.0, s.cut.kind)))
+    return shapes.either(present, box, whole)._replace(place=index, siblings=count)

@@ -14,6 +14,7 @@ _NODE = 400
 _PLACE = 15_000
 _LEAF = 300
 _VERTEX = 220
+_CORNER = 1_000
 _PART = 900
 _RUN = 60_000
 _OBJECT = 20_000
@@ -34,12 +35,13 @@ class Meter:
     objects: int = 0
     places: int = 0
     parts: int = 0
+    corners: int = 0
 
     @property
     def energy(self) -> int:
         derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes + _PLACE * self.places
         written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
-        return -(-(_SHARD + derived + written + _PART * self.parts) // 1_000_000)
+        return -(-(_SHARD + derived + written + _PART * self.parts + _CORNER * self.corners) // 1_000_000)
 
     def step(self, lanes: int, weight: int = 1) -> None:
         self.steps += weight
@@ -66,6 +68,7 @@ class Meter:
         objects: int = 0,
         places: int = 0,
         parts: int = 0,
+        corners: int = 0,
     ) -> None:
         """Account for things that are about to be made and kept.
 
@@ -80,6 +83,7 @@ class Meter:
             ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
             ("models, lights and attachments", self.objects + objects, limits.OBJECTS),
             ("planned bays and searches for a place", self.places + places, limits.PLACES),
+            ("corners of outlines, counted at each use", self.corners + corners, limits.CORNERS),
         ):
             if total > limit:
                 raise LimitFault(what, limit)
@@ -90,6 +94,7 @@ class Meter:
         self.runs += runs
         self.places += places
         self.parts += parts
+        self.corners += corners
         self.objects += objects
         self.check_budget()
 

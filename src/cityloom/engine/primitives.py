@@ -96,6 +96,11 @@ def flat_quads(name: str, quads: Floats) -> Primitive:
     return _flat(_FRONT, quads.reshape(-1, 2), quad_triangles(len(quads)), name)
 
 
+def flat_polygon(points: Floats, triangles: Triangles) -> Primitive:
+    """Triangles over points of shape (n, 2) on the cube's front."""
+    return _flat(_FRONT, points, triangles, "polygon")
+
+
 @lru_cache(maxsize=256)
 def round_primitive(kind: str, segments: int) -> Primitive:
     """A disc, a cylinder, a cone or a sphere."""

@@ -173,7 +173,7 @@ def face(shapes: Shapes, name: str) -> Shapes:
     if name in SIDES:
         return far_face(quarter_turn(shapes, SIDES.index(name)), 2)
     if name == "bottom":
-        shapes = reorient(shapes, _UPSIDE_DOWN)._replace(cut=shapes.cut._replace(a=-shapes.cut.b, b=-shapes.cut.a))
+        shapes = reorient(shapes, _UPSIDE_DOWN)._replace(cut=cuts.upside_down(shapes.cut))
     return far_face(shapes, 1)
 
 

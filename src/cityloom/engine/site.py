@@ -4,7 +4,8 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,9 @@ from cityloom.grammar.program import Constant, Module, Program
 from cityloom.interiors.book import PlanBook
 from cityloom.rules import Vector
 from cityloom.spec import Interiors
+
+if TYPE_CHECKING:
+    from cityloom.engine.outlines import Outlines
 
 _Implementation = TypeVar("_Implementation", bound=Callable[..., Value])
 
@@ -48,6 +52,12 @@ class Derivation:
     defaults: dict[str, Value] = field(default_factory=dict)
     #: Whether a `when` is running, and not a rule.
     is_choosing: bool = False
+
+    @cached_property
+    def outlines(self) -> "Outlines":
+        from cityloom.engine.outlines import Outlines
+
+        return Outlines(self.meter)
 
 
 @dataclass(slots=True)

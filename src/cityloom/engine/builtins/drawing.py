@@ -41,6 +41,8 @@ def fill(site: Site, s: Shapes, material: Paint) -> None:
             _notched(site, part_brush, part)
         elif kind == cuts.TAPER:
             _tapered(site, part_brush, part)
+        elif kind >= cuts.OUTLINE:
+            _outlined(site, part_brush, part)
         else:
             _boxes(site, part_brush, part, BOX, QUAD)
     return None
@@ -126,12 +128,16 @@ def _boxes(site: Site, brush: _Brush, s: Shapes, solid: Primitive, flat: Primiti
 
 
 def _leaves(site: Site, brush: _Brush, s: Shapes, primitive: Primitive) -> None:
+    _append(site, brush, s, site.run.tree.primitives[primitive], len(brush.nodes) * len(primitive.positions))
+
+
+def _append(site: Site, brush: _Brush, s: Shapes, primitive: Column, vertices: int) -> None:
     tree, count = site.run.tree, len(brush.nodes)
     if len(tree.materials.items) > limits.MATERIALS:
         raise LimitFault("materials", limits.MATERIALS)
-    site.meter.add(leaves=count, vertices=count * len(primitive.positions))
+    site.meter.add(leaves=count, vertices=vertices)
     scope = {"corner": s.corner, "size": s.size, "basis": s.basis}
-    tree.leaves.append(count, node=brush.nodes, primitive=tree.primitives[primitive], material=brush.material, **scope)
+    tree.leaves.append(count, node=brush.nodes, primitive=primitive, material=brush.material, **scope)
 
 
 def _notched(site: Site, brush: _Brush, s: Shapes) -> None:
@@ -146,6 +152,26 @@ def _notched(site: Site, brush: _Brush, s: Shapes) -> None:
         wing = masses.wing(float(index), s, wings).only_where(index < wings)
         _boxes(site, brush, shapes.face(wing, "top"), BOX, QUAD)
         _boxes(site, brush, shapes.face(wing, "bottom").only_where(s.size.y > 0), BOX, QUAD)
+
+
+def _outlined(site: Site, brush: _Brush, s: Shapes) -> None:
+    """The walls, and a face of its own for each polygon's top and bottom."""
+    from cityloom.engine import outlines
+
+    table, tree = site.run.outlines, site.run.tree
+    s = outlines.lying(s._replace(cut=s.cut._replace(kind=np.broadcast_to(s.cut.kind, len(brush.nodes)))))
+    s = s._replace(cut=s.cut._replace(kind=np.full(len(brush.nodes), cuts.OUTLINE)))
+    _boxes(site, brush, s.only_where((s.size.x == 0) | (s.size.z == 0)), BOX, QUAD)
+    if np.any(s.size.y):
+        walls, owner = outlines.walls(table, site.bases, s)
+        if len(owner):
+            _boxes(site, take(brush, owner), walls, BOX, QUAD)
+    for lid in (shapes.face(s, "top"), shapes.face(s, "bottom").only_where(s.size.y > 0)):
+        if len(lanes := outlines.outlined_lanes(lid)):
+            faces, which = outlines.caps(table, lid, lanes)
+            numbers, sizes = np.array([(tree.primitives[face], len(face.positions)) for face in faces])[which].T
+            upright = shapes.reorient(take(lid, lanes), shapes.UPRIGHT_TURNS[1])
+            _append(site, take(brush, lanes), upright, numbers, int(sizes.sum()))
 
 
 def _tapered(site: Site, brush: _Brush, s: Shapes) -> None:

@@ -6,12 +6,13 @@ import numpy as np
 
 from cityloom.engine import cuts, keys, masses, roofs, shapes
 from cityloom.engine.builtins.lengths import length, positive
-from cityloom.engine.builtins.scopes import Length
+from cityloom.engine.builtins.outlined import clipped, clipping, instead, wide
+from cityloom.engine.builtins.scopes import Length, inset
 from cityloom.engine.cuts import TINY, Cut
 from cityloom.engine.faults import require
 from cityloom.engine.operators import whole
 from cityloom.engine.shapes import AXES, Shapes
-from cityloom.engine.site import Site, builtin
+from cityloom.engine.site import Derivation, Site, builtin
 from cityloom.engine.values import Column, Series, choose, plain
 from cityloom.rules import Size
 
@@ -23,8 +24,14 @@ def _parent(site: Site, s: Shapes) -> Shapes:
 
 @builtin
 def sides(site: Site, s: Shapes) -> Series:
-    count = masses.wall_count(s)
-    return Series(count, (_parent(site, s), count), masses.wall)
+    s, count = _parent(site, s), masses.wall_count(s)
+    walls = Series(count, (s, count), masses.wall)
+    if s.cut.has_polygon:
+        from cityloom.engine import outlines
+
+        faces = outlines.walls(site.run.outlines, site.bases, wide(site, s))
+        return instead(site, walls, s.cut.kind == cuts.OUTLINE, *faces)
+    return walls
 
 
 @builtin
@@ -44,7 +51,8 @@ def split(site: Site, s: Shapes, axis: str, sizes: tuple[Length, ...]) -> tuple[
     flat = s.real & (s.size[along] == 0)
     site.remark("warning", f"the shape is flat in {axis}, so this split leaves nothing", flat, "a lot lies in x and z")
     lengths = [length(s, size if type(size) is not Size else _fixed_part(size, s.size[along])) for size in sizes]
-    return shapes.split(s, along, lengths, [size.weight if type(size) is Size else None for size in sizes])
+    parts = shapes.split(s, along, lengths, [size.weight if type(size) is Size else None for size in sizes])
+    return tuple(clipped(site, s, part) for part in parts) if s.cut.has_polygon else parts
 
 
 def _fixed_part(size: Size, whole: Column) -> Column:
@@ -55,7 +63,7 @@ def _fixed_part(size: Size, whole: Column) -> Column:
 def repeat(site: Site, s: Shapes, axis: str, size: Length, gap: Column) -> Series:
     gap = length(s, gap)
     count = shapes.repeat_count(s, AXES[axis], positive(s, size, AXES[axis]), gap)
-    return Series(count, (_parent(site, s), count, gap), _REPEATED[AXES[axis]])
+    return clipping(site, Series(count, (_parent(site, s), count, gap), _REPEATED[AXES[axis]]))
 
 
 @builtin
@@ -63,7 +71,7 @@ def pattern(site: Site, s: Shapes, axis: str, sizes: tuple[Column, ...]) -> Seri
     site.meter.step(site.frame.size, 4 * len(sizes))
     lengths = [length(s, size) for size in sizes]
     count = shapes.repeat_count(s, AXES[axis], positive(s, sum(lengths, 0.0)), 0.0)
-    return Series(count, (_parent(site, s), count, *lengths), _PATTERNED[AXES[axis]])
+    return clipping(site, Series(count, (_parent(site, s), count, *lengths), _PATTERNED[AXES[axis]]))
 
 
 def _patterned(axis: int, index: Column, s: Shapes, count: Column, *sizes: Column) -> tuple[Shapes, ...]:
@@ -87,10 +95,13 @@ def scatter(site: Site, s: Shapes, count: Column, size: Column) -> Series:
     deep = np.clip(np.ceil(count / across), 1, np.maximum(most_deep, 1))
     across = np.clip(np.ceil(count / deep), 1, np.maximum(most_across, 1))
     count = plain(choose(s.real & (most_across * most_deep > 0), np.minimum(count, across * deep), 0.0))
-    return Series(count, (_parent(site, s), count, size, plain(across), plain(deep)), _scattered)
+    s = wide(site, s) if s.cut.has_polygon else s
+    return Series(count, (_parent(site, s), count, size, plain(across), plain(deep)), partial(_scattered, site.run))
 
 
-def _scattered(index: Column, s: Shapes, count: Column, size: Column, across: Column, deep: Column) -> Shapes:
+def _scattered(
+    run: Derivation, index: Column, s: Shapes, count: Column, size: Column, across: Column, deep: Column
+) -> Shapes:
     own = s.family.view(np.uint64) + np.asarray(index + 1).astype(np.uint64) * np.uint64(keys.salted(0, "scatter"))
     draws = [keys.unit(keys.mix(own, salt)) for salt in range(3)]
     # Each square has a stretch of the cells to itself, and takes one of them.
@@ -107,11 +118,15 @@ def _scattered(index: Column, s: Shapes, count: Column, size: Column, across: Co
         begin, end = cuts.span(s.cut, square.corner, square.size, square.corner.y + square.size.y)
         clear = ~np.asarray(cuts.notch_in(s.cut, square.corner, square.size).present)
         square = square.only_where(plain(choose(s.cut.kind == cuts.TAPER, end - begin > size - TINY, clear)))
+    if s.cut.has_polygon:
+        from cityloom.engine import outlines
+
+        square = square.only_where(outlines.holds(run.outlines, s, square))
     return square._replace(place=index, siblings=count, cut=Cut())
 
 
 def _notched(s: Shapes, width: Length, depth: Length | None, closed_sides: int) -> Shapes:
-    is_whole = choose(masses.notch(s).present, False, s.cut.kind != cuts.TAPER)
+    is_whole = choose(masses.notch(s).present, False, s.cut.kind < cuts.TAPER)
     plain_box = is_whole & (s.size.x > 0) & (s.size.z > 0)
     require(choose(s.real, plain_box, True), "only a lot or a box can become an L, a U or a courtyard")
     return masses.notched(s, length(s, width, 0), length(s, width if depth is None else depth, 2), closed_sides)
@@ -129,7 +144,13 @@ def u_shape(site: Site, s: Shapes, width: Length, depth: Length | None) -> Shape
 
 @builtin
 def courtyard(site: Site, s: Shapes, width: Length, depth: Length | None) -> Shapes:
-    return _notched(s, width, depth, 4)
+    if not s.cut.has_polygon:
+        return _notched(s, width, depth, 4)
+    from cityloom.engine import outlines
+
+    is_outlined = s.cut.kind == cuts.OUTLINE
+    boxes = shapes.either(is_outlined, s, _notched(s.only_where(is_outlined ^ True), width, depth, 4))
+    return outlines.rim(site.run.outlines, wide(site, s), boxes, length(s, width, 0))
 
 
 @builtin
@@ -144,8 +165,14 @@ def roof(site: Site, s: Shapes, kind: str, pitch: Column, overhang: Column, ridg
     lid, overhang = _parent(site, shapes.far_face(s, 1)), length(s, overhang)
     if kind == "flat":
         count = choose(lid.real, 1.0, 0.0)
-        return Series(count, (shapes.inset(lid, -overhang), count, 0.0), _REPEATED[1])
+        return Series(count, (inset(site, lid, -overhang), count, 0.0), _REPEATED[1])
     pitch = choose(lid.real, pitch, 45.0)
     require((pitch >= 1) & (pitch <= 85), "a roof's pitch must be from 1 to 85 degrees, not {:g}", pitch)
     count = choose(lid.real, 4 * masses.wing_count(lid), 0.0)
-    return Series(count, (lid, count, pitch, overhang), partial(roofs.roof_face, site.bases, kind, ridge))
+    faces = Series(count, (lid, count, pitch, overhang), partial(roofs.roof_face, site.bases, kind, ridge))
+    if lid.cut.has_polygon and np.any(is_outlined := (lid.cut.kind == cuts.OUTLINE) & lid.real):
+        from cityloom.engine import outlines
+
+        own = outlines.roof_faces(site.run.outlines, site.bases, kind, ridge, wide(site, lid), pitch, overhang)
+        return instead(site, faces, is_outlined, *own)
+    return faces

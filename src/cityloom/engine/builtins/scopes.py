@@ -4,6 +4,7 @@ import numpy as np
 
 from cityloom.engine import rotation, shapes
 from cityloom.engine.builtins.lengths import distance, length
+from cityloom.engine.builtins.outlined import clipped, wide
 from cityloom.engine.cuts import TINY, snap
 from cityloom.engine.faults import require
 from cityloom.engine.operators import whole
@@ -35,7 +36,13 @@ def resize(site: Site, s: Shapes, x: Length | None, y: Length | None, z: Length 
 
 @builtin
 def inset(site: Site, s: Shapes, d: Column) -> Shapes:
-    return shapes.inset(s, distance(s, d))
+    d = distance(s, d)
+    box = shapes.inset(s, d)
+    if s.cut.has_polygon:
+        from cityloom.engine import outlines
+
+        return outlines.inset(site.run.outlines, wide(site, s), wide(site, box), d)
+    return box
 
 
 @builtin
@@ -46,7 +53,7 @@ def setback(
     for axis, ends in enumerate(((left, right), (bottom, top), (back, front))):
         if any(type(end) is not float or end for end in ends):
             rest = shapes.shrink(rest, axis, *(distance(s, end, axis) for end in ends))
-    return rest.trimmed()
+    return clipped(site, s, rest.trimmed())
 
 
 @builtin
@@ -54,7 +61,7 @@ def strip(site: Site, s: Shapes, face: str, d: Length) -> Shapes:
     axis, is_high = FACES[face]
     depth = plain(np.minimum(length(s, d, axis), s.size[axis]))
     corner = s.corner[axis] + (s.size[axis] - depth if is_high else 0.0)
-    return s.along(axis, corner, snap(depth)).only_where(depth > TINY).trimmed()
+    return clipped(site, s, s.along(axis, corner, snap(depth)).only_where(depth > TINY).trimmed())
 
 
 @builtin

@@ -1,0 +1,90 @@
+"""The walls and the lids of shapes that have a polygon."""
+
+from typing import NamedTuple
+
+import mapbox_earcut
+import numpy as np
+import shapely
+
+from cityloom.engine import bases, rotation, shapes
+from cityloom.engine.bases import Bases
+from cityloom.engine.cuts import OUTLINE, PROFILE, Cut
+from cityloom.engine.outlines.table import Outlines, Polygons, at, outlined_lanes
+from cityloom.engine.primitives import Floats, Primitive, flat_polygon
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Lanes, take
+from cityloom.rules import Vector
+
+#: Lays a front on its back: y becomes −z.
+_ON_ITS_BACK = int(bases.find_turn(np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])))
+
+
+class Edges(NamedTuple):
+    """Each runs from left to right as seen from outside. `begin` and `end` have shape (edges, 2)."""
+
+    owner: Lanes
+    begin: Floats
+    end: Floats
+
+
+def edges_of(polygons: Polygons) -> Edges:
+    """Round each part, and then round its courtyards."""
+    parts, owner = shapely.get_parts(shapely.orient_polygons(polygons, exterior_cw=True), return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    firsts = np.flatnonzero((ring[1:] == ring[:-1]) & (points[1:] != points[:-1]).any(axis=1))
+    return Edges(owner[part[ring[firsts]]], points[firsts], points[firsts + 1])
+
+
+def standing_on(orientations: Bases, s: Shapes, edges: Edges, height: Floats) -> Shapes:
+    """An upright face on each edge, from the base of its lane of `s`."""
+    s, (dx, dz) = take(s, edges.owner), (edges.end - edges.begin).T
+    length = np.sqrt(dx * dx + dz * dz)
+    axes = np.zeros((len(length), 3, 3))
+    axes[:, 0, 0] = axes[:, 2, 2] = dx / length
+    axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = dz / length, -dz / length, 1
+    corner = rotation.along(axes, Vector(edges.begin[:, 0], s.corner.y, edges.begin[:, 1]))
+    basis = rotation.rotated_basis(orientations, s.basis, axes)
+    return s._replace(corner=corner, size=Vector(length, height, 0.0), basis=basis, cut=Cut()).pruned()
+
+
+def walls(table: Outlines, orientations: Bases, s: Shapes) -> tuple[Shapes, Lanes]:
+    """The walls of the lanes whose plan is a polygon, and the lane of each."""
+    lanes = outlined_lanes(s)
+    lanes = lanes[s.cut.kind[lanes] == OUTLINE]
+    edges = edges_of(table.polygons(s, lanes))
+    edges = edges._replace(owner=lanes[edges.owner])
+    return standing_on(orientations, s, edges, at(s.size.y, edges.owner)), edges.owner
+
+
+def lying(s: Shapes) -> Shapes:
+    """The same shapes, with each profile turned into a plan."""
+    _, number, quarters, mirrored, _ = s.cut
+    # y becomes −z, which is a mirror and half a turn.
+    laid = shapes.reorient(s, _ON_ITS_BACK)._replace(cut=Cut(OUTLINE, number, 2 - quarters, 1 - mirrored))
+    return shapes.either(s.cut.kind == PROFILE, laid, s)
+
+
+def caps(table: Outlines, lids: Shapes, lanes: Lanes) -> tuple[list[Primitive], Lanes]:
+    """The distinct faces of some level lids, as seen from above with −z up, and which is each lane's."""
+    number, quarters, mirrored = (at(field, lanes).astype(np.intp) for field in lids.cut[1:4])
+    codes, firsts, which = np.unique(8 * number + 2 * (quarters % 4) + mirrored, return_index=True, return_inverse=True)
+    new = [place for place, code in enumerate(codes.tolist()) if code not in table.caps]
+    for place, polygon in zip(new, table.in_unit_square(lids.cut, lanes[firsts[new]]), strict=True):
+        table.caps[int(codes[place])] = _cap(polygon)
+    return [table.caps[code] for code in codes.tolist()], which
+
+
+def _cap(polygon: shapely.Geometry) -> Primitive:
+    points, triangles, first = [], [], 0
+    for part in shapely.get_parts(polygon):
+        rings = [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(part)]
+        points.append(np.concatenate(rings) * (1, -1) + (0, 1))
+        ends = np.cumsum([len(ring) for ring in rings], dtype=np.uint32)
+        triangles.append(mapbox_earcut.triangulate_float64(points[-1], ends).astype(np.intp).reshape(-1, 3) + first)
+        first += len(points[-1])
+    corners, indices = np.concatenate(points), np.concatenate(triangles)
+    (ux, uy), (vx, vy) = ((corners[indices[:, other]] - corners[indices[:, 0]]).T for other in (1, 2))
+    area = ux * vy - uy * vx
+    indices = np.where(area[:, None] < 0, indices[:, ::-1], indices)
+    return flat_polygon(corners, indices[np.abs(area) >= min(1e-9, np.abs(area).max())])

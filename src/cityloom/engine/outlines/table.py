@@ -1,0 +1,131 @@
+"""The polygons of one derivation.
+
+Each is kept in the unit square, and stretches with its shape's box. So moving, resizing and turning a shape never
+touch the table, and only cutting one adds to it. Shapes here are *wide*: their `cut.kind` is a column.
+"""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from cityloom.engine.cuts import OUTLINE, PROFILE, Cut
+from cityloom.engine.meter import Meter
+from cityloom.engine.primitives import Floats, Primitive
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.values import Column, Lanes
+from cityloom.rules import Vector
+
+#: shapely's polygons, in the coordinates of their shapes' corners: x and z, or for a profile x and y.
+Polygons = NDArray[Any]
+#: In square metres. Anything less is rounding error.
+_LEAST_AREA = 1e-8
+#: What handling one polygon costs, counted in corners.
+_OVERHEAD = 16
+
+
+def at(value: Column, lanes: Lanes) -> NDArray[Any]:
+    """A column's entries in some lanes, even if it is the same in all."""
+    return value[lanes] if type(value) is np.ndarray else np.full(len(lanes), value)
+
+
+def put(value: Column, size: int, lanes: Lanes, entries: Column) -> NDArray[Any]:
+    """A column with other entries in some lanes."""
+    column = np.array(np.broadcast_to(value, size))
+    column[lanes] = entries
+    return column
+
+
+def rectangles(s: Shapes, lanes: Lanes) -> tuple[Floats, Floats]:
+    """Shape (lanes, 2), both: the corner and the size of the box in the polygon's plane."""
+    upright = at(s.cut.kind, lanes) == PROFILE
+    low, size = (
+        np.column_stack([at(x, lanes), np.where(upright, at(y, lanes), at(z, lanes))]) for x, y, z in (s.corner, s.size)
+    )
+    return low, size
+
+
+def outlined_lanes(s: Shapes) -> Lanes:
+    """Those that hold a real shape with a polygon, and are not flattened across it."""
+    lanes = np.flatnonzero((s.cut.kind >= OUTLINE) & s.real)
+    return lanes[(rectangles(s, lanes)[1] > 0).all(axis=1)]
+
+
+def mapped(polygons: Polygons, scale: Floats, shift: Floats) -> Polygons:
+    """Each polygon with its points scaled and then shifted, by its own row."""
+    points, owner = shapely.get_coordinates(polygons, return_index=True)
+    return np.asarray(shapely.set_coordinates(polygons.copy(), points * scale[owner] + shift[owner]))
+
+
+class Outlines:
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self._polygons = np.empty(256, object)
+        self._count = 0
+        #: The face of each polygon that was filled, by its number and how it was turned.
+        self.caps: dict[int, Primitive] = {}
+
+    def in_unit_square(self, cut: Cut, lanes: Lanes) -> Polygons:
+        """The polygons of some lanes, turned as their shapes are."""
+        polygons = self._polygons[at(cut.a, lanes).astype(np.intp)]
+        self.meter.step(0, 64)
+        self.meter.add(corners=int(shapely.get_num_coordinates(polygons).sum()) + _OVERHEAD * len(lanes))
+        points, owner = shapely.get_coordinates(polygons, return_index=True)
+        quarters, (u, v) = at(cut.b, lanes)[owner] % 4, points.T
+        u = np.where(at(cut.c, lanes)[owner], 1 - u, u)
+        u, v = np.where(quarters >= 2, (1 - u, 1 - v), (u, v))
+        return np.asarray(shapely.set_coordinates(polygons, np.where(quarters % 2, (1 - v, u), (u, v)).T))
+
+    def polygons(self, s: Shapes, lanes: Lanes) -> Polygons:
+        low, size = rectangles(s, lanes)
+        return mapped(self.in_unit_square(s.cut, lanes), size, low)
+
+    def assign(self, s: Shapes, lanes: Lanes, polygons: Polygons, tighten: bool = False) -> Shapes:
+        """The shapes with new polygons in some lanes, whose `cut.kind` says in which plane.
+
+        An empty one leaves nothing, and one that fills its box leaves a plain box. `tighten` fits the box to it.
+        """
+        polygons, count = _areas_only(polygons), len(s.cut.kind)
+        area = shapely.area(polygons)
+        s = s._replace(real=put(s.real, count, lanes, area > _LEAST_AREA))
+        lanes, polygons, area = (column[area > _LEAST_AREA] for column in (lanes, polygons, area))
+        if tighten:
+            s = _boxed(s, lanes, shapely.bounds(polygons))
+        low, size = rectangles(s, lanes)
+        is_full = area >= size.prod(axis=1) * (1 - 1e-9)
+        numbers = self._add(mapped(polygons, 1 / size, -low / size))
+        kind = np.where(is_full, 0, at(s.cut.kind, lanes))
+        fields = zip(s.cut, (kind, numbers, 0, 0, 0), strict=True)
+        return s._replace(cut=Cut(*(put(old, count, lanes, new) for old, new in fields)))
+
+    def _add(self, polygons: Polygons) -> Lanes:
+        self.meter.add(corners=int(shapely.get_num_coordinates(polygons).sum()) + _OVERHEAD * len(polygons))
+        first, self._count = self._count, self._count + len(polygons)
+        if self._count > len(self._polygons):
+            self._polygons = np.resize(self._polygons, 2 * self._count)
+        # Cutting leaves corners in the middle of straight edges, each of which would begin another wall.
+        self._polygons[first : self._count] = shapely.normalize(shapely.simplify(polygons, 1e-10))
+        return np.arange(first, self._count)
+
+
+def _areas_only(polygons: Polygons) -> Polygons:
+    """Without the lines and points that a cut along an edge leaves."""
+    mixed = np.flatnonzero(shapely.get_type_id(polygons) == shapely.GeometryType.GEOMETRYCOLLECTION)
+    if len(mixed):
+        polygons = polygons.copy()
+        polygons[mixed] = shapely.buffer(polygons[mixed], 0)
+    return polygons
+
+
+def _boxed(s: Shapes, lanes: Lanes, bounds: Floats) -> Shapes:
+    count, upright = len(s.cut.kind), at(s.cut.kind, lanes) == PROFILE
+
+    def replaced(vector: Vector, pairs: Floats) -> Vector:
+        return Vector(
+            put(vector.x, count, lanes, pairs[:, 0]),
+            put(vector.y, count, lanes[upright], pairs[upright, 1]),
+            put(vector.z, count, lanes[~upright], pairs[~upright, 1]),
+        )
+
+    return s._replace(corner=replaced(s.corner, bounds[:, :2]), size=replaced(s.size, bounds[:, 2:] - bounds[:, :2]))
