@@ -21,6 +21,8 @@ KINDS = [
     "s.courtyard(3).extrude(2).strip('left', 5)",
     "s.roof('hip')[0]",
     "s.roof('gable')[1].extrude(1)",
+    "s.outline([(0, 0), (1, 0), (0.4, 0.3), (0.2, 1)]).extrude(3)",
+    f"{BOX}.face('front').outline([(0, 0), (1, 0), (0.3, 1)]).extrude(1)",
     NOTHING,
 ]
 #: Each # stands for a number. The first group gives a shape, the second several, and the third none.
@@ -38,6 +40,7 @@ GIVING_ONE = [
     "top()",
     "face('bottom')",
     "face('back')",
+    "upright().resize(x=9, z=9).outline([(0, 0), (1, 0), (# / 4, 1)])",
     "upright().resize(x=9, z=9).l_shape(#)",
     "upright().resize(x=9, z=9).u_shape(#, rel(0.2))",
     "upright().resize(x=9, z=9).courtyard(1, #)",
