@@ -59,6 +59,7 @@ class ListedJob(BaseModel):
     created_at: datetime
     resumes_at: datetime | None = Field(description="When a wait for energy ends; null where nothing refills.")
     ended_at: datetime | None
+    expires_at: datetime | None = Field(None, description="When the service deletes it; null while it is kept.")
 
 
 class Job(ListedJob):
