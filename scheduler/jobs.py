@@ -174,6 +174,7 @@ def _listed(found: dict[str, Any]) -> ListedJob:
         created_at=date_of(found["created_at"]),
         resumes_at=date_of(found["resumes_at"]) if "resumes_at" in found else None,
         ended_at=date_of(found["ended_at"]) if "ended_at" in found else None,
+        expires_at=date_of(found["expires_at"]) if "expires_at" in found else None,
     )
 
 
