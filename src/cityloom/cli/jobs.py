@@ -203,6 +203,7 @@ def _print_job(job: "Job", as_json: bool) -> None:
         "engine": job.engine,
         "created": job.created_at,
         "ended": job.ended_at,
+        "expires": job.expires_at,
     }
     print_record(job, fields, as_json)
     if not as_json:
