@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -15,41 +15,56 @@ from cityloom.errors import InputError
 app = typer.Typer()
 
 
+class _Figures(NamedTuple):
+    shards: int
+    reused: int
+    bytes: int
+    energy: int
+    seconds: float | None
+    diagnostics: list[Diagnostic]
+
+
 @app.command()
 def estimate(
     spec: Annotated[Path, typer.Argument(help="A TOML or JSON spec.")],
-    service: Annotated[bool, typer.Option("--service", help="Ask the service instead of this machine.")] = False,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="DEST", help="Allow for the shards that DEST holds.")
+    ] = None,
     workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Processes; by default one a core.")] = None,
+    service: Annotated[bool, typer.Option("--service", help="Ask the service instead of this machine.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Tell a spec's shards, size, energy and time, from building a sample of it."""
-    if service and workers:
-        raise InputError("--workers counts this machine's processes, and cannot be given with --service")
-    shards, size, energy, seconds, diagnostics = _on_the_service(spec) if service else _here(spec, workers)
-    print_diagnostics(diagnostics)
+    if service and (workers or output):
+        raise InputError("--workers and --output describe a run on this machine, and cannot be given with --service")
+    found = _on_the_service(spec) if service else _here(spec, output, workers)
+    print_diagnostics(found.diagnostics)
     if as_json:
-        figures = {"shards": shards, "bytes": size, "energy": energy, "seconds": seconds}
-        print(json.dumps(figures | {"diagnostics": [asdict(found) for found in diagnostics]}))
+        print(json.dumps(found._asdict() | {"diagnostics": [asdict(one) for one in found.diagnostics]}))
         return
-    time = "unknown" if seconds is None else timedelta(seconds=max(1, round(seconds)))
-    rows = {"shards": f"{shards:,}", "size": f"{size / 1e6:,.1f} MB", "energy": f"{energy:,}", "time": str(time)}
+    rows = {
+        "shards": f"{found.shards:,}",
+        "reused": f"{found.reused:,}",
+        "size": f"{found.bytes / 1e6:,.1f} MB",
+        "energy": f"{found.energy:,}",
+        "time": "unknown" if found.seconds is None else str(timedelta(seconds=max(1, round(found.seconds)))),
+    }
     print("\n".join(f"{name:<8}{value:>15}" for name, value in rows.items()))
 
 
-_Figures = tuple[int, int, int, float | None, list[Diagnostic]]
-
-
-def _here(path: Path, workers: int | None) -> _Figures:
+def _here(path: Path, output: str | None, workers: int | None) -> _Figures:
     from cityloom import pipeline
     from cityloom.assets.files import Files
     from cityloom.pipeline.embedded import cores, placed_in
     from cityloom.specfile import load_spec
+    from cityloom.storage import open_store
 
     with placed_in(path):
         plan = pipeline.plan(load_spec(path), Files(path.parent))
-        found = pipeline.estimate(plan)
-    seconds = found.seconds / min(workers or cores(), found.shards)
-    return found.shards, found.bytes, found.energy, round(seconds, 2), plan.diagnostics
+        reused = {} if output is None else pipeline.find_reusable(plan, open_store(output)).records
+        found = pipeline.estimate(plan, reused)
+    seconds = found.seconds / max(1, min(workers or cores(), found.shards - len(reused)))
+    return _Figures(found.shards, len(reused), found.bytes, found.energy, round(seconds, 2), plan.diagnostics)
 
 
 def _on_the_service(path: Path) -> _Figures:
@@ -57,4 +72,4 @@ def _on_the_service(path: Path) -> _Figures:
 
     with Client() as client:
         found = client.estimate(path)
-    return found.shards, found.bytes, found.energy, found.seconds, found.diagnostics
+    return _Figures(*(getattr(found, name) for name in _Figures._fields))
