@@ -55,7 +55,11 @@ class Belongings:
         job, self.failed = (client.wait(job.id) for job in jobs)
         assert (job.state, self.failed.state) == ("succeeded", "failed"), job.diagnostics
         link = client.create_link(job.id)
+        self.schedule = client.create_schedule(parse_spec(spec), "@yearly", paused=True).id
+        self.schedule_link = client.create_schedule_link(self.schedule).id
+        client.wait(client.run_schedule(self.schedule).job)
         self.names = {
+            "number": "1",
             "id": job.id,
             "owner": self.username,
             "name": grammar,
