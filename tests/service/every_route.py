@@ -70,7 +70,16 @@ class Belongings:
             "secret": link.url.rpartition("/")[2],
         }
         #: Words that nobody else may be shown.
-        self.private = [self.username, self.team, self.token, grammar, job.id, link.id]
+        self.private = [
+            self.username,
+            self.team,
+            self.token,
+            grammar,
+            job.id,
+            link.id,
+            self.schedule,
+            self.schedule_link,
+        ]
 
     def address(self, route, **names):
         """A route's method, and its path about these belongings."""
