@@ -93,6 +93,8 @@ class Belongings:
         team, account, model = {"name": self.team}, {"name": self.friend_name}, {"path": "hut.obj"}
         files = {"hut.obj": self.names["sha256"]}
         revision = {"source": f"{GRAMMAR}# two\n", "files": files, "base_version": 1}
+        ours = {"id": self.schedule, "link": self.schedule_link}
+        scheduled = Case(Access.OWNER, None, ours)
         return {
             "GET /healthz": Case(Access.PUBLIC),
             "POST /v1/auth/register": Case(Access.PUBLIC, {"username": f"new-{self.team}", "password": PASSWORD}),
