@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
@@ -21,8 +21,8 @@ _SHORTHANDS = {
     "@annually": "0 0 1 1 *",
 }
 _FIELDS = "the five fields are minute, hour, day of month, month and day of week, as in '30 2 * * MON-FRI'"
-#: Long enough to hold every day of the week, and the night between the last and the first.
-_PATTERN = timedelta(days=8)
+#: Enough due days to hold the two that are closest, even where that takes a short month.
+_SAMPLED_DAYS = 200
 
 
 def due_times(cron: str, zone: str, after: datetime) -> Iterator[datetime]:
@@ -49,10 +49,16 @@ def check_spacing(cron: str, after: datetime, minutes: int) -> None:
     """Refuse an expression with two due times closer than `minutes`, on a clock that never changes."""
     if minutes <= 1:
         return
-    end = next_due(cron, "UTC", after) + _PATTERN + timedelta(minutes=minutes)
-    for one, following in pairwise(takewhile(lambda due: due <= end, due_times(cron, "UTC", after))):
-        if (gap := (following - one) // timedelta(minutes=1)) < minutes:
-            raise _bad("cron", f"its runs must be at least {minutes:,} minutes apart on this service, not {gap:,}")
+    # Every due day has the same times, so the two are sampled apart.
+    minute, hour, *dates = _five_fields(cron).split()
+    midnight = after.astimezone(UTC).replace(hour=23, minute=59)
+    daily = due_times(f"{minute} {hour} * * *", "UTC", midnight)
+    times = list(takewhile(lambda due: due <= midnight + timedelta(days=1), daily))
+    days = islice(due_times(" ".join(["0 0", *dates]), "UTC", after), _SAMPLED_DAYS)
+    gaps = [later - time for time, later in pairwise(times)]
+    gaps += [later - day - (times[-1] - times[0]) for day, later in pairwise(days)]
+    if (gap := min(gaps, default=timedelta.max) // timedelta(minutes=1)) < minutes:
+        raise _bad("cron", f"its runs must be at least {minutes:,} minutes apart on this service, not {gap:,}")
 
 
 def _five_fields(cron: str) -> str:

@@ -45,6 +45,9 @@ class Snapshot:
     runs: dict[str, int]
     #: How long the schedule that is most overdue has waited for a scheduler.
     late_seconds: float
+    #: What retention has deleted, by kind, and its collections by outcome.
+    collected: dict[str, int]
+    collections: dict[str, int]
 
 
 def snapshot(database: Database) -> Snapshot:
@@ -79,4 +82,6 @@ def snapshot(database: Database) -> Snapshot:
         schedule_failures={(id, owner): failures for id, owner, failures in reply["failing"]},
         runs={ending: counters[f"runs:{ending}"] for ending in _ENDINGS},
         late_seconds=reply["late"] / 1000,
+        collected={kind: counters[f"collected:{kind}"] for kind in ("jobs", "files", "bytes", "uploads")},
+        collections={outcome: counters[f"collections:{outcome}"] for outcome in ("done", "failed")},
     )

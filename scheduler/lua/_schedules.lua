@@ -16,7 +16,6 @@
 -- A run's job:J also has schedule, run, seed (unless it is the spec's) and discarded.
 
 local HISTORY = 200
-local GRACE = HOUR
 
 local function fetch_schedule(id)
   return fetch('schedule', id, {'version', 'keep', 'created_at', 'due', 'claimed', 'runs', 'waiting', 'published_at',
@@ -88,7 +87,7 @@ local function publish(schedule, job_id)
     redis.call('ZREMRANGEBYSCORE', shown, '-inf', now)
     redis.call('ZREM', shown, job_id)
     if schedule.latest then
-      redis.call('ZADD', shown, now + GRACE, schedule.latest)
+      redis.call('ZADD', shown, now + (redis.call('HGET', key('retention'), 'grace_ms') or HOUR), schedule.latest)
     end
     update(schedule, {latest = job_id, published_at = now})
   end

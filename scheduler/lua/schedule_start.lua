@@ -32,5 +32,6 @@ else
     message = refusal.over_quota or 'the account is disabled',
     hint = refusal.over_quota and 'delete jobs, keep fewer results, or ask for a larger quota'}})
   count('runs:refused', 1)
+  trim(schedule)
 end
 set_alarm(schedule)

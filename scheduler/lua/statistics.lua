@@ -2,7 +2,7 @@
 --
 -- counters   hash   jobs:STATE, unfinished:ENGINE, retries:CAUSE, charged, reserved, milliseconds (of all shards),
 --                   shards:N (those that took over 2^(N-1) milliseconds, and up to 2^N)
---                   runs:STATE (how schedules' runs have ended)
+--                   runs:STATE (how schedules' runs have ended), collected:KIND, collections:OUTCOME
 -- Reads counters, waiting, queues, queue:Q:window, paced, workers, worker:W, schedules:* and schedule:S.
 
 local depth, workers = {}, {}

@@ -12,13 +12,13 @@ from cityloom.api.context import TheSettings, promptly
 from cityloom.api.served import CallersResult, Served
 from cityloom.errors import MissingFileError
 from cityloom.results.catalogue import Entry
+from cityloom.settings import PRESIGNED_SECONDS
 from cityloom.storage.manifest import ROOT_FILES, SHARD_PATH
 from cityloom.storage.paths import content_type
 from cityloom.storage.s3 import S3Store
 
 router = APIRouter(tags=["results"])
 
-_PRESIGNED_SECONDS = 300
 _ONE_RANGE = re.compile(r"bytes=(\d{0,30})-(\d{0,30})", re.ASCII | re.IGNORECASE)
 _BYTES = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
 FILE_ANSWERS: dict[int | str, dict[str, Any]] = {
@@ -57,7 +57,7 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     ranged = request.headers.get("If-Range", tag) == tag
     # Root files stay here, since viewers find the other files relative to them. S3 could not judge our If-Range.
     if presign_endpoint and isinstance(pool := result.pool, S3Store) and ranged and not is_root:
-        address = await promptly(lambda: pool.presign(path, presign_endpoint, _PRESIGNED_SECONDS))
+        address = await promptly(lambda: pool.presign(path, presign_endpoint, PRESIGNED_SECONDS))
         return RedirectResponse(address, headers={"Cache-Control": "no-store"})
 
     part = _part(request.headers.get("Range", ""), file.bytes) if ranged else None

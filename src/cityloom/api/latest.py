@@ -33,7 +33,7 @@ _Latest = Annotated[Served, Depends(_latest)]
     responses=FILE_ANSWERS,
 )
 async def latest_file(request: Request, settings: TheSettings, result: _Latest, path: str) -> Response:
-    """As `/v1/jobs/{id}/files/{path}`. An earlier result's files stay here for an hour after the address moves."""
+    """As `/v1/jobs/{id}/files/{path}`. An earlier result's files stay here for a grace period."""
     return await serve_file(request, result, path, settings.presign_endpoint)
 
 

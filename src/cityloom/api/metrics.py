@@ -32,7 +32,7 @@ def _may_scrape(
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[Depends(_may_scrape)])
 def metrics(database: TheDatabase) -> Response:
-    """Queue depth, shard times, retries, energy and schedules. It needs an operator's token, or CITYLOOM_METRICS_TOKEN."""
+    """Queues, shard times, retries, energy and schedules. It needs an operator's token, or CITYLOOM_METRICS_TOKEN."""
     return PlainTextResponse(generate_latest(_Figures(snapshot(database))), media_type="text/plain; version=0.0.4")
 
 
@@ -51,6 +51,8 @@ class _Figures:
             (counter, "retries", "Tasks that were sent again", "cause", now.retries),
             (gauge, "schedules", "Schedules in each state", "state", now.schedules),
             (counter, "schedule_runs", "Runs of schedules that have ended", "outcome", now.runs),
+            (counter, "collected", "What retention has deleted", "kind", now.collected),
+            (counter, "collections", "Collections of one account's files", "outcome", now.collections),
         ):
             family = kind(f"cityloom_{name}", meaning, labels=[label])
             for value, count in sorted(values.items()):

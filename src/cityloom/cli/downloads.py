@@ -46,7 +46,10 @@ def print_saved(manifest: "Manifest", output: str, as_json: bool) -> None:
     if as_json:
         print_json(manifest.totals)
     else:
-        print(f"{printable(output)}: {manifest.totals.shards:,} shards, {manifest.totals.bytes:,} bytes")
+        shards = manifest.totals.shards
+        print(
+            f"{printable(output)}: {shards:,} {'shard' if shards == 1 else 'shards'}, {manifest.totals.bytes:,} bytes"
+        )
 
 
 @job_app.command()
