@@ -39,6 +39,7 @@ for commands in (
     jobs,
     schedules,
     energy,
+    collecting,
 ):
     app.add_typer(commands.app)
 
