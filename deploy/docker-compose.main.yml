@@ -50,10 +50,10 @@ services:
       <<: *redis
       CITYLOOM_STORE: ${CITYLOOM_STORE:?set it in .env}
       CITYLOOM_PRESIGN_ENDPOINT: ${CITYLOOM_PRESIGN_ENDPOINT-https://s3.${AWS_DEFAULT_REGION}.amazonaws.com}
-      # The port is not published, and the proxy replaces whatever X-Forwarded-For a client sends.
       CITYLOOM_JOB_DAYS:
       CITYLOOM_GRACE_SECONDS:
       CITYLOOM_COLLECT_SECONDS:
+      # The port is not published, and the proxy replaces whatever X-Forwarded-For a client sends.
       CITYLOOM_TRUSTED_PROXIES: "*"
       CITYLOOM_METRICS_TOKEN:
       CITYLOOM_REGISTRATION:
