@@ -93,7 +93,7 @@ class WorkerSettings(StoreSettings):
 
 
 class CollectorSettings(StoreSettings):
-    """Those of `cityloom collect`. Where one is not set, it is the API's, or else the default of retention/policy.py."""
+    """Those of `cityloom collect`. One that is not set is the API's, or else retention/policy.py's default."""
 
     #: How long a job is kept after it ends; 0 is for ever.
     job_days: Annotated[int, Field(ge=0, le=36_500)] | None = None

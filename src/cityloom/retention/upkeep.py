@@ -1,4 +1,4 @@
-"""Retention by itself: a thread of each API process, which has the store, and holds up neither dispatch nor a worker."""
+"""Retention by itself: a thread of each API process, which has the store and holds up no dispatch or worker."""
 
 import logging
 import secrets
