@@ -17,13 +17,14 @@ from cityloom.settings import WorkerSettings
 from cityloom.storage import Store
 from cityloom.version import ENGINE_VERSION
 from cityloom.workers.attempt import attempt
+from cityloom.workers.patience import PatientDatabase
 
 _log = logging.getLogger(__name__)
 
 
 def create_app(redis_url: str, store: Store) -> Celery:
     """The Celery app with its tasks. They differ only in name: the claim says what to do."""
-    app, database = create_celery(redis_url), Database(redis_url)
+    app, database = create_celery(redis_url), PatientDatabase(redis_url)
 
     def run(task: str, token: str) -> None:
         attempt(database, store, task, token)

@@ -4,9 +4,8 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from cityloom.accounts.folders import JobFolders
 from cityloom.errors import DeriveError, InputError, LimitError, MissingFileError, OverBudgetError, StoreError
@@ -15,14 +14,11 @@ from cityloom.scheduler.database import Database, DatabaseError
 from cityloom.scheduler.tasks import JobEndedError, Task
 from cityloom.storage import Store
 from cityloom.version import ENGINE_VERSION
+from cityloom.workers.patience import RedisAwayError
 from cityloom.workers.steps import Report, run_step
 
 _log = logging.getLogger(__name__)
-_Answer = TypeVar("_Answer")
 
-# How long a worker holds on to finished work while Redis is away. It bounds the wait after SIGTERM, too.
-_PATIENCE_SECONDS = 20
-_RETRY_SECONDS = 0.2
 _BEATS_A_LEASE = 5
 
 
@@ -30,12 +26,12 @@ def attempt(database: Database, store: Store, task_id: str, token: str) -> None:
     """Handle one message."""
     holder = secrets.token_hex(8)
     try:
-        task = _patiently(lambda: tasks.claim(database, task_id, token, holder, ENGINE_VERSION))
+        task = tasks.claim(database, task_id, token, holder, ENGINE_VERSION)
         if task is None:
             return
         with _heartbeat(database, task):
             report = _work(database, store, task)
-            _patiently(report)
+            report()
         _clear_up(database, store, task)
     except DatabaseError as error:
         where = {"task": task_id, "job": task_id.partition(":")[0]}
@@ -75,6 +71,8 @@ def _work(database: Database, store: Store, task: Task) -> Report:
         hint = "do all parts of the service have the same CITYLOOM_STORE?"
         _log.error("task %s: %s; %s", task.id, error, hint, extra=place)
         return lambda: tasks.postpone(database, task, "crash")
+    except RedisAwayError:
+        raise  # A report would only wait as long again.
     except (StoreError, DatabaseError) as error:
         _log.warning("task %s is postponed: %s", task.id, error, extra=place)
         in_the_store = isinstance(error, StoreError)
@@ -109,12 +107,3 @@ def _heartbeat(database: Database, task: Task) -> Iterator[None]:
         yield
     finally:
         done.set()
-
-
-def _patiently(call: Callable[[], _Answer]) -> _Answer:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(DatabaseError):
-            return call()
-        time.sleep(_RETRY_SECONDS)
-    return call()

@@ -17,7 +17,7 @@ from cityloom.version import ENGINE_VERSION
 from cityloom.workers.mending import mend
 from cityloom.workers.records import Records, encode, store_reuse
 
-#: Tells the scheduler how a task ended. It is kept apart from the work so that it alone can be repeated.
+#: Tells the scheduler how a task ended. It is kept apart from the work, whose faults are judged differently.
 Report = Callable[[], None]
 
 

@@ -81,7 +81,7 @@ def test_a_healthy_shard_that_lasts_three_leases_runs_once(service, user):
 
 def test_a_poor_account_is_paced_and_never_negative(service, same_as_embedded, tmp_path):
     spec = facades(4)
-    cost = cityloom.generate(spec, tmp_path / "embedded", workers=1).totals.energy
+    cost = cityloom.generate(spec, tmp_path / "priced", workers=1).totals.energy
     poor = service.user(capacity=cost // 4 + 1, refill_per_hour=3600 * cost // 3)
     seen = []
     job = poor.client.wait(poor.client.submit(spec).id, lambda job: seen.append((job, poor.client.me().energy)))

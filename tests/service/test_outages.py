@@ -17,14 +17,14 @@ def test_work_resumes_after_redis_is_killed_and_a_shard_built_meanwhile_is_kept(
         refusals = [user.http.get(path) for path in ("/v1/me", "/v1/jobs", f"/v1/jobs/{job.id}/events", "/healthz")]
         refusals += [user.http.post(path, json=facades().model_dump()) for path in ("/v1/jobs", "/v1/estimates")]
         assert {(refusal.status_code, refusal.headers["Retry-After"]) for refusal in refusals} == {(503, "2")}
-        wait_until(lambda: f"task {job.id}:1 ran" in service.log(), 60, "the shard to be built")
+        wait_until(lambda: "script retention/pin waits" in service.log(), 60, "the shard to be built")
         wait_until(lambda: "trying until it can" in service.log(), 60, "the scheduler to notice")
         redis.start()
 
         ended = user.client.wait(job.id)
         assert ended.state == "succeeded"
         assert len(service.builds(user, 1)) == 1
-        assert ended.energy.charged == user.run(facades(seed=Fault.HELD)).energy.charged
+        assert ended.energy.charged == service.user().run(facades(seed=Fault.HELD)).energy.charged
 
 
 def test_work_resumes_after_s3_has_been_away_for_more_tries_than_a_crash_gets(

@@ -51,7 +51,7 @@ def test_twenty_jobs_at_once_never_overdraw_a_poor_account(service, user):
     cost = user.run(facades(2)).energy.charged
     poor = service.user(capacity=7 * cost + 1)
     with ThreadPoolExecutor(20) as pool:
-        ids = [job.id for job in pool.map(poor.client.submit, [facades(2)] * 20)]
+        ids = [job.id for job in pool.map(lambda spec: poor.client.submit(spec, force=True), [facades(2)] * 20)]
 
     def have_all_stopped():
         held = poor.client.me().energy
