@@ -122,7 +122,7 @@ class Site:
     def bookkeeping(self):
         """The keys that retention holds for paths."""
         kinds = (":pins", ":pinning", ":unreferenced", ":doomed", ":claim", ":claims", ":collector")
-        return [name for name in self.redis.keys() if name.endswith(kinds)]
+        return [name for name in self.redis.scan_iter() if name.endswith(kinds)]
 
     # Redis's clock cannot be set, so time passes by moving the stored times back.
 

@@ -45,10 +45,10 @@ def test_only_what_no_result_lists_goes_and_a_dry_run_foretells_it(new_site, dat
     site.delete(site.run(boxes()))
     site.delete(site.run(boxes(seed=1)))
     site.home.write("pool/shards/of_a_new_kind/coarse-0123456789abcdef.glb", [b"unlisted"])
-    before, state = site.files(), {name: site.redis.dump(name) for name in site.redis.keys()}
+    before, state = site.files(), {name: site.redis.dump(name) for name in site.redis.scan_iter()}
 
     foretold = site.collect(dry_run=True)
-    assert (site.files(), {name: site.redis.dump(name) for name in site.redis.keys()}) == (before, state)
+    assert (site.files(), {name: site.redis.dump(name) for name in site.redis.scan_iter()}) == (before, state)
     report = site.collect()
     assert report == foretold.model_copy(update={"dry_run": False})
     assert site.files() == wanted

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 from operator import call
-from typing import cast
 
 from cityloom.accounts.folders import account_folder
 from cityloom.accounts.registry import require_account
@@ -64,7 +63,7 @@ class _Collection:
     def run(self) -> None:
         if self._dry:
             with self._database.connection() as redis:
-                seconds, microseconds = cast(tuple[int, int], redis.time())
+                seconds, microseconds = redis.time()
             self._started = 1000 * seconds + microseconds // 1000
             self._collect()
             return

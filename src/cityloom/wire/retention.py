@@ -6,7 +6,7 @@ from cityloom.wire.common import Form
 
 
 class CollectRequest(Form):
-    dry_run: bool = Field(False, description="Change nothing, and report what would go.")
+    dry_run: bool = Field(default=False, description="Change nothing, and report what would go.")
 
 
 class Collected(BaseModel):
@@ -14,10 +14,12 @@ class Collected(BaseModel):
 
     account: str
     dry_run: bool
-    jobs: list[str] = Field([], description="The ids of the jobs that expired.")
-    files: int = Field(0, description="Of all kinds, uploads and those jobs' own included.")
+    jobs: list[str] = Field(default=[], description="The ids of the jobs that expired.")
+    files: int = Field(default=0, description="Of all kinds, uploads and those jobs' own included.")
     bytes: int = 0
     uploads: int = 0
-    waiting_files: int = Field(0, description="Those that nothing refers to, and whose grace period is not over.")
+    waiting_files: int = Field(
+        default=0, description="Those that nothing refers to, and whose grace period is not over."
+    )
     waiting_bytes: int = 0
-    problem: str | None = Field(None, description="Why the collection stopped before its end.")
+    problem: str | None = Field(default=None, description="Why the collection stopped before its end.")
