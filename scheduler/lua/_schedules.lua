@@ -144,11 +144,8 @@ local function first_error(job)
     key = found.key, hint = found.hint} or false
 end
 
-table.insert(on_end, function(job)
-  local schedule, number = job.schedule and fetch_schedule(job.schedule), tonumber(job.run)
-  if not schedule then
-    return
-  end
+local function end_run(schedule, job)
+  local number = tonumber(job.run)
   update(schedule, {running = false})
   note_run(schedule, number, {state = job.state, ended_at = now, energy = job.charged,
     error = job.state == 'failed' and first_error(job)})
@@ -162,6 +159,19 @@ table.insert(on_end, function(job)
   end
   trim(schedule)
   set_alarm(schedule)
+end
+
+local function note_problem(id, message)
+  redis.call('HSET', key('schedule', id), 'problem', message)
+  redis.call('SADD', key('schedules', 'failing'), id)
+end
+
+-- A job can end in a round of dispatch, which a damaged schedule must not break off.
+table.insert(on_end, function(job)
+  local schedule = job.schedule and fetch_schedule(job.schedule)
+  if schedule and not pcall(end_run, schedule, job) then
+    note_problem(schedule.id, 'its record in Redis is damaged')
+  end
 end)
 
 table.insert(on_retry, function(job)

@@ -1,4 +1,4 @@
--- Create a schedule, or change it if it still has the version that the change was made from. Returns its id, or why not.
+-- Create a schedule, or change it if it is still at the version `base`. Returns its id, or why not.
 --
 -- account:A:scheduled:SHA256   string   a request that has been served, with its answer; kept for a day
 -- Writes schedule:S and its keys, account:A:schedules and schedules:*.

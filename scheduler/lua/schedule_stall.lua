@@ -8,8 +8,7 @@ local id, again_at, message = unpack(ARGV)
 
 if redis.call('EXISTS', key('schedule', id)) == 1 then
   redis.call('ZADD', key('schedules', 'due'), 'XX', again_at, id)
-  redis.call('HSET', key('schedule', id), 'problem', message)
-  redis.call('SADD', key('schedules', 'failing'), id)
+  note_problem(id, message)
 else
   redis.call('ZREM', key('schedules', 'due'), id)
 end

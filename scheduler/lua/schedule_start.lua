@@ -8,8 +8,10 @@
 local id, job_id, queue, new_seed = unpack(ARGV)
 
 local schedule = fetch_schedule(id)
-if not schedule or not schedule.waiting or schedule.running or fetch_job(job_id) then
+if not schedule then
   return nil
+elseif not schedule.waiting or schedule.running or fetch_job(job_id) then
+  return set_alarm(schedule) -- which a stall may have moved
 end
 local number, summary = schedule.waiting, schedule.summary
 local seed = schedule.seed == 'new' and new_seed
@@ -23,7 +25,7 @@ local job, refusal = submit_job(job_id, schedule.account, queue, {goal = schedul
 if job then
   redis.call('SET', key('job', job_id, 'given'), spec)
   redis.call('ZADD', schedule.key .. ':jobs', number, job_id)
-  update(schedule, {waiting = false, running = job_id})
+  update(schedule, {waiting = false, running = job_id, problem = false})
   note_run(schedule, number, {state = 'running', job = job_id, seed = string.match(summary, '"seed":(%-?%d+)'),
     started_at = now})
 else

@@ -121,6 +121,15 @@ def test_a_bad_schedule_stops_no_other_and_fires_once_it_is_mended(rig, field, v
     assert (bad.states(), bad.show().error, snapshot(rig.database).failing_schedules) == (["running"], None, 0)
 
 
+def test_a_job_ends_properly_although_its_schedule_is_damaged(rig):
+    one = Scheduled(rig)
+    job = runs.run_now(*one.which).job
+    rig.redis.hset(key("schedule", one.id), "failures", "many")
+    jobs.cancel(rig.database, one.account, job)
+    assert jobs.status(rig.database, one.account, job).state == "cancelled"
+    assert snapshot(rig.database).failing_schedules == 1
+
+
 def test_each_run_has_the_spec_of_its_start_with_the_seed_in_its_history(rig, tmp_path):
     one = Scheduled(rig, spec=given(["a" * 64], seed=2**64 - 1, max_energy=2**53), keep=9)
     assert schedules.held_uploads(rig.database, one.account) == {"a" * 64}
