@@ -28,7 +28,7 @@ def facades(shards=4, source=None, **settings):
     """A cheap spec: a row of shards with four blocks each."""
     grammar = {"name": "facade.py", "source": source or FACADE.read_text()}
     grid = {"width": 2 * shards, "length": 2, "goal": "Block"}
-    return parse_spec({"grammars": [grammar], "grid": grid, "output": {"region_size": 120}} | settings)
+    return parse_spec({"grammars": [grammar], "grid": grid, "output": {"region_size": 120, "lods": False}} | settings)
 
 
 def shard_hashes(manifest):
