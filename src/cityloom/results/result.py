@@ -77,7 +77,7 @@ class Result:
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
         """Trace a triangle of a full-detail GLB, given by the indices of its glTF node, its primitive and itself."""
         traceable = {
-            file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod == 0
+            file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None
         }
         if path not in traceable:
             hint = did_you_mean(path, list(traceable)[:1000])
