@@ -84,7 +84,7 @@ class Result:
             raise InputError(Diagnostic("error", "is not one of the result's full-detail GLB files", path, hint=hint))
         shard, file = traceable[path]
         tree = self._tree(shard)
-        row = tree.owner(file.layer or "", node, primitive, triangle)
+        row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0)
         if row is None:
             problem = f"has no triangle {triangle} in primitive {primitive} of node {node}"
             raise InputError(Diagnostic("error", problem, path))
