@@ -61,8 +61,21 @@ def _layer(scene: Scene) -> dict[str, Any]:
             "material": _index(leaves.material[rows], len(tree.materials)),
             **_scopes(tree, origin, leaves.basis[rows], size, "<f4"),
         },
-        "draws": _draws(combined, drawn_as),
-        "objects": {"first": len(combined.meshes), "node": _array(object_owners(scene), "<i4")},
+        **_picking(scene, drawn_as),
+        "levels": [_level(level) for level in scene.lower],
+    }
+
+
+def _level(scene: Scene) -> dict[str, Any]:
+    parts, drawn_as = _first_parts(scene.combined)
+    nodes = scene.tree.leaves.node[scene.combined.order[parts]]
+    return {"leaves": {"node": _array(nodes, "<i4")}, **_picking(scene, drawn_as)}
+
+
+def _picking(scene: Scene, drawn_as: NDArray[np.intp]) -> dict[str, Any]:
+    return {
+        "draws": _draws(scene.combined, drawn_as),
+        "objects": {"first": len(scene.combined.meshes), "node": _array(object_owners(scene), "<i4")},
     }
 
 

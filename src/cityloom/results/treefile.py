@@ -148,9 +148,14 @@ class TreeFile:
         halves = np.einsum("kn,nkj->jn", self._nodes["size"] / 2, self._file["axes"][self._nodes["axes"]])
         return np.asarray(np.round(self._origins() + halves, 9))
 
-    def owner(self, layer: str, node: int, primitive: int, triangle: int) -> int | None:
-        """The node that made a triangle of a layer's full-detail GLB, if there is such a triangle."""
-        tables = self._file if layer == "exterior" else self._file[layer]
+    def tables(self, layer: str, lod: int = 0) -> dict[str, Any]:
+        """The `leaves`, `draws` and `objects` of one GLB. Below full detail, `leaves` has only `node`."""
+        full: dict[str, Any] = self._file if layer == "exterior" else self._file[layer]
+        return full["levels"][lod - 1] if lod else full
+
+    def owner(self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0) -> int | None:
+        """The node that made a triangle of a layer's GLB, if there is such a triangle."""
+        tables = self.tables(layer, lod)
         objects, draws = tables["objects"], tables["draws"]
         if 0 <= node - objects["first"] < len(objects["node"]):
             return int(objects["node"][node - objects["first"]])
