@@ -55,7 +55,11 @@ class Belongings:
         job, self.failed = (client.wait(job.id) for job in jobs)
         assert (job.state, self.failed.state) == ("succeeded", "failed"), job.diagnostics
         link = client.create_link(job.id)
+        self.schedule = client.create_schedule(parse_spec(spec), "@yearly", paused=True).id
+        self.schedule_link = client.create_schedule_link(self.schedule).id
+        client.wait(client.run_schedule(self.schedule).job)
         self.names = {
+            "number": "1",
             "id": job.id,
             "owner": self.username,
             "name": grammar,
@@ -66,7 +70,16 @@ class Belongings:
             "secret": link.url.rpartition("/")[2],
         }
         #: Words that nobody else may be shown.
-        self.private = [self.username, self.team, self.token, grammar, job.id, link.id]
+        self.private = [
+            self.username,
+            self.team,
+            self.token,
+            grammar,
+            job.id,
+            link.id,
+            self.schedule,
+            self.schedule_link,
+        ]
 
     def address(self, route, **names):
         """A route's method, and its path about these belongings."""
@@ -80,6 +93,8 @@ class Belongings:
         team, account, model = {"name": self.team}, {"name": self.friend_name}, {"path": "hut.obj"}
         files = {"hut.obj": self.names["sha256"]}
         revision = {"source": f"{GRAMMAR}# two\n", "files": files, "base_version": 1}
+        ours = {"id": self.schedule, "link": self.schedule_link}
+        scheduled = Case(Access.OWNER, None, ours)
         return {
             "GET /healthz": Case(Access.PUBLIC),
             "POST /v1/auth/register": Case(Access.PUBLIC, {"username": f"new-{self.team}", "password": PASSWORD}),
@@ -124,6 +139,24 @@ class Belongings:
             "POST /v1/jobs/{id}/links": Case(Access.OWNER, {"name": "another"}),
             "POST /v1/jobs/{id}/retry": Case(Access.OWNER, {"max_energy": 1_000}, {"id": self.failed.id}),
             "POST /v1/jobs/{id}/cancel": Case(Access.OWNER, None, {"id": self.failed.id}),
+            "GET /v1/schedules": caller,
+            "POST /v1/schedules": Case(Access.CALLER, {"spec": SPEC, "cron": "@yearly", "paused": True}),
+            "GET /v1/schedules/{id}": scheduled,
+            "GET /v1/schedules/{id}/spec": scheduled,
+            "GET /v1/schedules/{id}/runs": scheduled,
+            "GET /v1/schedules/{id}/runs/{number}": scheduled,
+            "GET /v1/schedules/{id}/latest/files/{path}": scheduled,
+            "HEAD /v1/schedules/{id}/latest/files/{path}": scheduled,
+            "GET /v1/schedules/{id}/latest/nodes": scheduled,
+            "GET /v1/schedules/{id}/links": scheduled,
+            "POST /v1/schedules/{id}/links": Case(Access.OWNER, {"name": "another"}, ours),
+            "PATCH /v1/schedules/{id}": Case(Access.OWNER, {"base_version": 1, "keep": 2}, ours),
+            "POST /v1/schedules/{id}/resume": scheduled,
+            "POST /v1/schedules/{id}/pause": scheduled,
+            "POST /v1/schedules/{id}/rollback": Case(Access.OWNER, {"run": 1}, ours),
+            "POST /v1/schedules/{id}/runs": scheduled,
+            "DELETE /v1/schedules/{id}/links/{link}": scheduled,
+            "DELETE /v1/schedules/{id}": scheduled,
             "GET /metrics": operator,
             "GET /v1/admin/teams": operator,
             "GET /v1/admin/jobs": operator,
