@@ -170,6 +170,19 @@ class Object(Table):
         return columns, -(-self.count // columns)
 
 
+class Footprints(Table):
+    """Buildings on the outlines in a file. `height`, `id` and `elevation` name its columns."""
+
+    path: Annotated[str, Field(min_length=1, max_length=4096)]
+    goal: Name = "Footprint"
+    layer: Name | None = None
+    crs: Annotated[str, Field(min_length=1, max_length=10_000)] | None = None
+    id: Name | None = None
+    height: Name | None = None
+    height_unit: Literal["m", "ft"] = "m"
+    elevation: Name | None = None
+
+
 class ModelFile(Table):
     """A model beside the spec. A bare path stands for one with no weight and no simpler versions."""
 

@@ -1,0 +1,83 @@
+"""From a file's coordinates to metres on the plane that touches the Earth at the city's origin.
+
+A point goes straight up or down to that plane, so through the tileset's transform it has its own longitude and
+latitude again, however far it is from the origin.
+"""
+
+import numpy as np
+import pyproj
+import shapely
+from pyproj.exceptions import ProjError
+
+from cityloom.engine.primitives import Floats
+from cityloom.footprints.errors import FootprintError
+from cityloom.footprints.shares import Polygons
+
+Origin = tuple[float, float, float]
+#: An origin that the spec does not give is a multiple of this many degrees, so that edits leave it where it is.
+_STEP = 0.05
+_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
+_GIVE_CRS = 'name its system, as in crs = "EPSG:25832"'
+
+
+def to_degrees(geometry: Polygons, declared: str | None, given: str | None) -> tuple[Polygons, str]:
+    """The geometry in longitude and latitude, and the name of the system that it was in."""
+    try:
+        crs = pyproj.CRS(given or declared or "OGC:CRS84")
+        if not given and crs.is_engineering:  # how a GeoPackage says that it does not know
+            crs = pyproj.CRS("OGC:CRS84")
+        transformer = pyproj.Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
+    except ProjError:
+        problem = f"cannot be placed: {given!r} is not a system on the Earth" if given else "has an unknown system"
+        raise FootprintError(problem, _GIVE_CRS, key="crs") from None
+    x, y = middle = _median(geometry)
+    if crs.is_geographic and abs(x) <= 90 < abs(y) <= 180:
+        raise FootprintError(f"has coordinates like ({x:g}, {y:g}), with the latitude first", "swap them", key="path")
+    if (crs.is_geographic and (abs(x) > 360 or abs(y) > 90)) or not np.isfinite(transformer.transform(*middle)).all():
+        said = f"that do not fit {crs.name}" if given or not crs.is_geographic else "that are projected, but names no CRS for them"
+        raise FootprintError(f"has coordinates like ({x:.0f}, {y:.0f}) {said}", _GIVE_CRS, key="crs")
+    moved = shapely.transform(geometry, lambda points: _finite(np.column_stack(transformer.transform(*points.T))))
+    return moved, ":".join(crs.to_authority() or ()) or crs.name
+
+
+def _finite(points: Floats) -> Floats:
+    """A ring that is not closed cannot be built, and NaN closes none. The pole is too far away to be kept."""
+    return np.where(np.isfinite(points).all(axis=1, keepdims=True), points, (0.0, 90.0))
+
+
+def _median(geometry: Polygons) -> Floats:
+    corners = shapely.bounds(geometry)[:, :2]
+    corners = corners[np.isfinite(corners).all(axis=1)]
+    # An entry itself, and no mean of two: those may lie either side of the date line.
+    return np.asarray(np.sort(corners, axis=0)[len(corners) // 2]) if len(corners) else np.zeros(2)
+
+
+def origin_near(geometry: Polygons) -> Origin:
+    longitude, latitude = (round(round(float(degrees) / _STEP) * _STEP, 6) + 0.0 for degrees in _median(geometry))
+    return longitude - 360 * (longitude > 180), latitude, 0.0
+
+
+def to_city(geometry: Polygons, origin: Origin) -> Polygons:
+    """The geometry as the city's x and z, in whole millimetres, which hides how processors differ."""
+    longitude, latitude, height = origin
+    (centre,), (up,) = _on_the_ellipsoid(np.array([[longitude, latitude]]))
+    east = np.array([-np.sin(np.radians(longitude)), np.cos(np.radians(longitude)), 0])
+    centre, south = centre + height * up, np.cross(east, up)
+
+    def project(degrees: Floats) -> Floats:
+        points, upright = _on_the_ellipsoid(degrees)
+        away = points - centre
+        # The far side of the Earth never meets the plane, and only has to come out far away.
+        away -= upright * ((away * up).sum(axis=1) / np.maximum((upright * up).sum(axis=1), 0.01))[:, None]
+        flat = np.column_stack([(away * east).sum(axis=1), (away * south).sum(axis=1)])
+        return np.asarray(np.where((upright * up).sum(axis=1, keepdims=True) > 0.01, np.round(flat, 3), 1e9) + 0.0)
+
+    return np.asarray(shapely.transform(geometry, project))
+
+
+def _on_the_ellipsoid(degrees: Floats) -> tuple[Floats, Floats]:
+    """Earth-centred points on WGS 84, and the upright at each."""
+    longitude, latitude = np.radians(degrees).T
+    up = np.column_stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)])
+    radius = _RADIUS / np.sqrt(1 - _ECCENTRICITY_SQUARED * up[:, 2:] ** 2)
+    return up * radius * (1, 1, 1 - _ECCENTRICITY_SQUARED), up

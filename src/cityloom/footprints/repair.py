@@ -1,0 +1,67 @@
+"""Making each feature's geometry a sound polygon, or saying why it cannot be."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import GeometryType
+
+from cityloom import limits
+from cityloom.footprints.shares import Polygons
+
+Reasons = NDArray[Any]
+LEAST_AREA = 1.0
+#: In metres. A corner nearer than this to the line between its neighbours only divides a wall.
+_STRAIGHT = 0.02
+_NOT_AREAS = {
+    "is a point": (GeometryType.POINT, GeometryType.MULTIPOINT),
+    "is a line": (GeometryType.LINESTRING, GeometryType.LINEARRING, GeometryType.MULTILINESTRING),
+}
+
+
+def note(reasons: Reasons, where: NDArray[np.bool_], reason: str) -> None:
+    """Give a reason to those that have none yet."""
+    reasons[where & (reasons == "")] = reason
+
+
+def parse(binary: NDArray[Any]) -> tuple[Polygons, Reasons]:
+    """Each feature's geometry, which is None where there is a reason to skip it."""
+    geometry, reasons = shapely.from_wkb(binary, on_invalid="fix"), np.full(len(binary), "", object)
+    note(reasons, np.equal(binary, None) | shapely.is_empty(geometry), "has no geometry")  # type: ignore[call-overload]
+    note(reasons, shapely.is_missing(geometry), "has geometry that cannot be read")
+    for reason, kinds in _NOT_AREAS.items():
+        note(reasons, np.isin(shapely.get_type_id(geometry), kinds), reason)
+    corners = shapely.get_num_coordinates(geometry)
+    note(reasons, corners > limits.OUTLINE_CORNERS, f"has more than {limits.OUTLINE_CORNERS:,} corners")
+    points, owner = shapely.get_coordinates(geometry, return_index=True)
+    is_unreal = np.bincount(owner, ~(np.abs(points) < 1e12).all(axis=1), len(geometry)) > 0
+    note(reasons, is_unreal, "has coordinates that are not numbers on the Earth")
+    return np.where(reasons == "", geometry, None), reasons  # type: ignore[call-overload]
+
+
+def lowest_points(geometry: Polygons) -> NDArray[np.float64]:
+    """Each one's least third coordinate, or NaN."""
+    points, owner = shapely.get_coordinates(geometry, include_z=True, return_index=True)
+    lowest = np.full(len(geometry), np.nan)
+    np.fmin.at(lowest, owner, points[:, 2])
+    return lowest
+
+
+def repair(geometry: Polygons, reasons: Reasons) -> tuple[Polygons, NDArray[np.bool_]]:
+    """Polygons in the city's metres, the same however they were wound or begun, and which had been invalid."""
+    west, north, east, south = shapely.bounds(geometry).T
+    reach, side = np.abs([west, north, east, south]).max(axis=0), np.maximum(east - west, south - north)
+    note(reasons, reach > limits.CITY_RADIUS, f"is more than {limits.CITY_RADIUS / 1000:g} km from the origin")
+    note(reasons, side > limits.OUTLINE_METRES, f"is more than {limits.OUTLINE_METRES:,.0f} m across")
+    geometry = np.where(reasons == "", geometry, None)  # type: ignore[call-overload]
+    was_invalid = (reasons == "") & ~shapely.is_valid(geometry)
+    geometry[was_invalid] = shapely.make_valid(geometry[was_invalid], method="structure", keep_collapsed=False)
+    mixed = shapely.get_type_id(geometry) == GeometryType.GEOMETRYCOLLECTION
+    geometry[mixed] = shapely.buffer(geometry[mixed], 0)
+    geometry = shapely.normalize(geometry)
+    straightened = shapely.normalize(shapely.simplify(geometry, _STRAIGHT))
+    area = shapely.area(geometry)
+    is_faithful = (np.abs(shapely.area(straightened) - area) <= 0.002 * area) & shapely.is_valid(straightened)
+    note(reasons, ~(area >= LEAST_AREA), f"is smaller than {LEAST_AREA:g} m²")
+    return np.where(reasons == "", np.where(is_faithful, straightened, geometry), None), was_invalid  # type: ignore[call-overload]
