@@ -75,7 +75,7 @@ class Result:
         return {name for shard in self.manifest.shards for name in self._tree(shard).names}
 
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
-        """Trace a triangle of a full-detail GLB, given by the indices of its glTF node, its primitive and itself."""
+        """Trace a triangle of a shard's GLB, given by the indices of its glTF node, its primitive and itself."""
         traceable = {
             file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None
         }
