@@ -81,7 +81,7 @@ class Result:
         }
         if path not in traceable:
             hint = did_you_mean(path, list(traceable)[:1000])
-            raise InputError(Diagnostic("error", "is not one of the result's full-detail GLB files", path, hint=hint))
+            raise InputError(Diagnostic("error", "is not one of the GLB files of the result's shards", path, hint=hint))
         shard, file = traceable[path]
         tree = self._tree(shard)
         row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0)
