@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 def run_if_changed(stamp: Path, inputs: str, step: Callable[[], object]) -> None:
     """Run `step`, unless `stamp` records that it succeeded with these inputs. Concurrent callers take turns."""
     digest = hashlib.sha256(inputs.encode()).hexdigest()
-    lock = ROOT / ".tools" / "install.lock"
+    # One lock for each folder, so that installs into different ones run side by side.
+    lock = ROOT / ".tools" / f"{stamp.parent.name}.lock"
     lock.parent.mkdir(exist_ok=True)
     with lock.open("w") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
