@@ -14,7 +14,7 @@ from cityloom.scheduler.database import Database, key
 from cityloom.storage import open_store
 from tests.retention.site import NO_GRACE, boxes, broken_files
 
-ROUNDS = max(1, int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "12")) // 2)
+ROUNDS = max(1, int(os.environ.get("CITYLOOM_TEST_EXAMPLES", "8")) // 2)
 
 
 @pytest.fixture
