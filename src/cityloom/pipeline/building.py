@@ -29,10 +29,10 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     Nothing is written if it costs more than `budget`, or if its grammar fails.
     """
     _keep_freed_memory()
-    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(_write_once, store))
+    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(write_once, store))
 
 
-def _write_once(store: Store, path: str, data: bytes) -> None:
+def write_once(store: Store, path: str, data: bytes) -> None:
     if store.size(path) != len(data) or store.read(path) != data:
         store.write(path, [data])
 
