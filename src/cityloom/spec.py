@@ -231,6 +231,7 @@ class Output(Table):
     profile: Literal["portable", "web"] = "portable"
     lods: bool = True
     lights: bool = False
+    origin: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_origin)] | None = None
 
     @field_validator("profile")
     @classmethod
