@@ -76,6 +76,14 @@ def _check_area(area: list[float]) -> list[float]:
     return area
 
 
+def _check_origin(origin: list[float]) -> list[float]:
+    if len(origin) != 3 or abs(origin[0]) > 180 or abs(origin[1]) > 90 or abs(origin[2]) > 100_000:
+        raise ValueError(
+            "must be [longitude, latitude, height]: degrees within ±180 and ±90, and metres within ±100,000"
+        )
+    return origin
+
+
 def _check_data(data: dict[str, Any]) -> dict[str, Any]:
     try:
         size = len(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
