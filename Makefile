@@ -9,7 +9,8 @@ BIN := .venv/bin
 demo: venv
 	$(BIN)/cityloom generate examples/city.toml -o out
 
-test: venv tools
+test:
+	@$(MAKE) --no-print-directory --jobs=2 venv tools
 	$(BIN)/pytest -ra $(PYTEST_ARGS)
 
 lint: venv
