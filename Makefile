@@ -35,9 +35,9 @@ venv:
 	@$(PYTHON) scripts/check_python.py
 	@$(PYTHON) scripts/install_venv.py
 
-# Install the servers and validators that the tests use.
-tools: venv
-	@$(BIN)/python scripts/install_tools.py
+# Install the servers, validators and viewers that the tests use.
+tools:
+	@$(PYTHON) scripts/install_tools.py
 
 # Pin what pyproject.toml needs. Existing pins stay; empty constraints.txt first to upgrade them.
 constraints:
