@@ -1,11 +1,13 @@
-"""Installs the programs that the tests use, into ignored folders.
+"""Installs the programs that the tests use, side by side: into ignored folders, or as root with apt.
 
 What cannot be had is reported and is no failure: the tests that need it are skipped, except in CI.
 """
 
+import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from steps import ROOT, run_if_changed
 
@@ -13,6 +15,8 @@ CONDA_PREFIX = ROOT / ".tools" / "conda"
 NODE_FOLDER = ROOT / "tests" / "node"
 #: Each program's package on conda-forge.
 PROGRAMS = {"redis-server": "redis-server=8", "weed": "seaweedfs=4.18", "docker-compose": "docker-compose=5"}
+#: The programs that conda-forge lacks, and each one's package in Debian.
+DEBIAN_PROGRAMS = {"chromium": "chromium", "assimp": "assimp-utils"}
 
 
 def install_programs() -> str | None:
@@ -43,6 +47,26 @@ def install_programs() -> str | None:
     return None
 
 
+def install_debian_programs() -> str | None:
+    """Install the programs that are not on PATH. Returns what to tell the user if that cannot be done."""
+    wanted = [program for program in DEBIAN_PROGRAMS if not shutil.which(program)]
+    if not wanted:
+        return None
+    packages = [DEBIAN_PROGRAMS[program] for program in wanted]
+    remedy = f"Put {' and '.join(wanted)} on PATH (on Debian: sudo apt-get install {' '.join(packages)})"
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        return f"{remedy}."
+    print(f"Installing {' and '.join(packages)} with apt", flush=True)
+    apt = ["apt-get", "-qq", "--option", "DPkg::Lock::Timeout=120"]
+    unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    # An update fails if any one source does, which need not be the one that has these packages.
+    subprocess.run([*apt, "update"], check=False)
+    install = [*apt, "install", "--yes", "--no-remove", "--no-install-recommends", *packages]
+    if subprocess.run(install, env=unattended, stdout=subprocess.DEVNULL, check=False).returncode:
+        return f"{remedy}: apt could not install them."
+    return None
+
+
 def install_node_packages() -> str | None:
     """Install what tests/node/package.json lists. Returns what to tell the user if that cannot be done."""
 
@@ -53,12 +77,14 @@ def install_node_packages() -> str | None:
     try:
         run_if_changed(NODE_FOLDER / "node_modules" / "installed.stamp", inputs, install)
     except FileNotFoundError:
-        return "For gltf-validator and Recast, install Node.js with npm and run `make tools`."
+        return "For the validators and viewers, install Node.js with npm and run `make tools`."
     except subprocess.CalledProcessError:
-        return "For gltf-validator and Recast, get `npm ci` to pass in tests/node."
+        return "For the validators and viewers, get `npm ci` to pass in tests/node."
     return None
 
 
 if __name__ == "__main__":
-    for advice in filter(None, [install_programs(), install_node_packages()]):
+    with ThreadPoolExecutor() as pool:
+        installs = [pool.submit(step) for step in (install_programs, install_debian_programs, install_node_packages)]
+    for advice in filter(None, (install.result() for install in installs)):
         print(f"Some tests cannot run. {advice}", file=sys.stderr)
