@@ -1,52 +1,121 @@
-"""A 3D Tiles 1.1 tileset with one tile for each shard."""
+"""The 3D Tiles 1.1 tileset: a quadtree, and below it each shard's levels. docs/tiles.md describes it."""
 
 import json
-from collections.abc import Sequence
+import math
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
+from cityloom.export.globe import Origin, east_north_up
+from cityloom.layout.quadtree import Branch
+from cityloom.storage.manifest import Bounds, FileRecord, ShardRecord
 
-from cityloom.engine.primitives import Floats
-from cityloom.storage.manifest import ShardRecord
+#: Viewers refine a tile when its error covers 16 pixels, so with this they do when what it leaves out covers two.
+ERROR_SCALE = 8
+#: The error of a shard without its interior: on a screen of 1080 lines, that loads within about 60 m.
+_INTERIOR_ERROR = 1.0
+#: A tile with more than this below it in one file has its children moved to files of their own.
+_MOST_TILES = 400
+_EXTERNAL_FOLDER = "shards/shared"
 
-# In metres: what leaving out the interior counts for, so that viewers load it only from near by.
-_INTERIOR_ERROR = 0.5
+
+@dataclass(frozen=True)
+class _Tile:
+    """`bounds` are whole millimetres, so that boxes nest exactly. `content` is a path from the result's root."""
+
+    bounds: tuple[tuple[int, ...], tuple[int, ...]]
+    error: float
+    content: str | None = None
+    children: Sequence["_Tile"] = ()
+    refine: str = "REPLACE"
+    #: How many tiles it takes in its file.
+    count: int = 1
 
 
-def encode_tileset(shards: Sequence[ShardRecord]) -> bytes:
-    """The tileset of the shards that have geometry."""
-    bounds = np.array([shard.bounds for shard in shards]) if shards else np.zeros((1, 2, 3))
-    whole = np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)])
-    # Until a shard is loaded nothing stands in for it, so the error is as large as the city.
-    error = round(float(np.linalg.norm(whole[1] - whole[0])), 3)
-    children = [_tile(shard) for shard in shards]
-    root = {"boundingVolume": _volume(whole), "geometricError": error, "refine": "ADD"}
+def encode_tileset(
+    records: Sequence[ShardRecord], branches: Sequence[Branch], origin: Origin | None, store: Callable[[bytes], str]
+) -> bytes:
+    """The root tileset. `records` are the shards', and then the branches' if those have overviews.
+
+    `store` writes an external tileset among the shared files, and returns its path.
+    """
+    shards = 1 + sum(len(branch.children) - 1 for branch in branches)
+    tiles = {number: _shard(record) for number, record in enumerate(records[:shards])}
+    for number, branch in enumerate(branches, shards):
+        children = [tile for child in branch.children if (tile := tiles.pop(child))]
+        if sum(child.count for child in children) > _MOST_TILES:
+            children = [_external(child, store) for child in children]
+        overview = records[number].layer("overview") if number < len(records) else []
+        tiles[number] = _branch(overview[0] if overview else None, children) if children else None
+    (root,) = tiles.values()
+    return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin)
+
+
+def _shard(record: ShardRecord) -> _Tile | None:
+    """Each level is replaced by the next finer one, and the interior is added to the finest."""
+    inside = [_over(file, 0, []) for file in record.layer("interior") if file.bounds and not file.lod]
+    tiles = inside
+    for file in record.layer("exterior"):
+        if file.bounds and tiles is inside and inside and not file.lod:
+            tiles = [replace(_over(file, _INTERIOR_ERROR, inside), refine="ADD")]
+        elif file.bounds:
+            tiles = [_over(file, ERROR_SCALE * (file.error or 0), tiles)]
+    return tiles[0] if tiles else None
+
+
+def _branch(overview: FileRecord | None, children: list[_Tile]) -> _Tile:
+    if overview:
+        return _over(overview, ERROR_SCALE * (overview.error or 0), children)
+    tile = _over(None, 0, children)
+    return replace(tile, error=_unseen(tile))
+
+
+def _over(file: FileRecord | None, error: float, children: list[_Tile]) -> _Tile:
+    """A tile around its content and its children, with more error than any of them."""
+    boxes = [child.bounds for child in children] + ([_millimetres(file.bounds)] if file and file.bounds else [])
+    lows, highs = zip(*boxes, strict=True)
+    bounds = tuple(map(min, zip(*lows, strict=True))), tuple(map(max, zip(*highs, strict=True)))
+    error = round(max([error, *(child.error + 0.001 for child in children)]), 3)
+    return _Tile(bounds, error, file.path if file else None, children, count=1 + sum(one.count for one in children))
+
+
+def _millimetres(bounds: Bounds) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    low, high = bounds
+    return tuple(math.floor(side * 1000) - 1 for side in low), tuple(math.ceil(side * 1000) + 1 for side in high)
+
+
+def _unseen(tile: _Tile) -> float:
+    """The error of drawing nothing in a tile's place."""
+    return max(tile.error, round(ERROR_SCALE * math.dist(*tile.bounds) / 1000, 3))
+
+
+def _external(tile: _Tile, store: Callable[[bytes], str]) -> _Tile:
+    return _Tile(tile.bounds, tile.error, store(_encode(tile, _EXTERNAL_FOLDER, None))) if tile.children else tile
+
+
+def _encode(root: _Tile, folder: str, origin: Origin | None) -> bytes:
+    placed = {"transform": east_north_up(origin)} if origin else {}
     tileset = {
         "asset": {"version": "1.1"},
-        "geometricError": error,
-        "root": root | ({"children": children} if children else {}),
+        "geometricError": root.error if folder else _unseen(root),
+        "root": placed | _json(root, folder, None),
     }
     return json.dumps(tileset, separators=(",", ":")).encode()
 
 
-def _tile(shard: ShardRecord) -> dict[str, Any]:
-    """A shard's coarsest file, with each finer one below it, and its interior last."""
-    tile: dict[str, Any] = {}
-    bounds, has_interior = np.array(shard.bounds), bool(shard.layer("interior"))
-    for file in [*shard.layer("interior")[:1], *shard.layer("exterior")]:
-        finer = {"refine": "REPLACE" if file.lod else "ADD", "children": [tile]} if tile else {}
-        # Nothing measures how far a user's simpler model strays, so each level counts as a share of the shard's size.
-        error = round(
-            (file.lod or 0) * float(np.linalg.norm(bounds[1] - bounds[0])) / 100
-            + _INTERIOR_ERROR * has_interior * bool(tile),
-            3,
-        )
-        tile = {"boundingVolume": _volume(bounds), "geometricError": error, "content": {"uri": file.path}, **finer}
-    return tile
+def _json(tile: _Tile, folder: str, inherited: str | None) -> dict[str, Any]:
+    found: dict[str, Any] = {"boundingVolume": {"box": _box(*tile.bounds)}, "geometricError": tile.error}
+    if tile.refine != inherited and (tile.children or not inherited):
+        found["refine"] = tile.refine
+    if tile.content:
+        found["content"] = {"uri": posixpath.relpath(f"/{tile.content}", f"/{folder}") if folder else tile.content}
+    if tile.children:
+        found["children"] = [_json(child, folder, tile.refine) for child in tile.children]
+    return found
 
 
-def _volume(bounds: Floats) -> dict[str, list[float]]:
+def _box(low: Iterable[int], high: Iterable[int]) -> list[float]:
     """A box around glTF's coordinates, in the tileset's, where z is up and y is north."""
-    x, y, z = bounds.mean(axis=0).tolist()
-    width, height, depth = ((bounds[1] - bounds[0]) / 2 + 0.001).tolist()
-    return {"box": [x, -z, y, width, 0, 0, 0, depth, 0, 0, 0, height]}
+    (x, width), (y, height), (z, depth) = (((b + a) / 2000, (b - a) / 2000) for a, b in zip(low, high, strict=True))
+    return [x, 0 - z, y, width, 0, 0, 0, depth, 0, 0, 0, height]

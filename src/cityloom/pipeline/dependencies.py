@@ -84,7 +84,7 @@ class Dependencies:
         yield "the start shapes", (layout.origin(shard), layout.identity(shard))
         yield "the number of shards", self._plan.shards == 1  # a shard that stands alone has a larger picture
         for key, value in spec.output:
-            if key != "region_size" and (key != "lights" or LIGHT in consulted.names):
+            if key not in ("region_size", "origin") and (key != "lights" or LIGHT in consulted.names):
                 yield f"output.{key}", value
         if consulted.buildings:
             yield "[interiors]", _overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings)

@@ -9,6 +9,7 @@ import numpy as np
 from cityloom.diagnostics import merge
 from cityloom.export.preview import draw_preview, far_to_near
 from cityloom.export.tileset import encode_tileset
+from cityloom.pipeline.building import write_once
 from cityloom.pipeline.planning import Plan
 from cityloom.storage.manifest import (
     FORMAT,
@@ -20,6 +21,7 @@ from cityloom.storage.manifest import (
     ShardRecord,
     Totals,
     digest,
+    shared_path,
 )
 from cityloom.storage.store import Store, Writer
 from cityloom.version import ENGINE_VERSION
@@ -44,13 +46,20 @@ def finish(
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
     thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
     triangles = sum(record.triangles for record in drawn)
+    external: list[FileRecord] = []
+
+    def store_external(content: bytes) -> str:
+        external.append(_record(shared_path("tileset", digest([content])[1], "json"), content))
+        write_once(shards, external[-1].path, content)
+        return external[-1].path
+
     contents = {
-        TILESET: encode_tileset(drawn),
+        TILESET: encode_tileset(built, plan.branches, plan.origin, store_external),
         PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), triangles, thumbnails),
     }
     for path, content in contents.items():
         root.write(path, [content])
-    files = [_record(path, content) for path, content in contents.items()]
+    files = [_record(path, content) for path, content in contents.items()] + external
     files += [_record(path, shards.read(path)) for path in sorted({path for record in built for path in record.shared})]
     diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
     manifest = Manifest(

@@ -3,16 +3,19 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from cityloom.assets.files import Files
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.derive import Engine
 from cityloom.errors import CityloomError, InputError
+from cityloom.export.globe import Origin
 from cityloom.grammar.link import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
 from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
 from cityloom.layout import Layout, Region, lay_out, models
+from cityloom.layout.quadtree import Branch, quadtree
 from cityloom.names import folded
 from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
@@ -33,6 +36,8 @@ class Plan:
     diagnostics: list[Diagnostic]
     #: What it takes from a repository.
     reach: Reach = NOTHING
+    #: Where on Earth the city's (0, 0, 0) lies. Only the root tileset depends on it.
+    origin: Origin | None = None
 
     @property
     def pins(self) -> list[Pin]:
@@ -44,6 +49,10 @@ class Plan:
 
     def region(self, shard: int) -> Region:
         return self.layout.region(shard)
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        return quadtree([self.layout.region(shard) for shard in range(self.shards)])
 
     def to_bytes(self) -> bytes:
         """All that a build needs, but for the files."""
@@ -120,7 +129,7 @@ def _plan(spec: Spec, files: Files, reach: Reach) -> Plan:
         engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
-    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics, reach)
+    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics, reach, spec.output.origin)
 
 
 def _link(spec: Spec, only_for: str | None, reach: Reach) -> tuple[Program, Goal, list[Diagnostic]]:
