@@ -7,6 +7,7 @@ import numpy as np
 from cityloom.engine.primitives import Floats
 from cityloom.engine.tree import Numbering, ParseTree, Triples
 from cityloom.engine.values import Lanes
+from cityloom.export.binary import Binary
 from cityloom.export.color import linear
 from cityloom.export.materials import Json
 from cityloom.mesh.markers import Light
@@ -15,27 +16,33 @@ from cityloom.mesh.surface import Mesh
 
 LIGHTS = "KHR_lights_punctual"
 NODE_KEY = "cityloom_node"
+#: Gives more `extras` for the nodes that show a mesh. It is also told whether that is a model's.
+Tag = Callable[[Mesh, bool], Json]
 
 
-def encode_nodes(scene: Scene, name: str, mesh_number: Callable[[Mesh, str], int]) -> Json:
-    """The nodes and lights of a scene."""
-    nodes: list[Json] = [
-        {
-            "name": f"{name}_{number}",
-            "mesh": mesh_number(mesh, f"{name}_{number}"),
-            "translation": scene.combined.origin,
-        }
-        for number, mesh in enumerate(scene.combined.meshes)
+def leaf_nodes(meshes: list[Mesh], name: str, binary: Binary) -> list[Json]:
+    names = (f"{name}_{number}" for number in range(len(meshes)))
+    return [
+        {"name": own, "mesh": binary.add_leaves(mesh, own), "translation": binary.origin}
+        for own, mesh in zip(names, meshes, strict=True)
     ]
-    for node, group in zip(nodes, scene.tree.node_ids(np.array(scene.combined.groups, np.intp)), strict=False):
-        node["extras"] = {NODE_KEY: group}
+
+
+def encode_nodes(scene: Scene, name: str, binary: Binary, tag: Tag | None) -> Json:
+    """The nodes and lights of a scene."""
+    nodes = leaf_nodes(scene.combined.meshes, name, binary)
+    groups = scene.tree.node_ids(np.array(scene.combined.groups, np.intp))
+    for number, (node, mesh) in enumerate(zip(nodes, scene.combined.meshes, strict=True)):
+        if extras := ({NODE_KEY: groups[number]} if groups else {}) | (tag(mesh, False) if tag else {}):
+            node["extras"] = extras
     for placed, meshes in scene.copies():
-        shown = placed.model
-        numbers = [mesh_number(mesh, shown.name) for mesh in meshes]
-        for copy, scale in zip(
-            _at(scene.tree, shown.name, placed.nodes, placed.pivots, {}), placed.scales.T.tolist(), strict=True
-        ):
-            nodes += [copy | {"mesh": number, "scale": scale} for number in numbers]
+        shown, tags = placed.model.name, [tag(mesh, True) if tag else {} for mesh in meshes]
+        copies = _at(scene.tree, shown, placed.nodes, placed.pivots, {})
+        for copy, row, scale in zip(copies, placed.nodes.tolist(), placed.scales.T.tolist(), strict=True):
+            nodes += [
+                copy | {"mesh": binary.add_model(mesh, shown, row), "scale": scale, "extras": copy["extras"] | more}
+                for mesh, more in zip(meshes, tags, strict=True)
+            ]
     lights = Numbering[Light]()
     for markers in scene.markers:
         for place, node in enumerate(_at(scene.tree, markers.name, markers.nodes, markers.places, markers.extras)):
