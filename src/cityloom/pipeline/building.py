@@ -9,8 +9,10 @@ from cityloom.engine.derive import Starts, explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
+from cityloom.export.features import Buildings
 from cityloom.export.glb import encode_glb
 from cityloom.export.materials import texture_path
+from cityloom.export.profiles import Profile
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
 from cityloom.mesh.layers import INTERIOR
