@@ -47,6 +47,7 @@ def make_shard(
     tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
+    profile, buildings = Profile.of(plan.spec), Buildings(tree)
     files = []
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
