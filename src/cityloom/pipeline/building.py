@@ -51,7 +51,7 @@ def make_shard(
     files = []
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
-            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}")
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, buildings=buildings)
             about = {
                 "lod": number,
                 "triangles": level.drawn()[1],
