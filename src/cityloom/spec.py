@@ -241,13 +241,6 @@ class Output(Table):
     lights: bool = False
     origin: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_origin)] | None = None
 
-    @field_validator("profile")
-    @classmethod
-    def _not_built(cls, value: str) -> str:
-        if value == "web":
-            raise ValueError('the "web" profile is not available in this version')
-        return value
-
 
 class Spec(Table):
     """One job's whole input. A grammar is text or a repository's name: `cityloom.specfile` reads those in files."""
