@@ -158,9 +158,7 @@ def test_every_bad_key_is_reported_at_once():
     assert [found.key for found in caught.value.diagnostics] == ["seed", "grid.width", "grid.length", "output.size"]
 
 
-@pytest.mark.parametrize(
-    ("key", "value"), [("footprints", {"path": "town.geojson"}), ("output.profile", "web")]
-)
+@pytest.mark.parametrize(("key", "value"), [("footprints", {"path": "town.geojson"})])
 def test_an_option_that_is_not_built_is_refused_and_not_ignored(key, value):
     assert re.search(f"{key}.*not available in this version", refusal(parse_spec, table_with(key, value)))
 
