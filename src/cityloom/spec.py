@@ -76,6 +76,14 @@ def _check_area(area: list[float]) -> list[float]:
     return area
 
 
+def _check_origin(origin: list[float]) -> list[float]:
+    if len(origin) != 3 or abs(origin[0]) > 180 or abs(origin[1]) > 90 or abs(origin[2]) > 100_000:
+        raise ValueError(
+            "must be [longitude, latitude, height]: degrees within ±180 and ±90, and metres within ±100,000"
+        )
+    return origin
+
+
 def _check_data(data: dict[str, Any]) -> dict[str, Any]:
     try:
         size = len(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
@@ -244,13 +252,7 @@ class Output(Table):
     profile: Literal["portable", "web"] = "portable"
     lods: bool = True
     lights: bool = False
-
-    @field_validator("profile")
-    @classmethod
-    def _not_built(cls, value: str) -> str:
-        if value == "web":
-            raise ValueError('the "web" profile is not available in this version')
-        return value
+    origin: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_origin)] | None = None
 
 
 class Spec(Table):

@@ -9,8 +9,10 @@ from cityloom.engine.derive import Starts, explaining_faults
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
+from cityloom.export.features import Buildings
 from cityloom.export.glb import encode_glb
 from cityloom.export.materials import texture_path
+from cityloom.export.profiles import Profile
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
 from cityloom.mesh.layers import INTERIOR
@@ -29,10 +31,10 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     Nothing is written if it costs more than `budget`, or if its grammar fails.
     """
     _keep_freed_memory()
-    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(_write_once, store))
+    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(write_once, store))
 
 
-def _write_once(store: Store, path: str, data: bytes) -> None:
+def write_once(store: Store, path: str, data: bytes) -> None:
     if store.size(path) != len(data) or store.read(path) != data:
         store.write(path, [data])
 
@@ -45,10 +47,11 @@ def make_shard(
     tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
+    profile, buildings = Profile.of(plan.spec), Buildings(tree)
     files = []
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
-            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}")
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, buildings=buildings)
             about = {
                 "lod": number,
                 "triangles": level.drawn()[1],

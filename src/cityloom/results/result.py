@@ -75,13 +75,13 @@ class Result:
         return {name for shard in self.manifest.shards for name in self._tree(shard).names}
 
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
-        """Trace a triangle of a full-detail GLB, given by the indices of its glTF node, its primitive and itself."""
+        """Trace a triangle of a shard's GLB, given by the indices of its glTF node, its primitive and itself."""
         traceable = {
             file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None
         }
         if path not in traceable:
             hint = did_you_mean(path, list(traceable)[:1000])
-            raise InputError(Diagnostic("error", "is not one of the result's full-detail GLB files", path, hint=hint))
+            raise InputError(Diagnostic("error", "is not one of the GLB files of the result's shards", path, hint=hint))
         shard, file = traceable[path]
         tree = self._tree(shard)
         row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0)
