@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from redis.client import NEVER_DECODE
 
+from cityloom import limits
 from cityloom.accounts.refusals import ConflictError, ForbiddenError
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
@@ -20,7 +21,7 @@ from cityloom.scheduler.database import Database, key
 from cityloom.scheduler.moments import date_of, moment_of, newest
 from cityloom.scheduler.queues import PLAN_QUEUE
 from cityloom.scheduler.tasks import REGION
-from cityloom.spec import Grid, Spec
+from cityloom.spec import Footprints, Grid, Spec
 from cityloom.wire.common import Page
 from cityloom.wire.jobs import Job, JobEnergy, ListedJob, ShardMap, Shards, State, Summary
 
@@ -150,6 +151,8 @@ def summary_of(spec: Spec) -> Summary:
     subject = spec.subject
     if isinstance(subject, Grid):
         kind, size = "grid", f"{subject.width} × {subject.length} tiles"
+    elif isinstance(subject, Footprints):
+        kind, size = "footprints", subject.path[-limits.NAME_LENGTH :]
     else:
         kind, size = "object", "1 variant" if subject.count == 1 else f"{subject.count:,} variants"
     return Summary(kind=kind, goal=subject.goal, size=size, seed=spec.seed, interiors=spec.interiors.enabled)

@@ -99,6 +99,20 @@ class Pin(_Record):
     source: str = Field(description='"own" if the spec names it; otherwise "mine", "team:NAME" or "shared".')
 
 
+class FootprintSummary(_Record):
+    """What became of a file's features. `built` and `skipped` add up to their number."""
+
+    built: int
+    skipped: int
+    #: The path of the file that lists each skipped feature with its reason.
+    skipped_file: str
+    #: How many of those that were built got their height from the grammar.
+    without_height: int
+    regions: int
+    crs: str
+    origin: tuple[float, float, float]
+
+
 class Manifest(_Record):
     """A result's table of contents, written after everything that it lists."""
 
@@ -107,6 +121,7 @@ class Manifest(_Record):
     spec: dict[str, Any]
     #: None where no repository took part.
     grammars: list[Pin] | None = None
+    footprints: FootprintSummary | None = None
     totals: Totals
     #: How many shards this run built for each reason.
     rebuilt: dict[str, int] = {}

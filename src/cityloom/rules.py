@@ -115,6 +115,17 @@ class Shape(Protocol):
     def has_outline(self) -> bool:
         """Whether its plan or its front is a polygon that does not fill its box, as most footprints are."""
 
+    @property
+    def wants_interior(self) -> bool:
+        """Whether the spec asks for an interior where this shape stands."""
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether a neighbouring footprint stands against any part of this wall, or of a solid's front."""
+
+    def tag(self, name: str, default: _Param) -> _Param:
+        """A property of the footprint under this shape, as the same kind of value as `default`, or else that."""
+
     # Adding to the parse tree
 
     def goal(self, name: str, /, **attributes: object) -> None:

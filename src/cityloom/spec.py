@@ -269,18 +269,12 @@ class Spec(Table):
     max_energy: Annotated[int, Field(ge=1, le=2**53), _NOT_A_FLAG] | None = None
     grid: Grid | None = None
     object: Object | None = None
+    footprints: Footprints | None = None
     models: Models | None = None
     attach: Annotated[list[Attachment], Field(max_length=limits.ATTACHMENTS)] = []
     params: Annotated[dict[Name, ParamValue], Field(max_length=limits.PARAMS)] = {}
     interiors: Interiors = Field(default_factory=Interiors)
     output: Output = Field(default_factory=Output)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _not_built(cls, table: Any) -> Any:
-        if isinstance(table, dict) and "footprints" in table:
-            raise KeyedError("footprints", "footprints are not available in this version")
-        return table
 
     @field_validator("grammars")
     @classmethod
@@ -293,8 +287,8 @@ class Spec(Table):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.grid is None) == (self.object is None):
-            raise KeyedError("grid", "a spec needs exactly one of [grid] and [object]")
+        if [self.grid, self.object, self.footprints].count(None) != 2:
+            raise KeyedError("grid", "a spec needs exactly one of [grid], [object] and [footprints]")
         if self.models and self.models.plain:
             if self.grid is None or self.grid.goal.casefold() != "tile":
                 raise KeyedError("models.plain", 'tile models need a [grid] whose goal is "Tile"')
@@ -302,6 +296,10 @@ class Spec(Table):
                 raise KeyedError("models.corner", "edge and corner models can only close a grid of at least 2 × 2")
             if 2 * self.models.margin >= self.grid.tile_size:
                 raise KeyedError("models.margin", "must be less than half of grid.tile_size")
+        if self.footprints:
+            if self.output.region_size < 1:
+                raise KeyedError("output.region_size", "must be at least 1 for footprints")
+            return self
         (columns, rows), side = self.lattice, self.region_side
         shards, starts = -(-columns // side) * -(-rows // side), min(side, columns) * min(side, rows)
         if shards > limits.SHARDS:
@@ -319,9 +317,9 @@ class Spec(Table):
         return [entry for entry in self.grammars if isinstance(entry, Grammar)]
 
     @property
-    def subject(self) -> Grid | Object:
+    def subject(self) -> Grid | Object | Footprints:
         """What is to be generated."""
-        subject = self.grid or self.object
+        subject = self.grid or self.object or self.footprints
         assert subject is not None
         return subject
 
@@ -329,18 +327,19 @@ class Spec(Table):
     def lattice(self) -> tuple[int, int]:
         """The columns and rows of tiles or variants."""
         subject = self.subject
+        assert not isinstance(subject, Footprints)
         return (subject.width, subject.length) if isinstance(subject, Grid) else subject.lattice
 
     @property
     def spacing(self) -> float:
         subject = self.subject
+        assert not isinstance(subject, Footprints)
         return subject.tile_size if isinstance(subject, Grid) else subject.spacing
 
     @property
     def extent(self) -> float:
         """The longest side of a start shape."""
-        subject = self.subject
-        return subject.tile_size if isinstance(subject, Grid) else max(subject.size)
+        return self.grid.tile_size if self.grid else max(self.object.size) if self.object else limits.OUTLINE_METRES
 
     @property
     def region_side(self) -> int:

@@ -1,4 +1,4 @@
-"""The files that a job may read: its models and images."""
+"""The files that a job may read: its models, images and footprints."""
 
 import hashlib
 import posixpath
@@ -46,6 +46,20 @@ class Files:
         self.digests.setdefault(self.grammar, {})[relative] = hashlib.sha256(data).hexdigest()
         return data
 
+    def whole(self, name: str, most_bytes: int, scratch: Path) -> Path:
+        """Where a file is that the spec itself names, and that may be too large to hold. It may be anywhere."""
+        if self.folder is None:
+            raise AssetError(f"{name!r} cannot be read: no files came with this job")
+        try:
+            self.note(path := self.folder / Path(name.replace("\\", "/")).expanduser())
+            check_size(name, path.stat().st_size, most_bytes)
+            if not path.is_file():
+                raise AssetError(f"{name!r} is not a file")
+            path.open("rb").close()
+        except (OSError, ValueError, RuntimeError) as error:
+            raise AssetError(f"{name!r} cannot be read: {getattr(error, 'strerror', error)}") from None
+        return path
+
     def _load(self, relative: str, name: str) -> bytes:
         """The file at a normalised path. `name` is its spelling in messages."""
         if self.folder is None:
@@ -63,9 +77,9 @@ class Files:
             raise AssetError(f"{name!r} cannot be read: {getattr(error, 'strerror', error)}") from None
 
 
-def check_size(name: str, size: int) -> None:
-    if size > limits.ASSET_BYTES:
-        raise AssetError(f"{name!r} is larger than the limit of {limits.ASSET_BYTES:,} bytes")
+def check_size(name: str, size: int, most: int | None = None) -> None:
+    if size > (most := most or limits.ASSET_BYTES):
+        raise AssetError(f"{name!r} is larger than the limit of {most:,} bytes")
 
 
 def _outside(name: str) -> AssetError:

@@ -10,6 +10,7 @@ from cityloom.client.calls import Calls, parse
 from cityloom.client.session import PassingError
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
+from cityloom.references import is_file_name
 from cityloom.spec import MODELS_GRAMMAR, Grammar, Spec
 from cityloom.specerrors import parse_spec
 from cityloom.specfile import load_spec
@@ -43,10 +44,14 @@ class UploadCalls(Calls):
 
             readers.append(models_grammar(spec.models))
         tables = self._upload_files_of(readers, spec.params, folder)
-        if not tables:
+        if not tables and not spec.footprints:
             return spec
         table = spec.model_dump()
         table["files"] = tables.get(MODELS_GRAMMAR)
+        if spec.footprints:
+            path = folder / Path(spec.footprints.path.replace("\\", "/")).expanduser()
+            table["footprints"]["path"] = name = path.name if is_file_name(path.name) else "footprints"
+            table["files"] = (table["files"] or {}) | {name: self.upload(path)}
         for entry in table["grammars"]:
             if not isinstance(entry, str):
                 entry["files"] = tables.get(entry["name"], entry["files"])

@@ -24,6 +24,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation
+from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.tree import ParseTree, TreeBuilder, Triples
 from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Value, groups
@@ -48,6 +49,7 @@ class Starts:
     axes: Axes | None = None
     #: Each one's plan as a shapely polygon, in x and z along its axes from its origin. None stands for its box.
     outlines: NDArray[Any] | None = None
+    surroundings: Surroundings | None = None
 
 
 class Engine:
@@ -87,7 +89,7 @@ class Engine:
     ) -> tuple[ParseTree, list[Diagnostic]]:
         """The parse tree, and the warnings and notes that were raised on the way. `usage` is filled in."""
         run, count = self._begin(meter, starts.ids, starts.origins, seed), len(starts.ids)
-        run.usage = usage or run.usage
+        run.usage, run.surroundings = usage or run.usage, starts.surroundings
         with explaining_faults(meter):
             lineage = {"parent": -1, "start": np.arange(count), "depth": 0}
             roots = add_nodes(

@@ -19,6 +19,7 @@ from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch, GoalQueue
+from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.tree import TreeBuilder
 from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Lanes, Value
@@ -45,6 +46,7 @@ class Derivation:
     tree: TreeBuilder
     interiors: Interiors
     seed: int = 0
+    surroundings: Surroundings | None = None
     plans: PlanBook | None = None
     queue: GoalQueue = field(default_factory=GoalQueue)
     usage: Usage = field(default_factory=Usage)

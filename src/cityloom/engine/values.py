@@ -190,6 +190,15 @@ def pick(index: Column, options: Sequence[Value]) -> Value:
     return merge(len(codes), [(lanes, take(options[code], lanes)) for code, lanes in groups(codes)])
 
 
+def from_each(items: Sequence[Value]) -> Value:
+    """A value from one plain item for each lane: all numbers, all flags or all strings."""
+    if not isinstance(items[0], str):
+        return np.array(items, bool if isinstance(items[0], bool) else np.float64)
+    numbers: dict[str, int] = {}
+    codes = np.array([numbers.setdefault(item, len(numbers)) for item in items], np.intp)
+    return cases(codes, list(numbers))
+
+
 def width(value: Value) -> int:
     """How many columns a value is made of, at most: what it costs to keep or to take."""
     if type(value) is Cases:

@@ -4,6 +4,8 @@ A point goes straight up or down to that plane, so through the tileset's transfo
 latitude again, however far it is from the origin.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyproj
 import shapely
@@ -13,7 +15,7 @@ from cityloom.engine.primitives import Floats
 from cityloom.footprints.errors import FootprintError
 from cityloom.footprints.shares import Polygons
 
-Origin = tuple[float, float, float]
+Origin = Sequence[float]
 #: An origin that the spec does not give is a multiple of this many degrees, so that edits leave it where it is.
 _STEP = 0.05
 _RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
@@ -34,7 +36,11 @@ def to_degrees(geometry: Polygons, declared: str | None, given: str | None) -> t
     if crs.is_geographic and abs(x) <= 90 < abs(y) <= 180:
         raise FootprintError(f"has coordinates like ({x:g}, {y:g}), with the latitude first", "swap them", key="path")
     if (crs.is_geographic and (abs(x) > 360 or abs(y) > 90)) or not np.isfinite(transformer.transform(*middle)).all():
-        said = f"that do not fit {crs.name}" if given or not crs.is_geographic else "that are projected, but names no CRS for them"
+        said = (
+            f"that do not fit {crs.name}"
+            if given or not crs.is_geographic
+            else "that are projected, but names no CRS for them"
+        )
         raise FootprintError(f"has coordinates like ({x:.0f}, {y:.0f}) {said}", _GIVE_CRS, key="crs")
     moved = shapely.transform(geometry, lambda points: _finite(np.column_stack(transformer.transform(*points.T))))
     return moved, ":".join(crs.to_authority() or ()) or crs.name

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import numpy as np
 import shapely
 
-from cityloom.footprints.properties import Tags, as_text
+from cityloom.footprints.properties import Tags
 from cityloom.footprints.shares import Polygons
 
 PREFIX = "footprint_"
@@ -30,7 +30,7 @@ def start_ids(source_ids: Sequence[str], outlines: Sequence[str], tags: Sequence
     ids = [PREFIX + (quote(one, "/") if len(one) <= _LONGEST else _digest(one.encode())) for one in source_ids]
 
     def properties(row: int) -> str:
-        return _digest(repr([(key, as_text(value)) for key, value in tags[row].items()]).encode())
+        return _digest(repr(tags[row]).encode())
 
     differences: tuple[Callable[[int], str], ...] = (outlines.__getitem__, properties)
     for difference in differences:

@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 
 from cityloom import limits
-from cityloom.footprints.measures import measure
+from cityloom.measures import measure
+from cityloom.names import look_up_tag, plain_key
 
-Tags = dict[str, object]
+#: Values are text, so that they read the same whatever type an edit elsewhere gives their column.
+Tags = dict[str, str]
 _NESTED = ("tags", "other_tags", "all_tags")
 _HSTORE = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')
+_WHOLE = re.compile(r"-?[0-9]+\.0")
 _HEIGHTS = ("height", "building_height", "est_height", "render_height")
 _STOREYS = ("building_levels", "levels", "num_floors", "floors", "storeys", "stories", "building_l")
 _USES = {
@@ -39,7 +42,9 @@ _ROOFS = {
     "dome": "dome onion spherical",
     "shed": "skillion shed lean_to",
 }
-_USE_OF, _ROOF_OF = ({word: kind for kind, words in table.items() for word in words.split()} for table in (_USES, _ROOFS))
+_USE_OF, _ROOF_OF = (
+    {word: kind for kind, words in table.items() for word in words.split()} for table in (_USES, _ROOFS)
+)
 
 
 class Described(NamedTuple):
@@ -55,12 +60,6 @@ class Described(NamedTuple):
     roof_color: str
 
 
-@lru_cache(maxsize=4096)
-def plain_key(name: str) -> str:
-    """What is left of "Building:Levels", "building_levels" and "building levels" alike."""
-    return re.sub(r"[\s:_.-]+", "_", name.strip().casefold())
-
-
 def tags_of(columns: Mapping[str, NDArray[Any]], count: int) -> list[Tags]:
     """Each feature's properties that have a value, with those that were nested under `tags` among them."""
     tags: list[Tags] = [{} for _ in range(count)]
@@ -68,7 +67,9 @@ def tags_of(columns: Mapping[str, NDArray[Any]], count: int) -> list[Tags]:
     for name in sorted(columns, key=lambda name: (plain_key(name) not in _NESTED, name)):
         column = columns[name]
         rows = _with_values(column)
-        for row, value in zip(rows.tolist(), column[rows].tolist(), strict=True):
+        for row, value in zip(
+            rows.tolist(), column[rows] if column.dtype == np.float32 else column[rows].tolist(), strict=True
+        ):
             pairs = _nested(value) if plain_key(name) in _NESTED else None
             for key, given in pairs or ((name, value),):
                 if (kept := _tidy(given)) is not None:
@@ -98,50 +99,34 @@ def _text(text: str) -> str:
     return text.strip()[: limits.TEXT_LENGTH].encode(errors="replace").decode()
 
 
-def _tidy(value: object) -> object:
-    """Text, a flag, a number, or None for an empty value. A number reads the same whatever its column's type."""
+def _tidy(value: object) -> str | None:
+    """A value as text, or None if it is empty. The parts of a list have ";" between them, as OpenStreetMap's do."""
     if isinstance(value, np.ndarray | list):
-        return _tidy(";".join(as_text(item) for item in map(_tidy, list(value)) if item is not None))
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, dict):
+        value = ";".join(filter(None, map(_tidy, list(value))))
+    elif isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False, sort_keys=True)
-    if isinstance(value, str):
-        return _text(value) or None
-    if isinstance(value, bool):
-        return value
-    if isinstance(value, int):
-        return value if abs(value) < 2**63 else _text(str(value))
-    if isinstance(value, float) and np.isfinite(value):
-        return int(value) if value.is_integer() and abs(value) < 2**63 else value
-    return None
+    elif isinstance(value, bool | np.bool_):
+        value = str(value).lower()
+    elif value is None or value != value:
+        return None
+    text = _text(str(value))
+    return (text.removesuffix(".0") if _WHOLE.fullmatch(text) else text) or None
 
 
-def as_text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def look_up(tags: Tags, name: str) -> object:
-    """A property by its exact name, or else in any letter case and punctuation."""
-    if name in tags:
-        return tags[name]
-    return next((value for key, value in tags.items() if plain_key(key) == plain_key(name)), None)
-
-
-def describe(tags: Tags, column: str | None, unit: float, storey_height: float) -> tuple[Described, object]:
+def describe(tags: Tags, column: str | None, unit: float, storey_height: float) -> tuple[Described, str | None]:
     """Also returns a height or a number of storeys that was given and could not be used, if nothing else could be."""
     plain = {plain_key(key): value for key, value in reversed(tags.items())}
 
-    def given(*names: str) -> Iterator[object]:
+    def given(*names: str) -> Iterator[str]:
         return (plain[name] for name in names if name in plain)
 
-    def first(values: Iterator[object], most: float, scale: float = 1.0) -> float:
+    def first(values: Iterator[str], most: float, scale: float = 1.0) -> float:
         return next((round(found, 3) for value in values if 0 < (found := measure(value, scale) or 0) <= most), 0.0)
 
     def word(table: dict[str, str], *names: str) -> str:
-        return next((table[key] for value in given(*names) if (key := plain_key(as_text(value))) in table), "")
+        return next((table[key] for value in given(*names) if (key := plain_key(value)) in table), "")
 
-    named = [] if column is None or (own := look_up(tags, column)) is None else [own]
+    named = [] if column is None or (own := look_up_tag(tags, column)) is None else [own]
     most_storeys = limits.BUILDING_HEIGHT / storey_height
     levels, roof_height = first(given(*_STOREYS), most_storeys), first(given("roof_height"), limits.BUILDING_HEIGHT)
     height = first(iter(named), limits.BUILDING_HEIGHT, unit) or first(given(*_HEIGHTS), limits.BUILDING_HEIGHT)
@@ -155,14 +140,16 @@ def describe(tags: Tags, column: str | None, unit: float, storey_height: float) 
         building_use=word(_USE_OF, "building", "building_use", "class", "subtype", "use", "building_part"),
         roof_shape=word(_ROOF_OF, "roof_shape", "building_roof_shape"),
         roof_height=roof_height,
-        wall_color=_color(given("building_colour", "building_color", "facade_color", "facade_colour", "colour", "color")),
+        wall_color=_color(
+            given("building_colour", "building_color", "facade_color", "facade_colour", "colour", "color")
+        ),
         roof_color=_color(given("roof_colour", "roof_color", "building_roof_colour")),
     )
     return described, None if height else next(iter([*named, *given(*_HEIGHTS, *_STOREYS)]), None)
 
 
-def _color(values: Iterator[object]) -> str:
-    return next(filter(None, (_parse_color(as_text(value)[:100]) for value in values)), "")
+def _color(values: Iterator[str]) -> str:
+    return next(filter(None, (_parse_color(value[:100]) for value in values)), "")
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,7 @@ class Building:
     #: For each stretch against a neighbour: x and z of both ends, and the neighbour's bottom and top.
     shared: list[list[float]]
     attributes: dict[str, Any]
-    tags: dict[str, object]
+    tags: dict[str, str]
 
     @classmethod
     def decode(cls, data: bytes) -> list[Self]:

@@ -104,7 +104,13 @@ def _geojson_entries(path: Path, head: bytes) -> list[object]:
     """What `features` holds, each feature as its id. GDAL loses some ids, and makes others up."""
 
     def shrink(table: dict[str, Any]) -> object:
-        return _Feature(table.get("id")) if table.get("type") == "Feature" and "geometry" in table else table if "coordinates" not in table else None
+        return (
+            _Feature(table.get("id"))
+            if table.get("type") == "Feature" and "geometry" in table
+            else table
+            if "coordinates" not in table
+            else None
+        )
 
     if head.startswith(b"\x00\x00\x27\x0a"):
         raise FootprintError("is one part of a Shapefile", "zip it with its .shx, .dbf and .prj, and name the zip")

@@ -8,30 +8,35 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from cityloom import limits
+from cityloom.assets.files import AssetError, Files
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import CityloomError, InputError
 from cityloom.footprints.errors import WANTED_THE_NETWORK
 from cityloom.footprints.shares import Building
-from cityloom.spec import Footprints
+from cityloom.spec import Footprints, Spec
+from cityloom.storage.folder import FolderStore
 from cityloom.storage.store import Store
 
 SHARES, SKIPPED, ANSWER = "shares", "skipped.json", "answer.json"
+_STOREY_HEIGHT = 3.0
 
 
-class Request(BaseModel):
+class Request(BaseModel, defer_build=True):
     """`path` is where the file really is."""
 
     path: str
     footprints: Footprints
-    origin: tuple[float, float, float] | None
+    origin: Sequence[float] | None
     region_size: float
     storey_height: float
 
@@ -46,7 +51,7 @@ class Share(NamedTuple):
     digest: str
 
 
-class Index(BaseModel):
+class Index(BaseModel, defer_build=True):
     origin: tuple[float, float, float]
     crs: str
     built: int
@@ -82,6 +87,8 @@ class Survey:
 
     index: Index
     files: Store
+    #: The folder of those files, if it lasts only as long as this does.
+    scratch: TemporaryDirectory[str] | None = None
 
     def buildings(self, share: Share) -> list[Building]:
         data = bytearray()
@@ -93,20 +100,49 @@ class Survey:
         return Building.decode(bytes(data[: share.length]))
 
 
-def read_index(request: Request, folder: Path) -> Index:
-    """Read a file, and leave SHARES and SKIPPED in an empty folder."""
+def take_survey(spec: Spec, files: Files) -> Survey:
+    """Read the file that a spec's `[footprints]` names."""
+    assert spec.footprints is not None
+    scratch, storey = TemporaryDirectory(prefix="cityloom-"), spec.params.get("storey_height")
+    with ExitStack() as failing, TemporaryDirectory(dir=scratch.name) as reading:
+        failing.callback(scratch.cleanup)
+        try:
+            path = files.whole(spec.footprints.path, limits.FOOTPRINT_BYTES, Path(reading))
+        except AssetError as error:
+            raise InputError(
+                Diagnostic("error", error.args[0], key="footprints.path", hint="".join(error.args[1:]))
+            ) from None
+        request = Request(
+            path=str(path),
+            footprints=spec.footprints,
+            origin=spec.output.origin,
+            region_size=spec.output.region_size,
+            storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
+        )
+        index = _read_index(request, Path(reading))
+        for name in (SHARES, SKIPPED):
+            Path(reading, name).rename(Path(scratch.name, name))
+        failing.pop_all()
+    return Survey(index, FolderStore(Path(scratch.name)), scratch)
+
+
+def _read_index(request: Request, folder: Path) -> Index:
     environment = os.environ | {"PROJ_NETWORK": "OFF", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", "cityloom.footprints.surveying", str(folder)]
     child = subprocess.run(command, input=request.model_dump_json().encode(), capture_output=True, env=environment)
     name = request.footprints.path
     if child.returncode == WANTED_THE_NETWORK:
         hint = 'remove the link, and name its system as in crs = "EPSG:25832"'
-        raise InputError(Diagnostic("error", f"{name!r} refers to a URL, which is never opened", key="footprints.path", hint=hint))
+        raise InputError(
+            Diagnostic("error", f"{name!r} refers to a URL, which is never opened", key="footprints.path", hint=hint)
+        )
     if child.returncode:
         cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {child.returncode}"
         raise CityloomError(f"reading {name!r} failed: {cause}")
     answer = json.loads((folder / ANSWER).read_text())
     if error := answer.get("error"):
         place = f"{name!r}, at line {error['line']}," if error["line"] else repr(name)
-        raise InputError(Diagnostic("error", f"{place} {error['message']}", key=f"footprints.{error['key']}", hint=error["hint"]))
+        raise InputError(
+            Diagnostic("error", f"{place} {error['message']}", key=f"footprints.{error['key']}", hint=error["hint"])
+        )
     return Index.model_validate(answer["index"])

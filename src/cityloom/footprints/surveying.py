@@ -18,10 +18,11 @@ from cityloom.engine.primitives import Floats
 from cityloom.engine.values import Lanes
 from cityloom.footprints import geography, identity, neighbours, repair, shares, source
 from cityloom.footprints.errors import FootprintError
-from cityloom.footprints.measures import FOOT, measure
-from cityloom.footprints.properties import Described, Tags, as_text, describe, look_up, plain_key, tags_of
+from cityloom.footprints.properties import Described, Tags, describe, tags_of
 from cityloom.footprints.shares import Building, Polygons
 from cityloom.footprints.survey import ANSWER, SHARES, SKIPPED, Index, Request, Share
+from cityloom.measures import FOOT, measure
+from cityloom.names import look_up_tag, plain_key
 
 #: As `elevation`, it stands for the lowest third coordinate, unless a column has this name.
 _THIRD_COORDINATE = "z"
@@ -70,12 +71,19 @@ def survey(request: Request, folder: Path) -> Index:
     (folder / SKIPPED).write_text(json.dumps({"format": shares.FORMAT, "skipped": skipped}))
 
     unit = FOOT if options.height_unit == "ft" else 1.0
-    described, unusable = zip(*(describe(tags[row], options.height, unit, request.storey_height) for row in rows), strict=True)
+    described, unusable = zip(
+        *(describe(tags[row], options.height, unit, request.storey_height) for row in rows), strict=True
+    )
     ground = np.round(np.nan_to_num(elevation[rows] - origin[2]), 3) + 0.0
     buildings = _Kept(
-        [one for one, _ in kept], [source_ids[row] for row in rows], outlines[rows], list(described), ground, [tags[row] for row in rows]
+        [one for one, _ in kept],
+        [source_ids[row] for row in rows],
+        outlines[rows],
+        list(described),
+        ground,
+        [tags[row] for row in rows],
     )
-    unread = [(source_ids[row], as_text(value)) for row, value in zip(rows, unusable, strict=True) if value is not None]
+    unread = [(source_ids[row], value) for row, value in zip(rows, unusable, strict=True) if value is not None]
     return Index(
         origin=origin,
         crs=crs,
@@ -102,8 +110,8 @@ def _check_columns(request: Request, tags: list[Tags]) -> None:
 
 
 def _source_id(column: str | None, tags: Tags, own: object, outline: str) -> str:
-    given = (column and look_up(tags, column), own if isinstance(own, str | int) else None, look_up(tags, "id"))
-    texts = (as_text(value).strip()[: limits.TEXT_LENGTH] for value in given if value is not None)
+    given = (column and look_up_tag(tags, column), own if isinstance(own, str | int) else None, look_up_tag(tags, "id"))
+    texts = (str(value).strip()[: limits.TEXT_LENGTH] for value in given if value is not None)
     return next(filter(None, texts), outline).encode(errors="replace").decode()
 
 
@@ -111,7 +119,7 @@ def _elevations(column: str | None, tags: list[Tags], geometry: Polygons) -> Flo
     """Each one's ground above the ellipsoid, or NaN."""
     if column is None:
         return np.full(len(tags), np.nan)
-    found = np.array([measure(look_up(one, column)) for one in tags], np.float64)
+    found = np.array([measure(look_up_tag(one, column) or "") for one in tags], np.float64)
     if plain_key(column) == _THIRD_COORDINATE and np.isnan(found).all():
         found = repair.lowest_points(geometry)
     return np.where(np.abs(found) <= _MOST_ELEVATION, found, np.nan)

@@ -277,6 +277,8 @@ class ExpressionChecker(ABC):
                 self.report(node, "rule() is a decorator", 'write @rule("Goal") above a function')
             case "param":
                 return self._param(node, bound["name"], bound["default"])
+            case "tag":
+                return Type(bound["default"].kind) if bound["default"].kind is not Kind.NONE else kinds.ANY
             case "choice":
                 return join(bound["options"].item)
             case "split":

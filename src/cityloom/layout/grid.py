@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.engine.derive import Starts
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.values import Lanes, pick
-from cityloom.layout.lattice import Layout
+from cityloom.layout.lattice import Lattice
 from cityloom.rules import Vector
 from cityloom.spec import Grid, Spec
 
@@ -15,7 +15,7 @@ from cityloom.spec import Grid, Spec
 _KINDS = ("south_west", "south", "south_east", "west", "plain", "east", "north_west", "north", "north_east")
 
 
-class GridLayout(Layout):
+class GridLayout(Lattice):
     def __init__(self, spec: Spec, grid: Grid) -> None:
         super().__init__(spec, grid.width * grid.length)
         self._grid = grid

@@ -1,6 +1,6 @@
 """Start shapes in rows and columns, cut into square regions."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from cityloom.engine.derive import Starts
 from cityloom.engine.values import Lanes
+from cityloom.layout.base import Layout, Region
 from cityloom.spec import Spec
 
-Region = tuple[int, int]
 
-
-class Layout(ABC):
-    """Cells and shards are both numbered row by row, from the south-west. Only the last row can be short."""
+class Lattice(Layout):
+    """Cells are numbered row by row too. Only the last row can be short."""
 
     def __init__(self, spec: Spec, cells: int) -> None:
         (self._columns, rows), self._cells = spec.lattice, cells
@@ -45,7 +44,6 @@ class Layout(ABC):
         return shard % self._across, shard // self._across
 
     def origin(self, shard: int) -> tuple[float, float, float]:
-        """The region's south-west corner, to which its vertices are local."""
         column, row = self.region(shard)
         return column * self._side * self._spacing, 0.0, 0.0 - row * self._side * self._spacing
 
@@ -57,16 +55,13 @@ class Layout(ABC):
         return self.numbered(np.array([cell for row in self._rows(shard) for cell in row]))
 
     def identity(self, shard: int) -> object:
-        """A value that changes whenever a shard's start shapes do."""
         return self.starts(shard)
 
     def shard_of_each(self) -> Lanes:
-        """Each cell's shard."""
         rows, columns = np.divmod(np.arange(self._cells), self._columns)
         return np.asarray(rows // self._side * self._across + columns // self._side)
 
     def reaching(self, area: Sequence[float] | None) -> NDArray[np.bool_]:
-        """Which cells reach into [x_min, z_min, x_max, z_max]. None do where there is no area."""
         if area is None:
             return np.zeros(self._cells, bool)
         rows, columns = np.divmod(np.arange(self._cells), self._columns)

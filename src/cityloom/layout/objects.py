@@ -7,12 +7,12 @@ import numpy as np
 from cityloom.engine.derive import Starts
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.values import Lanes
-from cityloom.layout.lattice import Layout
+from cityloom.layout.lattice import Lattice
 from cityloom.rules import Vector
 from cityloom.spec import Object, Spec
 
 
-class ObjectLayout(Layout):
+class ObjectLayout(Lattice):
     """The first variant's pivot is the city's origin. A variant's look follows from its number alone."""
 
     def __init__(self, spec: Spec, subject: Object) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from cityloom.diagnostics import merge
 from cityloom.export.preview import draw_preview, far_to_near
 from cityloom.export.tileset import encode_tileset
+from cityloom.footprints.survey import SKIPPED, Survey
 from cityloom.pipeline.building import write_once
 from cityloom.pipeline.planning import Plan
 from cityloom.storage.manifest import (
@@ -17,6 +18,7 @@ from cityloom.storage.manifest import (
     PREVIEW,
     TILESET,
     FileRecord,
+    FootprintSummary,
     Manifest,
     ShardRecord,
     Totals,
@@ -61,12 +63,14 @@ def finish(
         root.write(path, [content])
     files = [_record(path, content) for path, content in contents.items()] + external
     files += [_record(path, shards.read(path)) for path in sorted({path for record in built for path in record.shared})]
+    footprints = _store_skipped(plan.survey, shards, files) if plan.survey else None
     diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
     manifest = Manifest(
         format=FORMAT,
         engine=ENGINE_VERSION,
         spec=plan.spec.model_dump(mode="json", exclude_none=True),
         grammars=plan.pins or None,
+        footprints=footprints,
         totals=Totals.of(built, files),
         rebuilt=dict(sorted(rebuilt.items(), key=lambda entry: (-entry[1], entry[0]))),
         shards=built,
@@ -75,6 +79,21 @@ def finish(
     )
     root.write(MANIFEST, [manifest.to_bytes()])
     return manifest
+
+
+def _store_skipped(survey: Survey, shards: Store, files: list[FileRecord]) -> FootprintSummary:
+    content, index = survey.files.read(SKIPPED), survey.index
+    files.append(_record(shared_path("skipped", digest([content])[1], "json"), content))
+    write_once(shards, files[-1].path, content)
+    return FootprintSummary(
+        built=index.built,
+        skipped=sum(index.skipped.values()),
+        skipped_file=files[-1].path,
+        without_height=index.without_height,
+        regions=len(index.shares),
+        crs=index.crs,
+        origin=index.origin,
+    )
 
 
 def _record(path: str, content: bytes) -> FileRecord:

@@ -11,6 +11,7 @@ from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.derive import Engine
 from cityloom.errors import CityloomError, InputError
 from cityloom.export.globe import Origin
+from cityloom.footprints.survey import Index, Survey, take_survey
 from cityloom.grammar.link import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
 from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
@@ -20,6 +21,7 @@ from cityloom.names import folded
 from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import Pin
+from cityloom.storage.store import Store
 
 FORMAT = 1
 
@@ -38,6 +40,7 @@ class Plan:
     reach: Reach = NOTHING
     #: Where on Earth the city's (0, 0, 0) lies. Only the root tileset depends on it.
     origin: Origin | None = None
+    survey: Survey | None = None
 
     @property
     def pins(self) -> list[Pin]:
@@ -57,15 +60,18 @@ class Plan:
     def to_bytes(self) -> bytes:
         """All that a build needs, but for the files."""
         spec = self.spec.model_dump(mode="json")
-        return json.dumps({"format": FORMAT, "spec": spec, "reach": asdict(self.reach)}).encode()
+        survey = self.survey.index.model_dump() if self.survey else None
+        return json.dumps({"format": FORMAT, "spec": spec, "reach": asdict(self.reach), "survey": survey}).encode()
 
     @staticmethod
-    def from_bytes(data: bytes, files: Files | None = None) -> "Plan":
+    def from_bytes(data: bytes, files: Files | None = None, surveyed: Store | None = None) -> "Plan":
+        """`surveyed` holds the files of its survey, if it has one."""
         spec, reach = read_plan(data)
-        return plan(spec, files, reach)
+        index = json.loads(data).get("survey")
+        return plan(spec, files, reach, Survey(Index(**index), surveyed) if index and surveyed else None)
 
-    def __reduce__(self) -> tuple[Callable[[bytes, Files], "Plan"], tuple[bytes, Files]]:
-        return Plan.from_bytes, (self.to_bytes(), self.files)
+    def __reduce__(self) -> tuple[Callable[..., "Plan"], tuple[bytes, Files, Store | None]]:
+        return Plan.from_bytes, (self.to_bytes(), self.files, self.survey.files if self.survey else None)
 
 
 def read_plan(data: bytes) -> tuple[Spec, Reach]:
@@ -94,12 +100,15 @@ def implied_grammars(spec: Spec) -> list[Grammar]:
     return [models.models_grammar(spec.models)] if spec.models else []
 
 
-def plan(spec: Spec, files: Files | None = None, reach: Reach | None = None) -> Plan:
-    """Compile a spec's grammars, read their models and images from `files`, and lay out the regions."""
+def plan(spec: Spec, files: Files | None = None, reach: Reach | None = None, survey: Survey | None = None) -> Plan:
+    """Compile a spec's grammars, read their models and images from `files`, and lay out the regions.
+
+    Footprints are read from `files` too, unless they have a `survey` already.
+    """
     if reach is None and (problems := list(_needing_a_service(spec))):
         raise InputError(*problems)
     try:
-        return _plan(spec, files or Files(), reach or NOTHING)
+        return _plan(spec, files or Files(), reach or NOTHING, survey)
     except InputError as error:
         raise InputError(*map(in_the_spec, error.diagnostics)) from None
 
@@ -119,7 +128,7 @@ def _has_library(spec: Spec) -> bool:
     return spec.restrict is None or "library" in spec.restrict
 
 
-def _plan(spec: Spec, files: Files, reach: Reach) -> Plan:
+def _plan(spec: Spec, files: Files, reach: Reach, survey: Survey | None) -> Plan:
     try:
         program, goal, diagnostics = _link(spec, spec.subject.goal, reach)
     except InputError:
@@ -129,13 +138,19 @@ def _plan(spec: Spec, files: Files, reach: Reach) -> Plan:
         engine = Engine(program, spec.params, files, spec.interiors)
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
-    return Plan(spec, files, engine, goal, lay_out(spec), diagnostics, reach, spec.output.origin)
+    if lattice := lay_out(spec):
+        return Plan(spec, files, engine, goal, lattice, diagnostics, reach, spec.output.origin)
+    from cityloom.layout.footprints import FootprintLayout  # shapely is slow to import
+
+    survey = survey or take_survey(spec, files)
+    layout, diagnostics = FootprintLayout(survey, spec.output.region_size), [*diagnostics, *survey.index.diagnostics()]
+    return Plan(spec, files, engine, goal, layout, diagnostics, reach, survey.index.origin, survey)
 
 
 def _link(spec: Spec, only_for: str | None, reach: Reach) -> tuple[Program, Goal, list[Diagnostic]]:
     implied = implied_grammars(spec)
     program, diagnostics = compile_program(spec.grammars, spec.params, implied, _has_library(spec), only_for, reach)
-    name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal"
+    name, key = spec.subject.goal, "grid.goal" if spec.grid else "object.goal" if spec.object else "footprints.goal"
     goal, problems = program.goals.get(GoalKey.of(name, None)), list(_unknown_attachments(spec, program))
     if goal is None:
         problems.append(

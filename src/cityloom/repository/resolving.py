@@ -34,10 +34,9 @@ def plan_job(database: Database, store: Store, account_id: str, spec: Spec) -> P
     return plan(spec, _files(store, account_id, spec, reach), reach)
 
 
-def load_plan(data: bytes, store: Store, account_id: str) -> Plan:
+def load_plan(data: bytes, store: Store, account_id: str, surveyed: Store | None = None) -> Plan:
     """A stored plan. It does not consult the repository, so nothing that has happened there since can change it."""
-    spec, reach = read_plan(data)
-    return plan(spec, _files(store, account_id, spec, reach), reach)
+    return Plan.from_bytes(data, _files(store, account_id, *read_plan(data)), surveyed)
 
 
 def uploads_of_plan(data: bytes, account_id: str) -> set[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import cast
 
 from cityloom import limits
@@ -10,7 +11,7 @@ from cityloom.assets.files import AssetError, Files, check_size
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import InputError, MissingFileError, StoreError
 from cityloom.scheduler.database import Database, key
-from cityloom.spec import Spec
+from cityloom.spec import MODELS_GRAMMAR, Spec
 from cityloom.storage import Store
 
 _MOST_REPORTED = 20
@@ -84,12 +85,27 @@ class UploadedFiles(Files):
         super().__init__()
         self._store, self._tables = store, tables
 
-    def _load(self, relative: str, name: str) -> bytes:
+    def whole(self, name: str, most_bytes: int, scratch: Path) -> Path:
+        place, sha256 = self.beside(MODELS_GRAMMAR)._find(name, name)
+        check_size(name, place.size(sha256) or 0, most_bytes)
+        hasher = hashlib.sha256()
+        with (path := scratch / "upload").open("wb") as copy:
+            for piece in place.stream(sha256):
+                hasher.update(piece)
+                copy.write(piece)
+        if hasher.hexdigest() != sha256:
+            raise MissingFileError(f"{place.location}/{sha256} is damaged")
+        return path
+
+    def _find(self, relative: str, name: str) -> tuple[Store, str]:
         account, table = self._tables.get(self.grammar, ("", {}))
         if relative not in table:
             hint = did_you_mean(relative, table) or "upload it, and list it in 'files'"
             raise AssetError(f"{name!r} cannot be read: it is not among the files that were sent", hint)
-        place, sha256 = folder(self._store, account), table[relative]
+        return folder(self._store, account), table[relative]
+
+    def _load(self, relative: str, name: str) -> bytes:
+        place, sha256 = self._find(relative, name)
         check_size(name, place.size(sha256) or 0)
         data = place.read(sha256)
         if hashlib.sha256(data).hexdigest() != sha256:

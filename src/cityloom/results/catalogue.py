@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from cityloom.errors import InputError
-from cityloom.layout import Layout, lay_out
+from cityloom.layout import Lattice, lay_out
 from cityloom.results.query import NodeQuery
 from cityloom.results.treefile import Rows
 from cityloom.specerrors import parse_spec
@@ -39,7 +39,7 @@ class Catalogue:
     def __init__(self, manifest: Iterable[bytes]) -> None:
         self._paths, self._hashes, self._ends, self._sizes = bytearray(), bytearray(), array("q", [0]), array("q")
         self._trees, keys, areas = array("q"), array("q"), array("d")
-        self._layout: Layout | None = None
+        self._layout: Lattice | None = None
         hasher, size = hashlib.sha256(), 0
 
         def measured() -> Iterator[bytes]:

@@ -1,5 +1,6 @@
 """A stored result, read a shard at a time."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -64,11 +65,15 @@ class Result:
         path = ontology_path(ontology) if isinstance(ontology, str) else ontology
         query = NodeQuery(names, path, where or {}, area, id, parent, roots)
         shards = self._shards(area)
-        if query.start is not None:
-            layout = lay_out(parse_spec(self.manifest.spec))
+        if query.start is not None and (layout := lay_out(parse_spec(self.manifest.spec))):
             home = layout.shard_of(query.start)
             shards = [shard for shard in shards if home is not None and shard.region == layout.region(home)]
         return (node for tree in map(self._tree, shards) for node in tree.nodes(query.matches(tree)))
+
+    def skipped(self) -> list[dict[str, str]]:
+        """The features of a file of footprints that were not built, each with its `source_id` and `reason`."""
+        summary = self.manifest.footprints
+        return [] if summary is None else list(json.loads(self._store.read(summary.skipped_file))["skipped"])
 
     def names(self) -> set[str]:
         """The name of every node."""

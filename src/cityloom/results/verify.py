@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cityloom.errors import MissingFileError
 from cityloom.export.glb import read_document
-from cityloom.layout import lay_out
+from cityloom.layout import Layout, lay_out
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
 from cityloom.storage.store import Reader
@@ -14,19 +14,25 @@ from cityloom.storage.store import Reader
 def verify(store: Reader, manifest: Manifest) -> Iterator[str]:
     """Each problem, beginning with the file that has it."""
     spec = parse_spec(manifest.spec, f"{store.location}/{MANIFEST}")
-    layout = lay_out(spec)
-    listed = Counter(shard.region for shard in manifest.shards)
-    for region in map(layout.region, range(layout.shards)):
-        if (times := listed.pop(region, 0)) != 1:
-            yield f"{MANIFEST}: region {list(region)} is listed {times} times"
-    yield from (f"{MANIFEST}: region {list(region)} is not in the spec" for region in listed)
+    yield from (f"{MANIFEST}: {problem}" for problem in _check_regions(manifest, lay_out(spec)))
     yield from (f"{MANIFEST}: {problem}" for problem in _check_listing(manifest))
     for file in manifest.all_files():
         yield from (f"{file.path}: {problem}" for problem in _check_file(store, file, spec.output.vertex_limit))
 
 
+def _check_regions(manifest: Manifest, layout: Layout | None) -> Iterator[str]:
+    listed = Counter(shard.region for shard in manifest.shards)
+    for region in map(layout.region, range(layout.shards)) if layout else list(listed):
+        if (times := listed.pop(region, 0)) != 1:
+            yield f"region {list(region)} is listed {times} times"
+    yield from (f"region {list(region)} is not in the spec" for region in listed)
+    if manifest.footprints and manifest.footprints.regions != len(manifest.shards):
+        yield f"the footprints lie in {manifest.footprints.regions:,} regions, and {len(manifest.shards):,} are listed"
+
+
 def _check_listing(manifest: Manifest) -> Iterator[str]:
     needed = {TILESET, PREVIEW, *(path for shard in manifest.shards for path in shard.shared)}
+    needed |= {manifest.footprints.skipped_file} if manifest.footprints else set()
     for path in sorted(needed - {file.path for file in manifest.files}):
         yield f"{path} is not listed"
     for shard in manifest.shards:

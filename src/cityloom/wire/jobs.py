@@ -33,9 +33,9 @@ class JobEnergy(BaseModel):
 class Summary(BaseModel):
     """A job's spec in brief."""
 
-    kind: str = Field(description="The spec's table: `grid` or `object`.")
+    kind: str = Field(description="The spec's table: `grid`, `object` or `footprints`.")
     goal: str
-    size: str = Field(description='For people: "12 × 9 tiles", or "3 variants".')
+    size: str = Field(description='For people: "12 × 9 tiles", "3 variants", or the name of a file.')
     seed: int
     interiors: bool
 

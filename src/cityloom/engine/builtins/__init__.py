@@ -13,6 +13,7 @@ from cityloom.engine.builtins import (
     plans,
     python,
     scopes,
+    surroundings,
 )
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "plans",
     "python",
     "scopes",
+    "surroundings",
 ]

@@ -45,6 +45,11 @@ def has_interior(site: Site, s: Shapes) -> Column:
 
 
 @builtin
+def wants_interior(site: Site, s: Shapes) -> Column:
+    return _wanted(site, s)
+
+
+@builtin
 def plan(
     site: Site,
     s: Shapes,

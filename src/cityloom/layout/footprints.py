@@ -1,0 +1,82 @@
+"""Real buildings, in the regions that have any."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from cityloom.engine.derive import Starts
+from cityloom.engine.shapes import Shapes
+from cityloom.engine.surroundings import Surroundings
+from cityloom.engine.values import Lanes, from_each
+from cityloom.footprints.shares import Building
+from cityloom.footprints.survey import Survey
+from cityloom.layout.base import Layout, Region
+from cityloom.rules import Vector
+
+
+class FootprintLayout(Layout):
+    def __init__(self, survey: Survey, region_size: float) -> None:
+        self._survey, self._shares, self._side = survey, survey.index.shares, region_size
+        self._counts = np.array([share.buildings for share in self._shares])
+        self.shards = len(self._shares)
+
+    def region(self, shard: int) -> Region:
+        return self._shares[shard].region
+
+    def origin(self, shard: int) -> tuple[float, float, float]:
+        column, row = self.region(shard)
+        return column * self._side, 0.0, 0.0 - row * self._side
+
+    def starts(self, shard: int) -> Starts:
+        return _starts(self._survey.buildings(self._shares[shard]))
+
+    def identity(self, shard: int) -> object:
+        return self._shares[shard].digest
+
+    def shard_of_each(self) -> Lanes:
+        return np.repeat(np.arange(self.shards), self._counts)
+
+    def reaching(self, area: Sequence[float] | None) -> NDArray[np.bool_]:
+        if area is None:
+            return np.zeros(self._counts.sum(), bool)
+        west, south = np.array([share.region for share in self._shares]).T * [[self._side], [-self._side]]
+        across = (west < area[2]) & (west + self._side > area[0])
+        return np.repeat(across & (south - self._side < area[3]) & (south > area[1]), self._counts)
+
+    def numbered(self, cells: Lanes) -> Starts:
+        ends = np.cumsum(self._counts)
+        shards, chosen = np.searchsorted(ends, cells, side="right"), []
+        for shard in np.unique(shards).tolist():
+            buildings = self._survey.buildings(self._shares[shard])
+            chosen += [buildings[cell - ends[shard]] for cell in cells[shards == shard].tolist()]
+        return _starts(chosen)
+
+
+def _starts(buildings: list[Building]) -> Starts:
+    (cosine, sine), (width, depth) = (
+        np.array([getattr(one, name) for one in buildings]).T for name in ("heading", "size")
+    )
+    axes = np.zeros((len(buildings), 3, 3))
+    axes[:, 0, 0] = axes[:, 2, 2] = cosine
+    axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = sine, -sine, 1
+    shared = np.array([row for one in buildings for row in one.shared]).reshape(-1, 6)
+    owner = np.repeat(np.arange(len(buildings)), [len(one.shared) for one in buildings])
+    for x in (0, 2):  # from each building's own axes to the city's
+        along, across = shared[:, x].copy(), shared[:, x + 1].copy()
+        shared[:, x], shared[:, x + 1] = (
+            along * cosine[owner] - across * sine[owner],
+            along * sine[owner] + across * cosine[owner],
+        )
+    return Starts(
+        ids=[one.id for one in buildings],
+        origins=np.array([one.origin for one in buildings]).T,
+        shapes=Shapes(Vector(-width / 2, 0.0, -depth / 2), Vector(width, 0.0, depth)),
+        attributes={name: from_each([one.attributes[name] for one in buildings]) for name in buildings[0].attributes},
+        axes=axes + 0.0,
+        outlines=shapely.from_wkb([one.outline for one in buildings]),
+        surroundings=Surroundings(
+            [one.tags for one in buildings], shared, np.searchsorted(owner, np.arange(len(buildings) + 1))
+        ),
+    )
