@@ -18,8 +18,7 @@ Bytes = NDArray[np.uint8]
 _VERSION, _BLOCK, _GROUP, _TAIL = b"\xa0", 256, 16, 32
 _AT_ONCE = 64 * _BLOCK  # elements, so that the work stays in the cache
 _EVERY_BYTE = 0x0101010101010101
-#: By mode: the least byte that is stored whole, and 1 for each of the 8 bytes that the packed ones take.
-_LEAST_WHOLE = np.array([0, 3, 15, 0], np.uint8)
+#: By mode: 1 for each of 8 bytes that the packed numbers take.
 _PACKED = np.array([0, 0x01010101, _EVERY_BYTE, 0], np.uint64)
 
 
@@ -50,34 +49,38 @@ def _planes(words: Words, first: int) -> tuple[Bytes, int]:
 
 def _pack(planes: Bytes, last: int) -> bytes:
     halves = planes.view(np.uint64).reshape(-1, 2)
-    used = np.flatnonzero(halves[:, 0] | halves[:, 1])
+    used = np.flatnonzero((halves[:, 0] | halves[:, 1]) != 0)
     groups = halves.take(used, axis=0).view(np.uint8)
-    at_two, at_four = 4 + _count(groups >= 3), 8 + _count(groups >= 15)
-    mode = np.where(np.minimum(at_two, at_four) >= _GROUP, 3, 1 + (at_four < at_two))
+    past_two, past_four = groups >= 3, groups >= 15
+    at_two, at_four = 4 + _count(past_two), 8 + _count(past_four)
+    is_plain = (at_two >= _GROUP) & (at_four >= _GROUP)
+    is_two = (at_two <= at_four) & ~is_plain
+    mode = 2 + is_plain.view(np.uint8) - is_two.view(np.uint8)
     modes = np.zeros(len(halves), np.uint8)
     modes[used] = mode
     # A row for each header and each group in use: 8 packed bytes and 16 whole ones, of which a mask keeps some.
     rows, kept = np.zeros((2, len(used) + len(halves) // 16, 3), np.uint64)
-    places = np.arange(len(used)) + (used >> 4) + 1
+    places = np.arange(1, len(used) + 1) + (used >> 4)
     headers = np.searchsorted(used, np.arange(0, len(halves), 16)) + np.arange(len(halves) // 16)
     rows[headers, 0] = _gather(modes, 0x01041040).view(np.uint32)
     kept[headers, 0] = _PACKED[1]
     kept[headers[-planes.shape[1] :], 0] = _PACKED[1] >> np.uint64(8 * (4 - math.ceil(last / 64)))
-    pairs = np.minimum(groups, 15).view(np.uint16)
+    pairs = ((groups | -past_four.view(np.uint8)) & 15).view(np.uint16)
     nibbles = (pairs << 4 | pairs >> 8).astype(np.uint8).view(np.uint64).ravel()
-    crumbs = _gather(np.minimum(groups, 3), 0x40100401).view(np.uint32).ravel()
-    is_whole = (groups >= np.repeat(_LEAST_WHOLE[mode], _GROUP).reshape(groups.shape)).view(np.uint64)
-    for column, (values, mask) in enumerate(
-        [(np.where(mode == 1, crumbs, nibbles), _PACKED[mode]), *zip(groups.view(np.uint64).T, is_whole.T, strict=True)]
-    ):
-        rows[:, column][places], kept[:, column][places] = values, mask
+    crumbs = _gather((groups | -past_two.view(np.uint8)) & 3, 0x40100401).view(np.uint32).ravel()
+    # Masks choose between the modes, as branches are several times slower.
+    if_two, if_plain = -is_two.astype(np.uint64), is_plain * np.uint64(_EVERY_BYTE)
+    rows[:, 0][places], kept[:, 0][places] = crumbs & if_two | nibbles & ~if_two, _PACKED.take(mode)
+    for half in (0, 1):
+        values, two, four = (flags.view(np.uint64)[:, half] for flags in (groups, past_two, past_four))
+        rows[:, 1 + half][places], kept[:, 1 + half][places] = values, two & if_two | four | if_plain
     return rows.view(np.uint8).ravel().take(np.flatnonzero(kept.view(np.bool_))).tobytes()
 
 
-def _count(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
+def _count(flags: NDArray[np.bool_]) -> Bytes:
     """How many of each 16 are set. The product adds up a word's bytes in its highest."""
     halves = flags.view(np.uint64)
-    return (halves[:, 0] + halves[:, 1]) * np.uint64(_EVERY_BYTE) >> np.uint64(56)
+    return np.asarray((halves[:, 0] + halves[:, 1]) * np.uint64(_EVERY_BYTE) >> np.uint64(56), np.uint8)
 
 
 def _gather(crumbs: Bytes, shifts: int) -> Bytes:

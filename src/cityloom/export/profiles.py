@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from cityloom.engine.primitives import Floats
 from cityloom.spec import Spec
 
 #: Just under a millimetre. Start shapes under 16 m get a finer step, of which they span at least `_STEPS_ACROSS`.
@@ -23,6 +26,12 @@ class Profile(NamedTuple):
     @property
     def is_web(self) -> bool:
         return self.name == "web"
+
+    def outward(self, corners: Floats) -> Floats:
+        """A box's lowest and highest corner, in the city, moved out to hold its vertices as they are written."""
+        if not self.is_web:
+            return corners
+        return np.array([np.floor(corners[0] / self.step), np.ceil(corners[1] / self.step)]) * self.step
 
 
 PORTABLE = Profile("portable")
