@@ -35,6 +35,7 @@ class Meter:
     objects: int = 0
     places: int = 0
     parts: int = 0
+    packed: int = 0
 
     @property
     def energy(self) -> int:
