@@ -41,7 +41,7 @@ class Meter:
     def energy(self) -> int:
         derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes + _PLACE * self.places
         written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
-        return -(-(_SHARD + derived + written + _PART * self.parts) // 1_000_000)
+        return -(-(_SHARD + derived + written + _PART * self.parts + _PACKED * self.packed) // 1_000_000)
 
     def step(self, lanes: int, weight: int = 1) -> None:
         self.steps += weight
