@@ -68,6 +68,7 @@ class Meter:
         objects: int = 0,
         places: int = 0,
         parts: int = 0,
+        packed: int = 0,
     ) -> None:
         """Account for things that are about to be made and kept.
 
