@@ -93,6 +93,7 @@ class Meter:
         self.runs += runs
         self.places += places
         self.parts += parts
+        self.packed += packed
         self.objects += objects
         self.check_budget()
 
