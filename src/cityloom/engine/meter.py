@@ -73,7 +73,7 @@ class Meter:
         """Account for things that are about to be made and kept.
 
         `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh, and an
-        object a glTF node. `parts` are about to be simplified.
+        object a glTF node. `parts` are about to be simplified, and `packed` vertices to be compressed.
         """
         for what, total, limit in (
             ("nodes", self.nodes + nodes, limits.NODES),
