@@ -48,6 +48,7 @@ def make_shard(
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
     profile, buildings = Profile.of(plan.spec), Buildings(tree)
+    meter.add(packed=meter.vertices if profile.is_web else 0)
     files = []
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
