@@ -57,7 +57,7 @@ def make_shard(
                 "lod": number,
                 "triangles": level.drawn()[1],
                 "error": round(level.error, 3),
-                "bounds": _bounds([level]),
+                "bounds": _bounds([level], profile),
             }
             files.append(write_shard_file(store, region, layer, "glb", glb).model_copy(update=about))
     seen = [scene for scene in scenes.values() if scene.has_geometry]
@@ -74,7 +74,7 @@ def make_shard(
         region=region,
         files=files,
         shared=sorted(textures),
-        bounds=_bounds(levels),
+        bounds=_bounds(levels, profile),
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
@@ -107,8 +107,8 @@ def _textures(scenes: list[Scene]) -> dict[str, bytes]:
     return {texture_path(texture): texture.data for material in materials for texture in material.textures}
 
 
-def _bounds(scenes: list[Scene]) -> Bounds | None:
-    corners = np.array([scene.bounds for scene in scenes if scene.has_geometry])
+def _bounds(scenes: list[Scene], profile: Profile) -> Bounds | None:
+    corners = np.array([profile.outward(scene.bounds) for scene in scenes if scene.has_geometry])
     return (
         (tuple(corners[:, 0].min(axis=0).tolist()), tuple(corners[:, 1].max(axis=0).tolist())) if len(corners) else None
     )
