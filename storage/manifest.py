@@ -18,7 +18,7 @@ MANIFEST = "manifest.json"
 TILESET = "tileset.json"
 PREVIEW = "preview.png"
 ROOT_FILES = (TILESET, PREVIEW, MANIFEST)
-RECEIPT = "receipt"
+RECEIPT, MASSING, OVERVIEW = "receipt", "massing", "overview"
 SHARD_PATH = re.compile(
     r"shards/((-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+|receipts/[0-9a-f]{16}/-?[0-9]+_-?[0-9]+)-[0-9a-f]{16}\.[a-z0-9]+"
 )
