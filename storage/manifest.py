@@ -71,6 +71,14 @@ class ShardRecord(_Record):
         return [file for file in self.files if file.layer == name]
 
 
+class Overviews(_Record):
+    """How many coarse tiles stand above the shards, and what those that were not reused cost."""
+
+    count: int = 0
+    reused: int = 0
+    energy: int = 0
+
+
 class Totals(_Record):
     """A result's sums. `bytes` counts every file that the manifest lists."""
 
