@@ -92,11 +92,13 @@ class Totals(_Record):
     energy: int = 0
 
     @classmethod
-    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord]) -> Self:
-        """The sums over some shards, and the files that belong to none of them."""
+    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord], overviews: Overviews | None = None) -> Self:
+        """The sums over some shards, the files that belong to none of them, and the overviews."""
         counts = ("reused", "nodes", "leaves", "vertices", "triangles", "energy")
+        sums = {name: sum(map(attrgetter(name), shards)) for name in counts}
+        sums["energy"] += overviews.energy if overviews else 0
         size = sum(file.bytes for file in files) + sum(file.bytes for shard in shards for file in shard.files)
-        return cls(shards=len(shards), bytes=size, **{name: sum(map(attrgetter(name), shards)) for name in counts})
+        return cls(shards=len(shards), bytes=size, **sums)
 
 
 class Pin(_Record):
