@@ -120,6 +120,8 @@ class Manifest(_Record):
     totals: Totals
     #: How many shards this run built for each reason.
     rebuilt: dict[str, int] = {}
+    #: None where there are none. Their files are among `files`.
+    overviews: Overviews | None = None
     shards: list[ShardRecord]
     files: list[FileRecord]
     diagnostics: list[Diagnostic]
