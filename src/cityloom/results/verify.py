@@ -34,7 +34,7 @@ def _check_listing(manifest: Manifest) -> Iterator[str]:
             yield f"region {list(shard.region)} must have one tree"
         if sum(file.triangles or 0 for file in shard.files if file.lod == 0) != shard.triangles:
             yield f"the files of region {list(shard.region)} do not hold its {shard.triangles:,} triangles"
-    for name, total in Totals.of(manifest.shards, manifest.files):
+    for name, total in Totals.of(manifest.shards, manifest.files, manifest.overviews):
         if total != getattr(manifest.totals, name):
             yield f"totals.{name} is {getattr(manifest.totals, name):,}, and the shards add up to {total:,}"
 
