@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 from cityloom import pipeline
 from cityloom.storage import Store
@@ -14,7 +14,7 @@ _THREADS = 8
 
 
 def mend(plan: pipeline.Plan, records: Sequence[ShardRecord], pool: Store) -> list[ShardRecord]:
-    """Build again each shard that is not whole. The loss is the platform's fault, so its cost stays what it was."""
+    """Build again each task that is not whole. The loss is the platform's fault, so its cost stays what it was."""
     shared_size = cache(pool.size)
 
     def is_whole(record: ShardRecord) -> bool:
@@ -24,7 +24,9 @@ def mend(plan: pipeline.Plan, records: Sequence[ShardRecord], pool: Store) -> li
         lost = [index for index, whole in enumerate(threads.map(is_whole, records)) if not whole]
     mended = list(records)
     for index in lost:
-        _log.warning("shard %d has lost a file in %s, and is built again", index, pool.location)
+        what = "shard" if index < plan.shards else "overview"
+        _log.warning("%s %d has lost a file in %s, and is built again", what, index, pool.location)
         as_charged = {"energy": records[index].energy, "reused": records[index].reused}
-        mended[index] = pipeline.build(plan, index, pool).model_copy(update=as_charged)
+        again = pipeline.build_task(plan, index, partial(map, mended.__getitem__), pool)
+        mended[index] = again.model_copy(update=as_charged)
     return mended

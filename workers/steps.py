@@ -32,11 +32,12 @@ def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
     # Reuse is decided here and never in a build, which could not tell an earlier job's work from its own unpaid try.
     reuse = pipeline.find_reusable(plan, PinningPool(database, folders), task.force)
     data = plan.to_bytes()
+    found = pipeline.estimate(plan, reuse.records)
     planned = Planned(
         file=plan_file(data),
-        stages=[plan.shards],
-        estimates=pipeline.estimate(plan, reuse.records).by_shard,
-        regions=[plan.region(shard) for shard in range(plan.shards)],
+        stages=[len(stage) for stage in plan.stages],
+        estimates=[*found.by_shard, *found.by_overview],
+        regions=[plan.region(index) for index in plan.tasks],
         reuse=store_reuse(folders, reuse),
         reused={index: _size(record) for index, record in reuse.records.items()},
         rebuilt=reuse.reasons,
@@ -48,7 +49,12 @@ def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
 
 
 def _build(database: Database, folders: JobFolders, task: Task) -> Report:
-    record = pipeline.build(_stored_plan(folders, task.plan), task.index, PinningPool(database, folders), task.budget)
+    plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
+    if task.index < plan.shards:
+        record = pipeline.build(plan, task.index, pool, task.budget)
+    else:
+        records = _records(database, folders, task.reuse)
+        record = pipeline.build_overview(plan, task.index, records.read, pool, task.budget)
     text = encode(record)
     return lambda: tasks.built(database, task, record.energy, _size(record), text)
 
@@ -56,7 +62,7 @@ def _build(database: Database, folders: JobFolders, task: Task) -> Report:
 def _finish(database: Database, folders: JobFolders, task: Task) -> Report:
     plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
     records = Records(database, folders, task.reuse)
-    whole = mend(plan, list(records.read(range(plan.shards))), pool)
+    whole = mend(plan, list(records.read(plan.tasks)), pool)
     manifest = pipeline.finish(plan, whole, pool, folders.root, records.reasons)
     return lambda: tasks.finished(database, task, manifest.totals.bytes, manifest.diagnostics)
 
@@ -67,7 +73,7 @@ def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
     found = pipeline.estimate(plan, reused)
     figures = {
         "shards": found.shards,
-        "reused": len(reused),
+        "reused": found.reused,
         "bytes": found.bytes,
         "energy": found.energy,
         "cpu_seconds": found.seconds,
@@ -77,6 +83,10 @@ def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
 
 def _size(record: ShardRecord) -> int:
     return sum(file.bytes for file in record.files)
+
+
+#: A job's overviews would otherwise each read all the records that it reuses.
+_records = lru_cache(maxsize=2)(Records)
 
 
 @lru_cache(maxsize=16)

@@ -122,4 +122,5 @@ def _without_statistics(data):
     del manifest["rebuilt"]
     for record in (manifest["totals"], *manifest["shards"]):
         del record["energy"], record["reused"]
+    manifest["overviews"] = manifest.get("overviews", {}).get("count")
     return json.dumps(manifest).encode()

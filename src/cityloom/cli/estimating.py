@@ -63,8 +63,8 @@ def _here(path: Path, output: str | None, workers: int | None) -> _Figures:
         plan = pipeline.plan(load_spec(path), Files(path.parent))
         reused = {} if output is None else pipeline.find_reusable(plan, open_store(output)).records
         found = pipeline.estimate(plan, reused)
-    seconds = found.seconds / max(1, min(workers or cores(), found.shards - len(reused)))
-    return _Figures(found.shards, len(reused), found.bytes, found.energy, round(seconds, 2), plan.diagnostics)
+    seconds = found.seconds / max(1, min(workers or cores(), found.shards - found.reused))
+    return _Figures(found.shards, found.reused, found.bytes, found.energy, round(seconds, 2), plan.diagnostics)
 
 
 def _on_the_service(path: Path) -> _Figures:

@@ -28,7 +28,6 @@ VIEW = np.array([[0.866025, 0, -0.5], [0.3, -0.8, 0.519615], [0.4, 0.6, 0.69282]
 PLACE = "cityloom-place"
 WIDEST = 1600
 _SUN = np.array([-0.35, 0.8, 0.487])
-_TO_VIEWER = np.array([0, 0, 0, *VIEW[2], 0, 0], np.float32)  # picks the normal out of a vertex
 _PIXELS_PER_TRIANGLE = 0.6
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
 _MOST_MODEL_TRIANGLES = 1_000_000
@@ -54,7 +53,7 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     transform = np.zeros((4, STRIDE), np.float32)
     transform[:3, :3], transform[3, 3:6] = VIEW * scales[:, None], _SUN
     shift = np.append(low * scales - [0, 0, 2**20], 0).astype(np.float32)[:, None, None]
-    for faces, material in _batched(chain(_combined(scene, materials), _copies(scene, materials))):
+    for faces, material in faces_seen(scene, materials, VIEW[2]):
         projected = (transform @ faces.reshape(-1, STRIDE).T).reshape(4, len(faces), -1)
         x, y, nearness, sun = np.subtract(projected.transpose(0, 2, 1), shift, order="C")
         canvas.draw(x, y, nearness, material * _SHADES + (sun[0].clip(-1, 1) * 127 + 128).astype(np.int64))
@@ -62,6 +61,12 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
     return rgba_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
+
+
+def faces_seen(scene: Scene, materials: Numbering[Material], to_viewer: Floats) -> Iterator[tuple[Vertices, Lanes]]:
+    """A scene's faces in batches, with each one's material. Most of those that look away are left out."""
+    facing = np.array([0, 0, 0, *to_viewer, 0, 0], np.float32)  # picks the normal out of a vertex
+    return _batched(chain(_combined(scene, materials, facing), _copies(scene, materials)))
 
 
 def project(boxes: Floats) -> Floats:
@@ -80,14 +85,14 @@ def _palette(materials: list[Material]) -> NDArray[np.uint8]:
     return palette
 
 
-def _combined(scene: Scene, materials: Numbering[Material]) -> Iterator[Faces]:
+def _combined(scene: Scene, materials: Numbering[Material], facing: Vertices) -> Iterator[Faces]:
     for surface in scene.combined.surfaces:
         first, material = 0, materials[surface.material]
         for triangles, size, copies, is_quads in surface.runs:
             vertices, first = surface.vertices[first : first + size * copies], first + size * copies
             if is_quads:
                 quads = vertices.reshape(-1, 4, STRIDE)
-                yield quads.take(np.flatnonzero(quads[:, 0] @ _TO_VIEWER > 0), axis=0), material
+                yield quads.take(np.flatnonzero(quads[:, 0] @ facing > 0), axis=0), material
             else:
                 yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from cityloom.export.globe import Origin, east_north_up
 from cityloom.layout.quadtree import Branch
-from cityloom.storage.manifest import Bounds, FileRecord, ShardRecord
+from cityloom.storage.manifest import OVERVIEW, Bounds, FileRecord, ShardRecord
 
 #: Viewers refine a tile when its error covers 16 pixels, so with this they do when what it leaves out covers two.
 ERROR_SCALE = 8
@@ -46,7 +46,7 @@ def encode_tileset(
         children = [tile for child in branch.children if (tile := tiles.pop(child))]
         if sum(child.count for child in children) > _MOST_TILES:
             children = [_external(child, store) for child in children]
-        overview = records[number].layer("overview") if number < len(records) else []
+        overview = records[number].layer(OVERVIEW) if number < len(records) else []
         tiles[number] = _branch(overview[0] if overview else None, children) if children else None
     (root,) = tiles.values()
     return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin)

@@ -1,15 +1,17 @@
-"""A whole job on this machine, with no server: the shards are built by a pool of processes."""
+"""A whole job on this machine, with no server: shards and overviews are built by a pool of processes."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +20,8 @@ from threadpoolctl import threadpool_limits
 from cityloom.assets.files import Files
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import CityloomError, InputError, OverBudgetError
-from cityloom.pipeline.building import build
 from cityloom.pipeline.finishing import finish
+from cityloom.pipeline.overviews import build_task
 from cityloom.pipeline.planning import Plan, plan
 from cityloom.pipeline.reusing import find_reusable
 from cityloom.results.destination import Destination
@@ -104,39 +106,58 @@ def _build_within_budget(
     job: Plan, store: Store, reused: Mapping[int, ShardRecord], options: Options
 ) -> list[ShardRecord]:
     records, left = dict(reused), job.spec.max_energy
-    due = [index for index in range(job.shards) if index not in reused]
-    options.progress(len(records), job.shards)
+    due = [[index for index in stage if index not in reused] for stage in job.stages]
+    done, workers = job.shards - len(due[0]), min(options.workers or cores(), max(map(len, due)))
+    options.progress(done, job.shards)
     try:
-        with closing(_build_all(job, due, store, min(options.workers or cores(), len(due)), lambda: left)) as built:
-            for index, record in zip(due, built, strict=True):
+        with closing(_build_all(job, due, records, store, workers, lambda: left)) as built:
+            for index, record in zip(chain(*due), built, strict=True):
                 if left is not None and (left := left - record.energy) < 0:
                     raise OverBudgetError
                 records[index] = record
-                options.progress(len(records), job.shards)
+                if index < job.shards:
+                    options.progress(done := done + 1, job.shards)
     except OverBudgetError:
-        problem = (
-            f"the job needs more than {job.spec.max_energy:,} energy: {len(records):,} of {job.shards:,} shards fit"
-        )
+        problem = f"the job needs more than {job.spec.max_energy:,} energy: {done:,} of {job.shards:,} shards fit"
+        problem += ", but not the overviews above them" if done == job.shards else ""
         raise InputError(Diagnostic("error", problem, key="max_energy")) from None
-    return [records[index] for index in range(job.shards)]
+    return [records[index] for index in job.tasks]
 
 
 def _build_all(
-    job: Plan, due: list[int], store: Store, workers: int, budget: Callable[[], int | None]
+    job: Plan,
+    due: list[list[int]],
+    records: Mapping[int, ShardRecord],
+    store: Store,
+    workers: int,
+    budget: Callable[[], int | None],
 ) -> Generator[ShardRecord, None, None]:
-    """Each due shard's record, in order. Once this is closed, no process is still writing."""
+    """Each due task's record, stage by stage, which the caller adds to `records`.
+
+    Once this is closed, no process is still writing.
+    """
+
+    def build_here(index: int) -> ShardRecord:
+        return build_task(job, index, partial(map, records.__getitem__), store, budget())
+
+    def next_done() -> ShardRecord:
+        index, future = window.popleft()
+        return future.result() or build_here(index)
+
     if workers <= 1:
-        yield from (build(job, index, store, budget()) for index in due)
+        yield from map(build_here, chain(*due))
         return
-    window: deque[Future[ShardRecord]] = deque()
+    window: deque[tuple[int, Future[ShardRecord | None]]] = deque()
     pool = ProcessPoolExecutor(workers, initializer=_join_pool, initargs=(job, store))
     try:
-        for index in due:
-            window.append(pool.submit(_build, index, budget()))
-            if len(window) >= 4 * workers:
-                yield window.popleft().result()
-        while window:
-            yield window.popleft().result()
+        for stage in due:
+            for index in stage:
+                children = {child: records[child] for child in job.children(index)}
+                window.append((index, pool.submit(_build, index, children, budget())))
+                if len(window) >= 4 * workers:
+                    yield next_done()
+            while window:
+                yield next_done()
     except BrokenProcessPool:
         raise CityloomError("a worker process was killed; if memory ran out, set a smaller region_size") from None
     finally:
@@ -159,5 +180,16 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _build(index: int, budget: int | None) -> ShardRecord:
-    return build(_job[0], index, _job[1], budget)
+class _NotSentError(Exception):
+    """Mending a spoilt child takes its own children's records, which only the parent process has."""
+
+
+def _build(index: int, children: Mapping[int, ShardRecord], budget: int | None) -> ShardRecord | None:
+    def records(indices: Sequence[int]) -> list[ShardRecord]:
+        if not children.keys() >= set(indices):
+            raise _NotSentError
+        return [children[child] for child in indices]
+
+    with suppress(_NotSentError):
+        return build_task(_job[0], index, records, _job[1], budget)
+    return None

@@ -2,18 +2,22 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
+from types import Container, MappingProxyType
 
 import numpy as np
 
 from cityloom.engine.meter import Meter
+from cityloom.engine.primitives import Floats
 from cityloom.engine.values import Lanes
 from cityloom.errors import LimitError, OverBudgetError
+from cityloom.export.massing import MOST_PIXELS, SHARD_PIXELS, Massing
+from cityloom.mesh.masses import MOST_MASSES
 from cityloom.pipeline.building import make_shard
+from cityloom.pipeline.overviews import price
 from cityloom.pipeline.planning import Plan
-from cityloom.storage.manifest import ShardRecord
+from cityloom.storage.manifest import MASSING, ShardRecord
 from cityloom.storage.store import Chunks
 
 #: For each kind of start shape: the first sample's size, how many more are enough, and the energy for them all.
@@ -22,13 +26,18 @@ _PROBE, _ENOUGH, _BUDGET = 4, 48, 4000
 _GROWTH = 0.25
 #: A typical preview.
 _PREVIEW_BYTES = 100_000
+#: What each takes in an overview's files together.
+_MASS_BYTES, _PIXEL_BYTES = {"portable": 820, "web": 330}, 5
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`by_shard` is each shard's energy, with no margin. `seconds` are those of one core of this machine."""
+    """Each shard's and each overview's energy, with no margin. `seconds` are those of one core of this machine."""
 
     by_shard: list[int]
+    by_overview: list[int]
+    #: How many of the shards need no building.
+    reused: int
     bytes: int
     seconds: float
 
@@ -38,7 +47,7 @@ class Estimate:
 
     @property
     def energy(self) -> int:
-        return sum(self.by_shard)
+        return sum(self.by_shard) + sum(self.by_overview)
 
 
 @dataclass(frozen=True)
@@ -52,15 +61,21 @@ class _Trial:
     #: The sizes of the files that it shares with other shards.
     shared: dict[str, int]
     seconds: float
+    masses: int = 0
 
 
 class _Discard:
+    """Keeps nothing but the number of masses that the shard hands up."""
+
+    masses = 0
+
     def write(self, path: str, chunks: Chunks) -> None:
-        pass
+        if f"/{MASSING}-" in path:
+            self.masses = len(Massing.from_bytes(b"".join(chunks)).masses)
 
 
 def estimate(plan: Plan, reused: Mapping[int, ShardRecord] = MappingProxyType({})) -> Estimate:
-    """`reused` shards take only their bytes. A fault in the sample is raised, since the job would meet it too."""
+    """`reused` tasks take only their bytes. A fault in the sample is raised, since the job would meet it too."""
     shard_of = plan.layout.shard_of_each()
     furnished = plan.layout.reaching(plan.spec.interiors.area if plan.spec.interiors.enabled else None)
     due = ~np.isin(shard_of, list(reused))
@@ -78,7 +93,24 @@ def estimate(plan: Plan, reused: Mapping[int, ShardRecord] = MappingProxyType({}
     size += _PREVIEW_BYTES + sum({path: each for trial in trials for path, each in trial.shared.items()}.values())
     by_shard = np.ceil(overhead + energy).astype(np.int64).tolist()
     pace = sum(trial.seconds for trial in trials) / max(1, sum(trial.energy for trial in trials))
-    return Estimate(by_shard, round(size), sum(by_shard) * pace)
+    density = sum(trial.masses for trial in trials) / max(1, sum(trial.starts for trial in trials))
+    by_overview, more = _overviews(plan, np.bincount(shard_of, minlength=plan.shards) * density, reused)
+    kept, seconds = sum(index < plan.shards for index in reused), (sum(by_shard) + sum(by_overview)) * pace
+    return Estimate(by_shard, by_overview, kept, round(size) + more, seconds)
+
+
+def _overviews(plan: Plan, in_shards: Floats, reused: Container[int]) -> tuple[list[int], int]:
+    """Each overview's energy and all their bytes, from the masses that each shard is likely to have."""
+    masses, pixels = in_shards.tolist(), [SHARD_PIXELS**2] * plan.shards
+    energy, size = [], 0
+    for index in plan.tasks[plan.shards :]:
+        children = plan.children(index)
+        masses.append(min(MOST_MASSES, sum(masses[child] for child in children)))
+        pixels.append(min(MOST_PIXELS**2, sum(pixels[child] for child in children)))
+        energy.append(0 if index in reused else price(round(masses[-1]), pixels[-1]).energy)
+        if index not in reused:
+            size += round(masses[-1] * _MASS_BYTES[plan.spec.output.profile] + pixels[-1] * _PIXEL_BYTES)
+    return energy, size
 
 
 def _sample(plan: Plan, cells: Lanes, shard_size: int) -> list[_Trial]:
@@ -113,6 +145,8 @@ def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
     meter, began = Meter(budget), time.process_time()
     shared: dict[str, int] = {}
     starts = plan.layout.numbered(np.sort(cells))
-    record = make_shard(plan, 0, starts, _Discard(), meter, lambda path, data: shared.update({path: len(data)}))
+    files = _Discard()
+    record = make_shard(plan, 0, starts, files, meter, lambda path, data: shared.update({path: len(data)}))
     size = sum(file.bytes for file in record.files)
-    return _Trial(len(cells), meter.energy, Meter(steps=meter.steps).energy, size, shared, time.process_time() - began)
+    overhead = Meter(steps=meter.steps, parts=SHARD_PIXELS**2 * plan.has_overviews).energy
+    return _Trial(len(cells), meter.energy, overhead, size, shared, time.process_time() - began, files.masses)

@@ -18,6 +18,7 @@ from cityloom.storage.manifest import (
     TILESET,
     FileRecord,
     Manifest,
+    Overviews,
     ShardRecord,
     Totals,
     digest,
@@ -39,9 +40,10 @@ def finish(
 ) -> Manifest:
     """Publish in `root` a result whose shards' files are in `shards`. It is safe to repeat.
 
-    `rebuilt` says how many shards were built for each reason.
+    `records` are those of all the plan's tasks. `rebuilt` says how many shards were built for each reason.
     """
-    built = list(records)
+    everything = list(records)
+    built, above = everything[: plan.shards], everything[plan.shards :]
     drawn = [record for record in built if record.bounds]
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
     thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
@@ -54,21 +56,27 @@ def finish(
         return external[-1].path
 
     contents = {
-        TILESET: encode_tileset(built, plan.branches, plan.origin, store_external),
+        TILESET: encode_tileset(everything, plan.branches, plan.origin, store_external),
         PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), triangles, thumbnails),
     }
     for path, content in contents.items():
         root.write(path, [content])
     files = [_record(path, content) for path, content in contents.items()] + external
     files += [_record(path, shards.read(path)) for path in sorted({path for record in built for path in record.shared})]
+    # Overviews that look alike share their picture.
+    files = list({file.path: file for file in [*files, *(own for record in above for own in record.files)]}.values())
+    overviews = Overviews(
+        count=len(above), reused=sum(one.reused for one in above), energy=sum(one.energy for one in above)
+    )
     diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
     manifest = Manifest(
         format=FORMAT,
         engine=ENGINE_VERSION,
         spec=plan.spec.model_dump(mode="json", exclude_none=True),
         grammars=plan.pins or None,
-        totals=Totals.of(built, files),
+        totals=Totals.of(built, files, overviews),
         rebuilt=dict(sorted(rebuilt.items(), key=lambda entry: (-entry[1], entry[0]))),
+        overviews=overviews if above else None,
         shards=built,
         files=files,
         diagnostics=diagnostics[:_MOST_DIAGNOSTICS],

@@ -1,9 +1,11 @@
 """Planning: everything about a job that can be known, or refused, before any shard is built."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 from cityloom.assets.files import Files
 from cityloom.diagnostics import Diagnostic, did_you_mean
@@ -26,7 +28,10 @@ FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A checked job. Its shards are numbered from 0. `files.digests` says which files each module has read."""
+    """A checked job. Its shards are numbered from 0, and its overviews on from there.
+
+    `files.digests` says which files each module has read.
+    """
 
     spec: Spec
     files: Files
@@ -47,12 +52,33 @@ class Plan:
     def shards(self) -> int:
         return self.layout.shards
 
-    def region(self, shard: int) -> Region:
-        return self.layout.region(shard)
-
     @cached_property
     def branches(self) -> list[Branch]:
         return quadtree([self.layout.region(shard) for shard in range(self.shards)])
+
+    @property
+    def has_overviews(self) -> bool:
+        return self.spec.output.lods and self.shards > 1
+
+    @cached_property
+    def stages(self) -> list[range]:
+        """The paid tasks: the shards, then each level's overviews. A task needs only those of earlier stages."""
+        levels = Counter(branch.level for branch in self.branches) if self.has_overviews else Counter()
+        return [range(*ends) for ends in pairwise(accumulate([self.shards, *levels.values()], initial=0))]
+
+    @property
+    def tasks(self) -> range:
+        return range(self.stages[-1].stop)
+
+    def region(self, task: int) -> Region:
+        """An overview's is counted in squares of its own size."""
+        return self.layout.region(task) if task < self.shards else self.branches[task - self.shards].place
+
+    def level(self, task: int) -> int:
+        return 0 if task < self.shards else self.branches[task - self.shards].level
+
+    def children(self, task: int) -> tuple[int, ...]:
+        return () if task < self.shards else self.branches[task - self.shards].children
 
     def to_bytes(self) -> bytes:
         """All that a build needs, but for the files."""

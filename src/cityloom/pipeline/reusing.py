@@ -1,14 +1,14 @@
-"""Finding the shards that a store already holds, from their receipts."""
+"""Finding the shards and overviews that a store already holds, from their receipts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
 
 from cityloom.errors import MissingFileError
 from cityloom.pipeline.dependencies import Dependencies, dependencies
+from cityloom.pipeline.overviews import family, overview_digests
 from cityloom.pipeline.planning import Plan
 from cityloom.storage import receipts
 from cityloom.storage.manifest import SHARD_PATH, ShardRecord
@@ -23,47 +23,54 @@ _THREADS, _AT_ONCE = 8, 256
 
 @dataclass
 class Reuse:
-    """The records of the shards that need no building, by index, and how many of the others had each reason."""
+    """The records of the tasks that need no building, by index, and how many of the other shards had each reason."""
 
     records: dict[int, ShardRecord] = field(default_factory=dict)
     reasons: Counter[str] = field(default_factory=Counter)
 
 
 def find_reusable(plan: Plan, store: Store, force: bool = False) -> Reuse:
-    """`store.size` is asked about every file of a shard that is reused, its receipt included."""
+    """`store.size` is asked about every file that is reused, receipts included."""
     if force:
         return Reuse(reasons=Counter({FORCED: plan.shards}))
-    finder, reuse = _Finder(plan, store), Reuse()
-    shards = iter(range(plan.shards))
+    reuse = Reuse()
     with ThreadPoolExecutor(_THREADS) as pool:
-        while some := list(islice(shards, _AT_ONCE)):
-            for shard, found in zip(some, (pool.map if finder.entries else map)(finder.find, some), strict=True):
-                if isinstance(found, str):
-                    reuse.reasons[found] += 1
-                else:
-                    reuse.records[shard] = found
+        for stage in plan.stages:
+            # What a child that is yet to be built will hold is not known, so its ancestors are built too.
+            tasks = [task for task in stage if all(child in reuse.records for child in plan.children(task))]
+            if not tasks:
+                continue
+            finder = _Finder(plan, store, plan.level(stage[0]), reuse.records)
+            for some in (tasks[first : first + _AT_ONCE] for first in range(0, len(tasks), _AT_ONCE)):
+                for task, found in zip(some, (pool.map if finder.entries else map)(finder.find, some), strict=True):
+                    if not isinstance(found, str):
+                        reuse.records[task] = found
+                    elif task < plan.shards:
+                        reuse.reasons[found] += 1
     return reuse
 
 
 class _Finder:
-    def __init__(self, plan: Plan, store: Store) -> None:
-        self._plan, self._store = plan, store
+    """Looks for the tasks of one level. `found` has the records of their children."""
+
+    def __init__(self, plan: Plan, store: Store, level: int, found: Mapping[int, ShardRecord]) -> None:
+        self._plan, self._store, self._family, self._found = plan, store, family(plan, level), found
         self._needs: Dependencies = dependencies(plan)
         self._shared_size = cache(store.size)
         self.entries: dict[tuple[int, int] | None, list[Entry]] = {}
-        for entry in sorted(store.entries(receipts.folder(self._needs.family)), key=lambda found: -found.modified):
+        for entry in sorted(store.entries(receipts.folder(self._family)), key=lambda found: -found.modified):
             self.entries.setdefault(receipts.region_of(entry.path), []).append(entry)
 
-    def find(self, shard: int) -> ShardRecord | str:
-        """A shard's record, or why it has none: the first difference from the receipt that comes nearest."""
+    def find(self, task: int) -> ShardRecord | str:
+        """A task's record, or why it has none: the first difference from the receipt that comes nearest."""
         nearest: list[str] | None = None
-        for entry in self.entries.get(self._plan.region(shard), [])[:_CANDIDATES]:
+        for entry in self.entries.get(self._plan.region(task), [])[:_CANDIDATES]:
             try:
                 data = self._store.read(entry.path)
             except MissingFileError:
                 continue
             receipt = Receipt.parse(entry.path, data)
-            changes = self._changes(shard, receipt) if receipt else [DAMAGED]
+            changes = self._changes(task, receipt) if receipt else [DAMAGED]
             if receipt and not changes:
                 if record := self._record(receipt, data):
                     return record
@@ -71,15 +78,17 @@ class _Finder:
             nearest = changes if nearest is None or len(changes) < len(nearest) else nearest
         return nearest[0] if nearest else NEW
 
-    def _changes(self, shard: int, receipt: Receipt) -> list[str]:
-        then, now = receipt.digests, self._needs.digests(shard, receipt.consulted)
+    def _changes(self, task: int, receipt: Receipt) -> list[str]:
+        children = [self._found[child] for child in self._plan.children(task)]
+        then = receipt.digests
+        now = overview_digests(self._plan, children) if children else self._needs.digests(task, receipt.consulted)
         # What only one of them has follows from a rule that changed, unless it is a rule that has gone.
         telling = [label for label in then if label in now or label in receipt.consulted.goals]
         labels = [label for label in telling if then[label] != now.get(label)]
         return [f"{label} changed" for label in labels or sorted(then.keys() ^ now.keys())]
 
     def _record(self, receipt: Receipt, data: bytes) -> ShardRecord | None:
-        own = receipts.record(self._needs.family, receipt.shard.region, data)
+        own = receipts.record(self._family, receipt.shard.region, data)
         if not self._are_whole([*receipt.sizes(), (own.path, own.bytes)], set(receipt.shard.shared)):
             return None
         diagnostics = self._needs.diagnostics(receipt.consulted, receipt.remarks)

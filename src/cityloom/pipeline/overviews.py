@@ -1,0 +1,101 @@
+"""Building one overview, the coarse tile of a branch of the quadtree, from its children's massings.
+
+Its record and its receipt have the form of a shard's, so that it is paid for, reused and mended like one.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from cityloom.engine.meter import Meter
+from cityloom.errors import MissingFileError
+from cityloom.export.massing import Massing
+from cityloom.export.overview import Overview, vertex_count
+from cityloom.export.profiles import Profile
+from cityloom.pipeline.building import build
+from cityloom.pipeline.dependencies import dependencies, fingerprint
+from cityloom.pipeline.planning import Plan
+from cityloom.storage import receipts
+from cityloom.storage.manifest import MASSING, OVERVIEW, FileRecord, ShardRecord, digest, shared_path
+from cityloom.storage.receipts import Consulted, Receipt
+from cityloom.storage.store import Chunks, Store
+
+#: Gives the records of some tasks that are done, in order.
+Lookup = Callable[[Sequence[int]], Iterable[ShardRecord]]
+#: A pixel of the picture costs as much as this share of a vertex.
+_PIXEL = 0.5
+
+
+def build_task(plan: Plan, index: int, records: Lookup, store: Store, budget: int | None = None) -> ShardRecord:
+    """Build a shard or an overview, whichever has this index."""
+    if index < plan.shards:
+        return build(plan, index, store, budget)
+    return build_overview(plan, index, records, store, budget)
+
+
+def build_overview(plan: Plan, index: int, records: Lookup, store: Store, budget: int | None = None) -> ShardRecord:
+    """Write an overview's files, its receipt last. Nothing of it is written if it costs more than `budget`."""
+    children = list(records(plan.children(index)))
+    parts = [
+        _read(store, file, partial(build_task, plan, child, records, store))
+        for child, record in zip(plan.children(index), children, strict=True)
+        for file in record.layer(MASSING)
+    ]
+    massing, region, files = Massing.join(parts) if parts else None, plan.region(index), []
+    meter = price(len(massing.masses), massing.picture.size // 4, budget) if massing else price(0, 0, budget)
+    if massing:
+        name = f"{OVERVIEW}_{plan.level(index)}_{region[0]}_{region[1]}"
+        overview = Overview.of(massing, name, Profile.of(plan.spec), plan.spec.output.vertex_limit)
+        about = {"triangles": overview.triangles, "error": round(massing.error, 3), "bounds": overview.bounds}
+        files = [
+            _write(store, OVERVIEW, "glb", overview.glb).model_copy(update=about),
+            _write(store, "texture", "png", [overview.texture.data]),
+            _write(store, MASSING, "msgpack", [massing.to_bytes()]),
+        ]
+    record = ShardRecord(region=region, files=files, nodes=0, leaves=0, vertices=0, triangles=0, energy=0)
+    receipt = Receipt(
+        format=receipts.FORMAT,
+        consulted=Consulted(goals=[], params=[], names=[]),
+        digests=overview_digests(plan, children),
+        shard=record,
+        shared_bytes=[],
+        remarks=[],
+    ).to_bytes()
+    own = receipts.record(family(plan, plan.level(index)), region, receipt)
+    store.write(own.path, [receipt])
+    return record.model_copy(update={"files": [*files, own], "energy": meter.energy})
+
+
+def price(masses: int, pixels: int, budget: int | None = None) -> Meter:
+    meter = Meter(budget)
+    meter.add(vertices=vertex_count(masses) + int(_PIXEL * pixels))
+    return meter
+
+
+def family(plan: Plan, level: int) -> str:
+    """Each level of the quadtree has its own receipts. Level 0 is the shards."""
+    return fingerprint((dependencies(plan).family, level)) if level else dependencies(plan).family
+
+
+def overview_digests(plan: Plan, children: Sequence[ShardRecord]) -> dict[str, str]:
+    """All that an overview depends on, beside its family and its place."""
+    return {
+        "its children": fingerprint([file.sha256 for child in children for file in child.layer(MASSING)]),
+        "its profile": fingerprint((tuple(Profile.of(plan.spec)), plan.spec.output.vertex_limit)),
+    }
+
+
+def _read(store: Store, file: FileRecord, build_again: Callable[[], object]) -> Massing:
+    """One that the store has lost or spoilt is first made again, at no charge."""
+    with suppress(MissingFileError):
+        if digest([data := store.read(file.path)]) == (file.bytes, file.sha256):
+            return Massing.from_bytes(data)
+    build_again()
+    return Massing.from_bytes(store.read(file.path))
+
+
+def _write(store: Store, layer: str, suffix: str, chunks: Chunks) -> FileRecord:
+    size, sha256 = digest(chunks)
+    path = shared_path(layer, sha256, suffix)
+    store.write(path, chunks)
+    return FileRecord(path=path, layer=layer, bytes=size, sha256=sha256)
