@@ -11,6 +11,7 @@ from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
 from cityloom.export.features import Buildings
 from cityloom.export.glb import encode_glb
+from cityloom.export.massing import Massing
 from cityloom.export.materials import texture_path
 from cityloom.export.profiles import Profile
 from cityloom.export.thumbnail import draw_thumbnail
