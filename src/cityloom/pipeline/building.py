@@ -21,7 +21,7 @@ from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
 from cityloom.storage import receipts
-from cityloom.storage.manifest import Bounds, ShardRecord, write_shard_file
+from cityloom.storage.manifest import MASSING, Bounds, ShardRecord, write_shard_file
 from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Store, Writer
 
