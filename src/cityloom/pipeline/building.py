@@ -16,7 +16,7 @@ from cityloom.export.materials import texture_path
 from cityloom.export.profiles import Profile
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
-from cityloom.mesh.layers import INTERIOR
+from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
