@@ -51,6 +51,9 @@ def make_shard(
     profile, buildings = Profile.of(plan.spec), Buildings(tree)
     meter.add(packed=meter.vertices if profile.is_web else 0)
     files = []
+    with explaining_faults(meter):
+        drawn = [level for level in scenes[EXTERIOR].levels if level.has_geometry]
+        massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
             glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, buildings=buildings)
