@@ -68,6 +68,8 @@ def make_shard(
     if seen:
         thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
+    if massing:
+        files.append(write_shard_file(store, region, MASSING, "msgpack", [massing.to_bytes()]))
     files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
     vertices, triangles = np.sum([scene.drawn() for scene in scenes.values()], axis=0).tolist()
     levels = [level for scene in seen for level in scene.levels]
