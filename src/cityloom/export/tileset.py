@@ -11,8 +11,8 @@ from cityloom.export.globe import Origin, east_north_up
 from cityloom.layout.quadtree import Branch
 from cityloom.storage.manifest import OVERVIEW, Bounds, FileRecord, ShardRecord
 
-#: Viewers refine a tile when its error covers 16 pixels, so with this they do when what it leaves out covers two.
-ERROR_SCALE = 8
+#: Viewers refine a tile when its error covers 16 pixels, so with this they do when the worst that it leaves out covers four.
+ERROR_SCALE = 4
 #: The error of a shard without its interior: on a screen of 1080 lines, that loads within about 60 m.
 _INTERIOR_ERROR = 1.0
 #: A tile with more than this below it in one file has its children moved to files of their own.

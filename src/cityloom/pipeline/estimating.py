@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from types import Container, MappingProxyType
+from types import MappingProxyType
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _GROWTH = 0.25
 #: A typical preview.
 _PREVIEW_BYTES = 100_000
 #: What each takes in an overview's files together.
-_MASS_BYTES, _PIXEL_BYTES = {"portable": 820, "web": 330}, 5
+_MASS_BYTES, _PIXEL_BYTES = {"portable": 820, "web": 240}, 5
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _overviews(plan: Plan, in_shards: Floats, reused: Container[int]) -> tuple[l
         children = plan.children(index)
         masses.append(min(MOST_MASSES, sum(masses[child] for child in children)))
         pixels.append(min(MOST_PIXELS**2, sum(pixels[child] for child in children)))
-        energy.append(0 if index in reused else price(round(masses[-1]), pixels[-1]).energy)
+        energy.append(0 if index in reused else price(plan, round(masses[-1]), pixels[-1]).energy)
         if index not in reused:
             size += round(masses[-1] * _MASS_BYTES[plan.spec.output.profile] + pixels[-1] * _PIXEL_BYTES)
     return energy, size

@@ -42,7 +42,7 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Store, budget
         for file in record.layer(MASSING)
     ]
     massing, region, files = Massing.join(parts) if parts else None, plan.region(index), []
-    meter = price(len(massing.masses), massing.picture.size // 4, budget) if massing else price(0, 0, budget)
+    meter = price(plan, *((len(massing.masses), massing.picture.size // 4) if massing else (0, 0)), budget)
     if massing:
         name = f"{OVERVIEW}_{plan.level(index)}_{region[0]}_{region[1]}"
         overview = Overview.of(massing, name, Profile.of(plan.spec), plan.spec.output.vertex_limit)
@@ -66,9 +66,11 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Store, budget
     return record.model_copy(update={"files": [*files, own], "energy": meter.energy})
 
 
-def price(masses: int, pixels: int, budget: int | None = None) -> Meter:
+def price(plan: Plan, masses: int, pixels: int, budget: int | None = None) -> Meter:
     meter = Meter(budget)
-    meter.add(vertices=vertex_count(masses) + int(_PIXEL * pixels))
+    vertices, output = vertex_count(masses), plan.spec.output
+    packed = vertices if output.profile == "web" else 0
+    meter.add(vertices=vertices + int(_PIXEL * pixels), packed=packed, runs=vertices // output.vertex_limit)
     return meter
 
 
