@@ -239,6 +239,8 @@ class Output(Table):
     profile: Literal["portable", "web"] = "portable"
     lods: bool = True
     lights: bool = False
+    colliders: bool = False
+    occluders: bool = False
     origin: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_origin)] | None = None
 
 
