@@ -14,9 +14,11 @@ from cityloom.export.glb import encode_glb
 from cityloom.export.massing import Massing
 from cityloom.export.materials import texture_path
 from cityloom.export.profiles import Profile
+from cityloom.export.proxies import encode_proxies
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
+from cityloom.mesh.proxies.tags import tag
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
