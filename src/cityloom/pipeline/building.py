@@ -50,6 +50,8 @@ def make_shard(
     tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
+        proxies = list(encode_proxies(tree, plan.layout.origin(index), region, plan.spec.output, meter))
+    tags = tag if plan.spec.output.occluders else None
     profile, buildings = Profile.of(plan.spec), Buildings(tree)
     meter.add(packed=meter.vertices if profile.is_web else 0)
     files = []
