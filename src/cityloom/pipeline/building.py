@@ -60,7 +60,7 @@ def make_shard(
         massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
-            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, buildings=buildings)
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, tags, buildings=buildings)
             about = {
                 "lod": number,
                 "triangles": level.drawn()[1],
