@@ -68,6 +68,8 @@ def make_shard(
                 "bounds": _bounds([level], profile),
             }
             files.append(write_shard_file(store, region, layer, "glb", glb).model_copy(update=about))
+    for layer, chunks, count in proxies:
+        files.append(write_shard_file(store, region, layer, "glb", chunks).model_copy(update={"triangles": count}))
     seen = [scene for scene in scenes.values() if scene.has_geometry]
     if seen:
         thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
