@@ -22,7 +22,7 @@ def _latest(database: TheDatabase, shelves: TheShelves, store: TheStore, caller:
     return Served.of_jobs(shelves, store, caller.id, runs.at_address(database, caller.id, id))
 
 
-_Latest = Annotated[Served, Depends(_latest)]
+Latest = Annotated[Served, Depends(_latest)]
 
 
 @router.head("/latest/files/{path:path}", summary="Look at a file of the latest result", response_class=Response)
@@ -32,15 +32,13 @@ _Latest = Annotated[Served, Depends(_latest)]
     response_class=Response,
     responses=FILE_ANSWERS,
 )
-async def latest_file(request: Request, settings: TheSettings, result: _Latest, path: str) -> Response:
+async def latest_file(request: Request, settings: TheSettings, result: Latest, path: str) -> Response:
     """As `/v1/jobs/{id}/files/{path}`. An earlier result's files stay here for a grace period."""
     return await serve_file(request, result, path, settings.presign_endpoint)
 
 
 @router.get("/latest/nodes", summary="Query the latest result's parse tree")
-async def latest_nodes(
-    result: _Latest, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
-) -> Page[TreeNode]:
+async def latest_nodes(result: Latest, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> Page[TreeNode]:
     """As `/v1/jobs/{id}/nodes`. All the pages of a query come from the result that gave its first."""
     return await page_of_nodes(result, query, cursor, limit)
 

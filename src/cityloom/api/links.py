@@ -86,12 +86,12 @@ def _linked_result(database: TheDatabase, shelves: TheShelves, store: TheStore, 
     return Served.of_jobs(shelves, store, account, jobs, public=True)
 
 
-_LinkedResult = Annotated[Served, Depends(_linked_result)]
+LinkedResult = Annotated[Served, Depends(_linked_result)]
 
 
 @router.get(_LINKS + "{secret}/nodes", summary="Query a linked result's parse tree")
 async def linked_nodes(
-    result: _LinkedResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
+    result: LinkedResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
 ) -> Page[TreeNode]:
     """As `/v1/jobs/{id}/nodes`, with no token."""
     return await page_of_nodes(result, query, cursor, limit)
@@ -108,6 +108,6 @@ async def linked_nodes(
     response_class=Response,
     responses=FILE_ANSWERS,
 )
-async def linked_file(request: Request, settings: TheSettings, result: _LinkedResult, path: str) -> Response:
+async def linked_file(request: Request, settings: TheSettings, result: LinkedResult, path: str) -> Response:
     """As `/v1/jobs/{id}/files/{path}`, with no token. The manifest names no grammars, and has no diagnostics."""
     return await serve_file(request, result, path, settings.presign_endpoint)

@@ -62,6 +62,7 @@ class Served:
     """
 
     shelves: Shelves
+    account: str
     root: Store
     pool: Store
     public: bool = False
@@ -71,7 +72,7 @@ class Served:
     def of_jobs(cls, shelves: Shelves, store: Store, account: str, jobs: Sequence[str], public: bool = False) -> Self:
         """The first job's result, with the others' behind it."""
         first, *earlier = (JobFolders(store, account, job) for job in jobs)
-        return cls(shelves, first.root, first.pool, public, earlier)
+        return cls(shelves, account, first.root, first.pool, public, earlier)
 
     @property
     def mark(self) -> str:
@@ -81,7 +82,7 @@ class Served:
     def with_earlier(self) -> Iterator["Served"]:
         yield self
         for folders in self.earlier:
-            yield Served(self.shelves, folders.root, folders.pool, self.public)
+            yield Served(self.shelves, self.account, folders.root, folders.pool, self.public)
 
     async def catalogue(self) -> Catalogue:
         return await self.shelves.catalogues.get(self.root.location, self._read_catalogue)

@@ -111,12 +111,18 @@ class Session:
         path: str,
         body: Iterable[bytes] | bytes | None = None,
         headers: Mapping[str, str] | None = None,
+        silence: float | None = None,
     ) -> Iterator[httpx.Response]:
         """One successful answer, with its body still to be read. A connection that breaks raises PassingError."""
         try:
             # httpx drops the token from a request that is redirected to another origin.
             with self._http.stream(
-                method, path, content=body, headers=headers, follow_redirects=method in ("GET", "HEAD")
+                method,
+                path,
+                content=body,
+                headers=headers,
+                follow_redirects=method in ("GET", "HEAD"),
+                timeout=self._http.timeout if silence is None else httpx.Timeout(_SILENCE_SECONDS, read=silence),
             ) as response:
                 self._reached = True
                 if not response.is_success:

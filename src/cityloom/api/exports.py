@@ -1,0 +1,124 @@
+"""A result as GLB or OBJ, made while it is sent."""
+
+from collections.abc import AsyncIterator, Generator, Iterator
+from typing import Annotated, Any
+
+import anyio
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from cityloom.api.latest import Latest
+from cityloom.api.links import LinkedResult
+from cityloom.api.seats import Seats
+from cityloom.api.served import CallersResult, Served
+from cityloom.errors import InputError
+from cityloom.results.catalogue import public_manifest
+from cityloom.results.exporting.files import export_files, zipped
+from cityloom.results.exporting.request import Request
+from cityloom.results.exporting.source import Source
+from cityloom.storage.manifest import MANIFEST, Manifest
+
+router = APIRouter(tags=["results"])
+
+#: Each holds a shard in memory. Those through a link count against the link's owner.
+EXPORTING = Seats("exports under way", 2)
+_EVERYBODYS = Seats("exports under way on this server", 8)
+_PIECE_BYTES = 2**18
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+_ANSWERS: dict[int | str, dict[str, Any]] = {
+    200: {
+        "description": "A GLB; or a zip archive, for `each` and for OBJ",
+        "content": {"model/gltf-binary": _BYTES, "application/zip": _BYTES},
+    }
+}
+_Text = Annotated[str | None, Query(max_length=2_000)]
+_Name = Annotated[str, Query(pattern="^[a-z0-9][a-z0-9_-]{0,99}$", description="The file's name, without its ending.")]
+
+
+async def _request(
+    format: Annotated[str, Query(description="`glb` or `obj`.")] = "glb",
+    area: Annotated[str | None, Query(max_length=200, description="`x_min,z_min,x_max,z_max`.")] = None,
+    node: _Text = None,
+    each: _Text = None,
+    lod: Annotated[int, Query(ge=0, le=100)] = 0,
+    interiors: bool = True,
+    collider: Annotated[str, Query(description="`none`, `mesh` or `box`.")] = "none",
+    naming: Annotated[str, Query(description="`godot` or `unreal`.")] = "godot",
+    occluders: bool = False,
+    root: bool = False,
+    in_place: bool = False,
+) -> Request:
+    try:
+        bounds = None if area is None else [float(number) for number in area.split(",")]
+    except ValueError:
+        raise InputError(f"an area is four numbers with commas between, not {area!r}") from None
+    return Request(format, bounds, node, each, lod, interiors, collider, naming, occluders, root, in_place)
+
+
+_Wanted = Annotated[Request, Depends(_request)]
+
+
+@router.get("/v1/jobs/{id}/export", summary="Export a result", response_class=Response, responses=_ANSWERS)
+async def export_job(result: CallersResult, wanted: _Wanted, name: _Name = "city") -> Response:
+    """The options are those of `cityloom export`. A failure after the first byte breaks the connection."""
+    return _Export(result, wanted, name)
+
+
+@router.get(
+    "/v1/schedules/{id}/latest/export", summary="Export the latest result", response_class=Response, responses=_ANSWERS
+)
+async def export_latest(result: Latest, wanted: _Wanted, name: _Name = "city") -> Response:
+    """As `/v1/jobs/{id}/export`."""
+    return _Export(result, wanted, name)
+
+
+@router.get("/v1/links/{secret}/export", summary="Export a linked result", response_class=Response, responses=_ANSWERS)
+async def export_linked(result: LinkedResult, wanted: _Wanted, name: _Name = "city") -> Response:
+    """As `/v1/jobs/{id}/export`, with no token."""
+    return _Export(result, wanted, name)
+
+
+class _Export(Response):
+    """Holds its seats from before the work to after the last byte."""
+
+    def __init__(self, result: Served, wanted: Request, name: str) -> None:
+        super().__init__()
+        self._result, self._wanted, self._name = result, wanted, name
+        self._is_zip = wanted.each is not None or wanted.format == "obj"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        ending, kind = ("zip", "application/zip") if self._is_zip else ("glb", "model/gltf-binary")
+        headers = {
+            "Content-Disposition": f'attachment; filename="{self._name}.{ending}"',
+            "Cache-Control": "no-store",
+            "X-Content-Type-Options": "nosniff",
+        }
+        with EXPORTING.take(self._result.account), _EVERYBODYS.take(""):
+            pieces = self._pieces()
+            try:
+                # Until the status is sent, a fault can still be told.
+                first = await anyio.to_thread.run_sync(next, pieces)
+                if not self._is_zip:
+                    headers["Content-Length"] = str(int.from_bytes(first[8:12], "little"))
+                await StreamingResponse(_after(first, pieces), 200, headers, kind)(scope, receive, send)
+            finally:
+                pieces.close()
+
+    def _pieces(self) -> Generator[bytes, None, None]:
+        manifest = Manifest.parse(b"".join(public_manifest(self._result.root.stream(MANIFEST))), MANIFEST)
+        files = export_files(Source(self._result.pool, manifest, self._wanted), self._name)
+        held = bytearray()
+        for piece in zipped(files) if self._is_zip else (piece for _, pieces in files for piece in pieces):
+            held += piece
+            if len(held) >= _PIECE_BYTES:
+                yield bytes(held)
+                held.clear()
+        yield bytes(held)
+
+
+async def _after(first: bytes, rest: Iterator[bytes]) -> AsyncIterator[bytes]:
+    piece: bytes | None = first
+    while piece is not None:
+        yield piece
+        piece = await anyio.to_thread.run_sync(next, rest, None)

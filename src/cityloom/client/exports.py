@@ -1,0 +1,65 @@
+"""The client's call that has the service export a result."""
+
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import IO, Unpack
+from urllib.parse import urlencode
+
+from cityloom.client.calls import Calls
+from cityloom.client.jobs import job_path
+from cityloom.client.session import PassingError, ServiceError
+from cityloom.results.exporting.files import Files
+from cityloom.results.exporting.request import Options, Request
+from cityloom.results.exporting.saving import save, stem_for
+
+#: The service measures a GLB before it sends the first byte.
+_SILENCE_SECONDS = 600
+_PIECE_BYTES = 2**20
+
+
+class ExportCalls(Calls):
+    def export(
+        self,
+        job_id: str,
+        path: str | os.PathLike[str],
+        *,
+        progress: Callable[[int], None] | None = None,
+        **options: Unpack[Options],
+    ) -> list[Path]:
+        """Write the files that `open_result(…).export` would, made by the service. A broken transfer begins again."""
+        path = Path(path)
+        request = Request.to(path, **options)
+        query = asdict(request) | {"area": request.area and ",".join(map(str, request.area)), "name": stem_for(path)}
+        text = urlencode({key: value for key, value in query.items() if value is not None}, errors="backslashreplace")
+        patience = self._session.patience()
+        while True:
+            try:
+                with self._session.attempt(
+                    "GET", f"{job_path(job_id)}/export?{text}", silence=_SILENCE_SECONDS
+                ) as sent:
+                    if request.format == "glb" and request.each is None:
+                        return save(iter([(f"{stem_for(path)}.glb", sent.iter_bytes())]), path, request, progress)
+                    return save(_unzipped(sent.iter_bytes()), path, request, progress)
+            except PassingError as failure:
+                patience.wait(failure)
+
+
+def _unzipped(pieces: Iterator[bytes]) -> Files:
+    with tempfile.TemporaryFile() as spool:
+        spool.writelines(pieces)
+        try:
+            with zipfile.ZipFile(spool) as archive:
+                for name in archive.namelist():
+                    with archive.open(name) as member:
+                        yield name, _read(member)
+        except zipfile.BadZipFile:
+            raise ServiceError("the export that was sent is not a whole zip archive") from None
+
+
+def _read(member: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(member.read, _PIECE_BYTES), b"")

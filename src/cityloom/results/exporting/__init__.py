@@ -1,0 +1,1 @@
+"""A result, or a part of one, as files that engines open."""
