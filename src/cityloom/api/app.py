@@ -13,6 +13,7 @@ from cityloom.api import (
     energy,
     estimates,
     events,
+    exports,
     files,
     grammars,
     health,
