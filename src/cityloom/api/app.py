@@ -83,6 +83,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         all_jobs,
         files,
         nodes,
+        exports,
         links,
         schedules,
         latest,
