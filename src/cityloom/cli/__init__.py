@@ -12,6 +12,7 @@ from cityloom.cli import (
     collecting,
     energy,
     estimating,
+    exporting,
     generating,
     grammars,
     interiors,
