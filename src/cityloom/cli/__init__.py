@@ -35,6 +35,7 @@ for commands in (
     repository,
     results,
     interiors,
+    exporting,
     service,
     accounts,
     jobs,
