@@ -4,6 +4,7 @@ from typing import Self
 
 from cityloom.client.accounts import AccountCalls
 from cityloom.client.calls import Calls
+from cityloom.client.exports import ExportCalls
 from cityloom.client.grammars import GrammarCalls
 from cityloom.client.jobs import JobCalls
 from cityloom.client.operators import OperatorCalls
@@ -14,7 +15,9 @@ from cityloom.client.session import Session
 from cityloom.client.stored_login import credentials
 
 
-class Client(JobCalls, AccountCalls, GrammarCalls, OperatorCalls, RetentionCalls, ScheduleCalls, ResultCalls, Calls):
+class Client(
+    JobCalls, ExportCalls, AccountCalls, GrammarCalls, OperatorCalls, RetentionCalls, ScheduleCalls, ResultCalls, Calls
+):
     """One account on one service. `url` and `token` default to CITYLOOM_URL and CITYLOOM_TOKEN, and then
     to what `cityloom login` stored.
 
