@@ -133,6 +133,20 @@ class Result:
         levels = [floor] if isinstance(floor, int) else floor
         return write_plans(self._interiors(building, area), Path(folder), levels, resolution, progress)
 
+    def export(
+        self, path: str | os.PathLike[str], *, progress: Callable[[int], None] | None = None, **options: Unpack[Options]
+    ) -> list[Path]:
+        """Write plain GLB or OBJ, as `path` ends, and return the files. `progress` is told how many bytes are done.
+
+        Everything is exported, or an `area`, or the `node` with an id, or `each` node of a name as a file of `format`
+        in the folder `path`. Such an item stands about its own pivot unless `in_place`, and under a named node with
+        `root`. `lod` is the level, and `interiors` can be turned off. `collider` is "none", "mesh" or "box", under the
+        `naming` of "godot" or "unreal". `occluders` adds their boxes, and divides meshes by what they can hide.
+        """
+        path = Path(path)
+        request = Request.to(path, **options)
+        return save(export_files(Source(self._store, self.manifest, request), stem_for(path)), path, request, progress)
+
     def verify(self) -> list[str]:
         """What is wrong with the result's files, if anything."""
         return list(verify(self._store, self.manifest))
