@@ -3,13 +3,17 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import CityloomError, InputError, MissingFileError
 from cityloom.layout import lay_out
+from cityloom.results.exporting.files import export_files
+from cityloom.results.exporting.request import Options, Request
+from cityloom.results.exporting.saving import save, stem_for
+from cityloom.results.exporting.source import Source
 from cityloom.results.floorplans.files import write_plan, write_plans
 from cityloom.results.floorplans.rasters import check_resolution
 from cityloom.results.interior import Interior, Interiors
