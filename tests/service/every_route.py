@@ -100,6 +100,7 @@ class Belongings:
             "POST /v1/auth/register": Case(Access.PUBLIC, {"username": f"new-{self.team}", "password": PASSWORD}),
             "POST /v1/auth/login": Case(Access.SECRET, {"username": self.username, "password": PASSWORD}),
             "GET /v1/links/{secret}/nodes": Case(Access.SECRET),
+            "GET /v1/links/{secret}/export": Case(Access.SECRET),
             "GET /v1/links/{secret}/{path}": Case(Access.SECRET),
             "HEAD /v1/links/{secret}/{path}": Case(Access.SECRET),
             "GET /v1/me": caller,
