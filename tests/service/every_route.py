@@ -136,6 +136,7 @@ class Belongings:
             "GET /v1/jobs/{id}/files/{path}": owner,
             "HEAD /v1/jobs/{id}/files/{path}": owner,
             "GET /v1/jobs/{id}/nodes": owner,
+            "GET /v1/jobs/{id}/export": owner,
             "GET /v1/jobs/{id}/links": owner,
             "POST /v1/jobs/{id}/links": Case(Access.OWNER, {"name": "another"}),
             "POST /v1/jobs/{id}/retry": Case(Access.OWNER, {"max_energy": 1_000}, {"id": self.failed.id}),
