@@ -150,6 +150,7 @@ class Belongings:
             "GET /v1/schedules/{id}/latest/files/{path}": scheduled,
             "HEAD /v1/schedules/{id}/latest/files/{path}": scheduled,
             "GET /v1/schedules/{id}/latest/nodes": scheduled,
+            "GET /v1/schedules/{id}/latest/export": scheduled,
             "GET /v1/schedules/{id}/links": scheduled,
             "POST /v1/schedules/{id}/links": Case(Access.OWNER, {"name": "another"}, ours),
             "PATCH /v1/schedules/{id}": Case(Access.OWNER, {"base_version": 1, "keep": 2}, ours),
