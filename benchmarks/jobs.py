@@ -17,7 +17,7 @@ from cityloom.spec import Spec
 from cityloom.specfile import resolve_spec
 from cityloom.storage.manifest import Totals
 
-_EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 LEAVES_PER_FACADE = 1000
 
 
@@ -31,12 +31,13 @@ class Job:
     peak_bytes: int
 
 
-def facade_spec(tiles: int) -> Spec:
-    return resolve_spec({"grammars": ["facade.py"], "grid": _squarest(tiles) | {"goal": "Block"}}, _EXAMPLES)
+def facade_spec(tiles: int, lods: bool = False) -> Spec:
+    grid = _squarest(tiles) | {"goal": "Block"}
+    return resolve_spec({"grammars": ["facade.py"], "grid": grid, "output": {"lods": lods}}, EXAMPLES)
 
 
-def city_spec(tiles: int) -> Spec:
-    return resolve_spec({"seed": 7, "grid": _squarest(tiles)}, _EXAMPLES)
+def city_spec(tiles: int, lods: bool = True) -> Spec:
+    return resolve_spec({"seed": 7, "grid": _squarest(tiles), "output": {"lods": lods}}, EXAMPLES)
 
 
 def time_start_up() -> float:

@@ -86,7 +86,7 @@ def test_trace_prints_a_triangles_node_and_refuses_one_that_is_not_there(cityloo
     path = layer_files(generated(city(1, 1, FACADE), tmp_path), "exterior")[0, 0].relative_to(tmp_path)
     (trace,) = parsed(cityloom("trace", ".", path, 0, 1, 399))
     assert (trace["node"]["name"], trace["building"], len(trace["ancestors"])) == ("Bay", None, 1)
-    for arguments, message in (([path, 0, 1, 400], "has no triangle 400"), (["preview.png", 0], "full-detail GLB")):
+    for arguments, message in (([path, 0, 1, 400], "has no triangle 400"), (["preview.png", 0], "the GLB files")):
         run = cityloom("trace", ".", *arguments)
         assert (run.code, message in run.err) == (2, True)
 

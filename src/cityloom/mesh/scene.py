@@ -14,14 +14,14 @@ from cityloom.engine.tree import ParseTree, Placements
 from cityloom.mesh import markers
 from cityloom.mesh.combine import Combined, combine
 from cityloom.mesh.layers import EXTERIOR, Layer, Mask, layers
-from cityloom.mesh.levels import Tolerance, simplify, stand_ins
+from cityloom.mesh.levels import simplify, stand_ins
 from cityloom.mesh.markers import Markers
 from cityloom.mesh.models import model_meshes
 from cityloom.mesh.surface import Mesh
 from cityloom.spec import Spec
 
-#: The side of a start shape for which the levels' tolerances are meant. Smaller ones get smaller tolerances.
-_CITY_TILE = 40.0
+#: The side of a start shape from which the levels' tolerances apply in full.
+_HOUSE = 12.0
 
 
 @dataclass
@@ -98,12 +98,12 @@ def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, me
 
 def _lower_levels(full: Scene, layer: Layer, spec: Spec, meter: Meter) -> Iterator[Scene]:
     """Two with `lods`, and in any case one for each simpler version of a model."""
-    scale = min(1.0, spec.extent / _CITY_TILE)
+    share = min(1.0, spec.extent / _HOUSE)
+    scale = share * max(share, 0.3)  # furniture is made of thin parts, which are its silhouette
     simplified = list(simplify(layer, scale, meter)) if spec.output.lods else []
     scene = full
     for number in range(1, 1 + max([len(simplified), *(len(one.model.simpler) for one in full.tree.placements)])):
-        width = Tolerance.of(number, scale).width if simplified else None
-        placements, error = stand_ins(full.tree.placements, number, width)
+        placements, error = stand_ins(full.tree, number, scale if simplified else None)
         if number <= len(simplified):
             tree, error = simplified[number - 1].tree, max(error, simplified[number - 1].error)
             combined = combine(layer._replace(tree=tree), full.combined.origin, full.vertex_limit, meter)

@@ -6,6 +6,7 @@ import numpy as np
 
 from cityloom.engine.primitives import Floats
 from cityloom.engine.values import Lanes
+from cityloom.mesh.layers import Mask
 
 #: Spreads a row's columns over 64 bits, where two that differ all but never meet.
 _MIXER = np.int64(0x2545F4914F6CDD1D)
@@ -21,17 +22,28 @@ class Groups:
 
     @classmethod
     def by(cls, rows: Lanes, *columns: Lanes) -> "Groups":
-        """The groups of two or more among `rows`, for each of which `columns` have an entry."""
+        """The groups of two or more among `rows` that agree in all `columns`."""
         key = columns[0].astype(np.int64)
         for column in columns[1:]:
-            key = (key ^ key >> 29) * _MIXER + column
+            key *= _MIXER
+            key += column
+        key = key[rows] * _MIXER
         # Sorting the keys themselves, with their places in the low bits, is many times faster than an argsort.
         places = (1 << len(key).bit_length()) - 1
-        order = np.sort(key * _MIXER & ~places | np.arange(len(key))) & places
-        same = key[order[1:]] == key[order[:-1]]
+        order = np.sort(key & ~places | np.arange(len(key))) & places
+        key = key[order]
+        same = key[1:] == key[:-1]
         continues, is_continued = np.append(False, same)[: len(key)], np.append(same, False)[: len(key)]
-        kept = continues | is_continued
-        return cls(rows[order[kept]], np.flatnonzero(~continues[kept]), np.cumsum(~continues[kept]) - 1)
+        kept = np.flatnonzero(continues | is_continued)
+        return cls._starting(rows[order[kept]], np.flatnonzero(~continues[kept]))
+
+    @classmethod
+    def _starting(cls, rows: Lanes, starts: Lanes) -> "Groups":
+        return cls(rows, starts, np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows))))
+
+    def only(self, wanted: Mask) -> "Groups":
+        counts = np.diff(self.starts, append=len(self.rows))[wanted]
+        return self._starting(self.rows[wanted[self.of]], np.cumsum(counts) - counts)
 
     @property
     def firsts(self) -> Lanes:
@@ -51,8 +63,9 @@ def pairs(few: Lanes, many: Lanes) -> tuple[Lanes, Lanes]:
     return order[np.arange(len(j)) + np.repeat(firsts - np.cumsum(counts) + counts, counts)], j
 
 
-def largest(key: Lanes, size: Floats, most: int, least_share: float = 0) -> Lanes:
-    """The rows that are among the `most` largest of their key, and at least a share of its largest."""
+def largest(key: Lanes, size: Floats, most: int) -> Lanes:
+    """The rows that are among the `most` largest of their key. Of equal ones, the first count."""
+    if len(key) <= most:
+        return np.arange(len(key))
     order = np.lexsort((-size, key))
-    first = np.searchsorted(key[order], key[order])
-    return order[(np.arange(len(order)) - first < most) & (size[order] >= least_share * size[order[first]])]
+    return np.sort(order[np.append(np.ones(most, bool), key[order[most:]] != key[order[:-most]])])

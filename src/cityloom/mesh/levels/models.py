@@ -1,32 +1,64 @@
 """What stands in for a user's model at a lower level."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from cityloom.assets.model import Model
-from cityloom.engine.tree import Placements
+from cityloom.engine.primitives import Floats
+from cityloom.engine.tree import ParseTree, Placements
+from cityloom.engine.values import Lanes, groups
+from cityloom.mesh.levels.steering import steering
+from cityloom.mesh.levels.tolerance import Tolerance
 from cityloom.mesh.models import sketch
 
 #: Nothing measures how far a user's own simpler version strays, so each counts as this share of the model's size.
 _SIMPLER_ERROR = 0.02
+#: A sketch has 2 ** n cells along its longest side, with n between these.
+_FINENESS = 2, 16
 
 
-def stand_ins(placements: list[Placements], level: int, width: float | None) -> tuple[list[Placements], float]:
-    """Each model's own simpler version; where it has none, one whose vertices are gathered `width` apart, if given."""
+def stand_ins(tree: ParseTree, level: int, scale: float | None) -> tuple[list[Placements], float]:
+    """A level's copies of models, and their error. Without a `scale`, only the models' own simpler versions serve."""
+    if not tree.placements:
+        return [], 0.0
+    near, keep = steering(tree)
     shown, error = [], 0.0
-    for placed in placements:
-        model, size = placed.model, float((np.ptp(placed.model.bounds, axis=0)[:, None] * placed.scales).max())
-        if model.simpler:
-            steps = min(level, len(model.simpler))
-            model, error = model.simpler[steps - 1], max(error, steps * _SIMPLER_ERROR * size)
-        elif width is not None:
-            cells = 2 ** max(1, int(np.ceil(np.log2(max(size / width, 1)))))
-            model = _sketched(model, cells)
-            error = max(error, size / cells * (model is not placed.model))
-        shown.append(placed._replace(model=model))
-    return shown, error
+    for placed in tree.placements:
+        size = (np.ptp(placed.model.bounds, axis=0)[:, None] * placed.scales).max(axis=0)
+        error = max(error, size[near[placed.nodes]].max(initial=0))
+        found = [(placed.model, np.flatnonzero(keep[placed.nodes]), 0.0)]
+        found += _versions(placed, np.flatnonzero(~(near | keep)[placed.nodes]), size, level, scale)
+        for model, rows, share in found:
+            if len(rows):
+                shown.append(Placements(model, placed.nodes[rows], placed.pivots[:, rows], placed.scales[:, rows]))
+                error = max(error, share * size[rows].max())
+    return shown, float(error)
+
+
+def _versions(
+    placed: Placements, rows: Lanes, size: Floats, level: int, scale: float | None
+) -> Iterator[tuple[Model, Lanes, float]]:
+    """Each stand-in, the copies that show it, and its error as a share of their size. None is heavier than the last."""
+    model = placed.model
+    if model.simpler or scale is None:
+        own = model.simpler[:level]
+        yield min(reversed([model, *own]), key=_triangles), rows, len(own) * _SIMPLER_ERROR
+        return
+    # Each copy is judged by its own size, and so alike in any shard.
+    ends = 2.0 ** np.arange(*_FINENESS)
+    middle, coarse = (np.searchsorted(ends, size[rows] / Tolerance.of(number, scale).width) for number in (1, 2))
+    for code, some in groups(middle * (len(ends) + 1) + coarse):
+        cells = [2 ** (_FINENESS[0] + step) for step in divmod(code, len(ends) + 1)[:level]]
+        options = [(model, 0.0), *((_sketched(model, count), 3**0.5 / count) for count in cells)]
+        chosen, share = min(options, key=lambda option: _triangles(option[0]))
+        yield chosen, rows[some], share
+
+
+def _triangles(model: Model) -> int:
+    return sum(len(part.triangles) for part in model.parts)
 
 
 @lru_cache(maxsize=256)

@@ -35,13 +35,15 @@ class Parts:
     #: For a face, the area of the full detail that it stands for, and that area times its mean colour.
     cover: Floats
     tint: Triples
+    #: Whether the coarse level does without it, since a sheet has taken its colour.
+    is_spent: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return len(self.source)
 
     def take(self, rows: NDArray[Any]) -> Self:
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return type(self)(**{name: column.take(rows, axis=-1) for name, column in vars(self).items()})
+        return type(self)(**{name: column.take(rows, axis=-1, mode="clip") for name, column in vars(self).items()})
 
     @classmethod
     def join(cls, pieces: Sequence[Self]) -> Self:
@@ -83,17 +85,23 @@ class Tables:
 
 
 def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
-    leaves, primitives, materials = tree.leaves.take(rows), Numbering[Primitive](), Numbering[Material]()
-    primitive = np.array([primitives[found] for found in (QUAD, *tree.primitives)])[1:][leaves.primitive]
+    leaves = tree.leaves if len(rows) == len(tree.leaves) else tree.leaves.take(rows)
+    primitives, materials = Numbering[Primitive](), Numbering[Material]()
+    primitive = np.array([primitives[found] for found in (QUAD, *tree.primitives)])[1:].take(leaves.primitive)
     colors = np.array([tree.materials[materials[found]].mean_color for found in tree.materials]).reshape(-1, 3).T
     boxes = np.flatnonzero(primitive == primitives[BOX])
-    leaf = np.concatenate([np.arange(len(leaves)), np.tile(boxes, 5)])
-    face = np.concatenate([np.zeros(len(leaves), np.intp), np.repeat(np.arange(1, 6), len(boxes))])
-    primitive = np.where(primitive == primitives[BOX], FACE, primitive)[leaf]
+    primitive[boxes] = FACE
+    more = np.tile(boxes, 5)  # a box's front keeps its place, and its other faces follow all the leaves
+
+    def with_faces(column: NDArray[Any], kind: type) -> NDArray[Any]:
+        return np.concatenate([column, column.take(more, axis=-1)], axis=-1, dtype=kind)
+
+    primitive = with_faces(primitive, np.intp)
     is_face = primitive == FACE
 
     # Each orientation that occurs gets its frame once. Number 6 is that of a part which keeps its own axes.
-    code = leaves.basis[leaf] * 7 + np.where(is_face, face, 6)
+    code = with_faces(leaves.basis, np.intp) * 7 + 6 * ~is_face
+    code[len(leaves) :] += np.repeat(np.arange(1, 6), len(boxes))
     occurs = np.bincount(code, minlength=1) > 0
     orientation = (np.cumsum(occurs) - 1)[code]
     turns, frames = _turns(tree.axes, *np.divmod(np.flatnonzero(occurs), 7))
@@ -101,16 +109,18 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
         np.round(frames.reshape(-1, 9), 6) + 0.0, axis=0, return_index=True, return_inverse=True
     )
 
-    along, sign = (np.abs(turns.T) - 1).take(orientation, axis=1), np.sign(turns.T).take(orientation, axis=1)
-    flat = along * len(leaves) + leaf
-    size, centre = leaves.size.take(flat), (leaves.corner + leaves.size / 2).take(flat) * sign
+    size, centre = with_faces(leaves.size, np.float32), with_faces(leaves.corner + leaves.size / 2, np.float32)
+    turned = np.flatnonzero((turns != (1, 2, 3)).any(axis=1)[orientation])
+    turn = turns.T.take(orientation[turned], axis=1)
+    flat = (np.abs(turn) - 1) * len(code) + turned
+    size[:, turned], centre[:, turned] = size.take(flat), centre.take(flat) * np.sign(turn)
     centre[2] += size[2] / 2 * is_face
-    size, centre = size.astype(np.float32), centre.astype(np.float32)
     size[2] *= ~is_face
-    source, material = leaves.node[leaf].astype(np.intp), leaves.material[leaf].astype(np.intp)
+    source, material = with_faces(leaves.node, np.intp), with_faces(leaves.material, np.intp)
     cover = size[0] * size[1] * is_face
     tint = colors.astype(np.float32).take(material, axis=1) * cover
-    parts = Parts(source, source.copy(), frame.ravel()[orientation], primitive, material, centre, size, cover, tint)
+    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material
+    parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool))
     frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))
     return parts, Tables(frames, frames.astype(np.float32), primitives, materials)
 

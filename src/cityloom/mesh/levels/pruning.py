@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityloom.engine.tree import ParseTree, nearest_with
+from cityloom.engine.tree import ParseTree, Triples, nearest_with
 from cityloom.engine.values import Lanes
 from cityloom.mesh.levels.parts import FACE, Parts, Tables
 from cityloom.mesh.levels.tolerance import Tolerance
@@ -18,25 +18,29 @@ def prune(
     """`levels` are the tree's nodes by depth. Returns what stays, and the width of the widest part that goes."""
     is_text = np.array([found.name.startswith("text ") for found in tables.primitives.items])[parts.primitive]
     width, area = parts.width / np.where(is_text, _STROKES_IN_A_LETTER, 1), parts.area
-    node_width = _widths(parts, tree, levels, tables)
-    # A chimney or a lamp goes as a whole, and a sliver wherever it is.
-    is_slight = node_width < 0.75 * tolerance.width
+    x, height, z = _sizes(parts, tree, levels, tables)
+    node_width = np.maximum(np.minimum(x, z), np.minimum(np.maximum(x, z), height))
+    # A chimney or a lamp goes as a whole, and a sliver wherever it is. A column stays.
+    is_column = (height >= 2.5 * tolerance.width) & (np.minimum(x, z) >= tolerance.width / 4)
+    is_slight = (node_width < 0.75 * tolerance.width) & ~is_column
     whole = nearest_with(tree.nodes.parent, node_width >= 3 * tolerance.width)[parts.source]
     is_sliver = (width < tolerance.width / 4) & ((parts.primitive != FACE) | (area < tolerance.crumb))
     is_speck = (parts.size.max(axis=0, initial=0) < tolerance.width) | (width < tolerance.width / 14)
     is_trinket = (parts.size[2] > 0) & (area < 5 * tolerance.crumb)
     goes = is_sliver | is_speck | is_trinket | is_slight[parts.source]
     lost, total = (np.bincount(whole, weights, len(tree.nodes)) for weights in (area * goes * ~is_text, area))
-    goes &= is_text | (lost <= _MOST_LOST * total)[whole]
+    # Specks that one node draws in such numbers are a surface, however large the thing that they stand on.
+    is_surface = np.bincount(parts.source, area * is_speck, len(tree.nodes)) > 4 * tolerance.opening
+    goes &= is_text | ((lost <= _MOST_LOST * total)[whole] & ~(is_speck & is_surface[parts.source]))
     return parts.take(~goes), float(width[goes].max(initial=0))
 
 
-def _widths(parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables) -> np.ndarray:
-    """For each node, the middle size of the box around all that is drawn at and below it."""
+def _sizes(parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables) -> Triples:
+    """For each node, the size of the box around all that is drawn at and below it."""
     centre, reach = tables.in_start(parts), tables.reach(parts)
     ends = np.full((6, len(tree.nodes)), -np.inf, centre.dtype)
     for end, values in zip(ends, (*(centre + reach), *(reach - centre)), strict=True):
         np.maximum.at(end, parts.source, values)
         for level in levels[:0:-1]:
             np.maximum.at(end, tree.nodes.parent[level], end[level])
-    return np.asarray(np.sort(ends[:3] + ends[3:], axis=0)[1])
+    return np.asarray(ends[:3] + ends[3:])

@@ -12,6 +12,8 @@ _KINDS = ("sphere", "cone", "cylinder", "disc")
 _SEGMENTS = np.array([4, 6, 8, 12, 16, 24, 32, 48, 64, 128])
 #: The least share of a cluster's box that its members' boxes fill, counting overlaps twice.
 _LEAST_FILLED = 0.5
+#: In tolerances. A wider cluster is more likely a building than a crown.
+_WIDEST_LUMP = 5
 #: A cluster of this many loses its smaller half at the middle level, and the rest grow to look as full.
 _LEAST_THINNED, _THINNED_GROWTH = 8, 1.1
 
@@ -22,14 +24,17 @@ def _describe(primitive: Primitive) -> tuple[int, int]:
     return (_KINDS.index(kind), int(segments)) if kind in _KINDS else (-1, 0)
 
 
-def gather(parts: Parts, tables: Tables, tolerance: Tolerance) -> Parts:
-    """Thin out a node's upright spheres, or cones, where they crowd one box, or make one of them in the largest's colour."""
+def gather(parts: Parts, tables: Tables, tolerance: Tolerance) -> tuple[Parts, float]:
+    """Where a node's upright spheres, or cones, crowd one box, thin them out or keep the largest, grown to the box.
+
+    Returns the parts, and the largest radius of one that went or grew.
+    """
     kind = np.array([_describe(found)[0] for found in tables.primitives.items])[parts.primitive]
     rows = np.flatnonzero(((kind == 0) | (kind == 1)) & (tables.frames[1, 1, parts.frame] > 0.999))
     rows = rows[np.argsort(-parts.area[rows], kind="stable")]
-    groups = Groups.by(rows, parts.source[rows], kind[rows])
+    groups = Groups.by(rows, parts.source, kind)
     if not len(groups.rows):
-        return parts
+        return parts, 0.0
     members, lumps = parts.take(groups.rows), parts.take(groups.firsts)
     axes = tables.rough.take(lumps.frame[groups.of], axis=2)
     centre = (axes * tables.in_start(members)).sum(axis=1)
@@ -41,14 +46,18 @@ def gather(parts: Parts, tables: Tables, tolerance: Tolerance) -> Parts:
     crowded = groups.reduce(np.add, members.size.prod(axis=0)) >= _LEAST_FILLED * lumps.size.prod(axis=0)
     stays = np.ones(len(parts), bool)
     if tolerance.is_coarse:
+        crowded &= lumps.width <= _WIDEST_LUMP * tolerance.width
         stays[groups.rows[crowded[groups.of]]] = False
-        return Parts.join([parts.take(stays), lumps.take(crowded)])
+        stays[groups.firsts] = True
+        lumps, rows = lumps.take(crowded), groups.firsts[crowded]
+        parts.centre[:, rows], parts.size[:, rows] = lumps.centre, lumps.size
+        return parts.take(stays), float(lumps.width.max(initial=0)) / 2
     count = np.bincount(groups.of)[groups.of]
     is_thinned = crowded[groups.of] & (count >= _LEAST_THINNED) & (members.width < 8 * tolerance.width)
     is_smaller = np.arange(len(count)) - groups.starts[groups.of] > count / 2
     stays[groups.rows[is_thinned & is_smaller]] = False
     parts.size[:, groups.rows[is_thinned]] *= _THINNED_GROWTH
-    return parts.take(stays)
+    return parts.take(stays), float(members.width[is_thinned & is_smaller].max(initial=0)) / 2
 
 
 def roughen(parts: Parts, tables: Tables, tolerance: Tolerance) -> float:

@@ -1,11 +1,10 @@
 """The middle and the coarse level of a parse tree.
 
 Parts are handed up the tree from the leaves. At each node, those that make a wall are joined, and the small ones on a
-wall are dropped. The coarse level starts from the middle one's parts, with a wider tolerance.
+wall are dropped. The coarse level starts from the middle one's parts, where those came to rest, with a wider tolerance.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,16 +13,18 @@ from cityloom.assets.material import Material
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes, groups
-from cityloom.mesh.layers import Layer, where_in_force
-from cityloom.mesh.levels import rounds, sheets
+from cityloom.mesh.layers import Layer
+from cityloom.mesh.levels import rounds
 from cityloom.mesh.levels.parts import FACE, Parts, Tables, from_leaves, to_tree
 from cityloom.mesh.levels.pruning import prune
+from cityloom.mesh.levels.sealing import seal
+from cityloom.mesh.levels.sheets import merge
+from cityloom.mesh.levels.steering import steering
+from cityloom.mesh.levels.swallowing import swallow
 from cityloom.mesh.levels.tolerance import Tolerance
 
-#: The attribute by which a grammar steers: "keep" is never simplified, and "near" is drawn only at full detail.
-DETAIL = "detail"
-#: The coarse level's colours are rounded to this many steps, so that they need few materials.
-_SHADES = 24
+#: The coarse level's colours are rounded to steps of brightness and of hue, so that they need few materials.
+_SHADES, _HUES = 20, 36
 
 
 class Level(NamedTuple):
@@ -36,7 +37,7 @@ class Level(NamedTuple):
 def simplify(layer: Layer, scale: float, meter: Meter) -> Iterator[Level]:
     """Levels 1 and 2 of a layer's leaves."""
     tree = layer.tree
-    near, keep = (where_in_force(tree, DETAIL, value) for value in ("near", "keep"))
+    near, keep = steering(tree)
     parts, tables = from_leaves(tree, np.flatnonzero(layer.nodes[tree.leaves.node]))
     error = float(parts.width[near[parts.source]].max(initial=0))
     kept = parts.take(keep[parts.source])
@@ -46,27 +47,33 @@ def simplify(layer: Layer, scale: float, meter: Meter) -> Iterator[Level]:
     for number in (1, 2):
         meter.add(parts=len(parts))
         tolerance = Tolerance.of(number, scale)
-        parts, joining_error = _hand_up(parts, tree, tables, tolerance)
-        parts = rounds.gather(parts, tables, tolerance)
-        parts, pruning_error = prune(parts, tree, levels, tables, tolerance)
-        error = max(error, joining_error, pruning_error, rounds.roughen(parts, tables, tolerance))
+        parts, joined = _hand_up(parts, tree, tables, tolerance)
+        parts, gathered = rounds.gather(parts, tables, tolerance)
+        parts, pruned = prune(parts, tree, levels, tables, tolerance)
+        error = max(error, joined, gathered, pruned, rounds.roughen(parts, tables, tolerance))
         if tolerance.is_coarse:
+            error = max(error, seal(parts, tables, tolerance))
             _paint(parts, tables)
         yield Level(to_tree(tree, Parts.join([parts, kept]), tables), error)
+        error = max(error, float(parts.width[parts.is_spent].max(initial=0)))
+        parts = parts.take(~parts.is_spent)
 
 
 def _hand_up(parts: Parts, tree: ParseTree, tables: Tables, tolerance: Tolerance) -> tuple[Parts, float]:
-    own = dict(groups(tree.nodes.depth[parts.source]))
-    parts, carried, error = replace(parts, node=parts.source), parts.take(np.zeros(0, np.intp)), 0.0
+    """Each part starts from its `node`, and is left at the last one that it reached."""
+    own = dict(groups(tree.nodes.depth[parts.node]))
+    parent, is_top = tree.nodes.parent.astype(np.intp), tree.buildings == np.arange(len(tree.nodes))
+    carried, error = parts.take(np.zeros(0, np.intp)), 0.0
     done = [carried]
     for depth in range(max(own, default=-1), -1, -1):
-        carried.node = tree.nodes.parent[carried.node].astype(np.intp)
-        carried = Parts.join([carried, parts.take(own[depth])]) if depth in own else carried
-        carried, joined = sheets.merge(carried, tree.buildings, tolerance, is_last=depth == 0)
-        gone, settled, strayed = sheets.swallow(carried, joined, tables, tolerance)
-        settled |= ~gone & (carried.node == tree.buildings[carried.source])  # nothing joins across buildings
+        if depth in own:
+            carried = Parts.join([carried, parts.take(own[depth])])
+        remains, joined = merge(carried, tolerance, is_last=depth == 0)
+        stays, settled, strayed = swallow(carried, remains, joined, tables, tolerance)
+        settled |= stays & is_top[carried.node]  # nothing joins across buildings
         done.append(carried.take(settled))
-        carried, error = carried.take(~(gone | settled)), max(error, strayed)
+        carried, error = carried.take(stays & ~settled), max(error, strayed)
+        carried.node = parent[carried.node]
     return Parts.join(done), error
 
 
@@ -75,7 +82,11 @@ def _paint(parts: Parts, tables: Tables) -> None:
     colors = np.array([found.mean_color for found in tables.materials.items]).reshape(-1, 3).T[:, parts.material]
     faces = np.flatnonzero((parts.primitive == FACE) & (parts.cover > 0))
     colors[:, faces] = parts.tint[:, faces] / parts.cover[faces]
-    red, green, blue = np.rint(np.rint(colors.clip(0, 1) * _SHADES) * 255 / _SHADES).astype(np.intp)
+    # Rounding each channel by itself would turn greys pink and green.
+    grey = (colors[0] + 2 * colors[1] + colors[2]) / 4
+    warm, cool = np.rint((colors[::2] - colors[1]) * _HUES) / _HUES
+    middle = np.rint(grey * _SHADES) / _SHADES - (warm + cool) / 4
+    red, green, blue = np.rint(np.clip([middle + warm, middle, middle + cool], 0, 1) * 255).astype(np.intp)
     codes, choice = np.unique(red << 16 | green << 8 | blue, return_inverse=True)
     numbers: Lanes = np.array(
         [tables.materials[Material(f"mass {code:06x}", f"#{code:06x}")] for code in codes], np.intp

@@ -18,12 +18,20 @@ class Tolerance:
     #: Faces this near are in one plane, and one that lies on another is this far in front of it.
     flush: float
     lift: float
+    #: How many of a node's largest faces may swallow its small parts.
+    sheets: int
     #: Whether colours are averaged, and clusters of round things become one.
     is_coarse: bool
+    scale: float
 
     @classmethod
     def of(cls, level: int, scale: float) -> "Tolerance":
-        """`scale` is 1 for a city, and less for smaller things."""
-        width, depth, speck = (0.4, 0.35, 0.3) if level == 1 else (2.0, 1.6, 9.0)
+        """`scale` is 1 for a building or a city, and less for smaller things."""
+        width, depth, speck, sheets = (0.4, 0.35, 0.3, 12) if level == 1 else (2.0, 1.6, 9.0, 24)
         opening, speck, crumb = (area * scale**2 for area in (12, speck, 0.1))
-        return cls(width * scale, depth * scale, opening, speck, crumb, 0.004 * scale, 0.05 * scale, level > 1)
+        flush, lift = 0.004 * scale, 0.05 * scale
+        return cls(width * scale, depth * scale, opening, speck, crumb, flush, lift, sheets, level > 1, scale)
+
+    @property
+    def coarse(self) -> "Tolerance":
+        return self.of(2, self.scale)
