@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from cityloom.assets.material import Material
 from cityloom.assets.model import Model
+from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Cases, Lanes, Value
 from cityloom.export.materials import Json
 from cityloom.mesh.scene import Scene
 
 MESH_FEATURES, METADATA = "EXT_mesh_features", "EXT_structural_metadata"
+#: Describing a node takes as long as compressing so many vertices, and one more for each character.
+_NODE_AS_VERTICES = 50
 
 
 class Feature(NamedTuple):
@@ -38,6 +41,10 @@ class Buildings:
 
     def __init__(self, tree: ParseTree) -> None:
         self._tree = tree
+
+    def charge(self, meter: Meter) -> None:
+        """Make the table now. Inherited attributes are repeated in every row, so its text counts as stored values."""
+        self._table = describe(self._tree, self._rows, meter)
 
     @cached_property
     def _rows(self) -> Lanes:
@@ -62,7 +69,7 @@ class Buildings:
         return Features(self._table, np.repeat(self.of_node[scene.tree.leaves.node[scene.combined.order]], each))
 
 
-def describe(tree: ParseTree, rows: Lanes) -> list[Feature]:
+def describe(tree: ParseTree, rows: Lanes, meter: Meter | None = None) -> list[Feature]:
     """Some nodes, each with all the attributes that are in force at it."""
     firsts = [run.first for run in tree.attributes]
     in_force: dict[int, Json] = {-1: {}}
@@ -79,6 +86,8 @@ def describe(tree: ParseTree, rows: Lanes) -> list[Feature]:
                     attributes = attributes | {name: _entry(value, row - first) for name, value in values.items()}
             in_force[row] = attributes
         text = json.dumps(attributes, separators=(",", ":"))
+        if meter:
+            meter.add(values=len(text) // 2, packed=_NODE_AS_VERTICES + len(text))
         features.append(Feature(node_id, tree.names[tree.nodes.name[node]], text))
     return features
 
