@@ -53,9 +53,11 @@ def make_shard(
         proxies = list(encode_proxies(tree, plan.layout.origin(index), region, plan.spec.output, meter))
     tags = tag if plan.spec.output.occluders else None
     profile, buildings = Profile.of(plan.spec), Buildings(tree)
-    meter.add(packed=meter.vertices if profile.is_web else 0)
     files = []
     with explaining_faults(meter):
+        if profile.is_web:
+            meter.add(packed=meter.vertices)
+            buildings.charge(meter)
         drawn = [level for level in scenes[EXTERIOR].levels if level.has_geometry]
         massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
     for layer, scene in scenes.items():
