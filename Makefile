@@ -28,6 +28,7 @@ bench: venv
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.interiors
 	$(BIN)/python -m benchmarks.reuse
+	$(BIN)/python -m benchmarks.profiles
 
 # Create .venv, or bring it up to date.
 venv:
