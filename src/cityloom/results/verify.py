@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cityloom.errors import MissingFileError
 from cityloom.export.glb import read_document
 from cityloom.layout import lay_out
+from cityloom.results.verify_tiles import check_tiles
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
 from cityloom.storage.store import Reader
