@@ -22,6 +22,7 @@ def verify(store: Reader, manifest: Manifest) -> Iterator[str]:
             yield f"{MANIFEST}: region {list(region)} is listed {times} times"
     yield from (f"{MANIFEST}: region {list(region)} is not in the spec" for region in listed)
     yield from (f"{MANIFEST}: {problem}" for problem in _check_listing(manifest))
+    yield from check_tiles(store, manifest, spec.output.lods)
     for file in manifest.all_files():
         yield from (f"{file.path}: {problem}" for problem in _check_file(store, file, spec.output.vertex_limit))
 
