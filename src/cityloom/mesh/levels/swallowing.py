@@ -63,7 +63,7 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
 def _lying_on(
     parts: Parts, sheets: Lanes, small: Lanes, tables: Tables, tolerance: Tolerance
 ) -> tuple[Lanes, Lanes, Floats, Floats]:
-    """Each sheet with each part on it, by part; how far ahead that one's centre is, and how far off its furthest point."""
+    """Pairs of a sheet and a part on it, by part, with how far off the part's centre and furthest point are."""
     area, own = parts.area, parts.take(sheets)
     axes = tables.rough.take(parts.frame[small], axis=2)
     centre = parts.centre.take(small, axis=1)
