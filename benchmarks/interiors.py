@@ -33,7 +33,8 @@ def main() -> None:
 def _city(side: int, tile_size: float, furnished: bool, big_share: float = 0.5, density: float = 0) -> Spec:
     grid = {"width": side, "length": side, "tile_size": tile_size, "big_share": big_share}
     params, interiors = {"density": density}, {"enabled": furnished}
-    return resolve_spec({"seed": 7, "grid": grid, "params": params, "interiors": interiors}, Path())
+    output = {"lods": False}  # interiors have one level, so the exterior is compared at one
+    return resolve_spec({"seed": 7, "grid": grid, "params": params, "interiors": interiors, "output": output}, Path())
 
 
 def _compare_speeds(side: int, tile_size: float, repeats: int) -> None:

@@ -24,6 +24,7 @@ def furnished(folder, goal, size, count=1, grammar=TURNED, **tables):
         "grammars": [{"name": "mine.py", "source": grammar}],
         "object": {"goal": goal, "size": size, "count": count},
         "interiors": {"enabled": True},
+        "output": {"lods": False},
     }
     generate(spec | tables, folder, workers=1)
     return folder

@@ -49,7 +49,7 @@ def sampler(rows=1, *, kinds=KINDS, seed=7, rules="", params=None, output=None, 
         "grid": {"width": len(kinds), "length": rows, "tile_size": 36, "goal": "Block"},
         "interiors": {"enabled": True} | interiors,
         "params": params or {},
-        "output": output or {},
+        "output": {"lods": False} | (output or {}),
     }
 
 
@@ -60,6 +60,7 @@ def objects(goal, size, count=1, *, source=None, params=None, **interiors):
         "object": {"goal": goal, "size": size, "count": count},
         "interiors": {"enabled": True} | interiors,
         "params": params or {},
+        "output": {"lods": False},
     }
 
 

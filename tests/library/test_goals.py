@@ -30,7 +30,7 @@ def first_rules():
 
 
 def alone(folder, goal, size, count=1):
-    return generated({"object": {"goal": goal, "size": size, "count": count}}, folder)
+    return generated({"object": {"goal": goal, "size": size, "count": count}, "output": {"lods": False}}, folder)
 
 
 @pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal != "Furnishing"])  # that needs a planned room

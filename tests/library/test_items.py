@@ -82,6 +82,7 @@ def make(tmp_path_factory):
             "seed": seed,
             "grammars": [{"name": "item.py", "source": source}],
             "object": {"goal": "Item", "size": size, "center_on_pivot": False},
+            "output": {"lods": False},
         }
         folder = generated(spec, tmp_path_factory.mktemp("item"))
         assert manifest_of(folder)["diagnostics"] == []
@@ -122,7 +123,7 @@ def item(s):
         "{goal}", has_sink=s.chance(0.5), upper=s.chance(0.5), is_last=s.chance(0.5)
     )
 """
-    spec = {"grammars": [{"name": "item.py", "source": source}]}
+    spec = {"grammars": [{"name": "item.py", "source": source}], "output": {"lods": False}}
     spec["object"] = {"goal": "Item", "size": [0.1, 0.1, 0.1], "count": 400}
     manifest = manifest_of(generated(spec, tmp_path))
     assert manifest["totals"]["triangles"] > 0
