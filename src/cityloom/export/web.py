@@ -121,7 +121,7 @@ class WebBinary(Binary):
             decoded += words.nbytes + -words.nbytes % ALIGNMENT
         document: Json = {"extensionsUsed": _REQUIRED, "extensionsRequired": _REQUIRED}
         if self._features and self._is_used.any():
-            table = [self._features.table[row] for row in np.flatnonzero(self._is_used)]
+            table = [self._features.table[row] for row in np.flatnonzero(self._is_used).tolist()]
             document["extensions"] = {METADATA: encode_table(table, self._view)}
             document["extensionsUsed"] = [*_REQUIRED, MESH_FEATURES, METADATA]
         unstored = {"byteLength": decoded, "extensions": {meshopt.EXTENSION: {"fallback": True}}}
