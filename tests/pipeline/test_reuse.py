@@ -238,6 +238,9 @@ def random_edit(project, chance):
         lambda: spec["grid"].update(big_share=number / 10),
         lambda: spec["output"].update(region_size=chance.choice([60, 120])),
         lambda: spec["output"].update(vertex_limit=chance.choice([24, 65534])),
+        lambda: spec["output"].update(lods=not spec["output"]["lods"]),
+        lambda: spec["output"].update(profile=chance.choice(["portable", "web"])),
+        lambda: spec["output"].update(origin=[number, 50, 0]),
         lambda: spec.update(seed=chance.randint(7, 8)),
         lambda: spec.update(params={chance.choice(["height", "verge"]): number}),
         lambda: spec.update(attach=[{"node": chance.choice(["Spawn", "Hut"]), "share": number / 10}]),
@@ -259,6 +262,7 @@ def random_edit(project, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_edits_the_files_are_those_of_a_fresh_run(project, seed):
     chance, reused = random.Random(seed), 0
+    project.spec["output"]["lods"] = seed % 2 == 1
     for turn in range(12):
         random_edit(project, chance)
         reused += project.run().totals.reused

@@ -9,12 +9,13 @@ from typing import Any
 
 from cityloom.export.globe import Origin, east_north_up
 from cityloom.layout.quadtree import Branch
+from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.storage.manifest import OVERVIEW, Bounds, FileRecord, ShardRecord
 
-#: Viewers refine a tile when its error covers 16 pixels, so with this they do when the worst that it leaves out covers four.
+#: Viewers refine a tile when its error covers 16 pixels. With this, they do when its worst fault covers four.
 ERROR_SCALE = 4
-#: The error of a shard without its interior: on a screen of 1080 lines, that loads within about 60 m.
-_INTERIOR_ERROR = 1.0
+#: The range of a shard's error without its interior. On 1080 lines, that then loads from 60 to 230 m away.
+_LEAST_WITHOUT_INTERIOR, _MOST_WITHOUT_INTERIOR = 1.0, 4.0
 #: A tile with more than this below it in one file has its children moved to files of their own.
 _MOST_TILES = 400
 _EXTERNAL_FOLDER = "shards/shared"
@@ -53,14 +54,18 @@ def encode_tileset(
 
 
 def _shard(record: ShardRecord) -> _Tile | None:
-    """Each level is replaced by the next finer one, and the interior is added to the finest."""
-    inside = [_over(file, 0, []) for file in record.layer("interior") if file.bounds and not file.lod]
-    tiles = inside
-    for file in record.layer("exterior"):
-        if file.bounds and tiles is inside and inside and not file.lod:
-            tiles = [replace(_over(file, _INTERIOR_ERROR, inside), refine="ADD")]
-        elif file.bounds:
-            tiles = [_over(file, ERROR_SCALE * (file.error or 0), tiles)]
+    """Each level is replaced by the next finer one."""
+    inside = [_over(file, 0, []) for file in record.layer(INTERIOR) if file.bounds]
+    levels = [file for file in record.layer(EXTERIOR) if file.bounds]
+    if inside and len(levels) == 1:
+        return replace(_over(levels[0], _LEAST_WITHOUT_INTERIOR, inside), refine="ADD")
+    # Full detail has clear glass. As its sibling, the interior comes in the same frame, so no building looks hollow.
+    tiles = [*(_over(file, 0, []) for file in levels[:1]), *inside]
+    for file in levels[1:]:
+        error = ERROR_SCALE * (file.error or 0)
+        if inside and file is levels[1]:
+            error = min(max(error, _LEAST_WITHOUT_INTERIOR), _MOST_WITHOUT_INTERIOR)
+        tiles = [_over(file, error, tiles)]
     return tiles[0] if tiles else None
 
 
