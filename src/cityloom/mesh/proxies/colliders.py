@@ -22,6 +22,8 @@ _NARROW, _LOW, _LONG = 1.5, 2.0, 5.0
 _FOOT, _CROWN = 0.6, 8.0
 #: A face is left out if it is narrower than the first, or narrower than the second and shorter than the third.
 _SLIVER, _STRIP, _SHORT = 0.095, 0.2, 3.0
+#: The thickness of what closes a window.
+_PANE = 0.05
 
 
 def colliders(tree: ParseTree) -> Pieces:
@@ -41,12 +43,14 @@ def colliders(tree: ParseTree) -> Pieces:
     solids = leaves.take(left & boxes.made_of(tree, BOX))
 
     # A face stops only what meets its front, and a window of a furnished building is met from both sides.
-    is_furnished = np.isin(tree.buildings[plugs.node], tree.buildings[named(tree, "room")])
-    flat = [leaves.take(left & boxes.made_of(tree, QUAD)).fronts(), plugs, plugs.take(is_furnished).reversed()]
+    backs = plugs.take(np.isin(tree.buildings[plugs.node], tree.buildings[named(tree, "room")])).reversed()
+    backs.origin += _PANE * faces.normals(backs)
+    flat = [leaves.take(left & boxes.made_of(tree, QUAD)).fronts(), plugs, backs]
     is_owner = named(tree, "room", "floor", "building", "house", "footprint")
     sheets = faces.joined(tree, Boxes.join(flat), nearest_with(tree.nodes.parent, is_owner))
     width, length = np.sort(sheets.sizes[:, :2]).T
-    sheets = faces.without_paint(tree, sheets.take((width >= _SLIVER) & ((width >= _STRIP) | (length >= _SHORT))))
+    is_needed = (width >= _STRIP) | (length >= _SHORT) | (faces.normals(sheets)[:, 1] > 0.7)  # a threshold is trodden
+    sheets = faces.without_paint(tree, sheets.take((width >= _SLIVER) & is_needed))
 
     pieces = [(FACE, sheets), (SOLID, Boxes.join([things, ramps, solids]))]
     for number, rows in groups(tree.leaves.primitive):
