@@ -23,7 +23,7 @@ from tests.tools import ROOT
 
 PAGES = {
     name: (ROOT / "docs" / f"{name}.md").read_text("utf-8")
-    for name in ("language", "spec", "models", "results", "interiors", "reuse")
+    for name in ("language", "spec", "models", "results", "interiors", "reuse", "engines")
 }
 # What comes before this heading sets the project up.
 PAGES["readme"] = (ROOT / "README.md").read_text("utf-8").partition("## Make it yours")[2]
