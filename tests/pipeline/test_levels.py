@@ -55,7 +55,7 @@ def test_a_town_keeps_its_silhouette_with_a_quarter_and_three_hundredths_of_its_
 
 @pytest.mark.parametrize("view", [(0, 90), (35, 30)])
 def test_a_town_opens_no_holes(town, view):
-    assert max(opened(town, *view)) < 0.01
+    assert max(opened(town, *view)) < 0.004
 
 
 @pytest.mark.parametrize(("goal", "size"), [("House", [12, 9, 10]), ("Building", [24, 20, 18])])

@@ -43,6 +43,7 @@ def test_comments_and_the_way_that_a_file_is_saved_change_no_byte_of_a_shard(ove
     edited = "# Bäume\n\n" + LOLLIPOPS.replace("    crown =", '    """Rosé."""\n    # süß\n    crown =')
     (here / "mine.py").write_text(edited, "utf-8-sig", newline="\r\n")
     spec = '# Côte\nseed = 7\ngrammars = ["mine.py"]\n[grid]\nwidth = 3\nlength = 2\n[output]\nregion_size = 120\n'
+    spec += "lods = false\n"
     (here / "côte.toml").write_text(spec, "utf-8-sig", newline="\r\n")
     assert snapshot(generated("côte.toml", here / "out") / "shards") == snapshot(overridden / "shards")
 

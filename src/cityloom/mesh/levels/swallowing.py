@@ -37,11 +37,13 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
         return Swallowed(remains, settled, 0.0)
     has_sheets = np.bincount(parts.node[sheets], minlength=parts.node.max() + 1) > 0
     small = np.flatnonzero(remains & has_sheets[parts.node] & ((area <= tolerance.opening) | (width < tolerance.width)))
-    sheet, part, ahead, depth = _lying_on(parts, sheets, small, tables, tolerance)
+    sheet, part, ahead, depth, is_at_top = _lying_on(parts, sheets, small, tables, tolerance)
 
     faces_out, is_new = is_face[part] & (parts.frame[part] == parts.frame[sheet]), is_new[sheet]
     is_small = (width[part] < tolerance.width) | (area[part] <= tolerance.speck)
-    goes = is_small | (~faces_out & (ahead < 0) & is_new)
+    # The back of a parapet is in plain view. The coarse level does without it, and seals the gap.
+    is_hidden = ~faces_out & (ahead < 0) & is_new & (~is_at_top | tolerance.is_coarse)
+    goes = is_small | is_hidden
     moved = _bring_forward(
         parts, *(column[~goes & faces_out & is_new] for column in (sheet, part, ahead)), tables, tolerance
     )
@@ -62,8 +64,11 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
 
 def _lying_on(
     parts: Parts, sheets: Lanes, small: Lanes, tables: Tables, tolerance: Tolerance
-) -> tuple[Lanes, Lanes, Floats, Floats]:
-    """Pairs of a sheet and a part on it, by part, with how far off the part's centre and furthest point are."""
+) -> tuple[Lanes, Lanes, Floats, Floats, Mask]:
+    """Pairs of a sheet and a part on it, in order of parts.
+
+    With each: how far off the sheet the part's centre and its furthest point are, and whether it is at the top edge.
+    """
     area, own = parts.area, parts.take(sheets)
     axes = tables.rough.take(parts.frame[small], axis=2)
     centre = parts.centre.take(small, axis=1)
@@ -83,10 +88,12 @@ def _lying_on(
     x, y, z = np.abs(x + y + z) * parts.size.take(small[part], axis=1)
     depth = np.abs(ahead) + (x + y + z) / 2
     on = (depth <= tolerance.depth) & (area[small][part] < area[sheets][sheet])
-    for axis in (0, 1):
-        on &= np.abs(along(axis, sheet, part)) < (own.size[axis] / 2 - tolerance.flush)[sheet]
-    near = np.flatnonzero(on)
-    return sheets[sheet[near]], small[part[near]], ahead[near], depth[near]
+    offsets = along(0, sheet, part), along(1, sheet, part)
+    across, up = ((own.size[axis] / 2)[sheet] - np.abs(offset) for axis, offset in enumerate(offsets))
+    near = np.flatnonzero(on & (across > tolerance.flush) & (up > tolerance.flush))
+    sheet, part = sheets[sheet[near]], small[part[near]]
+    is_at_top = (offsets[1][near] > 0) & (up[near] < parts.size[1, part] / 2 + tolerance.lift)
+    return sheet, part, ahead[near], depth[near], is_at_top
 
 
 def _bring_forward(
