@@ -142,7 +142,15 @@ def test_comments_layout_and_unused_code_rebuild_nothing(project, old, new):
         ({"attach": [{"node": "spawn"}]}, {1}, "[[attach]] changed"),
         ({"output": {"region_size": 60, "vertex_limit": 30}}, {0, 1, 2, 3}, "output.vertex_limit changed"),
         ({"seed": 8}, {0, 1, 2, 3}, "not built before"),
-        ({"output": {"region_size": 61, "lights": True}, "interiors": {"enabled": True}, "max_energy": 1}, set(), ""),
+        (
+            {
+                "output": {"region_size": 61, "lights": True, "lods": False},
+                "interiors": {"enabled": True},
+                "max_energy": 1,
+            },
+            set(),
+            "",
+        ),
     ],
 )
 def test_a_setting_rebuilds_the_shards_that_it_reaches(project, change, columns, reason):

@@ -113,3 +113,29 @@ def test_files_lost_before_a_job_are_paid_for_and_those_lost_during_it_are_free(
     assert (job.shards.reused, job.rebuilt) == (2, {"a file was missing or cut short": 1})
     assert job.energy.charged == user.client.download(job.id, tmp_path / "second").totals.energy == shards[1].energy
     assert snapshot(tmp_path / "second") == snapshot(tmp_path / "first")
+
+
+def test_overviews_are_paid_for_reused_and_mended_like_shards(service, user, tmp_path):
+    pool = JobFolders(open_store(service.env["CITYLOOM_STORE"]), user.id, "").pool
+    spec = town(seed=Fault.HELD)
+    embedded = cityloom.generate(spec, tmp_path / "embedded", workers=1)
+    service.gate.touch()
+    first = user.run(spec)
+    service.gate.unlink()
+    assert (first.shards.total, first.energy.charged) == (3, embedded.totals.energy)
+    assert user.client.download(first.id, tmp_path / "first").overviews == embedded.overviews
+
+    # Only the upper of the two stands above shard 2.
+    pool.delete(embedded.shards[2].layer("tree")[0].path)
+    second = user.client.download(user.run(spec).id, tmp_path / "second")
+    assert (second.totals.reused, second.overviews.count, second.overviews.reused) == (2, 2, 1)
+
+    pool.delete(embedded.shards[1].layer("tree")[0].path)
+    job = user.client.submit(spec)
+    wait_until(lambda: len(service.builds(user, 1)) == 2, 60, "the missing shard to reach the gate")
+    pool.delete(embedded.shards[0].layer("massing")[0].path)
+    service.gate.touch()
+    job = user.client.wait(job.id)
+    assert job.energy.charged == embedded.shards[1].energy + embedded.overviews.energy
+    user.client.download(job.id, tmp_path / "third")
+    assert snapshot(tmp_path / "third") == snapshot(tmp_path / "second") == snapshot(tmp_path / "embedded")

@@ -37,7 +37,8 @@ def download_result(source: RemoteFolder, store: Store, progress: Progress) -> M
     listing = source.read(MANIFEST)
     manifest = Manifest.parse(listing, MANIFEST)
     at_root = [file for file in manifest.all_files() if file.path in (TILESET, PREVIEW)]
-    hashed = [file for file in manifest.all_files() if file.path not in (TILESET, PREVIEW)]
+    # Two levels that come out the same are one file, which must be fetched only once.
+    hashed = [*{file.path: file for file in manifest.all_files() if file.path not in (TILESET, PREVIEW)}.values()]
     for file in hashed:
         # Any other name could be one of the user's own files.
         if not SHARD_PATH.fullmatch(file.path):

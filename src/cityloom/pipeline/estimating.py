@@ -148,5 +148,8 @@ def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
     files = _Discard()
     record = make_shard(plan, 0, starts, files, meter, lambda path, data: shared.update({path: len(data)}))
     size = sum(file.bytes for file in record.files)
+    if plan.shards == 1:  # its picture is large, however few the cells
+        shared["thumbnail"] = sum(file.bytes for file in record.layer("thumbnail"))
+        size -= shared["thumbnail"]
     overhead = Meter(steps=meter.steps, parts=SHARD_PIXELS**2 * plan.has_overviews).energy
     return _Trial(len(cells), meter.energy, overhead, size, shared, time.process_time() - began, files.masses)
