@@ -12,18 +12,21 @@ import pytest
 import cityloom
 from cityloom import limits, pipeline
 from cityloom.assets.material import Material
+from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import quad_triangles
 from cityloom.errors import LimitError
 from cityloom.export import meshopt, web
 from cityloom.export.features import Feature, Features
-from cityloom.export.glb import encode_meshes
+from cityloom.export.glb import encode_glb, encode_meshes
 from cityloom.export.profiles import Profile
 from cityloom.export.reading import read_glb
+from cityloom.mesh.scene import assemble
 from cityloom.mesh.surface import Run, Surface
 from cityloom.specerrors import parse_spec
+from cityloom.specfile import load_spec
 from tests.pipeline.cities import SHEDS, city, generated, grammar, layer_files, manifest_of, nodes_of
 from tests.pipeline.model_files import boxes_obj
-from tests.tools import node_command
+from tests.tools import ROOT, node_command
 
 ODDITIES = grammar("""
     BRICK = material("brick", texture="brick", normal_texture="brick", texture_size=2)
@@ -111,8 +114,12 @@ def decoded(pair):
     return unpacked(pair.web / file["path"] for file in glbs(pair.web))
 
 
-def test_full_detail_takes_a_fifth_of_the_bytes(town):
-    portable, packed = (layer_files(folder, "exterior")[0, 0].stat().st_size for folder in town)
+def test_a_shard_of_the_demo_takes_a_fifth_of_the_bytes():
+    spec, meter = load_spec(ROOT / "examples" / "city.toml"), Meter()
+    job = pipeline.plan(spec.model_copy(update={"output": spec.output.model_copy(update={"lods": False})}))
+    tree, _ = job.engine.derive(job.goal, job.layout.starts(0), spec.seed, meter)
+    scene = assemble(tree, job.layout.origin(0), job.spec, meter)["exterior"]
+    portable, packed = (sum(map(len, encode_glb(scene, "shard", Profile(name)))) for name in Pair._fields)
     assert packed <= portable / 5
 
 

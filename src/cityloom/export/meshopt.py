@@ -67,7 +67,7 @@ def _pack(planes: Bytes, last: int) -> bytes:
     kept[headers[-planes.shape[1] :], 0] = _PACKED[1] >> np.uint64(8 * (4 - math.ceil(last / 64)))
     pairs = ((groups | -past_four.view(np.uint8)) & 15).view(np.uint16)
     nibbles = (pairs << 4 | pairs >> 8).astype(np.uint8).view(np.uint64).ravel()
-    crumbs = _gather((groups | -past_two.view(np.uint8)) & 3, 0x40100401).view(np.uint32).ravel()
+    crumbs = _gather((groups | -past_two.view(np.uint8)) & np.uint8(3), 0x40100401).view(np.uint32).ravel()
     # Masks choose between the modes, as branches are several times slower.
     if_two, if_plain = -is_two.astype(np.uint64), is_plain * np.uint64(_EVERY_BYTE)
     rows[:, 0][places], kept[:, 0][places] = crumbs & if_two | nibbles & ~if_two, _PACKED.take(mode)
@@ -114,7 +114,7 @@ def undo_exponential(elements: Bytes) -> NDArray[np.float32]:
 
 def _unpacked(bits: int) -> Bytes:
     """For each byte, the numbers of so many bits in it, from the highest."""
-    return (np.arange(256)[:, None] >> np.arange(8 - bits, -1, -bits) & 2**bits - 1).astype(np.uint8)
+    return np.asarray(np.arange(256)[:, None] >> np.arange(8 - bits, -1, -bits) & 2**bits - 1, np.uint8)
 
 
 def _find_groups(stream: Bytes, count: int, stride: int) -> tuple[Bytes, NDArray[Any]]:

@@ -31,7 +31,8 @@ class Profile(NamedTuple):
         """A box's lowest and highest corner, in the city, moved out to hold its vertices as they are written."""
         if not self.is_web:
             return corners
-        return np.array([np.floor(corners[0] / self.step), np.ceil(corners[1] / self.step)]) * self.step
+        low, high = corners / self.step
+        return np.array([np.floor(low) * self.step, np.ceil(high) * self.step])
 
 
 PORTABLE = Profile("portable")
