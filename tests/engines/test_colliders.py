@@ -39,8 +39,8 @@ def test_a_path_leads_through_every_doorway_and_up_the_stairs(colliders, house, 
     assert len(house.below("Room")) > 5
     assert unreached_rooms(colliders, house) == []
     if FULL_SIZE:
-        town = generated(sampler(2, output={"colliders": True, "region_size": 720}), tmp_path)
-        buildings, colliders = trees_of(town)[0].named("Building"), Colliders(town)
+        town = generated(sampler(output={"colliders": True, "lods": False, "region_size": 720}), tmp_path)
+        buildings, colliders = next(trees_of(town)).named("Building"), Colliders(town)
         missed = [room for building in buildings for room in unreached_rooms(colliders, building)]
         print(
             f"\n{len(buildings)} buildings, {sum(len(one.below('Room')) for one in buildings)} rooms: missed {missed}"

@@ -75,7 +75,7 @@ class Form(NamedTuple):
     @classmethod
     def welded(cls, positions: NDArray[Any], triangles: Triangles) -> "Form":
         points, place = np.unique(np.round(positions.astype(np.float64), 6) + 0.0, axis=0, return_inverse=True)
-        return cls(points, place.reshape(-1)[triangles])
+        return cls(np.asarray(points, np.float64), place.reshape(-1)[triangles])
 
 
 #: Forms, each with the boxes that it is stretched over.
@@ -83,7 +83,7 @@ Pieces = list[tuple[Form, Boxes]]
 SOLID, FACE = (Form.welded(primitive.positions, primitive.triangles) for primitive in (BOX, QUAD))
 
 
-def scopes(tree: ParseTree, columns: Nodes | Leaves, node: Lanes) -> Boxes:
+def scopes(tree: ParseTree, columns: Nodes | Leaves, node: NDArray[np.integer[Any]]) -> Boxes:
     """Some nodes or leaves, which belong to `node`."""
     origin = tree.place(columns, columns.corner) + tree.start_origins[:, tree.nodes.start[node]]
     return Boxes(node.astype(np.intp), origin.T, tree.axes[columns.basis] * columns.size.T[:, :, None])
@@ -119,7 +119,7 @@ def over(tree: ParseTree, nodes: Mask) -> Mask:
     found, rows = nodes.copy(), np.flatnonzero(nodes)
     while len(rows):
         parents = np.unique(tree.nodes.parent[rows])
-        rows = parents[(parents >= 0) & ~found[parents]]
+        rows = parents[(parents >= 0) & ~found[parents]].astype(np.intp)
         found[rows] = True
     return found
 

@@ -40,7 +40,8 @@ def joined(tree: ParseTree, faces: Boxes, owner: Lanes) -> Boxes:
     axes = _frames(tree, faces)
     low, high = faces.span(axes)
     is_square = (high - low)[:, :2].prod(axis=1) <= areas(faces) * 1.0001
-    askew, node, axes, low, high = faces.take(~is_square), *(one[is_square] for one in (faces.node, axes, low, high))
+    askew, node = faces.take(~is_square), faces.node[is_square]
+    axes, low, high = axes[is_square], low[is_square], high[is_square]
     plane = _numbered(node, *_steps(axes[:, 2], 1e-4).T, _steps(low[:, 2], _NEAR))
     # Up each bay, along each storey, and then up the storeys.
     for way in (1, 0, 1) if len(node) else ():
@@ -51,7 +52,8 @@ def joined(tree: ParseTree, faces: Boxes, owner: Lanes) -> Boxes:
         reach = np.maximum.accumulate(high[order, way] + shift)
         firsts = np.flatnonzero(np.append(True, (low[order, way] + shift)[1:] > reach[:-1] + _NEAR))
         high = np.maximum.reduceat(high[order], firsts)
-        node, axes, low, plane = (column[order[firsts]] for column in (node, axes, low, plane))
+        kept = order[firsts]
+        node, axes, low, plane = node[kept], axes[kept], low[kept], plane[kept]
     high[:, 2] = low[:, 2]
     return Boxes.join([askew, Boxes.between(node, axes, low, high)])
 

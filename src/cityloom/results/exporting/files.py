@@ -81,7 +81,7 @@ class _Pipe(io.RawIOBase):
 def zipped(files: Files) -> Iterator[bytes]:
     """A zip archive. Nothing comes before the first file's first piece, and so before what that may raise."""
     pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:  # type: ignore[call-overload]
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in files:
             with archive.open(name, "w", force_zip64=True) as member:
                 for piece in pieces:

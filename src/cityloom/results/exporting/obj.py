@@ -60,7 +60,7 @@ def write_obj(things: Iterable[Thing], library: Library) -> Iterator[bytes]:
         yield head + f"o {thing.name}\n".encode()
         head = b""
         for part, turned in zip(thing.parts, thing.baked().parts, strict=True):
-            columns = [("v %.4f %.4f %.4f\n", thing.points(part))]
+            columns: list[tuple[str, NDArray[Any]]] = [("v %.4f %.4f %.4f\n", thing.points(part))]
             if "NORMAL" in part.attributes:
                 uvs = part.attributes["TEXCOORD_0"] * [1, -1] + [0, 1]  # its v points up
                 columns += [("vt %.4f %.4f\n", uvs), ("vn %.4f %.4f %.4f\n", turned.attributes["NORMAL"])]

@@ -42,7 +42,7 @@ def whole(source: Source) -> Iterator[Thing]:
             is_empty &= not thing.parts
             yield thing
     if is_empty:
-        hint = None if area is None else "z is negative to the north"
+        hint = "" if area is None else "z is negative to the north"
         raise InputError(Diagnostic("error", "there is no geometry to export", hint=hint))
 
 
@@ -64,7 +64,7 @@ def items(source: Source) -> Iterator[Item]:
         return
     which = f"has the id {request.node!r}" if request.each is None else f"is named {request.each!r}"
     if matches:
-        hint = "interiors and small parts are only in level 0" if request.lod or not request.interiors else None
+        hint = "interiors and small parts are only in level 0" if request.lod or not request.interiors else ""
         raise InputError(Diagnostic("error", f"no node that {which} has any geometry", hint=hint))
     hint = "`cityloom nodes` lists them" if request.each is None else did_you_mean(request.each, names)
     raise InputError(Diagnostic("error", f"no node {'' if request.area is None else 'in the area '}{which}", hint=hint))
