@@ -18,7 +18,7 @@ MANIFEST = "manifest.json"
 TILESET = "tileset.json"
 PREVIEW = "preview.png"
 ROOT_FILES = (TILESET, PREVIEW, MANIFEST)
-RECEIPT = "receipt"
+RECEIPT, MASSING, OVERVIEW = "receipt", "massing", "overview"
 SHARD_PATH = re.compile(
     r"shards/((-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+|receipts/[0-9a-f]{16}/-?[0-9]+_-?[0-9]+)-[0-9a-f]{16}\.[a-z0-9]+"
 )
@@ -71,6 +71,14 @@ class ShardRecord(_Record):
         return [file for file in self.files if file.layer == name]
 
 
+class Overviews(_Record):
+    """How many coarse tiles stand above the shards, and what those that were not reused cost."""
+
+    count: int = 0
+    reused: int = 0
+    energy: int = 0
+
+
 class Totals(_Record):
     """A result's sums. `bytes` counts every file that the manifest lists."""
 
@@ -84,11 +92,13 @@ class Totals(_Record):
     energy: int = 0
 
     @classmethod
-    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord]) -> Self:
-        """The sums over some shards, and the files that belong to none of them."""
+    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord], overviews: Overviews | None = None) -> Self:
+        """The sums over some shards, the files that belong to none of them, and the overviews."""
         counts = ("reused", "nodes", "leaves", "vertices", "triangles", "energy")
+        sums = {name: sum(map(attrgetter(name), shards)) for name in counts}
+        sums["energy"] += overviews.energy if overviews else 0
         size = sum(file.bytes for file in files) + sum(file.bytes for shard in shards for file in shard.files)
-        return cls(shards=len(shards), bytes=size, **{name: sum(map(attrgetter(name), shards)) for name in counts})
+        return cls(shards=len(shards), bytes=size, **sums)
 
 
 class Pin(_Record):
@@ -125,6 +135,8 @@ class Manifest(_Record):
     totals: Totals
     #: How many shards this run built for each reason.
     rebuilt: dict[str, int] = {}
+    #: None where there are none. Their files are among `files`.
+    overviews: Overviews | None = None
     shards: list[ShardRecord]
     files: list[FileRecord]
     diagnostics: list[Diagnostic]

@@ -12,6 +12,7 @@ from cityloom.scheduler.database import Database
 from cityloom.scheduler.runs import job_spec
 from cityloom.scheduler.tasks import Planned, Task
 from cityloom.specerrors import parse_spec
+from cityloom.storage import Store
 from cityloom.storage.manifest import ShardRecord
 from cityloom.version import ENGINE_VERSION
 from cityloom.workers.mending import mend
@@ -32,23 +33,31 @@ def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
     # Reuse is decided here and never in a build, which could not tell an earlier job's work from its own unpaid try.
     reuse = pipeline.find_reusable(plan, PinningPool(database, folders), task.force)
     data = plan.to_bytes()
+    found = pipeline.estimate(plan, reuse.records)
     planned = Planned(
         file=plan_file(data),
-        stages=[plan.shards],
-        estimates=pipeline.estimate(plan, reuse.records).by_shard,
-        regions=[plan.region(shard) for shard in range(plan.shards)],
+        stages=[len(stage) for stage in plan.stages],
+        estimates=[*found.by_shard, *found.by_overview],
+        regions=[plan.region(index) for index in plan.tasks],
         reuse=store_reuse(folders, reuse),
         reused={index: _size(record) for index, record in reuse.records.items()},
         rebuilt=reuse.reasons,
         pins=plan.pins,
         diagnostics=plan.diagnostics,
     )
+    if plan.survey:
+        plan.survey.copy_to(_surveyed(folders, planned.file))
     folders.inputs.write(planned.file, [data])
     return lambda: tasks.planned(database, task, ENGINE_VERSION, planned)
 
 
 def _build(database: Database, folders: JobFolders, task: Task) -> Report:
-    record = pipeline.build(_stored_plan(folders, task.plan), task.index, PinningPool(database, folders), task.budget)
+    plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
+    if task.index < plan.shards:
+        record = pipeline.build(plan, task.index, pool, task.budget)
+    else:
+        records = _records(database, folders, task.reuse)
+        record = pipeline.build_overview(plan, task.index, records.read, pool, task.budget)
     text = encode(record)
     return lambda: tasks.built(database, task, record.energy, _size(record), text)
 
@@ -56,7 +65,7 @@ def _build(database: Database, folders: JobFolders, task: Task) -> Report:
 def _finish(database: Database, folders: JobFolders, task: Task) -> Report:
     plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
     records = Records(database, folders, task.reuse)
-    whole = mend(plan, list(records.read(range(plan.shards))), pool)
+    whole = mend(plan, list(records.read(plan.tasks)), pool)
     manifest = pipeline.finish(plan, whole, pool, folders.root, records.reasons)
     return lambda: tasks.finished(database, task, manifest.totals.bytes, manifest.diagnostics)
 
@@ -67,7 +76,7 @@ def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
     found = pipeline.estimate(plan, reused)
     figures = {
         "shards": found.shards,
-        "reused": len(reused),
+        "reused": found.reused,
         "bytes": found.bytes,
         "energy": found.energy,
         "cpu_seconds": found.seconds,
@@ -75,10 +84,18 @@ def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
     return lambda: tasks.estimated(database, task, ENGINE_VERSION, figures, plan.diagnostics)
 
 
+def _surveyed(folders: JobFolders, plan: str) -> Store:
+    return folders.inputs.child(f"{plan}-footprints")
+
+
 def _size(record: ShardRecord) -> int:
     return sum(file.bytes for file in record.files)
 
 
+#: A job's overviews would otherwise each read all the records that it reuses.
+_records = lru_cache(maxsize=2)(Records)
+
+
 @lru_cache(maxsize=16)
 def _stored_plan(folders: JobFolders, file: str) -> pipeline.Plan:
-    return load_plan(folders.inputs.read(file), folders.store, folders.account)
+    return load_plan(folders.inputs.read(file), folders.store, folders.account, _surveyed(folders, file))

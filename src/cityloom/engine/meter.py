@@ -15,7 +15,8 @@ _PLACE = 15_000
 _LEAF = 300
 _VERTEX = 220
 _CORNER = 1_000
-_PART = 900
+_PACKED = 120
+_PART = 800
 _RUN = 60_000
 _OBJECT = 20_000
 
@@ -36,12 +37,14 @@ class Meter:
     places: int = 0
     parts: int = 0
     corners: int = 0
+    packed: int = 0
 
     @property
     def energy(self) -> int:
         derived = _STEP * self.steps + _SHAPE_STEP * self.shape_steps + _NODE * self.nodes + _PLACE * self.places
         written = _LEAF * self.leaves + _VERTEX * self.vertices + _RUN * self.runs + _OBJECT * self.objects
-        return -(-(_SHARD + derived + written + _PART * self.parts + _CORNER * self.corners) // 1_000_000)
+        others = _PART * self.parts + _PACKED * self.packed + _CORNER * self.corners
+        return -(-(_SHARD + derived + written + others) // 1_000_000)
 
     def step(self, lanes: int, weight: int = 1) -> None:
         self.steps += weight
@@ -69,11 +72,12 @@ class Meter:
         places: int = 0,
         parts: int = 0,
         corners: int = 0,
+        packed: int = 0,
     ) -> None:
         """Account for things that are about to be made and kept.
 
         `values` are attributes and orientations. A run is the copies of one primitive in one material and mesh, and an
-        object a glTF node. `parts` are about to be simplified.
+        object a glTF node. `parts` are about to be simplified, and `packed` vertices to be compressed.
         """
         for what, total, limit in (
             ("nodes", self.nodes + nodes, limits.NODES),
@@ -95,6 +99,7 @@ class Meter:
         self.places += places
         self.parts += parts
         self.corners += corners
+        self.packed += packed
         self.objects += objects
         self.check_budget()
 

@@ -99,6 +99,10 @@ class Survey:
                     break
         return Building.decode(bytes(data[: share.length]))
 
+    def copy_to(self, store: Store) -> None:
+        for name in (SHARES, SKIPPED):
+            store.write(name, list(self.files.stream(name)))
+
 
 def take_survey(spec: Spec, files: Files) -> Survey:
     """Read the file that a spec's `[footprints]` names."""

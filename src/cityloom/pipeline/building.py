@@ -11,16 +11,19 @@ from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
 from cityloom.export.features import Buildings
 from cityloom.export.glb import encode_glb
+from cityloom.export.massing import Massing
 from cityloom.export.materials import texture_path
 from cityloom.export.profiles import Profile
+from cityloom.export.proxies import encode_proxies
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
-from cityloom.mesh.layers import INTERIOR
+from cityloom.mesh.layers import EXTERIOR, INTERIOR
+from cityloom.mesh.proxies.tags import tag
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
 from cityloom.storage import receipts
-from cityloom.storage.manifest import Bounds, ShardRecord, write_shard_file
+from cityloom.storage.manifest import MASSING, Bounds, ShardRecord, write_shard_file
 from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Store, Writer
 
@@ -47,22 +50,34 @@ def make_shard(
     tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
         scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
+        proxies = list(encode_proxies(tree, plan.layout.origin(index), region, plan.spec.output, meter))
+    tags = tag if plan.spec.output.occluders else None
     profile, buildings = Profile.of(plan.spec), Buildings(tree)
     files = []
+    with explaining_faults(meter):
+        if profile.is_web:
+            meter.add(packed=meter.vertices)
+            buildings.charge(meter)
+        drawn = [level for level in scenes[EXTERIOR].levels if level.has_geometry]
+        massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
     for layer, scene in scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
-            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, buildings=buildings)
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, tags, buildings=buildings)
             about = {
                 "lod": number,
                 "triangles": level.drawn()[1],
                 "error": round(level.error, 3),
-                "bounds": _bounds([level]),
+                "bounds": _bounds([level], profile),
             }
             files.append(write_shard_file(store, region, layer, "glb", glb).model_copy(update=about))
+    for layer, chunks, count in proxies:
+        files.append(write_shard_file(store, region, layer, "glb", chunks).model_copy(update={"triangles": count}))
     seen = [scene for scene in scenes.values() if scene.has_geometry]
     if seen:
         thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
         files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
+    if massing:
+        files.append(write_shard_file(store, region, MASSING, "msgpack", [massing.to_bytes()]))
     files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
     vertices, triangles = np.sum([scene.drawn() for scene in scenes.values()], axis=0).tolist()
     levels = [level for scene in seen for level in scene.levels]
@@ -73,7 +88,7 @@ def make_shard(
         region=region,
         files=files,
         shared=sorted(textures),
-        bounds=_bounds(levels),
+        bounds=_bounds(levels, profile),
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
@@ -106,8 +121,8 @@ def _textures(scenes: list[Scene]) -> dict[str, bytes]:
     return {texture_path(texture): texture.data for material in materials for texture in material.textures}
 
 
-def _bounds(scenes: list[Scene]) -> Bounds | None:
-    corners = np.array([scene.bounds for scene in scenes if scene.has_geometry])
+def _bounds(scenes: list[Scene], profile: Profile) -> Bounds | None:
+    corners = np.array([profile.outward(scene.bounds) for scene in scenes if scene.has_geometry])
     return (
         (tuple(corners[:, 0].min(axis=0).tolist()), tuple(corners[:, 1].max(axis=0).tolist())) if len(corners) else None
     )

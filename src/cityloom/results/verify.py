@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cityloom.errors import MissingFileError
 from cityloom.export.glb import read_document
 from cityloom.layout import Layout, lay_out
+from cityloom.results.verify_tiles import check_tiles
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST, PREVIEW, TILESET, FileRecord, Manifest, Totals, digest
 from cityloom.storage.store import Reader
@@ -16,6 +17,7 @@ def verify(store: Reader, manifest: Manifest) -> Iterator[str]:
     spec = parse_spec(manifest.spec, f"{store.location}/{MANIFEST}")
     yield from (f"{MANIFEST}: {problem}" for problem in _check_regions(manifest, lay_out(spec)))
     yield from (f"{MANIFEST}: {problem}" for problem in _check_listing(manifest))
+    yield from check_tiles(store, manifest, spec.output.lods)
     for file in manifest.all_files():
         yield from (f"{file.path}: {problem}" for problem in _check_file(store, file, spec.output.vertex_limit))
 
@@ -40,7 +42,7 @@ def _check_listing(manifest: Manifest) -> Iterator[str]:
             yield f"region {list(shard.region)} must have one tree"
         if sum(file.triangles or 0 for file in shard.files if file.lod == 0) != shard.triangles:
             yield f"the files of region {list(shard.region)} do not hold its {shard.triangles:,} triangles"
-    for name, total in Totals.of(manifest.shards, manifest.files):
+    for name, total in Totals.of(manifest.shards, manifest.files, manifest.overviews):
         if total != getattr(manifest.totals, name):
             yield f"totals.{name} is {getattr(manifest.totals, name):,}, and the shards add up to {total:,}"
 
