@@ -81,7 +81,7 @@ class Tables:
     def reach(self, parts: Parts) -> Triples:
         """How far each part's box reaches from its centre along the axes of the city."""
         axes = np.abs(self.rough).take(parts.frame, axis=2)
-        return np.asarray(axes[0] * parts.size[0] + axes[1] * parts.size[1] + axes[2] * parts.size[2]) / 2
+        return np.asarray((axes[0] * parts.size[0] + axes[1] * parts.size[1] + axes[2] * parts.size[2]) / 2)
 
 
 def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:

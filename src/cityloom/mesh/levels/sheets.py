@@ -74,4 +74,5 @@ def _openings(sheets: Parts, parts: Parts, spread: Floats, tolerance: Tolerance)
     part = small[found][part]
     away = np.abs(parts.centre.take(part, axis=1) - sheets.centre.take(sheet, axis=1))
     inside = (away[:2] < sheets.size[:2].take(sheet, axis=1) / 2).all(axis=0) & (away[2] <= tolerance.depth)
-    return np.bincount(sheet, parts.cover[part] * (inside & (spread[part] < area[sheet])), len(sheets))
+    inside &= spread[part] < area[sheet]
+    return np.asarray(np.bincount(sheet, parts.cover[part] * inside, len(sheets)), np.float64)

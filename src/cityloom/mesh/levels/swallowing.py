@@ -44,9 +44,8 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
     # The back of a parapet is in plain view. The coarse level does without it, and seals the gap.
     is_hidden = ~faces_out & (ahead < 0) & is_new & (~is_at_top | tolerance.is_coarse)
     goes = is_small | is_hidden
-    moved = _bring_forward(
-        parts, *(column[~goes & faces_out & is_new] for column in (sheet, part, ahead)), tables, tolerance
-    )
+    shown = np.flatnonzero(~goes & faces_out & is_new)
+    moved = _bring_forward(parts, sheet[shown], part[shown], ahead[shown], tables, tolerance)
     stays, is_final = remains.copy(), area[sheet] > tolerance.opening
     stays[part[goes]] = False
     settled[part[is_final]] = True
