@@ -99,12 +99,13 @@ def test_simpler_versions_are_coarser_levels_in_the_same_place(hut, validate_glt
     assert manifest["totals"]["triangles"] == 26
     assert [len(level.document["nodes"]) for level in levels] == [3, 2, 2]
     assert [level.mesh_positions[1].min(axis=0).tolist() for level in levels] == [[6, 1, -4]] * 3
-    tile, errors = json.loads((out / "tileset.json").read_bytes())["root"], []
+    tiles, errors = [json.loads((out / "tileset.json").read_bytes())["root"]], []
     for path in reversed(paths):
-        errors.append(tile["geometricError"])
-        (tile,) = tile["children"]
+        (tile,) = tiles
         assert (out / tile["content"]["uri"], tile.get("refine", "REPLACE")) == (path, "REPLACE")
-    assert errors[0] > errors[1] > errors[2] > tile["geometricError"] == 0
+        errors.append(tile["geometricError"])
+        tiles = tile.get("children")
+    assert errors[0] > errors[1] > errors[2] == 0
     assert (validate_gltf(paths), cityloom.open_result(out).verify()) == ([], [])
 
 
