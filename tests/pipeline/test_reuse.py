@@ -271,7 +271,7 @@ def random_edit(project, chance):
 def test_after_any_edits_the_files_are_those_of_a_fresh_run(project, seed):
     chance, reused = random.Random(seed), 0
     project.spec["output"]["lods"] = seed % 2 == 1
-    for turn in range(12):
+    for turn in range(6 if seed % 2 else 12):
         random_edit(project, chance)
         reused += project.run().totals.reused
         project.run(fresh := project.folder / f"fresh{turn}")

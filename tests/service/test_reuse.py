@@ -115,7 +115,7 @@ def test_files_lost_before_a_job_are_paid_for_and_those_lost_during_it_are_free(
     assert snapshot(tmp_path / "second") == snapshot(tmp_path / "first")
 
 
-def test_overviews_are_paid_for_reused_and_mended_like_shards(service, user, tmp_path):
+def test_overviews_are_paid_for_reused_and_mended_like_shards(service, user, s3_location, tmp_path):
     pool = JobFolders(open_store(service.env["CITYLOOM_STORE"]), user.id, "").pool
     spec = town(seed=Fault.HELD)
     embedded = cityloom.generate(spec, tmp_path / "embedded", workers=1)

@@ -9,7 +9,6 @@ from types import MappingProxyType
 import numpy as np
 
 from cityloom.engine.meter import Meter
-from cityloom.engine.primitives import Floats
 from cityloom.engine.values import Lanes
 from cityloom.errors import LimitError, OverBudgetError
 from cityloom.export.massing import MOST_PIXELS, SHARD_PIXELS, Massing
@@ -94,14 +93,14 @@ def estimate(plan: Plan, reused: Mapping[int, ShardRecord] = MappingProxyType({}
     by_shard = np.ceil(overhead + energy).astype(np.int64).tolist()
     pace = sum(trial.seconds for trial in trials) / max(1, sum(trial.energy for trial in trials))
     density = sum(trial.masses for trial in trials) / max(1, sum(trial.starts for trial in trials))
-    by_overview, more = _overviews(plan, np.bincount(shard_of, minlength=plan.shards) * density, reused)
+    by_overview, more = _overviews(plan, (np.bincount(shard_of) * density).tolist(), reused)
     kept, seconds = sum(index < plan.shards for index in reused), (sum(by_shard) + sum(by_overview)) * pace
     return Estimate(by_shard, by_overview, kept, round(size) + more, seconds)
 
 
-def _overviews(plan: Plan, in_shards: Floats, reused: Container[int]) -> tuple[list[int], int]:
+def _overviews(plan: Plan, in_shards: list[float], reused: Container[int]) -> tuple[list[int], int]:
     """Each overview's energy and all their bytes, from the masses that each shard is likely to have."""
-    masses, pixels = in_shards.tolist(), [SHARD_PIXELS**2] * plan.shards
+    masses, pixels = list(in_shards), [SHARD_PIXELS**2] * plan.shards
     energy, size = [], 0
     for index in plan.tasks[plan.shards :]:
         children = plan.children(index)
