@@ -56,7 +56,9 @@ def encode_tileset(
 def _shard(record: ShardRecord) -> _Tile | None:
     """Each level is replaced by the next finer one."""
     inside = [_over(file, 0, []) for file in record.layer(INTERIOR) if file.bounds]
-    levels = [file for file in record.layer(EXTERIOR) if file.bounds]
+    drawn = [file for file in record.layer(EXTERIOR) if file.bounds]
+    # A level that came out the same as the one before is the same file.
+    levels = [file for number, file in enumerate(drawn) if not number or file.path != drawn[number - 1].path]
     if inside and len(levels) == 1:
         return replace(_over(levels[0], _LEAST_WITHOUT_INTERIOR, inside), refine="ADD")
     # Full detail has clear glass. As its sibling, the interior comes in the same frame, so no building looks hollow.

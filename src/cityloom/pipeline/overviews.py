@@ -24,6 +24,8 @@ from cityloom.storage.store import Chunks, Store
 Lookup = Callable[[Sequence[int]], Iterable[ShardRecord]]
 #: A pixel of the picture costs as much as this share of a vertex.
 _PIXEL = 0.5
+#: In pixels of its picture. It stands for the colours that were averaged, which no distance measures.
+_LEAST_ERROR = 2
 
 
 def build_task(plan: Plan, index: int, records: Lookup, store: Store, budget: int | None = None) -> ShardRecord:
@@ -46,7 +48,8 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Store, budget
     if massing:
         name = f"{OVERVIEW}_{plan.level(index)}_{region[0]}_{region[1]}"
         overview = Overview.of(massing, name, Profile.of(plan.spec), plan.spec.output.vertex_limit)
-        about = {"triangles": overview.triangles, "error": round(massing.error, 3), "bounds": overview.bounds}
+        error = max(massing.error, _LEAST_ERROR * massing.pixel)
+        about = {"triangles": overview.triangles, "error": round(error, 3), "bounds": overview.bounds}
         files = [
             _write(store, OVERVIEW, "glb", overview.glb).model_copy(update=about),
             _write(store, "texture", "png", [overview.texture.data]),
