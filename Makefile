@@ -29,6 +29,7 @@ bench: venv
 	$(BIN)/python -m benchmarks.interiors
 	$(BIN)/python -m benchmarks.reuse
 	$(BIN)/python -m benchmarks.profiles
+	$(BIN)/python -m benchmarks.levels
 
 # Create .venv, or bring it up to date.
 venv:

@@ -67,6 +67,11 @@ class ShardRecord(_Record):
     reused: bool = False
     diagnostics: list[Diagnostic] = []
 
+    @property
+    def stored_bytes(self) -> int:
+        """Levels that come out the same are one file."""
+        return sum({file.path: file.bytes for file in self.files}.values())
+
     def layer(self, name: str) -> list[FileRecord]:
         return [file for file in self.files if file.layer == name]
 
@@ -97,7 +102,7 @@ class Totals(_Record):
         counts = ("reused", "nodes", "leaves", "vertices", "triangles", "energy")
         sums = {name: sum(map(attrgetter(name), shards)) for name in counts}
         sums["energy"] += overviews.energy if overviews else 0
-        size = sum(file.bytes for file in files) + sum(file.bytes for shard in shards for file in shard.files)
+        size = sum(file.bytes for file in files) + sum(shard.stored_bytes for shard in shards)
         return cls(shards=len(shards), bytes=size, **sums)
 
 

@@ -13,7 +13,6 @@ from cityloom.scheduler.runs import job_spec
 from cityloom.scheduler.tasks import Planned, Task
 from cityloom.specerrors import parse_spec
 from cityloom.storage import Store
-from cityloom.storage.manifest import ShardRecord
 from cityloom.version import ENGINE_VERSION
 from cityloom.workers.mending import mend
 from cityloom.workers.records import Records, encode, store_reuse
@@ -40,7 +39,7 @@ def _plan(database: Database, folders: JobFolders, task: Task) -> Report:
         estimates=[*found.by_shard, *found.by_overview],
         regions=[plan.region(index) for index in plan.tasks],
         reuse=store_reuse(folders, reuse),
-        reused={index: _size(record) for index, record in reuse.records.items()},
+        reused={index: record.stored_bytes for index, record in reuse.records.items()},
         rebuilt=reuse.reasons,
         pins=plan.pins,
         diagnostics=plan.diagnostics,
@@ -59,7 +58,7 @@ def _build(database: Database, folders: JobFolders, task: Task) -> Report:
         records = _records(database, folders, task.reuse)
         record = pipeline.build_overview(plan, task.index, records.read, pool, task.budget)
     text = encode(record)
-    return lambda: tasks.built(database, task, record.energy, _size(record), text)
+    return lambda: tasks.built(database, task, record.energy, record.stored_bytes, text)
 
 
 def _finish(database: Database, folders: JobFolders, task: Task) -> Report:
@@ -86,10 +85,6 @@ def _estimate(database: Database, folders: JobFolders, task: Task) -> Report:
 
 def _surveyed(folders: JobFolders, plan: str) -> Store:
     return folders.inputs.child(f"{plan}-footprints")
-
-
-def _size(record: ShardRecord) -> int:
-    return sum(file.bytes for file in record.files)
 
 
 #: A job's overviews would otherwise each read all the records that it reuses.

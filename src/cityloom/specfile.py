@@ -1,9 +1,10 @@
 """Reading a spec, and the grammars that it names, from the user's own disk. The service never does."""
 
 import json
+import os
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,18 @@ from cityloom.errors import InputError
 from cityloom.references import Reference
 from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
+
+#: What the Python API takes for a spec: itself, its table, or its file's path.
+GivenSpec = Spec | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def given_spec(spec: GivenSpec) -> tuple[Spec, Path | None]:
+    """The spec, and its file if it has one. A table's paths start from the current folder."""
+    if isinstance(spec, Spec):
+        return spec, None
+    if isinstance(spec, Mapping):
+        return resolve_spec(dict(spec), Path()), None
+    return load_spec(Path(spec)), Path(spec)
 
 
 def load_spec(path: Path) -> Spec:

@@ -1,6 +1,5 @@
 """The client's calls for jobs, estimates and energy."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -9,7 +8,7 @@ from typing import Any
 from cityloom.client.calls import Headers, idempotent, parse, segment
 from cityloom.client.session import RefusedError
 from cityloom.client.uploads import UploadCalls
-from cityloom.spec import Spec
+from cityloom.specfile import GivenSpec
 from cityloom.wire.jobs import Estimate, Job, LedgerEntry, LedgerPage, ListedJob, PendingEstimate, ShardMap
 
 _JSON: Headers = {"Content-Type": "application/json"}
@@ -19,9 +18,7 @@ _PAUSE_SECONDS = 0.5
 class JobCalls(UploadCalls):
     """Where a method takes `anyone=True`, an operator reaches every account's jobs."""
 
-    def submit(
-        self, spec: Spec | str | os.PathLike[str], *, force: bool = False, idempotency_key: str | None = None
-    ) -> Job:
+    def submit(self, spec: GivenSpec, *, force: bool = False, idempotency_key: str | None = None) -> Job:
         """Queue a job for a spec or a spec's file. However often the request is sent, it makes one job.
 
         Shards that your earlier jobs have built are reused, unless `force` is set.
@@ -29,7 +26,7 @@ class JobCalls(UploadCalls):
         headers = {**_JSON, **idempotent(idempotency_key)}
         return self._call(Job, "POST", "/v1/jobs", self._body(spec), query=_forcing(force), headers=headers)
 
-    def estimate(self, spec: Spec | str | os.PathLike[str], *, force: bool = False) -> Estimate:
+    def estimate(self, spec: GivenSpec, *, force: bool = False) -> Estimate:
         """What submitting a spec would take. It costs no energy."""
         answer = self._send("POST", "/v1/estimates", self._body(spec), query=_forcing(force), headers=_JSON)
         while answer.status_code == 202:
@@ -112,7 +109,7 @@ class JobCalls(UploadCalls):
         path = f"/v1/admin/accounts/{segment(username)}/grants"
         return self._call(LedgerEntry, "POST", path, {"amount": amount}, headers=idempotent())
 
-    def _body(self, spec: Spec | str | os.PathLike[str]) -> bytes:
+    def _body(self, spec: GivenSpec) -> bytes:
         return self.prepare(spec).model_dump_json(exclude_defaults=True).encode()
 
 

@@ -12,7 +12,7 @@ from cityloom.client.remote import RemoteFolder
 from cityloom.client.results import ResultCalls, node_query
 from cityloom.client.session import RefusedError
 from cityloom.client.uploads import UploadCalls
-from cityloom.spec import Spec
+from cityloom.specfile import GivenSpec
 from cityloom.storage import open_store
 from cityloom.storage.manifest import Manifest
 from cityloom.wire.results import Link, NewLink, TreeNode
@@ -24,7 +24,7 @@ _PAUSE_SECONDS = 0.5
 class ScheduleCalls(ResultCalls, UploadCalls):
     def create_schedule(
         self,
-        spec: Spec | str | os.PathLike[str],
+        spec: GivenSpec,
         cron: str,
         *,
         timezone: str = "UTC",
@@ -56,7 +56,7 @@ class ScheduleCalls(ResultCalls, UploadCalls):
         schedule_id: str,
         base_version: int,
         *,
-        spec: Spec | str | os.PathLike[str] | None = None,
+        spec: GivenSpec | None = None,
         cron: str | None = None,
         timezone: str | None = None,
         name: str | None = None,
@@ -140,7 +140,7 @@ class ScheduleCalls(ResultCalls, UploadCalls):
         """End a link at once."""
         self._send("DELETE", f"{_path(schedule_id)}/links/" + segment(link_id, "a link's id"))
 
-    def _form(self, spec: Spec | str | os.PathLike[str] | None, **fields: object) -> dict[str, object]:
+    def _form(self, spec: GivenSpec | None, **fields: object) -> dict[str, object]:
         if spec is not None:
             fields["spec"] = self.prepare(spec).model_dump(mode="json", exclude_defaults=True)
         return {name: value for name, value in fields.items() if value is not None}

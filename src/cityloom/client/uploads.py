@@ -13,7 +13,7 @@ from cityloom.errors import InputError
 from cityloom.references import is_file_name
 from cityloom.spec import MODELS_GRAMMAR, Grammar, Spec
 from cityloom.specerrors import parse_spec
-from cityloom.specfile import load_spec
+from cityloom.specfile import GivenSpec, given_spec
 from cityloom.wire.grammars import Hashes, Upload
 
 
@@ -28,14 +28,13 @@ class UploadCalls(Calls):
         self._upload_missing({sha256: Path(path)})
         return sha256
 
-    def prepare(self, spec: Spec | str | os.PathLike[str]) -> Spec:
+    def prepare(self, spec: GivenSpec) -> Spec:
         """A spec as the service takes it: the files that it reads are uploaded, and listed in its tables of `files`.
 
         They are sought beside a spec's file, or from the current folder. A table that is there already is left alone.
         """
-        folder = Path()
-        if not isinstance(spec, Spec):
-            folder, spec = Path(spec).parent, load_spec(Path(spec))
+        spec, file = given_spec(spec)
+        folder = file.parent if file else Path()
         if spec.files is not None:
             return spec
         readers = [grammar for grammar in spec.inline_grammars if grammar.files is None]

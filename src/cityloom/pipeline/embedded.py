@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -26,7 +25,7 @@ from cityloom.pipeline.planning import Plan, plan
 from cityloom.pipeline.reusing import find_reusable
 from cityloom.results.destination import Destination
 from cityloom.spec import Spec
-from cityloom.specfile import load_spec, resolve_spec
+from cityloom.specfile import GivenSpec, given_spec
 from cityloom.storage import Store, open_store
 from cityloom.storage.manifest import Manifest, ShardRecord
 
@@ -50,7 +49,7 @@ class Options:
 
 
 def generate(
-    spec: Spec | Mapping[str, Any] | str | os.PathLike[str],
+    spec: GivenSpec,
     dest: str | os.PathLike[str],
     workers: int | None = None,
     *,
@@ -65,11 +64,7 @@ def generate(
     shards done and their total. As with any pool of processes, a script must call this under
     `if __name__ == "__main__":`, unless `workers` is 1.
     """
-    file = Path(spec) if isinstance(spec, str | os.PathLike) else None
-    if isinstance(spec, Mapping):
-        spec = resolve_spec(dict(spec), Path())
-    elif not isinstance(spec, Spec):
-        spec = load_spec(Path(spec))
+    spec, file = given_spec(spec)
     options = Options(workers, force, keep_old, progress or _ignore)
     return run(spec, file, Files(file.parent if file else Path()), open_store(dest), options)
 

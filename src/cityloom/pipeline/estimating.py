@@ -79,7 +79,7 @@ def estimate(plan: Plan, reused: Mapping[int, ShardRecord] = MappingProxyType({}
     furnished = plan.layout.reaching(plan.spec.interiors.area if plan.spec.interiors.enabled else None)
     due = ~np.isin(shard_of, list(reused))
     overhead, energy, trials = np.zeros(plan.shards), np.zeros(plan.shards), []
-    size = float(sum(file.bytes for record in reused.values() for file in record.files))
+    size = float(sum(record.stored_bytes for record in reused.values()))
     # A furnished building costs many bare ones, so the two kinds are sampled apart.
     for cells in filter(len, (np.flatnonzero(due & furnished), np.flatnonzero(due & ~furnished))):
         counts = np.bincount(shard_of[cells], minlength=plan.shards)
@@ -146,7 +146,7 @@ def _try(plan: Plan, cells: Lanes, budget: int) -> _Trial:
     starts = plan.layout.numbered(np.sort(cells))
     files = _Discard()
     record = make_shard(plan, 0, starts, files, meter, lambda path, data: shared.update({path: len(data)}))
-    size = sum(file.bytes for file in record.files)
+    size = record.stored_bytes
     if plan.shards == 1:  # its picture is large, however few the cells
         shared["thumbnail"] = sum(file.bytes for file in record.layer("thumbnail"))
         size -= shared["thumbnail"]
