@@ -85,7 +85,7 @@ def ends_well(body):
 
 
 def test_these_tests_cover_every_operation_on_shapes():
-    elsewhere = {"goal", "place", "uniform", "randint", "chance", "choice"}
+    elsewhere = {"goal", "place", "tag", "uniform", "randint", "chance", "choice"}
     assert set(METHODS) - INDOORS == set(re.findall(r"\.(\w+)\(", "".join(STATEMENTS))) | elsewhere
 
 

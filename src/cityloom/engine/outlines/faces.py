@@ -12,7 +12,7 @@ from cityloom.engine.cuts import OUTLINE, PROFILE, Cut
 from cityloom.engine.outlines.table import Outlines, Polygons, at, outlined_lanes
 from cityloom.engine.primitives import Floats, Primitive, flat_polygon
 from cityloom.engine.shapes import Shapes
-from cityloom.engine.values import Lanes, take
+from cityloom.engine.values import Column, Lanes, take
 from cityloom.rules import Vector
 
 #: Lays a front on its back: y becomes −z.
@@ -36,14 +36,15 @@ def edges_of(polygons: Polygons) -> Edges:
     return Edges(owner[part[ring[firsts]]], points[firsts], points[firsts + 1])
 
 
-def standing_on(orientations: Bases, s: Shapes, edges: Edges, height: Floats) -> Shapes:
+def standing_on(orientations: Bases, s: Shapes, edges: Edges, height: Column) -> Shapes:
     """An upright face on each edge, from the base of its lane of `s`."""
-    s, (dx, dz) = take(s, edges.owner), (edges.end - edges.begin).T
+    s = take(s, edges.owner)
+    (x, z), (dx, dz) = edges.begin.T, (edges.end - edges.begin).T
     length = np.sqrt(dx * dx + dz * dz)
     axes = np.zeros((len(length), 3, 3))
     axes[:, 0, 0] = axes[:, 2, 2] = dx / length
     axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = dz / length, -dz / length, 1
-    corner = rotation.along(axes, Vector(edges.begin[:, 0], s.corner.y, edges.begin[:, 1]))
+    corner = rotation.along(axes, Vector(x, s.corner.y, z))
     basis = rotation.rotated_basis(orientations, s.basis, axes)
     return s._replace(corner=corner, size=Vector(length, height, 0.0), basis=basis, cut=Cut()).pruned()
 

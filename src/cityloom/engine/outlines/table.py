@@ -89,7 +89,8 @@ class Outlines:
         polygons, count = _areas_only(polygons), len(s.cut.kind)
         area = shapely.area(polygons)
         s = s._replace(real=put(s.real, count, lanes, area > _LEAST_AREA))
-        lanes, polygons, area = (column[area > _LEAST_AREA] for column in (lanes, polygons, area))
+        kept = area > _LEAST_AREA
+        lanes, polygons, area = lanes[kept], polygons[kept], area[kept]
         if tighten:
             s = _boxed(s, lanes, shapely.bounds(polygons))
         low, size = rectangles(s, lanes)
@@ -122,10 +123,9 @@ def _boxed(s: Shapes, lanes: Lanes, bounds: Floats) -> Shapes:
     count, upright = len(s.cut.kind), at(s.cut.kind, lanes) == PROFILE
 
     def replaced(vector: Vector, pairs: Floats) -> Vector:
-        return Vector(
-            put(vector.x, count, lanes, pairs[:, 0]),
-            put(vector.y, count, lanes[upright], pairs[upright, 1]),
-            put(vector.z, count, lanes[~upright], pairs[~upright, 1]),
-        )
+        x: Column = put(vector.x, count, lanes, pairs[:, 0])
+        y: Column = put(vector.y, count, lanes[upright], pairs[upright, 1])
+        z: Column = put(vector.z, count, lanes[~upright], pairs[~upright, 1])
+        return Vector(x, y, z)
 
     return s._replace(corner=replaced(s.corner, bounds[:, :2]), size=replaced(s.size, bounds[:, 2:] - bounds[:, :2]))

@@ -1,0 +1,72 @@
+"""The walls of a building on an outline. Openings go only where no neighbour stands."""
+
+from cityloom.library._bays import LOWEST_STOREY, bays_in, storeys_in
+from cityloom.library._palette import GRANITE, PAINTS, WHITE, WHITE_PLASTER
+from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, THRESHOLD, opening
+from cityloom.rules import Material, Shape, floor, rule
+
+
+def plan_use(use: str) -> str:
+    return "house" if use in ("house", "shed") else "flats" if use in ("flats", "shop") else "office"
+
+
+def frontage(side: Shape) -> float:
+    """How well a wall suits the entrance: the longest free one wins, and of equals the first."""
+    return 0 if side.resize(x=min(side.size.x, 4), y=2).is_shared else side.size.x - 0.001 * side.index
+
+
+def walls_of(body: Shape, use: str, wall: Material, facade: str, levels: int, is_grounded: bool) -> None:
+    tall = body.size.y
+    storeys = levels if LOWEST_STOREY * levels <= tall <= 6 * levels else storeys_in(tall)
+    if use in ("worship", "industrial"):
+        storeys = max(1, floor(tall / 7))
+    best, paint = max([frontage(side) for side in body.sides()]), body.choice(PAINTS)
+    is_thin = min(body.size.x, body.size.z) < 1
+    has_shops = use in ("shop", "office") or (use == "flats" and body.chance(0.3))
+    for side in body.sides():
+        if side.size.x < 2.2 or tall < LOWEST_STOREY or is_thin:
+            side.fill(wall)
+        else:
+            is_front = is_grounded and best > 0 and frontage(side) == best
+            for storey in side.repeat("y", tall / storeys):
+                is_street = is_grounded and storey.index == 0
+                storey.goal(
+                    "_Storey",
+                    wall=wall,
+                    facade=facade,
+                    paint=paint,
+                    use=plan_use(use),
+                    has_door=is_street and is_front,
+                    has_shops=is_street and has_shops,
+                    spacing=0 if use == "shed" else 2 if use in ("worship", "industrial") else 1,
+                )
+
+
+@rule("_Storey")
+def storey_of_a_wall(
+    s: Shape,
+    wall: Material = WHITE_PLASTER,
+    facade: str = "classic",
+    has_door: bool = False,
+    has_shops: bool = False,
+    spacing: int = 1,
+) -> None:
+    """A window in every `spacing`-th bay that no neighbour covers."""
+    if s.strip("left", 1).is_shared and s.strip("right", 1).is_shared and s.resize(x=1).is_shared:
+        s.fill(wall)
+        return
+    for bay in s.repeat("x", s.size.x / bays_in(s.size.x)):
+        if bay.is_shared:
+            bay.fill(wall)
+        elif has_door and bay.index == bay.count // 2 and bay.size.x >= 1.5:
+            hole = opening(bay, ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT, wall, WHITE)
+            hole.goal("Entrance", shop=True, use="flats")  # as a shop's, it has no canopy over the pavement
+        elif spacing == 0 or bay.index % spacing:
+            bay.fill(wall)
+        elif has_shops:
+            opening(bay, bay.size.x, 0.4, min(3.2, s.size.y - 0.4), GRANITE, GRANITE).goal("Shop front", use="office")
+        elif facade == "classic":
+            head = max(2.1, s.size.y - 0.55 * spacing)
+            opening(bay, 1.25, 0.85 * spacing, head, wall, WHITE).goal("Window", has_sill=False)
+        else:
+            opening(bay, bay.size.x, 0.75, s.size.y - 0.25, wall, wall).goal("Window")
