@@ -13,10 +13,12 @@ from tests.pipeline.cities import layer_files
 class Tree:
     """One shard's nodes, and the leaves of all its layers. A box is its lowest and highest corner in the city."""
 
-    def __init__(self, path):
+    def __init__(self, path, onto=None):
+        """`onto` are three axes, as rows, along which to measure instead of the city's."""
+        self._turn = np.eye(3) if onto is None else onto.T
         self.file = msgpack.unpackb(path.read_bytes())
         self.nodes = {name: array_of(column) for name, column in self.file["nodes"].items()}
-        self.axes = array_of(self.file["axes"])
+        self.axes = array_of(self.file["axes"]) @ self._turn
         self._starts = array_of(self.file["starts"]["origin"]).T
         self._run_firsts = [run["first"] for run in self.file["attributes"]]
         self.boxes = self._boxes(self.nodes, self.nodes["start"])
@@ -32,7 +34,7 @@ class Tree:
         self.leaf_is_interior = np.arange(len(self.leaf_nodes)) >= len(tables[0]["node"])
 
     def _boxes(self, table, starts):
-        low = table["origin"].T + self._starts[starts]
+        low = (table["origin"].T + self._starts[starts]) @ self._turn
         high = low.copy()
         for axis in range(3):
             edge = self.axes[table["axes"], axis] * table["size"][axis, :, None]

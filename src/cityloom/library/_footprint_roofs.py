@@ -11,13 +11,14 @@ PARAPET, PARAPET_HEIGHT = 0.25, 0.6
 DOME = 0.88
 
 
-def holds_dome(lot: Shape) -> bool:
+def holds_dome(lot: Shape, fullness: float) -> bool:
     """Whether boxes that together cover the dome's base all lie within the outline."""
     middles = [
         lot.setback(left=rel(x), right=rel(x), front=rel(z), back=rel(z))
         for x, z in [((1 - DOME * cos(10 * step)) / 2, (1 - DOME * sin(10 * step + 10)) / 2) for step in range(9)]
     ]
-    return not any(middle.has_outline for middle in middles)
+    # A box that lies wholly in a courtyard has no outline either.
+    return fullness > 0.5 and not any(middle.has_outline for middle in middles)
 
 
 def roof_run(lot: Shape, form: str) -> float:

@@ -2,8 +2,8 @@
 
 from cityloom.library._bays import LOWEST_STOREY, bays_in, storeys_in
 from cityloom.library._palette import GRANITE, PAINTS, WHITE, WHITE_PLASTER
-from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, THRESHOLD, opening
-from cityloom.rules import Material, Shape, floor, rule
+from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, PIER, REVEAL, THRESHOLD, opening
+from cityloom.rules import Material, Shape, flex, floor, hypot, rule, sqrt
 
 
 def plan_use(use: str) -> str:
@@ -15,6 +15,17 @@ def frontage(side: Shape) -> float:
     return 0 if side.resize(x=min(side.size.x, 4), y=2).is_shared else side.size.x - 0.001 * side.index
 
 
+def margin(first: Shape, second: Shape) -> float:
+    """How much of two walls stays blank where they meet, so that at a sharp corner no recess breaks through."""
+    end, start = first.strip("right", 0.01).center, second.strip("left", 0.01).center
+    one, other = first.move(z=1).center, second.move(z=1).center
+    cosine = (first.center.x - one.x) * (other.x - second.center.x) + (first.center.z - one.z) * (
+        other.z - second.center.z
+    )
+    needed = REVEAL * cosine / sqrt(max(1 - cosine * cosine, 1e-6))
+    return needed if needed > PIER and hypot(end.x - start.x, end.z - start.z) < 0.02 else 0
+
+
 def walls_of(body: Shape, use: str, wall: Material, facade: str, levels: int, is_grounded: bool) -> None:
     tall = body.size.y
     storeys = levels if LOWEST_STOREY * levels <= tall <= 6 * levels else storeys_in(tall)
@@ -23,12 +34,17 @@ def walls_of(body: Shape, use: str, wall: Material, facade: str, levels: int, is
     best, paint = max([frontage(side) for side in body.sides()]), body.choice(PAINTS)
     is_thin = min(body.size.x, body.size.z) < 1
     has_shops = use in ("shop", "office") or (use == "flats" and body.chance(0.3))
-    for side in body.sides():
-        if side.size.x < 2.2 or tall < LOWEST_STOREY or is_thin:
+    sides = body.sides()
+    for side in sides:
+        left, right = margin(sides[side.index - 1], side), margin(side, sides[(side.index + 1) % side.count])
+        if side.size.x - left - right < 2.2 or tall < LOWEST_STOREY or is_thin:
             side.fill(wall)
         else:
             is_front = is_grounded and best > 0 and frontage(side) == best
-            for storey in side.repeat("y", tall / storeys):
+            before, middle, after = side.split("x", left, flex(), right)
+            before.fill(wall)
+            after.fill(wall)
+            for storey in middle.repeat("y", tall / storeys):
                 is_street = is_grounded and storey.index == 0
                 storey.goal(
                     "_Storey",

@@ -46,7 +46,7 @@ def footprint(
     top = height or min_height + (s.size.y or guessed_height(lot, use, area))
     form = roof_shape or (s.choice(["gable", "hip"]) if use == "house" else "gable" if use == "worship" else "flat")
     fullness = area / (lot.size.x * lot.size.z)
-    if form == "dome" and not holds_dome(lot):
+    if form == "dome" and not holds_dome(lot, fullness):
         form = "hip"
     rise = 0.0 if form == "flat" else roof_rise(lot, form, top - min_height, roof_height)
     if rise == 0:
