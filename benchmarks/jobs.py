@@ -71,10 +71,10 @@ def _squarest(tiles: int) -> dict[str, int | str]:
 def _generate(spec: Spec, folder: Path) -> Job:
     began, cpu_began = time.perf_counter(), time.process_time()
     totals = generate(spec, folder, workers=1).totals
-    return Job(totals, time.perf_counter() - began, time.process_time() - cpu_began, _peak_bytes())
+    return Job(totals, time.perf_counter() - began, time.process_time() - cpu_began, peak_bytes())
 
 
-def _peak_bytes() -> int:
+def peak_bytes() -> int:
     if sys.platform == "linux":
         # There ru_maxrss starts from the parent's peak, even after an exec.
         return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])

@@ -158,9 +158,9 @@ def test_every_bad_key_is_reported_at_once():
     assert [found.key for found in caught.value.diagnostics] == ["seed", "grid.width", "grid.length", "output.size"]
 
 
-@pytest.mark.parametrize(("key", "value"), [("footprints", {"path": "town.geojson"})])
-def test_an_option_that_is_not_built_is_refused_and_not_ignored(key, value):
-    assert re.search(f"{key}.*not available in this version", refusal(parse_spec, table_with(key, value)))
+def test_footprints_stand_in_for_a_grid_and_not_beside_one():
+    assert parse_spec({"footprints": {"path": "town.geojson"}}).subject.goal == "Footprint"
+    assert "exactly one of" in refusal(parse_spec, table_with("footprints", {"path": "town.geojson"}))
 
 
 @pytest.mark.parametrize(("region_size", "shards"), [(1, 100), (89, 100), (90, 25), (240, 9), (10_000, 1)])

@@ -16,6 +16,9 @@ class AssetError(Exception):
 class Files:
     """The files in one folder and below it. With no folder there are none."""
 
+    #: Uploads are read on a machine that others share, and so within limits of time and memory.
+    are_uploads = False
+
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         #: The grammar that these files lie beside.

@@ -69,10 +69,15 @@ def generate(
         if as_json:
             diagnostics = [asdict(found) for found in manifest.diagnostics]
             summary = {"result": output, "totals": manifest.totals.model_dump(), "rebuilt": manifest.rebuilt}
+            if manifest.footprints:
+                summary["footprints"] = manifest.footprints.model_dump()
             print(json.dumps(summary | {"diagnostics": diagnostics}))
         else:
             print(f"Generated {printable(output)} in {time.monotonic() - began:.1f} s")
             print("\n".join(f"  {name:<10}{total:>15,}" for name, total in manifest.totals))
+            if found := manifest.footprints:
+                listed = f", which {found.skipped_file} lists" if found.skipped else ""
+                print(f"footprints: {found.built:,} built and {found.skipped:,} skipped{listed}")
             print_rebuilt(manifest.rebuilt)
         sys.stdout.flush()
 

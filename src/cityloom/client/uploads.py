@@ -48,7 +48,7 @@ class UploadCalls(Calls):
         table = spec.model_dump()
         table["files"] = tables.get(MODELS_GRAMMAR)
         if spec.footprints:
-            path = folder / Path(spec.footprints.path.replace("\\", "/")).expanduser()
+            path = folder / os.path.expanduser(spec.footprints.path.replace("\\", "/"))
             table["footprints"]["path"] = name = path.name if is_file_name(path.name) else "footprints"
             table["files"] = (table["files"] or {}) | {name: self.upload(path)}
         for entry in table["grammars"]:

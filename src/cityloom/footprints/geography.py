@@ -4,7 +4,7 @@ A point goes straight up or down to that plane, so through the tileset's transfo
 latitude again, however far it is from the origin.
 """
 
-from collections.abc import Sequence
+import re
 
 import numpy as np
 import pyproj
@@ -12,38 +12,44 @@ import shapely
 from pyproj.exceptions import ProjError
 
 from cityloom.engine.primitives import Floats
-from cityloom.footprints.errors import FootprintError
+from cityloom.footprints.errors import GIVE_CRS, FootprintError
 from cityloom.footprints.shares import Polygons
 
-Origin = Sequence[float]
+Origin = tuple[float, float, float]
 #: An origin that the spec does not give is a multiple of this many degrees, so that edits leave it where it is.
 _STEP = 0.05
 _RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
-_GIVE_CRS = 'name its system, as in crs = "EPSG:25832"'
+#: PROJ opens the file that a system names for a grid or a definition. One with no folder is among its own.
+_NAMES_A_PATH = re.compile(
+    r"""(?:(?:grids|init|file|model)\s*=\s*"?[^\s"]*|(?:PARAMETERFILE\["[^"]*"|"PROJ4_GRIDS"),\s*"[^"]*)[/\\]"""
+)
 
 
 def to_degrees(geometry: Polygons, declared: str | None, given: str | None) -> tuple[Polygons, str]:
     """The geometry in longitude and latitude, and the name of the system that it was in."""
     try:
-        crs = pyproj.CRS(given or declared or "OGC:CRS84")
+        crs = _system(given or declared or "OGC:CRS84")
         if not given and crs.is_engineering:  # how a GeoPackage says that it does not know
-            crs = pyproj.CRS("OGC:CRS84")
+            crs = _system("OGC:CRS84")
         transformer = pyproj.Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
     except ProjError:
         problem = f"cannot be placed: {given!r} is not a system on the Earth" if given else "has an unknown system"
-        raise FootprintError(problem, _GIVE_CRS, key="crs") from None
-    x, y = middle = _median(geometry)
+        raise FootprintError(problem, GIVE_CRS, key="crs") from None
+    x, y = _median(geometry)
     if crs.is_geographic and abs(x) <= 90 < abs(y) <= 180:
-        raise FootprintError(f"has coordinates like ({x:g}, {y:g}), with the latitude first", "swap them", key="path")
-    if (crs.is_geographic and (abs(x) > 360 or abs(y) > 90)) or not np.isfinite(transformer.transform(*middle)).all():
-        said = (
-            f"that do not fit {crs.name}"
-            if given or not crs.is_geographic
-            else "that are projected, but names no CRS for them"
-        )
-        raise FootprintError(f"has coordinates like ({x:.0f}, {y:.0f}) {said}", _GIVE_CRS, key="crs")
+        raise FootprintError(f"has coordinates like ({x:g}, {y:g}), with the latitude first", "swap them")
+    are_projected = crs.is_geographic and (abs(x) > 360 or abs(y) > 90)
+    if are_projected or not np.isfinite(transformer.transform(x, y)).all():
+        said = "are projected, but names no CRS for them" if are_projected and not given else f"do not fit {crs.name}"
+        raise FootprintError(f"has coordinates like ({x:.0f}, {y:.0f}) that {said}", GIVE_CRS, key="crs")
     moved = shapely.transform(geometry, lambda points: _finite(np.column_stack(transformer.transform(*points.T))))
     return moved, ":".join(crs.to_authority() or ()) or crs.name
+
+
+def _system(text: str) -> pyproj.CRS:
+    if _NAMES_A_PATH.search(text) or _NAMES_A_PATH.search((crs := pyproj.CRS(text)).to_wkt()):
+        raise FootprintError("has a system that refers to another file, which is never opened", GIVE_CRS, key="crs")
+    return crs
 
 
 def _finite(points: Floats) -> Floats:
@@ -60,7 +66,7 @@ def _median(geometry: Polygons) -> Floats:
 
 def origin_near(geometry: Polygons) -> Origin:
     longitude, latitude = (round(round(float(degrees) / _STEP) * _STEP, 6) + 0.0 for degrees in _median(geometry))
-    return longitude - 360 * (longitude > 180), latitude, 0.0
+    return round(180 - (180 - longitude) % 360, 6) + 0.0, latitude, 0.0
 
 
 def to_city(geometry: Polygons, origin: Origin) -> Polygons:

@@ -1,6 +1,5 @@
 """Each building's id, from which its look follows. None depends on a feature's place in the file."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from urllib.parse import quote
@@ -9,28 +8,29 @@ import numpy as np
 import shapely
 
 from cityloom.footprints.properties import Tags
-from cityloom.footprints.shares import Polygons
+from cityloom.footprints.shares import Polygons, digest
 
 PREFIX = "footprint_"
 _LONGEST = 100
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
 def outline_hashes(in_degrees: Polygons) -> list[str]:
     """To about a centimetre, however it is wound or begun, and wherever the origin is."""
     rounded = shapely.normalize(shapely.transform(in_degrees, lambda points: np.round(points, 7) + 0.0))
-    return [_digest(data or b"") for data in shapely.to_wkb(rounded, byte_order=1).tolist()]
+    return [digest(data or b"") for data in shapely.to_wkb(rounded, byte_order=1).tolist()]
+
+
+def content_hash(binary: bytes | None, tags: Tags) -> str:
+    """For a feature that has no outline."""
+    return digest((binary or b"") + repr(tags).encode())
 
 
 def start_ids(source_ids: Sequence[str], outlines: Sequence[str], tags: Sequence[Tags]) -> list[str | None]:
     """Features that share an id are told apart by their outlines, and then by their properties. A copy gets None."""
-    ids = [PREFIX + (quote(one, "/") if len(one) <= _LONGEST else _digest(one.encode())) for one in source_ids]
+    ids = [PREFIX + (quote(one, "/") if len(one) <= _LONGEST else digest(one.encode())) for one in source_ids]
 
     def properties(row: int) -> str:
-        return _digest(repr(tags[row]).encode())
+        return digest(repr(tags[row]).encode())
 
     differences: tuple[Callable[[int], str], ...] = (outlines.__getitem__, properties)
     for difference in differences:

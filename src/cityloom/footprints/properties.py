@@ -1,14 +1,12 @@
 """A feature's properties, and what they say about its building."""
 
 import json
-import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ImageColor
 
 from cityloom import limits
@@ -20,8 +18,14 @@ Tags = dict[str, str]
 _NESTED = ("tags", "other_tags", "all_tags")
 _HSTORE = re.compile(r'"((?:[^"\\]|\\.)*)"=>"((?:[^"\\]|\\.)*)"')
 _WHOLE = re.compile(r"-?[0-9]+\.0")
+#: Some of these names are cut to ten letters, as a Shapefile has them.
 _HEIGHTS = ("height", "building_height", "est_height", "render_height")
 _STOREYS = ("building_levels", "levels", "num_floors", "floors", "storeys", "stories", "building_l")
+_ROOF_HEIGHTS = ("roof_height", "roof_heigh")
+_BASES = ("min_height", "building_min_height", "render_min_height")
+_BASE_STOREYS = ("building_min_level", "min_level", "min_floor")
+_WALL_COLORS = ("building_colour", "building_color", "facade_color", "facade_colour", "facade_col", "colour", "color")
+_ROOF_COLORS = ("roof_colour", "roof_color", "roof_colou", "building_roof_colour")
 _USES = {
     "house": "house detached semidetached_house semi terrace bungalow cabin farm static_caravan dwelling_house",
     "flats": "apartments residential dormitory hotel",
@@ -30,7 +34,8 @@ _USES = {
     "civic": "civic public government school university college kindergarten hospital library museum fire_station "
     "train_station transportation education medical entertainment",
     "worship": "church cathedral chapel mosque synagogue temple shrine religious",
-    "industrial": "industrial warehouse factory manufacture hangar barn stable agricultural sports_hall stadium parking",
+    "industrial": "industrial warehouse factory manufacture hangar barn stable agricultural sports_hall stadium "
+    "parking",
     "shed": "shed garage garages hut service outbuilding greenhouse carport",
     "canopy": "roof canopy",
 }
@@ -60,49 +65,42 @@ class Described(NamedTuple):
     roof_color: str
 
 
-def tags_of(columns: Mapping[str, NDArray[Any]], count: int) -> list[Tags]:
-    """Each feature's properties that have a value, with those that were nested under `tags` among them."""
-    tags: list[Tags] = [{} for _ in range(count)]
-    # Nested ones first, so that a column wins. By name, since the columns' order follows the features'.
-    for name in sorted(columns, key=lambda name: (plain_key(name) not in _NESTED, name)):
-        column = columns[name]
-        rows = _with_values(column)
-        for row, value in zip(
-            rows.tolist(), column[rows] if column.dtype == np.float32 else column[rows].tolist(), strict=True
-        ):
-            pairs = _nested(value) if plain_key(name) in _NESTED else None
-            for key, given in pairs or ((name, value),):
-                if (kept := _tidy(given)) is not None:
-                    tags[row][key] = kept
-    return [dict(sorted(found.items())) for found in tags]
-
-
-def _with_values(column: NDArray[Any]) -> NDArray[np.intp]:
-    """The rows that are not empty, which in most of OpenStreetMap's columns are few."""
-    if column.dtype == object:
-        return np.flatnonzero(np.frompyfunc(operator.is_not, 2, 1)(column, None).astype(bool))
-    return np.flatnonzero(column == column)
+def tidy_tags(properties: Mapping[str, object]) -> Tags:
+    """Those that have a value, in the order of their names. One that is nested under `tags` gives way to a column."""
+    nested: Tags = {}
+    own: Tags = {}
+    for name, value in properties.items():
+        pairs = _nested(value) if plain_key(name) in _NESTED else None
+        for key, given in ((name, value),) if pairs is None else pairs:
+            if (text := as_text(given)) is not None:
+                (own if pairs is None else nested)[_key(key)] = text
+    return dict(sorted((nested | own).items()))
 
 
 def _nested(value: object) -> list[tuple[str, object]] | None:
     """The pairs in a JSON object, or in the text that GDAL makes of OpenStreetMap's tags."""
-    if not isinstance(value, str):
-        return None
-    try:
-        table = json.loads(value)
-    except (ValueError, RecursionError):
-        return [(key, re.sub(r"\\(.)", r"\1", text)) for key, text in _HSTORE.findall(value)] or None
-    return [(_text(key), item) for key, item in table.items()] if isinstance(table, dict) else None
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return [(key, re.sub(r"\\(.)", r"\1", text)) for key, text in _HSTORE.findall(str(value))] or None
+    return list(value.items()) if isinstance(value, dict) else None
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
+    """Cached, so that all the features share one copy."""
+    return _text(name)
 
 
 def _text(text: str) -> str:
     return text.strip()[: limits.TEXT_LENGTH].encode(errors="replace").decode()
 
 
-def _tidy(value: object) -> str | None:
+def as_text(value: object) -> str | None:
     """A value as text, or None if it is empty. The parts of a list have ";" between them, as OpenStreetMap's do."""
     if isinstance(value, np.ndarray | list):
-        value = ";".join(filter(None, map(_tidy, list(value))))
+        value = ";".join(filter(None, map(as_text, list(value))))
     elif isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False, sort_keys=True)
     elif isinstance(value, bool | np.bool_):
@@ -120,19 +118,21 @@ def describe(tags: Tags, column: str | None, unit: float, storey_height: float) 
     def given(*names: str) -> Iterator[str]:
         return (plain[name] for name in names if name in plain)
 
-    def first(values: Iterator[str], most: float, scale: float = 1.0) -> float:
-        return next((round(found, 3) for value in values if 0 < (found := measure(value, scale) or 0) <= most), 0.0)
+    def metres(values: Iterable[str]) -> float:
+        return _first_number(values, unit, limits.BUILDING_HEIGHT)
+
+    def storeys(values: Iterable[str]) -> float:
+        return _first_number(values, 1.0, limits.BUILDING_HEIGHT / storey_height)
 
     def word(table: dict[str, str], *names: str) -> str:
         return next((table[key] for value in given(*names) if (key := plain_key(value)) in table), "")
 
-    named = [] if column is None or (own := look_up_tag(tags, column)) is None else [own]
-    most_storeys = limits.BUILDING_HEIGHT / storey_height
-    levels, roof_height = first(given(*_STOREYS), most_storeys), first(given("roof_height"), limits.BUILDING_HEIGHT)
-    height = first(iter(named), limits.BUILDING_HEIGHT, unit) or first(given(*_HEIGHTS), limits.BUILDING_HEIGHT)
-    height = height or (levels and min(round(levels * storey_height + roof_height, 3), limits.BUILDING_HEIGHT))
-    base = first(given("min_height", "building_min_height", "render_min_height"), limits.BUILDING_HEIGHT)
-    base = base or round(storey_height * first(given("building_min_level", "min_level", "min_floor"), most_storeys), 3)
+    named = look_up_tag(tags, column) if column else None
+    heights = [*([named] if named else []), *given(*_HEIGHTS)]
+    height, levels, roof_height = metres(heights), storeys(given(*_STOREYS)), metres(given(*_ROOF_HEIGHTS))
+    if levels and not height:
+        height = min(round(levels * storey_height + roof_height, 3), limits.BUILDING_HEIGHT)
+    base = metres(given(*_BASES)) or round(storey_height * storeys(given(*_BASE_STOREYS)), 3)
     described = Described(
         height=height,
         min_height=base if not height or base < height else 0.0,
@@ -140,12 +140,15 @@ def describe(tags: Tags, column: str | None, unit: float, storey_height: float) 
         building_use=word(_USE_OF, "building", "building_use", "class", "subtype", "use", "building_part"),
         roof_shape=word(_ROOF_OF, "roof_shape", "building_roof_shape"),
         roof_height=roof_height,
-        wall_color=_color(
-            given("building_colour", "building_color", "facade_color", "facade_colour", "colour", "color")
-        ),
-        roof_color=_color(given("roof_colour", "roof_color", "building_roof_colour")),
+        wall_color=_color(given(*_WALL_COLORS)),
+        roof_color=_color(given(*_ROOF_COLORS)),
     )
-    return described, None if height else next(iter([*named, *given(*_HEIGHTS, *_STOREYS)]), None)
+    return described, None if height else next(iter([*heights, *given(*_STOREYS)]), None)
+
+
+def _first_number(values: Iterable[str], unit: float, most: float) -> float:
+    found = (round(measure(value, unit) or 0.0, 3) for value in values)
+    return next((number for number in found if 0 < number <= most), 0.0)
 
 
 def _color(values: Iterator[str]) -> str:

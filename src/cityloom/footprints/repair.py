@@ -14,6 +14,11 @@ Reasons = NDArray[Any]
 LEAST_AREA = 1.0
 #: In metres. A corner nearer than this to the line between its neighbours only divides a wall.
 _STRAIGHT = 0.02
+_TOO_FAR = f"is more than {limits.CITY_RADIUS / 1000:g} km from the origin"
+_TOO_LARGE = f"is more than {limits.OUTLINE_METRES:,.0f} m across"
+_TOO_SMALL = f"is smaller than {LEAST_AREA:g} m²"
+#: What becomes of outlines whose metres are taken for degrees, or whose degrees for metres.
+SIGNS_OF_A_WRONG_CRS = (_TOO_FAR, _TOO_LARGE, _TOO_SMALL)
 _NOT_AREAS = {
     "is a point": (GeometryType.POINT, GeometryType.MULTIPOINT),
     "is a line": (GeometryType.LINESTRING, GeometryType.LINEARRING, GeometryType.MULTILINESTRING),
@@ -28,7 +33,7 @@ def note(reasons: Reasons, where: NDArray[np.bool_], reason: str) -> None:
 def parse(binary: NDArray[Any]) -> tuple[Polygons, Reasons]:
     """Each feature's geometry, which is None where there is a reason to skip it."""
     geometry, reasons = shapely.from_wkb(binary, on_invalid="fix"), np.full(len(binary), "", object)
-    note(reasons, np.equal(binary, None) | shapely.is_empty(geometry), "has no geometry")  # type: ignore[call-overload]
+    note(reasons, ~binary.astype(bool) | shapely.is_empty(geometry), "has no geometry")
     note(reasons, shapely.is_missing(geometry), "has geometry that cannot be read")
     for reason, kinds in _NOT_AREAS.items():
         note(reasons, np.isin(shapely.get_type_id(geometry), kinds), reason)
@@ -37,7 +42,13 @@ def parse(binary: NDArray[Any]) -> tuple[Polygons, Reasons]:
     points, owner = shapely.get_coordinates(geometry, return_index=True)
     is_unreal = np.bincount(owner, ~(np.abs(points) < 1e12).all(axis=1), len(geometry)) > 0
     note(reasons, is_unreal, "has coordinates that are not numbers on the Earth")
-    return np.where(reasons == "", geometry, None), reasons  # type: ignore[call-overload]
+    return _unless_skipped(geometry, reasons), reasons
+
+
+def _unless_skipped(geometry: Polygons, reasons: Reasons) -> Polygons:
+    kept = geometry.copy()
+    kept[reasons != ""] = None
+    return kept
 
 
 def lowest_points(geometry: Polygons) -> NDArray[np.float64]:
@@ -52,9 +63,9 @@ def repair(geometry: Polygons, reasons: Reasons) -> tuple[Polygons, NDArray[np.b
     """Polygons in the city's metres, the same however they were wound or begun, and which had been invalid."""
     west, north, east, south = shapely.bounds(geometry).T
     reach, side = np.abs([west, north, east, south]).max(axis=0), np.maximum(east - west, south - north)
-    note(reasons, reach > limits.CITY_RADIUS, f"is more than {limits.CITY_RADIUS / 1000:g} km from the origin")
-    note(reasons, side > limits.OUTLINE_METRES, f"is more than {limits.OUTLINE_METRES:,.0f} m across")
-    geometry = np.where(reasons == "", geometry, None)  # type: ignore[call-overload]
+    note(reasons, reach > limits.CITY_RADIUS, _TOO_FAR)
+    note(reasons, side > limits.OUTLINE_METRES, _TOO_LARGE)
+    geometry = _unless_skipped(geometry, reasons)
     was_invalid = (reasons == "") & ~shapely.is_valid(geometry)
     geometry[was_invalid] = shapely.make_valid(geometry[was_invalid], method="structure", keep_collapsed=False)
     mixed = shapely.get_type_id(geometry) == GeometryType.GEOMETRYCOLLECTION
@@ -63,5 +74,5 @@ def repair(geometry: Polygons, reasons: Reasons) -> tuple[Polygons, NDArray[np.b
     straightened = shapely.normalize(shapely.simplify(geometry, _STRAIGHT))
     area = shapely.area(geometry)
     is_faithful = (np.abs(shapely.area(straightened) - area) <= 0.002 * area) & shapely.is_valid(straightened)
-    note(reasons, ~(area >= LEAST_AREA), f"is smaller than {LEAST_AREA:g} m²")
-    return np.where(reasons == "", np.where(is_faithful, straightened, geometry), None), was_invalid  # type: ignore[call-overload]
+    note(reasons, ~(area >= LEAST_AREA), _TOO_SMALL)
+    return _unless_skipped(np.where(is_faithful, straightened, geometry), reasons), was_invalid

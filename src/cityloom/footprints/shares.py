@@ -1,5 +1,6 @@
 """A region's share of the buildings: all that the worker who builds it is given."""
 
+import hashlib
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -36,6 +37,10 @@ class Building:
         if version > FORMAT:
             raise CityloomError(f"a region's footprints have format {version}, and this version reads up to {FORMAT}")
         return [cls(*row) for row in rows]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def encode(buildings: list[Building]) -> bytes:

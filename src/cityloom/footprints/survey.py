@@ -6,10 +6,11 @@ restricted without changing it for a program that has imported cityloom.
 
 import json
 import os
+import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,15 +21,24 @@ from pydantic import BaseModel
 from cityloom import limits
 from cityloom.assets.files import AssetError, Files
 from cityloom.diagnostics import Diagnostic
-from cityloom.errors import CityloomError, InputError
-from cityloom.footprints.errors import WANTED_THE_NETWORK
-from cityloom.footprints.shares import Building
+from cityloom.errors import CityloomError, InputError, MissingFileError
+from cityloom.footprints.errors import GIVE_CRS, OUT_OF_MEMORY, WANTED_THE_NETWORK, FootprintError
+from cityloom.footprints.shares import Building, digest
 from cityloom.spec import Footprints, Spec
 from cityloom.storage.folder import FolderStore
 from cityloom.storage.store import Store
 
 SHARES, SKIPPED, ANSWER = "shares", "skipped.json", "answer.json"
 _STOREY_HEIGHT = 3.0
+#: The signals that a process brings on itself. Any other came from outside, and says nothing of the file.
+_CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
+
+
+class Allowance(NamedTuple):
+    """The time and the memory that reading an upload may take."""
+
+    seconds: float
+    bytes: int
 
 
 class Request(BaseModel, defer_build=True):
@@ -36,9 +46,10 @@ class Request(BaseModel, defer_build=True):
 
     path: str
     footprints: Footprints
-    origin: Sequence[float] | None
+    origin: tuple[float, float, float] | None
     region_size: float
     storey_height: float
+    allowance: Allowance | None = None
 
 
 class Share(NamedTuple):
@@ -92,12 +103,13 @@ class Survey:
 
     def buildings(self, share: Share) -> list[Building]:
         data = bytearray()
-        with closing(self.files.stream(SHARES, share.offset)) as pieces:  # type: ignore[type-var]
-            for piece in pieces:
-                data += piece
-                if len(data) >= share.length:
-                    break
-        return Building.decode(bytes(data[: share.length]))
+        for piece in self.files.stream(SHARES, share.offset):
+            data += piece[: share.length - len(data)]
+            if len(data) == share.length:
+                break
+        if digest(bytes(data)) != share.digest:
+            raise MissingFileError(f"{self.files.location}/{SHARES} is damaged")
+        return Building.decode(bytes(data))
 
     def copy_to(self, store: Store) -> None:
         for name in (SHARES, SKIPPED):
@@ -107,46 +119,67 @@ class Survey:
 def take_survey(spec: Spec, files: Files) -> Survey:
     """Read the file that a spec's `[footprints]` names."""
     assert spec.footprints is not None
-    scratch, storey = TemporaryDirectory(prefix="cityloom-"), spec.params.get("storey_height")
-    with ExitStack() as failing, TemporaryDirectory(dir=scratch.name) as reading:
+    name, scratch = spec.footprints.path, TemporaryDirectory(prefix="cityloom-")
+    with ExitStack() as failing:
         failing.callback(scratch.cleanup)
-        try:
-            path = files.whole(spec.footprints.path, limits.FOOTPRINT_BYTES, Path(reading))
-        except AssetError as error:
-            raise InputError(
-                Diagnostic("error", error.args[0], key="footprints.path", hint="".join(error.args[1:]))
-            ) from None
-        request = Request(
-            path=str(path),
-            footprints=spec.footprints,
-            origin=spec.output.origin,
-            region_size=spec.output.region_size,
-            storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
-        )
-        index = _read_index(request, Path(reading))
-        for name in (SHARES, SKIPPED):
-            Path(reading, name).rename(Path(scratch.name, name))
+        with TemporaryDirectory(dir=scratch.name) as reading:
+            try:
+                path = files.whole(name, limits.FOOTPRINT_BYTES, Path(reading))
+                index = _read_index(request_for(spec, path, files.are_uploads), Path(reading))
+            except AssetError as error:
+                problem, hint = error.args[0], "".join(error.args[1:])
+                raise InputError(Diagnostic("error", problem, key="footprints.path", hint=hint)) from None
+            except FootprintError as error:
+                raise InputError(_diagnostic(error, name)) from None
+            for kept in (SHARES, SKIPPED):
+                Path(reading, kept).rename(Path(scratch.name, kept))
         failing.pop_all()
     return Survey(index, FolderStore(Path(scratch.name)), scratch)
 
 
+def request_for(spec: Spec, path: Path, is_upload: bool = False) -> Request:
+    assert spec.footprints is not None
+    storey = spec.params.get("storey_height")
+    return Request(
+        path=str(path),
+        footprints=spec.footprints,
+        origin=spec.output.origin,
+        region_size=spec.output.region_size,
+        storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
+        allowance=Allowance(limits.READING_SECONDS, limits.READING_BYTES) if is_upload else None,
+    )
+
+
+def _diagnostic(error: FootprintError, name: str) -> Diagnostic:
+    if error.line:
+        return Diagnostic("error", error.message, name, error.line, error.column, hint=error.hint)
+    return Diagnostic("error", f"{name!r} {error.message}", key=f"footprints.{error.key}", hint=error.hint)
+
+
 def _read_index(request: Request, folder: Path) -> Index:
-    environment = os.environ | {"PROJ_NETWORK": "OFF", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    settings = {"PROJ_NETWORK": "OFF", "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", "cityloom.footprints.surveying", str(folder)]
     child = subprocess.run(command, input=request.model_dump_json().encode(), capture_output=True, env=environment)
-    name = request.footprints.path
-    if child.returncode == WANTED_THE_NETWORK:
-        hint = 'remove the link, and name its system as in crs = "EPSG:25832"'
-        raise InputError(
-            Diagnostic("error", f"{name!r} refers to a URL, which is never opened", key="footprints.path", hint=hint)
-        )
     if child.returncode:
-        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {child.returncode}"
-        raise CityloomError(f"reading {name!r} failed: {cause}")
+        raise _failure(request, child.returncode, child.stderr.decode(errors="replace"))
     answer = json.loads((folder / ANSWER).read_text())
-    if error := answer.get("error"):
-        place = f"{name!r}, at line {error['line']}," if error["line"] else repr(name)
-        raise InputError(
-            Diagnostic("error", f"{place} {error['message']}", key=f"footprints.{error['key']}", hint=error["hint"])
-        )
+    if "error" in answer:
+        raise FootprintError(**answer["error"])
     return Index.model_validate(answer["index"])
+
+
+def _failure(request: Request, code: int, printed: str) -> Exception:
+    """Why the child left no answer. Whatever the file would cause again is the input's fault, and is not retried."""
+    killer, allowance = {-known.value: known.name for known in signal.Signals}.get(code), request.allowance
+    if code == WANTED_THE_NETWORK:
+        return FootprintError("refers to a URL, which is never opened", f"remove the link, and {GIVE_CRS}")
+    if code == OUT_OF_MEMORY or (killer == "SIGABRT" and ("bad_alloc" in printed or "Out of memory" in printed)):
+        most = f"the limit of {allowance.bytes:,} bytes" if allowance else "this machine has"
+        return FootprintError(f"needs more memory to read than {most}", "divide it")
+    if killer == "SIGALRM" and allowance:
+        return FootprintError(f"takes more than the limit of {allowance.seconds:g} s to read", "divide it")
+    if killer in _CRASHES:
+        return FootprintError(f"crashed its reader ({killer})", "it may be damaged, so export it again")
+    cause = killer or printed.strip().rpartition("\n")[2] or f"exit code {code}"
+    return CityloomError(f"reading {request.footprints.path!r} failed: {cause}")

@@ -55,9 +55,8 @@ class FootprintLayout(Layout):
 
 
 def _starts(buildings: list[Building]) -> Starts:
-    (cosine, sine), (width, depth) = (
-        np.array([getattr(one, name) for one in buildings]).T for name in ("heading", "size")
-    )
+    cosine, sine = np.array([one.heading for one in buildings]).T
+    width, depth = np.array([one.size for one in buildings]).T
     axes = np.zeros((len(buildings), 3, 3))
     axes[:, 0, 0] = axes[:, 2, 2] = cosine
     axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = sine, -sine, 1
@@ -65,10 +64,8 @@ def _starts(buildings: list[Building]) -> Starts:
     owner = np.repeat(np.arange(len(buildings)), [len(one.shared) for one in buildings])
     for x in (0, 2):  # from each building's own axes to the city's
         along, across = shared[:, x].copy(), shared[:, x + 1].copy()
-        shared[:, x], shared[:, x + 1] = (
-            along * cosine[owner] - across * sine[owner],
-            along * sine[owner] + across * cosine[owner],
-        )
+        shared[:, x] = along * cosine[owner] - across * sine[owner]
+        shared[:, x + 1] = along * sine[owner] + across * cosine[owner]
     return Starts(
         ids=[one.id for one in buildings],
         origins=np.array([one.origin for one in buildings]).T,

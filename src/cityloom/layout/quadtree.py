@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cityloom.layout.lattice import Region
+from cityloom.layout.base import Region
 
 
 class Branch(NamedTuple):

@@ -80,6 +80,8 @@ def of_spec(spec: Spec) -> dict[str, str]:
 class UploadedFiles(Files):
     """Gives each grammar the uploads in its own table, and opens no path."""
 
+    are_uploads = True
+
     def __init__(self, store: Store, tables: dict[str, tuple[str, dict[str, str]]]) -> None:
         """`tables` holds, for each grammar's name, an account and a table of its uploads."""
         super().__init__()

@@ -38,7 +38,8 @@ class Source:
         """Those that may hold something that is asked for."""
         node, area, shards = self.request.node, self.request.area, self._manifest.shards
         if node is not None:
-            layout = lay_out(self._spec)
+            if (layout := lay_out(self._spec)) is None:
+                return shards  # a footprint's id does not say where it stands
             home = layout.shard_of(node.partition(":")[0])
             return [shard for shard in shards if home is not None and shard.region == layout.region(home)]
         return [shard for shard in shards if area is None or shard.area is None or _meet(shard.area, tuple(area))]
