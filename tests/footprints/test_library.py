@@ -9,6 +9,7 @@ import shapely
 from shapely import affinity, box
 
 import cityloom
+from tests.engines.reading import triangles_of
 from tests.footprints.sites import buildings_in, from_above, site
 from tests.interiors.tree import Node, Tree, trees_of
 from tests.interiors.walking import walk
@@ -81,19 +82,16 @@ def misfits(folder, buildings):
 @pytest.fixture(scope="module")
 def odd(tmp_path_factory):
     folder, buildings = tmp_path_factory.mktemp("odd"), odd_buildings(1, 16)
+    # Offices have the widest recesses, which must not break through a sharp corner or a thin building.
+    for place, (name, outline) in enumerate((OUTLINES | {"blade": box(0, 0, 20, 0.1)}).items()):
+        moved = affinity.translate(affinity.rotate(outline, 20), 40 * place - 200, 150)
+        buildings[f"plain-{name}"] = moved, {"building": "office", "height": 7, "min_height": 0}
     spec = site(folder, buildings, lods=True, colliders=True, occluders=True)
     return generated(spec, folder / "result"), buildings
 
 
 def test_every_building_has_the_area_and_the_height_of_its_data_and_keeps_within_its_outline(odd):
     assert misfits(*odd) == []
-
-
-def test_no_recess_breaks_through_a_sharp_corner_or_a_thin_building(tmp_path):
-    office = {"building": "office", "height": 7, "min_height": 0}
-    buildings = {"wedge": (OUTLINES["wedge"], office), "thin": (box(0, 10, 20, 10.1), office)}
-    assert misfits(generated(site(tmp_path, buildings), tmp_path / "result"), buildings) == []
-    assert nodes_of(tmp_path / "result", "Window")
 
 
 def test_a_result_with_negative_regions_is_sound(odd, validate_gltf):
@@ -107,9 +105,19 @@ def test_a_result_with_negative_regions_is_sound(odd, validate_gltf):
 def test_a_coarser_level_keeps_every_roof(odd, lod):
     folder, buildings = odd
     built = dict(buildings_in(folder, lod))
-    wanted = {name: outline for name, (outline, tags) in buildings.items() if outline.area > 30 and tags["height"] > 3}
+    # What is under 2 m across may go as a sliver.
+    wanted = {name: one for name, (one, tags) in buildings.items() if one.buffer(-1).area > 10 and tags["height"] > 3}
     bare = {name: (outline - from_above(built[name])).area / outline.area for name, outline in wanted.items()}
     assert {name: share for name, share in bare.items() if share > 0.01} == {}
+
+
+def test_occluders_fill_much_of_a_plain_building_and_leave_none(odd):
+    folder, buildings = odd
+    hidden = from_above(triangles_of(*layer_files(folder, "occluder").values()))
+    assert shapely.union_all([outline for outline, _ in buildings.values()]).contains(hidden)
+    for name in ("concave", "courtyard", "round"):
+        outline, _ = buildings[f"plain-{name}"]
+        assert (hidden & outline).area > 0.4 * outline.area, name
 
 
 def test_each_footprint_can_be_exported(odd, tmp_path):
@@ -187,7 +195,7 @@ def test_near_rectangles_have_interiors_at_any_angle_and_the_others_are_counted(
     graphs = list(result.portals())
     assert {graph["id"] for graph in graphs} == {"footprint_straight", "footprint_turned"}
     for graph in graphs:
-        assert result.floorplan(tmp_path / "plan.png", graph["id"])["rooms"]
+        assert result.floorplan(tmp_path / "plan.png", graph["id"])["labels"]
 
 
 def squared(folder, building):

@@ -57,7 +57,9 @@ def _masses(tree: ParseTree, leaves: Boxes, opaque: Mask, is_closed: Mask, meter
         is_upright = tree.axes[tree.nodes.basis[building], 1, 1] > 1 - 1e-9
         if is_upright and (is_wall & is_telling)[rows].any():
             own = roofs[slice(*np.searchsorted(roof_owners, [building, building + 1]))]
-            heights = corners[rows[is_telling[rows]], ::2, 1].ravel()
+            # An outline's flat roof is no sheet, but it ends a slab too.
+            decks = own[(np.ptp(own[..., 1], axis=1) < 1e-6) & (_seen_from_above(own) >= _TELLING / 2), 0, 1]
+            heights = np.append(corners[rows[is_telling[rows]], ::2, 1], decks)
             solid = solid_boxes(corners[rows[is_wall[rows]], ::2], own, heights, meter)
             node = np.full(len(solid), building)
             found.append(Boxes.between(node, tree.axes[tree.nodes.basis[node]], solid[:, 0], solid[:, 1]))
@@ -79,14 +81,21 @@ def _opaque_openings(tree: ParseTree, leaves: Boxes, opaque: Mask) -> tuple[Boxe
 def _roofs(tree: ParseTree, leaves: Boxes, wanted: Mask, sheets: Boxes) -> tuple[Lanes, Floats]:
     """The triangles that look up, along their buildings' axes: by building, and then the largest first."""
     drawn = [(QUAD, sheets)]
-    for primitive in (RISING_TRIANGLE, FALLING_TRIANGLE, WEDGE):
-        drawn.append((primitive, leaves.take(wanted & boxes.made_of(tree, primitive))))
+    for number, rows in groups(tree.leaves.primitive):
+        primitive = tree.primitives[number]
+        if primitive.name == "polygon" or primitive in (RISING_TRIANGLE, FALLING_TRIANGLE, WEDGE):
+            drawn.append((primitive, leaves.take(rows[wanted[rows]])))
     owners = np.concatenate([np.repeat(tree.buildings[some.node], len(form.triangles)) for form, some in drawn])
     corners = np.concatenate([some.points(form.positions)[:, form.triangles].reshape(-1, 3, 3) for form, some in drawn])
-    plan = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 1] / 2
+    plan = _seen_from_above(corners)
     rows = np.lexsort((-plan, owners))
     rows = rows[plan[rows] >= _ROOF / 2]
     return owners[rows], _local(tree, owners[rows], corners[rows])
+
+
+def _seen_from_above(triangles: Floats) -> Floats:
+    """Each one's area, which is negative if it looks down."""
+    return np.asarray(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 1] / 2)
 
 
 def _local(tree: ParseTree, nodes: Lanes, points: Floats) -> Floats:
