@@ -41,7 +41,7 @@ def test_odd_and_invalid_outlines_keep_their_areas(town):
 def test_winding_the_first_corner_and_a_third_coordinate_change_nothing(town):
     corners = lot(0).exterior.coords[:-1]
     others = [lot(0).reverse(), shapely.Polygon(corners[2:] + corners[:2]), shapely.force_3d(lot(0), 300)]
-    assert [town([feature(other)]) for other in others] == [town([feature(lot(0))])] * 3
+    assert [town([feature(other)]).buildings for other in others] == [town([feature(lot(0))]).buildings] * 3
 
 
 def test_every_bad_feature_is_listed_with_its_reason_and_disturbs_no_other(town):

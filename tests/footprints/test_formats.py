@@ -122,7 +122,8 @@ def test_a_file_that_is_cut_short_or_has_too_many_features_is_refused(tmp_path, 
 def test_geojson_as_people_and_tools_save_it_is_read_alike(tmp_path):
     features = [feature(LOTS[0], "Café", height=12.5, name="Žižkov"), feature(LOTS[1], 7, height=None)]
     expected = read(write_geojson(tmp_path / "clean.json", features))
-    typed = [feature(LOTS[0], " Café ", height=" 12.5", name="Žižkov", note=""), feature(LOTS[1], "7", height="")]
+    typed = [feature(LOTS[0], " Cafe\u0301 ", height=" 12.5", name="Žižkov", note=""), feature(LOTS[1], "7", height="")]
+    typed[1]["geometry"]["coordinates"] = [[[str(x), str(y)] for x, y in LOTS[1].exterior.coords]]
     table = {"features": typed, "bbox": [0, 0, 1, 1], "crs": None, "type": "FeatureCollection"}
     for text in ("\ufeff" + json.dumps(table, ensure_ascii=False, indent=1).replace("\n", "\r\n"), json.dumps(typed)):
         (tmp_path / "saved.json").write_bytes(text.encode())

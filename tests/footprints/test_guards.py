@@ -102,9 +102,10 @@ def test_a_system_cannot_name_a_file(tmp_path, other, crs):
 
 
 def test_an_upload_is_read_within_limits_of_time_and_memory(tmp_path, other, monkeypatch):
-    (tmp_path / "large.json").write_text("[" + "[]," * 3_000_000 + "[]]")
-    monkeypatch.setattr(limits, "READING_BYTES", 200_000_000)
-    assert "more memory to read than the limit of 200,000,000" in refusal(tmp_path / "large.json", as_upload=True)
+    with (tmp_path / "large.json").open("wb") as sparse:
+        sparse.truncate(600_000_000)
+    monkeypatch.setattr(limits, "READING_BYTES", 500_000_000)
+    assert "more memory to read than the limit of 500,000,000" in refusal(tmp_path / "large.json", as_upload=True)
     monkeypatch.setattr(limits, "READING_SECONDS", 0.0001)
     assert "more than the limit of 0.0001 s" in refusal(other, as_upload=True)
 

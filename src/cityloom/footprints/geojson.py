@@ -5,11 +5,15 @@ also loses some ids, makes others up, and drops entries without a word.
 """
 
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cityloom.footprints.errors import FORMATS, FootprintError
 from cityloom.footprints.properties import Tags, as_text, tidy_tags
+
+#: In what `json.dumps` writes, an item of a list that is a number in quotes.
+_QUOTED_NUMBER = re.compile(r'(?<=[\[ ])"(-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)"(?=[,\]])')
 
 
 class Entry(NamedTuple):
@@ -76,4 +80,5 @@ def _is_like_a_feature(table: dict[str, Any]) -> bool:
 def _entry(table: dict[str, Any]) -> Entry:
     properties, geometry = table.get("properties"), table.get("geometry")
     tags = tidy_tags(properties) if isinstance(properties, dict) else {}
-    return Entry(as_text(table.get("id")), tags, None if geometry is None else json.dumps(geometry))
+    text = None if geometry is None else _QUOTED_NUMBER.sub(r"\1", json.dumps(geometry))
+    return Entry(as_text(table.get("id")), tags, text)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -94,7 +95,7 @@ def _key(name: str) -> str:
 
 
 def _text(text: str) -> str:
-    return text.strip()[: limits.TEXT_LENGTH].encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", text.strip()[: limits.TEXT_LENGTH]).encode(errors="replace").decode()
 
 
 def as_text(value: object) -> str | None:

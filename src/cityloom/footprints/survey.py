@@ -139,11 +139,11 @@ def take_survey(spec: Spec, files: Files) -> Survey:
 
 def request_for(spec: Spec, path: Path, is_upload: bool = False) -> Request:
     assert spec.footprints is not None
-    storey = spec.params.get("storey_height")
+    storey, origin = spec.params.get("storey_height"), spec.output.origin
     return Request(
         path=str(path),
         footprints=spec.footprints,
-        origin=spec.output.origin,
+        origin=(origin[0], origin[1], origin[2]) if origin else None,
         region_size=spec.output.region_size,
         storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
         allowance=Allowance(limits.READING_SECONDS, limits.READING_BYTES) if is_upload else None,
