@@ -46,7 +46,8 @@ def standing_on(orientations: Bases, s: Shapes, edges: Edges, height: Column) ->
     axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = dz / length, -dz / length, 1
     corner = rotation.along(axes, Vector(x, s.corner.y, z))
     basis = rotation.rotated_basis(orientations, s.basis, axes)
-    return s._replace(corner=corner, size=Vector(length, height, 0.0), basis=basis, cut=Cut()).pruned()
+    faces: Shapes = s._replace(corner=corner, size=Vector(length, height, 0.0), basis=basis, cut=Cut())
+    return faces.pruned()
 
 
 def walls(table: Outlines, orientations: Bases, s: Shapes) -> tuple[Shapes, Lanes]:
