@@ -30,6 +30,7 @@ bench: venv
 	$(BIN)/python -m benchmarks.reuse
 	$(BIN)/python -m benchmarks.profiles
 	$(BIN)/python -m benchmarks.levels
+	$(BIN)/python -m benchmarks.estimates
 
 # Create .venv, or bring it up to date.
 venv:

@@ -196,7 +196,7 @@ local function name_of(task, job)
   if task.step ~= 'build' then
     return 'the ' .. task.step .. ' step'
   end
-  return task.index < job.total and string.format('shard %d', task.index) or 'the coarse tile at ' .. task.region
+  return task.index < job.total and string.format('shard %d', task.index) or 'region ' .. task.region
 end
 
 -- Count an attempt that ended without an answer. Returns whether the task may have another.

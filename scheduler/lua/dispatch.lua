@@ -81,7 +81,8 @@ local function start_shard(account, shard, budget)
     redis.call('ZREM', key('job', job.id, 'overrun'), task.id)
   else
     local packed = redis.call('GETRANGE', key('job', job.id, 'regions'), 8 * job.next, 8 * job.next + 7)
-    task = create_task(job, 'build', job.next, string.format('%d,%d', struct.unpack('>i4i4', packed)))
+    local region = string.format('%d,%d', struct.unpack('>i4i4', packed))
+    task = create_task(job, 'build', job.next, job.next < job.total and region or region .. ' (overview)')
     update(job, {next = next_undone(job, job.next + 1)})
   end
   add_waiting(job, -1)

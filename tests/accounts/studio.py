@@ -64,7 +64,7 @@ class Studio:
 @contextmanager
 def serving(app, settings):
     """The address of a server in a thread."""
-    port = free_port()
+    port, stopping = free_port(), app.state.stopping
     server = create_server(app, settings, HOST, port)
     thread = threading.Thread(target=server.run)
     thread.start()
@@ -74,6 +74,7 @@ def serving(app, settings):
     finally:
         server.should_exit = True
         thread.join()
+        app.state.stopping = stopping  # another server may still run this application
 
 
 def bearer(token):

@@ -19,7 +19,7 @@ from tests.service.processes import FACADE
 METRICS_TOKEN = "only-for-prometheus"
 # It names no grammar: the job must find the one that was saved.
 SPEC = '[grid]\nwidth = 4\nlength = 4\ngoal = "Block"\n[output]\nregion_size = 120\n'
-REGIONS = ["0,0", "0,1", "1,0", "1,1"]
+REGIONS = ["0,0", "0,0 (overview)", "0,1", "1,0", "1,1"]
 
 
 def test_from_the_first_login_to_a_download_that_flower_saw_and_a_restart_keeps(tmp_path):
@@ -75,7 +75,7 @@ def succeed(run):
 
 def check_flower(up, password, job):
     with httpx.Client(base_url=up.flower_url, auth=("admin", password), timeout=30) as flower:
-        assert finished_tasks(flower, job.id, 6) == [
+        assert finished_tasks(flower, job.id, 7) == [
             *(("cityloom.build", f"job {job.id}, region {region}") for region in REGIONS),
             ("cityloom.finish", f"job {job.id}"),
             ("cityloom.plan", f"job {job.id}"),
@@ -95,8 +95,8 @@ def check_metrics(up, operator, stranger, job):
         ("cityloom_jobs", "succeeded"): 1,
         ("cityloom_unfinished_jobs", ENGINE_VERSION): 0,
         ("cityloom_worker_processes", ENGINE_VERSION): 1,
-        ("cityloom_shard_seconds_count",): 4,
-        ("cityloom_shard_seconds_bucket", "+Inf"): 4,
+        ("cityloom_shard_seconds_count",): 5,
+        ("cityloom_shard_seconds_bucket", "+Inf"): 5,
         ("cityloom_retries_total", "crash"): 0,
         ("cityloom_energy_charged_total",): job.energy.charged,
         ("cityloom_energy_reserved",): 0,

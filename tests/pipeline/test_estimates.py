@@ -21,7 +21,7 @@ def planned(source, **settings):
     return pipeline.plan(parse_spec({"grammars": [{"name": "g.py", "source": text}], **settings}))
 
 
-@pytest.mark.parametrize("example", ["city", "facade", "towers", "village"])
+@pytest.mark.parametrize("example", ["facade", "towers", "village"])  # benchmarks.estimates has the city too
 def test_an_examples_energy_and_bytes_are_foreseen_within_a_quarter(example, tmp_path):
     path = EXAMPLES / f"{example}.toml"
     expected = pipeline.estimate(pipeline.plan(load_spec(path), Files(EXAMPLES)))
