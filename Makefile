@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # Replace these to run part of the suite: make test PYTEST_ARGS=tests/storage
-PYTEST_ARGS ?= -n 2
+# Tests spend much of their time waiting for servers, so three processes keep two cores busy.
+PYTEST_ARGS ?= -n 3 --dist worksteal
 BIN := .venv/bin
 
 .PHONY: demo test lint format bench venv tools constraints
