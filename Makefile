@@ -3,6 +3,10 @@ PYTHON ?= python3
 # Tests spend much of their time waiting for servers, so three processes keep two cores busy.
 PYTEST_ARGS ?= -n 3 --dist worksteal
 BIN := .venv/bin
+# The tests start hundreds of processes, each of which would otherwise compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+# Processes are the unit of parallel work, and idle BLAS threads spin.
+export OPENBLAS_NUM_THREADS = 1
 
 .PHONY: demo test lint format bench venv tools constraints
 

@@ -26,7 +26,8 @@ def create() -> None:
 
 def install_dependencies(requirements: list[str]) -> None:
     print("Installing dependencies into .venv", flush=True)
-    pip_install("--constraint", CONSTRAINTS.name, *requirements)
+    # Most of what is installed is never imported, and the rest is compiled on first use.
+    pip_install("--no-compile", "--constraint", CONSTRAINTS.name, *requirements)
 
 
 def link_sources() -> None:

@@ -113,7 +113,7 @@ def check_logs(up, job):
     assert [entry for log in logs.values() for entry in log if entry["level"] == "error"] == []
     built = [entry for entry in logs["worker"] if "shard" in entry]
     assert {entry["job"] for entry in built} == {job.id}
-    assert sorted(entry["shard"] for entry in built) == [0, 1, 2, 3]
+    assert sorted(entry["shard"] for entry in built) == [0, 1, 2, 3, 4]  # four shards and their overview
 
 
 def check_secrets(up, secrets):

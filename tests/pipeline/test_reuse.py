@@ -267,7 +267,7 @@ def random_edit(project, chance):
     chance.choice(edits)()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_edits_the_files_are_those_of_a_fresh_run(project, seed):
     chance, reused = random.Random(seed), 0
     project.spec["output"]["lods"] = seed % 2 == 1

@@ -2,15 +2,15 @@
 
 import pytest
 
-from cityloom.scheduler.database import Database
 from tests.servers import RedisServer, S3Server
 from tests.service.processes import Service
 from tests.service.rig import RepeatingDatabase, Rig
 
 
-@pytest.fixture(params=[Database, RepeatingDatabase], ids=["once", "every script twice"])
-def rig(request, redis_url):
-    database = request.param(redis_url)
+@pytest.fixture
+def rig(redis_url):
+    """Every script runs twice. The tests on real processes run them once."""
+    database = RepeatingDatabase(redis_url)
     yield Rig(database)
     database.close()
 

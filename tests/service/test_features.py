@@ -36,7 +36,7 @@ def test_textured_objects_arrive_as_generate_writes_them_with_their_messages(ser
     assert run.returncode == 0, run.stderr
     cityloom.generate(spec, tmp_path / "embedded", workers=1)
     assert snapshot(tmp_path / "served") == snapshot(tmp_path / "embedded")
-    assert len(list(tmp_path.glob("served/shards/shared/texture-*.png"))) == 2
+    assert len(list(tmp_path.glob("served/shards/shared/texture-*.png"))) == 3  # with the overview's ground
     messages = [
         (found["severity"], found["message"], found["count"]) for found in json.loads(run.stdout)["diagnostics"]
     ]

@@ -38,7 +38,7 @@ def same_as_embedded(tmp_path):
 
 
 def test_a_city_has_the_same_files_and_cost_as_an_embedded_run(user, same_as_embedded):
-    spec = parse_spec({"seed": 7, "grid": {"width": 6, "length": 4}, "output": {"region_size": 120}})
+    spec = parse_spec({"seed": 7, "grid": {"width": 3, "length": 2}, "output": {"region_size": 60}})
     job = user.run(spec)
     same_as_embedded(user, job, spec)
     assert (job.shards.done, job.shards.total) == (6, 6)

@@ -35,7 +35,8 @@ def test_a_chair_passes_another_accounts_2000_shards_within_a_few_of_them(tmp_pa
     # With one worker, every shard that is built meanwhile is one that the chair waited for.
     with Service(tmp_path, redis_url, tmp_path / "store") as service:
         studio, visitor = service.start(workers=1).user(10**9), service.user()
-        big = studio.client.submit(parse_spec({"grid": {"width": 200, "length": 160}}))
+        one_level = {"region_size": 120, "lods": False}
+        big = studio.client.submit(parse_spec({"grid": {"width": 100, "length": 80}, "output": one_level}))
         wait_until(lambda: studio.client.job(big.id).shards.done >= 2, 90, "the big job to be under way")
         chair = visitor.client.submit(CHAIR)
         before = studio.client.job(big.id).shards.done

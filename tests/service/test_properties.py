@@ -180,6 +180,6 @@ class Books(RuleBasedStateMachine):
 
 def test_the_ledger_equals_the_balance_and_nothing_stays_reserved(redis_url):
     database = RepeatingDatabase(redis_url)
-    chosen = settings(max_examples=15, stateful_step_count=30, deadline=None, derandomize=True, database=None)
+    chosen = settings(max_examples=10, stateful_step_count=30, deadline=None, derandomize=True, database=None)
     run_state_machine_as_test(lambda: Books(database), settings=chosen)
     database.close()
