@@ -30,7 +30,7 @@ def main() -> None:
     print(_ROW.format("Each in a fresh process", "triangles", "peak MB", "triangles/s", "ms/energy"))
     _compare_sizes("facade", tiles, run_in_scratch(jobs.facade_spec(tiles // 10)), facade)
     tiles = options.city_tiles
-    tenth, whole = (run_in_scratch(jobs.city_spec(count)) for count in (tiles // 10, tiles))
+    tenth, whole = (run_in_scratch(jobs.city_spec(count, lods=False)) for count in (tiles // 10, tiles))
     _compare_sizes("default city", tiles, tenth, whole)
 
 

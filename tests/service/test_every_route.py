@@ -167,7 +167,7 @@ def test_schemathesis_finds_no_server_error(service, operations, things, tmp_pat
 
 def configuration(things, operator):
     """Real ids for the routes that destroy nothing, so that requests get past the look-up."""
-    lines = ["[generation]", "max-examples = 4"]
+    lines = ["[generation]", "max-examples = 6"]
     # Each of these hashes a password, which is slow on purpose.
     lines += ["[[operations]]", 'include-path-regex = "/(login|register|password)$"', "generation.max-examples = 3"]
     for route, case in things.cases().items():
