@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Annotated, Any, Self
 
@@ -165,12 +165,13 @@ class Manifest(_Record):
         return [*(file for shard in self.shards for file in shard.files), *self.files]
 
 
-def digest(chunks: Chunks) -> tuple[int, str]:
-    """A file's length and SHA-256."""
-    hasher = hashlib.sha256()
+def digest(chunks: Iterable[bytes | memoryview]) -> tuple[int, str]:
+    """A file's length and SHA-256, in one pass, so that it may be a stream."""
+    hasher, length = hashlib.sha256(), 0
     for chunk in chunks:
         hasher.update(chunk)
-    return sum(memoryview(chunk).nbytes for chunk in chunks), hasher.hexdigest()
+        length += memoryview(chunk).nbytes
+    return length, hasher.hexdigest()
 
 
 def shared_path(kind: str, sha256: str, suffix: str) -> str:

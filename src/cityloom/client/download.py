@@ -1,6 +1,5 @@
 """Copying a result from a service into a store, with every file checked against its manifest."""
 
-import hashlib
 import mmap
 import os
 import shutil
@@ -126,10 +125,7 @@ def _parts_folder(store: Store) -> Iterator[Path]:
 
 
 def _is(file: FileRecord, pieces: Iterable[bytes]) -> bool:
-    hasher = hashlib.sha256()
-    for piece in pieces:
-        hasher.update(piece)
-    return hasher.hexdigest() == file.sha256
+    return digest(pieces)[1] == file.sha256
 
 
 def _mismatch(file: FileRecord) -> ServiceError:

@@ -1,6 +1,5 @@
 """All that a shard depends on, as digests under the words that a summary has for them."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
@@ -16,6 +15,7 @@ from cityloom.grammar.closure import Closures
 from cityloom.grammar.program import Goal
 from cityloom.names import folded
 from cityloom.pipeline.planning import Plan
+from cityloom.storage.manifest import digest
 from cityloom.storage.receipts import Consulted, Remark
 from cityloom.version import ENGINE_VERSION
 
@@ -123,10 +123,7 @@ def dependencies(plan: Plan) -> Dependencies:
 
 def fingerprint(value: object) -> str:
     """A short digest of nested lists, dicts, dataclasses, arrays and plain values."""
-    hasher = hashlib.sha256()
-    for piece in _pieces(value):
-        hasher.update(piece)
-    return hasher.hexdigest()[:16]
+    return digest(_pieces(value))[1][:16]
 
 
 def _pieces(value: object) -> Iterator[bytes]:

@@ -1,11 +1,10 @@
 """Removing damage that reuse cannot see: a run checks the lengths of the files that it reuses, not their hashes."""
 
-import hashlib
 from contextlib import suppress
 
 from cityloom.errors import MissingFileError
 from cityloom.results.result import Result
-from cityloom.storage.manifest import SHARD_PATH
+from cityloom.storage.manifest import SHARD_PATH, digest
 from cityloom.storage.store import Store
 
 
@@ -16,10 +15,7 @@ def drop_damaged(store: Store) -> list[str]:
         for file in Result(store).manifest.all_files():
             if SHARD_PATH.fullmatch(file.path):
                 with suppress(MissingFileError):
-                    hasher = hashlib.sha256()
-                    for piece in store.stream(file.path):
-                        hasher.update(piece)
-                    if hasher.hexdigest() != file.sha256:
+                    if digest(store.stream(file.path))[1] != file.sha256:
                         confirm()
                         store.delete(file.path)
                         dropped.append(file.path)
