@@ -18,6 +18,7 @@ from cityloom.api import (
     grammars,
     health,
     jobs,
+    language,
     latest,
     links,
     metrics,
