@@ -1,10 +1,9 @@
 """`check` and `goals`: what grammars say, without generating anything."""
 
-import ast
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,7 +13,6 @@ from cityloom.errors import InputError
 
 if TYPE_CHECKING:
     from cityloom.engine.derive import Engine
-    from cityloom.grammar.program import Goal
 
 app = typer.Typer()
 
@@ -44,15 +42,10 @@ def goals(
     as_json: AsJson = False,
 ) -> None:
     """List the goals that can be asked for or overridden, and the params that a spec can set."""
+    from cityloom.grammar.summary import list_goals, list_params
+
     engine, _ = _load(grammars or [])
-    public = [
-        _describe(goal)
-        for key, goal in sorted(engine.program.goals.items(), key=lambda item: item[0].name)
-        if not key.file
-    ]
-    files = {name: module.source.name for module in engine.program.modules for name in module.params}
-    defaults = engine.param_defaults
-    params = [{"name": name, "default": _whole(defaults.get(name)), "file": files[name]} for name in sorted(files)]
+    public, params = list_goals(engine.program), list_params(engine.program, engine.param_defaults)
     if as_json:
         print(json.dumps({"goals": public, "params": params}))
         return
@@ -78,21 +71,3 @@ def _load(paths: list[Path]) -> tuple["Engine", list[Diagnostic]]:
         return Engine(program, {}, Files(Path())), diagnostics
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
-
-
-def _describe(goal: "Goal") -> dict[str, Any]:
-    """A goal's summary is the first line of its first rule that has a docstring."""
-    rules = [rule for source in goal.rules for rule in source]
-    nodes = [rule.function.node for rule in rules]
-    docstrings = (ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef))
-    readers = [function for rule in goal.rules[0] for function in (rule.function, rule.when) if function]
-    return {
-        "name": goal.name,
-        "summary": next(filter(None, docstrings), "").partition("\n")[0],
-        "files": list(dict.fromkeys(rule.function.module.source.name for rule in rules)),
-        "attributes": list(dict.fromkeys(name for function in readers for name in function.attributes)),
-    }
-
-
-def _whole(value: object) -> object:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
