@@ -71,6 +71,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     for module in (
         auth,
         grammars,
+        language,
         uploads,
         pins,
         account,
