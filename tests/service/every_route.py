@@ -116,6 +116,8 @@ class Belongings:
             "GET /v1/uploads/{sha256}": owner,
             "POST /v1/uploads/missing": Case(Access.CALLER, {"hashes": [self.names["sha256"]]}),
             "PUT /v1/uploads/{sha256}": Case(Access.CALLER, b"x", {"sha256": hashlib.sha256(b"x").hexdigest()}),
+            "GET /v1/language": Case(Access.PUBLIC),
+            "GET /v1/language/templates/{name}": Case(Access.PUBLIC, None, {"name": "cars"}),
             "GET /v1/grammars": caller,
             "POST /v1/grammars/check": Case(Access.CALLER, {"source": BOXES}),
             "GET /v1/grammars/{owner}/{name}": owner,
