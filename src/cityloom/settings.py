@@ -44,6 +44,16 @@ def _check_login(login: str) -> str:
     return login
 
 
+def _check_web_address(url: str) -> str:
+    # It goes into a page's link, or into its security policy.
+    if not re.fullmatch(r"https?://([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[!-~]*)?", url):
+        raise ValueError("must look like https://HOST or http://HOST:PORT")
+    return url
+
+
+_WebAddress = Annotated[str, AfterValidator(_check_web_address)]
+
+
 class RedisSettings(BaseSettings):
     """What every part of the service needs."""
 
@@ -117,7 +127,9 @@ class ApiSettings(CollectorSettings):
     #: The least time between two due times of a schedule.
     schedule_minutes: Annotated[int, Field(ge=1, le=7 * 24 * 60)] = 1
     #: The S3 address as clients reach it. Setting it sends downloads there.
-    presign_endpoint: str | None = None
+    presign_endpoint: _WebAddress | None = None
+    #: Flower's address as an operator's browser reaches it, for the console's link.
+    flower_url: _WebAddress | None = None
     #: The addresses whose X-Forwarded-For is believed, with commas between.
     trusted_proxies: str = "127.0.0.1"
     metrics_token: str | None = None

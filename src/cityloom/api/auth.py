@@ -8,9 +8,10 @@ from fastapi.concurrency import run_in_threadpool
 from cityloom.accounts import logins
 from cityloom.accounts.rates import admit
 from cityloom.accounts.registry import create_account
+from cityloom.api import cookies
 from cityloom.api.context import NO_STORE, Caller, CallersToken, TheDatabase, TheSettings
 from cityloom.api.hashing import TheHashing
-from cityloom.wire.accounts import Login, LoginSession, PasswordChange, Registration
+from cityloom.wire.accounts import CookieSession, Login, LoginSession, PasswordChange, Registration
 
 router = APIRouter(prefix="/v1/auth", tags=["accounts"], dependencies=[NO_STORE])
 
@@ -59,10 +60,28 @@ async def login(
     return await hashing.run(lambda: logins.log_in(database, form.username, form.password, address))
 
 
+@router.post("/session", dependencies=[Depends(cookies.require_own_origin)])
+async def open_session(
+    request: Request,
+    response: Response,
+    form: Login,
+    address: _Address,
+    database: TheDatabase,
+    settings: TheSettings,
+    hashing: TheHashing,
+) -> CookieSession:
+    """Log in as the console does. The token goes into a cookie, which only this origin's pages can use."""
+    session = await login(form, address, database, settings, hashing)
+    cookies.set_cookie(request, response, session.token)
+    return CookieSession(username=session.username, expires_at=session.expires_at)
+
+
 @router.post("/logout", status_code=204, response_class=Response)
-def logout(token: CallersToken, database: TheDatabase) -> None:
-    """End the session or the API token that this request carries."""
+def logout(request: Request, response: Response, token: CallersToken, database: TheDatabase) -> None:
+    """End the session or the API token that this request carries, and clear the cookie if it came in that."""
     logins.log_out(database, token)
+    if cookies.holds(request, token):
+        cookies.clear_cookie(request, response)
 
 
 @router.post("/password", status_code=204, response_class=Response)

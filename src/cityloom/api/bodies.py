@@ -7,7 +7,7 @@ from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cityloom.api.context import bearer_scheme, find_caller
+from cityloom.api.context import bearer_scheme, find_caller, sent_token
 from cityloom.scheduler.database import DatabaseError
 
 SMALL_BODY_BYTES = 16_000
@@ -51,8 +51,9 @@ class BodyGuard:
 async def _allowance(request: Request) -> int:
     limit = getattr(request.scope.get("endpoint"), _LIMIT, SMALL_BODY_BYTES)
     if limit > SMALL_BODY_BYTES:
+        token = await sent_token(request, await bearer_scheme(request))
         try:
-            await run_in_threadpool(find_caller, request.app.state.database, await bearer_scheme(request))
+            await run_in_threadpool(find_caller, request.app.state.database, token)
         except DatabaseError as error:
             # FastAPI turns any other exception that reading a body raises into a 400.
             detail = "the service's Redis is unavailable; try again soon"

@@ -11,6 +11,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from cityloom.accounts.rates import admit
 from cityloom.accounts.receipts import Receipt
 from cityloom.accounts.registry import Account, authenticate
+from cityloom.api.cookies import read_cookie
 from cityloom.errors import StoreError
 from cityloom.scheduler import jobs
 from cityloom.scheduler.database import Database
@@ -46,11 +47,19 @@ bearer_scheme = HTTPBearer(auto_error=False)
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(bearer_scheme)]
 
 
-def find_caller(database: TheDatabase, bearer: _Bearer) -> Account:
-    account = authenticate(database, bearer.credentials) if bearer else None
+async def sent_token(request: Request, bearer: _Bearer) -> str | None:
+    """The bearer's token, or else the one in the console's cookie."""
+    return bearer.credentials if bearer else read_cookie(request)
+
+
+SentToken = Annotated[str | None, Depends(sent_token)]
+
+
+def find_caller(database: TheDatabase, token: SentToken) -> Account:
+    account = authenticate(database, token) if token else None
     if account is None:
         invalid = "this token is not valid: it is wrong, expired or revoked, or its account is disabled"
-        detail = invalid if bearer else "send a token, as 'Authorization: Bearer TOKEN'"
+        detail = invalid if token else "send a token, as 'Authorization: Bearer TOKEN'"
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     return account
 
@@ -58,9 +67,9 @@ def find_caller(database: TheDatabase, bearer: _Bearer) -> Account:
 Caller = Annotated[Account, Depends(find_caller)]
 
 
-async def _token(caller: Caller, bearer: _Bearer) -> str:
-    assert bearer is not None
-    return bearer.credentials
+async def _token(caller: Caller, token: SentToken) -> str:
+    assert token is not None
+    return token
 
 
 async def _operator(caller: Caller) -> Account:

@@ -47,7 +47,7 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     tag, is_root = f'"{file.sha256}"', path in ROOT_FILES
     # Any other file's name holds its hash. Asking again for a root file finds out that access has ended.
     caching = "private, no-cache" if is_root else "private, max-age=31536000, immutable"
-    headers = {"ETag": tag, "Cache-Control": caching, "Vary": "Authorization"}
+    headers = {"ETag": tag, "Cache-Control": caching, "Vary": "Authorization, Cookie"}
     if _tags(request, "If-None-Match") & {tag, "*"}:
         return Response(status_code=304, headers=headers)
 

@@ -4,29 +4,23 @@ import hmac
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import PlainTextResponse
-from fastapi.security import HTTPAuthorizationCredentials
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
-from cityloom.api.context import TheDatabase, TheSettings, bearer_scheme, find_caller
+from cityloom.api.context import SentToken, TheDatabase, TheSettings, find_caller
 from cityloom.scheduler.statistics import Snapshot, snapshot
 
 router = APIRouter()
 
 
-def _may_scrape(
-    database: TheDatabase,
-    settings: TheSettings,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(bearer_scheme)],
-) -> None:
+def _may_scrape(database: TheDatabase, settings: TheSettings, token: SentToken) -> None:
     expected = settings.metrics_token
-    if bearer and expected and hmac.compare_digest(bearer.credentials.encode(), expected.encode()):
+    if token and expected and hmac.compare_digest(token.encode(), expected.encode()):
         return
-    if not find_caller(database, bearer).operator:
+    if not find_caller(database, token).operator:
         raise HTTPException(403, "only an operator may do this")
 
 

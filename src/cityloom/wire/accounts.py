@@ -93,6 +93,13 @@ class LoginSession(BaseModel):
     expires_at: datetime
 
 
+class CookieSession(BaseModel):
+    """A session whose token is in the answer's cookie."""
+
+    username: str
+    expires_at: datetime
+
+
 class TokenRequest(Form):
     name: _Name
     expires_in_days: Annotated[int, Field(ge=1, le=MOST_TOKEN_DAYS)] | None = None
@@ -165,3 +172,9 @@ class AccountChange(Form):
 class PasswordReset(Form):
     password: _NewPassword = Field(repr=False)
     revoke_tokens: bool = Field(False, description="Revoke the API tokens too, not only the sessions.")
+
+
+class FlowerAddress(BaseModel):
+    """Null if the service has not been told."""
+
+    url: str | None
