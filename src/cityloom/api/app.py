@@ -10,6 +10,7 @@ from cityloom.api import (
     account,
     all_jobs,
     auth,
+    console,
     energy,
     estimates,
     events,
@@ -34,6 +35,7 @@ from cityloom.api.bodies import BodyGuard
 from cityloom.api.hashing import Hashing
 from cityloom.api.problems import answer_with_problems
 from cityloom.api.served import Shelves
+from cityloom.console import SafeHeaders
 from cityloom.errors import CityloomError
 from cityloom.retention.upkeep import keeping_up
 from cityloom.scheduler.database import Database
@@ -61,6 +63,7 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
     app = _Api(
         title="cityloom",
         version=version("cityloom"),
+        docs_url=None,
         redoc_url=None,
         responses={"default": {"description": "What went wrong", "content": problem}},
     )
@@ -89,12 +92,15 @@ def create_app(database: Database, store: Store, settings: ApiSettings) -> FastA
         links,
         schedules,
         latest,
+        console,
         metrics,
         health,
     ):
         app.include_router(module.router)
+    console.add_console(app, store, settings)
     app.add_middleware(BodyGuard)
     app.add_middleware(links.LinksFromAnyOrigin)
+    app.add_middleware(SafeHeaders)
     answer_with_problems(app)
     return app
 
