@@ -5,7 +5,6 @@ export type { TreeNode };
 /** An entry of a spec's `attach`. */
 export interface Attachment {
   node: string;
-  id?: string;
   name?: string;
   data?: Record<string, unknown>;
   offset?: Triple;

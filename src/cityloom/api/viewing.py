@@ -1,0 +1,171 @@
+"""`cityloom view`: the viewer on one result, for this machine's browser alone, with no service behind it."""
+
+import os
+import re
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import anyio
+import uvicorn
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse, StreamingResponse
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from cityloom.api.files import serve_file
+from cityloom.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
+from cityloom.api.problems import answer_with_problems
+from cityloom.api.served import Served, Shelves
+from cityloom.console import SafeHeaders, add_pages, pages
+from cityloom.errors import CityloomError, InputError, MissingFileError, StoreError
+from cityloom.results.catalogue import Catalogue, Entry
+from cityloom.results.result import Result
+from cityloom.storage import Store, open_store
+from cityloom.storage.folder import FolderStore
+from cityloom.storage.manifest import MANIFEST, ROOT_FILES, SHARD_PATH, digest
+from cityloom.storage.paths import content_type
+from cityloom.wire.common import Page
+from cityloom.wire.results import TreeNode
+
+_ADDRESS = "127.0.0.1"
+_PAGE = "view.html"
+# Any port, since a tunnel may bring the page to another.
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?", re.IGNORECASE)
+_DRAIN_SECONDS = 1
+
+
+class _UnlinkedFolder(FolderStore):
+    """A result may come from somebody else, and a symbolic link in it could lead to any of the user's files."""
+
+    def _locate(self, path: str) -> Path:
+        target = super()._locate(path)
+        if Path(os.path.realpath(target)) != Path(os.path.realpath(self.root), path):
+            raise InputError(f"{target} is behind a symbolic link, and `view` follows none inside a result")
+        return target
+
+
+@dataclass(frozen=True)
+class _Version(Served):
+    """What a place held when its manifest was last read."""
+
+    listed: Catalogue = field(kw_only=True)
+    manifest_hash: str = field(kw_only=True)
+
+    @property
+    def mark(self) -> str:
+        return self.manifest_hash[:12]
+
+    async def catalogue(self) -> Catalogue:
+        return self.listed
+
+    async def find(self, path: str) -> Entry | None:
+        return self.listed.find(path) if path in ROOT_FILES or SHARD_PATH.fullmatch(path) else None
+
+    def renewed(self) -> "_Version":
+        same = digest(self.root.stream(MANIFEST))[1] == self.manifest_hash
+        return self if same else self.read(self.shelves, self.root)
+
+    @classmethod
+    def read(cls, shelves: Shelves, store: Store) -> Self:
+        try:
+            listed = Catalogue(store.stream(MANIFEST))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{store.location}/{MANIFEST} is damaged: {error!r}") from error
+        manifest = listed.find(MANIFEST)
+        assert manifest is not None
+        return cls(shelves, "", store, store, listed=listed, manifest_hash=manifest.sha256)
+
+
+class _OwnPagesOnly:
+    """Keeps out other sites' pages: those that ask outright, and those whose name now resolves to this machine."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("Host", "")
+        # An image or a script is asked for with no Origin. A link to the page shows its own site nothing.
+        is_link = scope["path"] == "/" and headers.get("Sec-Fetch-Dest") == "document"
+        foreign = headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin") and not is_link
+        answer = self._app
+        if not _OWN_HOST.fullmatch(host):
+            answer = PlainTextResponse(f"The viewer answers only at {_ADDRESS} and localhost.", 421)
+        elif foreign or headers.get("Origin", f"http://{host}") != f"http://{host}":
+            answer = PlainTextResponse("The viewer answers only its own page.", 403)
+        await answer(scope, receive, send)
+
+
+def _routes(version: _Version) -> APIRouter:
+    router = APIRouter()
+
+    async def renew() -> None:
+        nonlocal version
+        version = await anyio.to_thread.run_sync(version.renewed)
+
+    @router.api_route("/files/{path:path}", methods=["GET", "HEAD"])
+    async def file(request: Request, path: str) -> Response:
+        if path not in ROOT_FILES:
+            return await serve_file(request, version, path, None)
+        await renew()
+        if await version.find(path) is None:
+            raise HTTPException(404, f"the result has no {path}")
+        # `generate` may replace it at any moment, so the manifest's length and hash cannot be promised.
+        pieces = await anyio.to_thread.run_sync(version.root.stream, path)
+        return StreamingResponse(pieces, 200, {"Cache-Control": "no-store"}, content_type(path))
+
+    @router.get("/nodes")
+    async def nodes(query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> Page[TreeNode]:
+        if query.roots and not cursor:  # a reloaded page may ask for these before its manifest
+            await renew()
+        return await page_of_nodes(version, query, cursor, limit)
+
+    return router
+
+
+def create_view(location: str) -> FastAPI:
+    store = open_store(location)
+    if isinstance(store, FolderStore):
+        store = _UnlinkedFolder(store.root)
+    Result(store)  # says what is wrong with a place that holds no result
+    app = FastAPI(openapi_url=None)
+    app.include_router(_routes(_Version.read(Shelves(), store)))
+    answer_with_problems(app)
+
+    # Unlike a service's callers, the user may know the paths, and has no log to look in.
+    @app.exception_handler(MissingFileError)
+    @app.exception_handler(StoreError)
+    async def unreadable(request: Request, error: Exception) -> Response:
+        gone = isinstance(error, MissingFileError)
+        advice = "; if the result has been generated again, reload the page" if gone else ""
+        problem = {"status": 410 if gone else 503, "detail": f"{error}{advice}", "diagnostics": []}
+        return JSONResponse(problem, 410 if gone else 503, media_type="application/problem+json")
+
+    add_pages(app, {"/": _PAGE})
+    app.add_middleware(_OwnPagesOnly)
+    app.add_middleware(SafeHeaders)
+    return app
+
+
+def run_view(location: str, port: int, ready: Callable[[str], None]) -> None:
+    """Serve until a signal. `ready` is given the page's address once requests for it will wait their turn."""
+    app = create_view(location)
+    if not (pages.BUNDLE / _PAGE).is_file():
+        raise CityloomError(
+            "this cityloom was installed without its viewer, which npm builds. "
+            "Install Node.js 20.19 or later, then install cityloom again"
+        )
+    config = uvicorn.Config(
+        app, log_level="error", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+    )
+    try:
+        listener = socket.create_server((_ADDRESS, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise CityloomError(f"cannot listen on {_ADDRESS}:{port}: {cause}. Leave out --port for a free one") from None
+    with listener:
+        ready(f"http://{_ADDRESS}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])
