@@ -21,6 +21,7 @@ from cityloom.cli import (
     results,
     schedules,
     service,
+    viewing,
 )
 from cityloom.cli import downloads as downloads  # adds its commands to the `job` group
 from cityloom.cli import latest as latest  # adds its commands to the `schedule` group
