@@ -37,6 +37,7 @@ for commands in (
     results,
     interiors,
     exporting,
+    viewing,
     service,
     accounts,
     jobs,
