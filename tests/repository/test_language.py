@@ -71,5 +71,5 @@ def test_a_copy_of_a_bundled_file_needs_no_other(stem):
 def test_a_copy_can_be_saved(ada):
     source = ada.http("GET", "/v1/language/templates/small_buildings").json()["source"]
     saved = ada.http("PUT", "/v1/grammars/ada/houses", json={"source": source}).json()
-    assert ("House" in saved["goals"], saved["diagnostics"]) == (True, [])
+    assert ("Small building" in saved["goals"], saved["diagnostics"]) == (True, [])
     assert ada.http("GET", "/v1/language/templates/castles").status_code == 404
