@@ -86,6 +86,8 @@ class _OwnPagesOnly:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
         host = headers.get("Host", "")
         # An image or a script is asked for with no Origin. A link to the page shows its own site nothing.
@@ -96,7 +98,7 @@ class _OwnPagesOnly:
             answer = PlainTextResponse(f"The viewer answers only at {_ADDRESS} and localhost.", 421)
         elif foreign or headers.get("Origin", f"http://{host}") != f"http://{host}":
             answer = PlainTextResponse("The viewer answers only its own page.", 403)
-        await answer(scope, receive, send)
+        return await answer(scope, receive, send)
 
 
 def _routes(version: _Version) -> APIRouter:
