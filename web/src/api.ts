@@ -1,0 +1,95 @@
+/** Requests to the service. The session's cookie goes with each, and every failure is an ApiError. */
+
+import type { Diagnostic, Problem } from "./wire";
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** A problem that the service reported. Status 0 means that it could not be reached. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+    readonly diagnostics: Diagnostic[] = [],
+  ) {
+    super(detail);
+  }
+}
+
+export interface Options {
+  /** Empty values are left out, and a list repeats its key. */
+  query?: Record<string, string | number | boolean | string[] | null | undefined>;
+  /** Sent as JSON, unless it is a Blob. */
+  body?: unknown;
+  /** With the same key, a request that is sent again has no second effect. */
+  key?: string;
+  signal?: AbortSignal;
+}
+
+/** Fires "unauthorized" when the service does not know the caller. */
+export const apiEvents = new EventTarget();
+
+/** A template for addresses that escapes each value: path`/v1/jobs/${id}`. */
+export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+export function withQuery(address: string, query: Options["query"] = {}): string {
+  const pairs = Object.entries(query).flatMap(([name, values]) =>
+    [values].flat().flatMap((value) => (value == null || value === "" ? [] : [[name, String(value)]])),
+  );
+  return pairs.length ? `${address}?${new URLSearchParams(pairs)}` : address;
+}
+
+export function newKey(): string {
+  return hex(crypto.getRandomValues(new Uint8Array(16)));
+}
+
+export function hex(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** The raw answer, if it is a success. */
+export async function send(method: string, address: string, options: Options = {}): Promise<Response> {
+  const { query, body, key, signal } = options;
+  const headers = new Headers(key ? { "Idempotency-Key": key } : {});
+  const raw = body === undefined || body instanceof Blob;
+  if (body !== undefined) headers.set("Content-Type", raw ? "application/octet-stream" : "application/json");
+  let response: Response;
+  try {
+    response = await fetch(withQuery(address, query), {
+      method,
+      headers,
+      signal,
+      body: raw ? body : JSON.stringify(body),
+    });
+  } catch {
+    signal?.throwIfAborted();
+    throw new ApiError(0, "the service cannot be reached; check your connection and try again");
+  }
+  if (response.ok) return response;
+  if (response.status === 401) apiEvents.dispatchEvent(new Event("unauthorized"));
+  // A proxy in front of the service answers with pages of its own.
+  if (response.headers.get("Content-Type") !== "application/problem+json") {
+    throw new ApiError(response.status, `the service answered with status ${response.status}; try again soon`);
+  }
+  const problem: Problem = await response.json();
+  throw new ApiError(response.status, problem.detail, problem.diagnostics);
+}
+
+function json(method: string) {
+  return async <Answer = void>(address: string, options?: Options): Promise<Answer> => {
+    const response = await send(method, address, options);
+    return response.status === 204 ? (undefined as Answer) : response.json();
+  };
+}
+
+export const api = {
+  get: json("GET"),
+  post: json("POST"),
+  put: json("PUT"),
+  patch: json("PATCH"),
+  delete: json("DELETE"),
+};

@@ -1,0 +1,48 @@
+/** The parts that pages are made of. */
+
+import { type Child, h } from "../dom";
+
+export function pageHead(title: Child, lead?: Child, ...actions: Child[]): HTMLElement {
+  return h(
+    "header",
+    { class: "page-head" },
+    h("div", {}, h("h1", {}, title), lead && h("p", { class: "muted" }, lead)),
+    h("div", { class: "row" }, actions),
+  );
+}
+
+export function card(title: string, ...children: Child[]): HTMLElement {
+  return h("section", { class: "card stack", "aria-label": title }, h("h2", {}, title), children);
+}
+
+/** Names with their values. A row whose value is false, null or undefined is left out. */
+export function facts(rows: Record<string, Child>): HTMLElement {
+  const present = Object.entries(rows).filter(([, value]) => value !== false && value != null);
+  return h(
+    "dl",
+    { class: "facts" },
+    present.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );
+}
+
+export interface Column<Item> {
+  title: string;
+  cell(item: Item): Child;
+  /** Set to the right, as numbers and buttons are. */
+  end?: boolean;
+}
+
+export function table<Item>(items: Item[], columns: Column<Item>[]): HTMLElement {
+  const titles = columns.map(({ title, end }) => h("th", { scope: "col", class: end && "end" }, title));
+  const row = (item: Item) =>
+    h(
+      "tr",
+      {},
+      columns.map(({ cell, end }) => h("td", { class: end && "end" }, cell(item))),
+    );
+  return h(
+    "div",
+    { class: "table" },
+    h("table", {}, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, items.map(row))),
+  );
+}
