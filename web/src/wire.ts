@@ -251,6 +251,13 @@ export interface NewToken {
   token: string;
 }
 
+export interface NodePage {
+  items: TreeNode[];
+  next: string | null;
+  searched: number;
+  shards: number;
+}
+
 export interface Parameter {
   name: string;
   kind: "positional_only" | "positional_or_keyword" | "var_positional" | "keyword_only" | "var_keyword";

@@ -13,7 +13,7 @@ from cityloom.api.schedules import CallersSchedule
 from cityloom.api.served import Served, TheShelves
 from cityloom.scheduler import runs
 from cityloom.wire.common import Page
-from cityloom.wire.results import Link, LinkForm, NewLink, TreeNode
+from cityloom.wire.results import Link, LinkForm, NewLink, NodePage
 
 router = APIRouter(prefix="/v1/schedules/{id}", tags=["schedules"])
 
@@ -38,7 +38,7 @@ async def latest_file(request: Request, settings: TheSettings, result: Latest, p
 
 
 @router.get("/latest/nodes", summary="Query the latest result's parse tree")
-async def latest_nodes(result: Latest, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> Page[TreeNode]:
+async def latest_nodes(result: Latest, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> NodePage:
     """As `/v1/jobs/{id}/nodes`. All the pages of a query come from the result that gave its first."""
     return await page_of_nodes(result, query, cursor, limit)
 

@@ -13,7 +13,7 @@ from cityloom.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
 from cityloom.api.served import CallersResult, Served, TheShelves
 from cityloom.scheduler import runs
 from cityloom.wire.common import Page
-from cityloom.wire.results import Link, LinkForm, NewLink, TreeNode
+from cityloom.wire.results import Link, LinkForm, NewLink, NodePage
 
 router = APIRouter(tags=["links"])
 
@@ -90,9 +90,7 @@ LinkedResult = Annotated[Served, Depends(_linked_result)]
 
 
 @router.get(_LINKS + "{secret}/nodes", summary="Query a linked result's parse tree")
-async def linked_nodes(
-    result: LinkedResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
-) -> Page[TreeNode]:
+async def linked_nodes(result: LinkedResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> NodePage:
     """As `/v1/jobs/{id}/nodes`, with no token."""
     return await page_of_nodes(result, query, cursor, limit)
 

@@ -1,5 +1,6 @@
 """Queries of a result's parse tree, in pages that each take bounded work."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import anyio
@@ -9,10 +10,11 @@ from pydantic import StringConstraints
 
 from cityloom.api.served import CallersResult, Served
 from cityloom.errors import InputError
+from cityloom.results.catalogue import Catalogue
+from cityloom.results.picking import pick
 from cityloom.results.query import NodeQuery, condition, ontology_path
-from cityloom.results.treefile import TreeFile
-from cityloom.wire.common import Page
-from cityloom.wire.results import TreeNode
+from cityloom.results.treefile import Rows, TreeFile
+from cityloom.wire.results import NodePage, TreeNode
 
 router = APIRouter(tags=["results"])
 
@@ -30,14 +32,23 @@ async def _query(
     node: Annotated[_Text | None, Query(description="Only the node with this id.")] = None,
     parent: Annotated[_Text | None, Query(description="Only the children of the node with this id.")] = None,
     roots: Annotated[bool, Query(description="Only nodes with no parent.")] = False,
+    name_has: Annotated[_Text, Query(description="Part of a name, in any case.")] = "",
+    path_to: Annotated[_Text | None, Query(description="Only the node with this id, and its ancestors.")] = None,
+    at: Annotated[_Text | None, Query(description="`x,y,z`: only the node that is there, and its ancestors.")] = None,
+    near: Annotated[_Text | None, Query(description="`x,z` of a node's centre: search only the shards there.")] = None,
 ) -> NodeQuery:
     if len(path := ontology_path(ontology)) > _FILTERS:
         raise InputError(f"`ontology` may hold at most {_FILTERS} names")
+    values, bounds = dict(condition(text, "`where`") for text in where), _numbers(area, "an area is four")
+    point, place = _numbers(at, "`at` is three"), _numbers(near, "`near` is two")
+    return NodeQuery(name, path, values, bounds, node, parent, roots, name_has, path_to, point, place)
+
+
+def _numbers(text: str | None, what: str) -> list[float] | None:
     try:
-        bounds = None if area is None else [float(number) for number in area.split(",")]
+        return None if text is None else [float(number) for number in text.split(",")]
     except ValueError:
-        raise InputError(f"an area is four numbers with commas between, not {area!r}") from None
-    return NodeQuery(name, path, dict(condition(text, "`where`") for text in where), bounds, node, parent, roots)
+        raise InputError(f"{what} numbers with commas between, not {text!r}") from None
 
 
 NodesWanted = Annotated[NodeQuery, Depends(_query)]
@@ -48,9 +59,7 @@ Limit = Annotated[int, Query(ge=1, le=1_000, description="The most nodes on the 
 
 
 @router.get("/v1/jobs/{id}/nodes", summary="Query a result's parse tree")
-async def job_nodes(
-    result: CallersResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200
-) -> Page[TreeNode]:
+async def job_nodes(result: CallersResult, query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> NodePage:
     """The nodes that pass every filter: shard by shard, and depth first.
 
     A page searches only a few shards, so it may be short or empty although `next` is not null.
@@ -58,7 +67,7 @@ async def job_nodes(
     return await page_of_nodes(result, query, cursor, limit)
 
 
-async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, limit: int) -> Page[TreeNode]:
+async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, limit: int) -> NodePage:
     """A cursor is a shard's number, how many of that shard's matches have been given, and the result's mark."""
     *place, mark = (cursor or f"0-0-{result.mark}").split("-")
     first, given = map(int, place)
@@ -67,14 +76,19 @@ async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, li
     except StopIteration:
         raise HTTPException(409, "this cursor is of a result that is not at this address: begin again") from None
     catalogue = await result.catalogue()
-    shards = catalogue.shards(query)
+    query, shards = await _settle_point(result, catalogue, query)
     nodes: list[TreeNode] = []
     read = 0
+
+    def page(shard: int, given: int) -> NodePage:
+        searched = int(shards.searchsorted(shard))
+        return NodePage(items=nodes, next=f"{shard}-{given}-{mark}", searched=searched, shards=len(shards))
+
     for searched, shard in enumerate(shards[shards >= first][: _PAGE_SHARDS + 1].tolist()):
         file = catalogue.tree(shard)
         read += file.bytes
         if len(nodes) == limit or searched == _PAGE_SHARDS or (searched and read > _PAGE_TREE_BYTES):
-            return Page(items=nodes, next=f"{shard}-0-{mark}")
+            return page(shard, 0)
         skip = given if shard == first else 0
         # The turn comes first, so that waiting requests hold no trees.
         async with result.shelves.turn():
@@ -82,8 +96,27 @@ async def page_of_nodes(result: Served, query: NodeQuery, cursor: str | None, li
             found, matches = await anyio.to_thread.run_sync(_search, tree, query, skip, limit - len(nodes))
         nodes += found
         if skip + len(found) < matches:
-            return Page(items=nodes, next=f"{shard}-{skip + len(found)}-{mark}")
-    return Page(items=nodes, next=None)
+            return page(shard, skip + len(found))
+    return NodePage(items=nodes, next=None, searched=len(shards), shards=len(shards))
+
+
+async def _settle_point(result: Served, catalogue: Catalogue, query: NodeQuery) -> tuple[NodeQuery, Rows]:
+    """A query with no point, and the shards to search for it. Shards' geometry may overlap, so several are asked."""
+    if query.at is None:
+        return query, catalogue.shards(query)
+    hits, read = [], 0
+    for searched, shard in enumerate(catalogue.shards_at(query.at)[:_PAGE_SHARDS].tolist()):
+        file = catalogue.tree(shard)
+        read += file.bytes
+        if searched and read > _PAGE_TREE_BYTES:
+            break
+        async with result.shelves.turn():
+            if hit := await anyio.to_thread.run_sync(pick, await result.tree(file), query.at):
+                hits.append((hit, shard))
+    if not hits:
+        return query, np.zeros(0, np.intp)
+    hit, shard = min(hits)
+    return replace(query, at=None, path_to=hit.id), np.array([shard])
 
 
 def _search(tree: TreeFile, query: NodeQuery, skip: int, limit: int) -> tuple[list[TreeNode], int]:

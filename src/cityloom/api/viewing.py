@@ -27,8 +27,7 @@ from cityloom.storage import Store, open_store
 from cityloom.storage.folder import FolderStore
 from cityloom.storage.manifest import MANIFEST, ROOT_FILES, SHARD_PATH, digest
 from cityloom.storage.paths import content_type
-from cityloom.wire.common import Page
-from cityloom.wire.results import TreeNode
+from cityloom.wire.results import NodePage
 
 _ADDRESS = "127.0.0.1"
 _PAGE = "view.html"
@@ -108,7 +107,7 @@ def _routes(version: _Version) -> APIRouter:
         nonlocal version
         version = await anyio.to_thread.run_sync(version.renewed)
 
-    @router.api_route("/files/{path:path}", methods=["GET", "HEAD"])
+    @router.api_route("/result/{path:path}", methods=["GET", "HEAD"])
     async def file(request: Request, path: str) -> Response:
         if path not in ROOT_FILES:
             return await serve_file(request, version, path, None)
@@ -120,7 +119,7 @@ def _routes(version: _Version) -> APIRouter:
         return StreamingResponse(pieces, 200, {"Cache-Control": "no-store"}, content_type(path))
 
     @router.get("/nodes")
-    async def nodes(query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> Page[TreeNode]:
+    async def nodes(query: NodesWanted, cursor: Cursor = None, limit: Limit = 200) -> NodePage:
         if query.roots and not cursor:  # a reloaded page may ask for these before its manifest
             await renew()
         return await page_of_nodes(version, query, cursor, limit)

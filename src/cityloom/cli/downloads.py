@@ -9,7 +9,7 @@ import typer
 
 from cityloom.cli.jobs import job_app
 from cityloom.cli.report import AsJson, print_json, print_table, printable, progress_bar
-from cityloom.cli.results import AlwaysJson, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
+from cityloom.cli.results import AlwaysJson, At, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
 from cityloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def nodes(
     id: NodeId = None,
     parent: Parent = None,
     roots: Roots = False,
+    at: At = None,
     as_json: AlwaysJson = True,
 ) -> None:
     """Print a job's parse tree, or part of it, one JSON object a line, without downloading it."""
@@ -71,7 +72,7 @@ def nodes(
     values = dict(map(condition, where or ()))
     with Client() as client:
         found = client.nodes(
-            job, name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots
+            job, name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots, at=at
         )
         print_lines(node.model_dump() for node in found)
 

@@ -7,7 +7,7 @@ import typer
 from cityloom.cli.downloads import Dest, Expires, LinkNote, duration, print_links, print_new_link, print_saved
 from cityloom.cli.jobs import connect
 from cityloom.cli.report import AsJson, progress_bar
-from cityloom.cli.results import AlwaysJson, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
+from cityloom.cli.results import AlwaysJson, At, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
 from cityloom.cli.schedules import ScheduleId, schedule_app
 
 
@@ -29,6 +29,7 @@ def nodes(
     id: NodeId = None,
     parent: Parent = None,
     roots: Roots = False,
+    at: At = None,
     as_json: AlwaysJson = True,
 ) -> None:
     """Print the latest good result's parse tree, or part of it, one JSON object a line."""
@@ -37,7 +38,15 @@ def nodes(
     values = dict(map(condition, where or ()))
     with connect() as client:
         found = client.latest_nodes(
-            schedule, name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots
+            schedule,
+            name or (),
+            ontology=ontology or (),
+            where=values,
+            area=area,
+            id=id,
+            parent=parent,
+            roots=roots,
+            at=at,
         )
         print_lines(node.model_dump() for node in found)
 

@@ -26,6 +26,10 @@ NodeArea = Annotated[
 NodeId = Annotated[str | None, typer.Option("--id", metavar="ID", help="Only this node.")]
 Parent = Annotated[str | None, typer.Option(metavar="ID", help="Only this node's children.")]
 Roots = Annotated[bool, typer.Option("--roots", help="Only nodes with no parent.")]
+At = Annotated[
+    tuple[float, float, float] | None,
+    typer.Option(metavar="X Y Z", help="Only the node at this point, and its ancestors."),
+]
 
 
 @app.command()
@@ -38,6 +42,7 @@ def nodes(
     id: NodeId = None,
     parent: Parent = None,
     roots: Roots = False,
+    at: At = None,
     as_json: AlwaysJson = True,
 ) -> None:
     """Print a result's parse tree, or part of it, one JSON object a line."""
@@ -46,10 +51,12 @@ def nodes(
 
     opened, values = open_result(result), dict(map(condition, where or ()))
     found = print_lines(
-        opened.nodes(name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots)
+        opened.nodes(
+            name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots, at=at
+        )
     )
     asked = [*(name or ()), *(part.strip() for part in (ontology or "*").split("/") if part.strip() != "*")]
-    if asked and not found and area is None and id is None and parent is None:
+    if asked and not found and area is None and id is None and parent is None and at is None:
         known = opened.names()
         unknown = [one for one in asked if folded(one) not in map(folded, known)]
         print_diagnostics(

@@ -39,9 +39,10 @@ class ResultCalls(Calls):
         id: str | None = None,
         parent: str | None = None,
         roots: bool = False,
+        at: Sequence[float] | None = None,
     ) -> Iterator[TreeNode]:
         """The nodes that `open_result(…).nodes` would give, found by the service and fetched as they are wanted."""
-        query = node_query(name, ontology, where, area, id, parent, roots)
+        query = node_query(name, ontology, where, area, id, parent, roots, at)
         return self._pages(TreeNode, f"{job_path(job_id)}/nodes", query)
 
     def create_link(self, job_id: str, name: str = "", *, expires_in: timedelta | float | None = None) -> NewLink:
@@ -73,6 +74,7 @@ def node_query(
     id: str | None,
     parent: str | None,
     roots: bool,
+    at: Sequence[float] | None,
 ) -> Query:
     return {
         "name": name,
@@ -82,5 +84,6 @@ def node_query(
         "node": id,
         "parent": parent,
         "roots": "true" if roots else None,
+        "at": None if at is None else ",".join(map(str, at)),
         "limit": _PAGE_NODES,
     }

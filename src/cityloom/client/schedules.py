@@ -121,9 +121,10 @@ class ScheduleCalls(ResultCalls, UploadCalls):
         id: str | None = None,
         parent: str | None = None,
         roots: bool = False,
+        at: Sequence[float] | None = None,
     ) -> Iterator[TreeNode]:
         """As `nodes`, of a schedule's latest good result."""
-        query = node_query(name, ontology, where, area, id, parent, roots)
+        query = node_query(name, ontology, where, area, id, parent, roots, at)
         return self._pages(TreeNode, f"{_path(schedule_id)}/latest/nodes", query)
 
     def create_schedule_link(

@@ -1,19 +1,21 @@
-"""What serving a result needs of its manifest, in columns: some 250 bytes a shard."""
+"""What serving a result needs of its manifest, in columns: some 300 bytes a shard."""
 
 import hashlib
 import json
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.errors import InputError
 from cityloom.layout import Lattice, lay_out
+from cityloom.results.picking import extent
 from cityloom.results.query import NodeQuery
-from cityloom.results.treefile import Rows
+from cityloom.results.treefile import Mask, Rows
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import MANIFEST
 from cityloom.storage.scanning import scan_manifest
@@ -38,7 +40,7 @@ class Catalogue:
 
     def __init__(self, manifest: Iterable[bytes]) -> None:
         self._paths, self._hashes, self._ends, self._sizes = bytearray(), bytearray(), array("q", [0]), array("q")
-        self._trees, keys, areas = array("q"), array("q"), array("d")
+        self._trees, keys, areas, extents = array("q"), array("q"), array("d"), array("d")
         self._layout: Lattice | None = None
         hasher, size = hashlib.sha256(), 0
 
@@ -70,10 +72,11 @@ class Catalogue:
                         add(file)
                     if key == "shards":
                         areas.extend(entry.get("area") or _EVERYWHERE)
+                        extents.extend(extent(areas[-4:], entry.get("bounds")))
         for _ in pieces:
             pass
         add({"path": MANIFEST, "bytes": size, "sha256": hasher.hexdigest()})
-        self._areas = np.asarray(areas).reshape(-1, 4)
+        self._areas, self._extents = np.asarray(areas).reshape(-1, 4), np.asarray(extents).reshape(-1, 4)
         self._rows = np.argsort(keys)
         self._keys = np.asarray(keys)[self._rows]
 
@@ -81,7 +84,7 @@ class Catalogue:
     def bytes(self) -> int:
         """The memory that it takes."""
         columns = self._paths, self._hashes, self._ends, self._sizes, self._trees
-        return sum(memoryview(column).nbytes for column in columns) + 2 * self._keys.nbytes + self._areas.nbytes
+        return sum(memoryview(column).nbytes for column in columns) + 2 * (self._keys.nbytes + self._areas.nbytes)
 
     def find(self, path: str) -> Entry | None:
         first, last = self._keys.searchsorted(hash(path)), self._keys.searchsorted(hash(path), "right")
@@ -94,15 +97,27 @@ class Catalogue:
         """The shards that may hold a match, in order."""
         possible = np.ones(len(self._areas), bool)
         if query.area is not None:
-            possible &= (self._areas[:, :2] <= np.add(query.area[2:], 1e-6)).all(axis=1)
-            possible &= (self._areas[:, 2:] + 1e-6 >= query.area[:2]).all(axis=1)
+            possible &= _meeting(self._areas, query.area)
+        if query.near is not None:
+            possible &= _meeting(self._areas, [*query.near] * 2)
         if query.start is not None and self._layout is not None:
             possible &= np.arange(len(possible)) == self._layout.shard_of(query.start)
         return np.flatnonzero(possible)
 
+    def shards_at(self, point: Sequence[float]) -> Rows:
+        """The shards that may have something at a point, the nearest first."""
+        place = [point[0], point[2]]
+        shards = np.flatnonzero(_meeting(self._extents, place * 2))
+        nearest = np.clip(place, self._areas[shards, :2], self._areas[shards, 2:])
+        return shards[np.argsort(np.linalg.norm(nearest - place, axis=1), kind="stable")]
+
     def _entry(self, row: int) -> Entry:
         path = self._paths[self._ends[row] : self._ends[row + 1]].decode()
         return Entry(path, self._sizes[row], self._hashes[32 * row : 32 * row + 32].hex())
+
+
+def _meeting(areas: NDArray[np.float64], area: Sequence[float]) -> Mask:
+    return np.asarray(((areas[:, :2] <= np.add(area[2:], 1e-6)) & (areas[:, 2:] + 1e-6 >= area[:2])).all(axis=1))
 
 
 def public_manifest(manifest: Iterable[bytes]) -> Iterator[bytes]:

@@ -9,6 +9,8 @@ import numpy as np
 from cityloom.errors import InputError
 from cityloom.results.treefile import Mask, TreeFile
 
+_FARTHEST = 1e12
+
 
 @dataclass(frozen=True)
 class NodeQuery:
@@ -21,14 +23,27 @@ class NodeQuery:
     id: str | None = None
     parent: str | None = None
     roots: bool = False
+    #: Part of a name.
+    name_has: str = ""
+    #: The id of a node, to keep it and its ancestors.
+    path_to: str | None = None
+    #: A point. `matches` ignores it: which node is there is settled among shards, and then given as `path_to`.
+    at: Sequence[float] | None = None
+    #: x and z of the centre of a node in the only shard that need be searched.
+    near: Sequence[float] | None = None
 
     def __post_init__(self) -> None:
         check_area(self.area)
+        for point, names in ((self.at, "xyz"), (self.near, "xz")):
+            if point is not None and not (len(point) == len(names) and all(abs(one) < _FARTHEST for one in point)):
+                raise InputError(f"a point is {', '.join(names)}, each within {_FARTHEST:g} m, not {list(point)}")
+        if self.at is not None and self.path_to is not None:
+            raise InputError("give `at` or `path_to`, not both")
 
     @property
     def start(self) -> str | None:
         """The id of the one tile or object that can hold a match, if the filters name one."""
-        node = self.parent if self.id is None else self.id
+        node = next((one for one in (self.id, self.parent, self.path_to) if one is not None), None)
         return None if node is None else node.partition(":")[0]
 
     def matches(self, tree: TreeFile) -> Mask:
@@ -37,6 +52,8 @@ class NodeQuery:
             wanted = (tree.below(wanted) if depth else wanted) & (True if name == "*" else tree.named(name))
         if self.names:
             wanted &= np.any([tree.named(name) for name in self.names], axis=0)
+        if self.name_has:
+            wanted &= tree.named_like(self.name_has)
         if self.area is not None:
             wanted &= within(tree, self.area)
         for key, value in self.where.items():
@@ -46,6 +63,8 @@ class NodeQuery:
         for node, rows in ((self.id, np.arange(len(tree))), (self.parent, tree.parents)):
             if node is not None:
                 wanted &= (row := tree.find(node)) is not None and rows == row
+        if self.path_to is not None:
+            wanted &= tree.with_ancestors(np.arange(len(tree)) == tree.find(self.path_to))
         return wanted
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -18,6 +20,7 @@ from cityloom.results.exporting.source import Source
 from cityloom.results.floorplans.files import write_plan, write_plans
 from cityloom.results.floorplans.rasters import check_resolution
 from cityloom.results.interior import Interior, Interiors
+from cityloom.results.picking import extent, pick
 from cityloom.results.portals import Graph, graph
 from cityloom.results.query import NodeQuery, check_area, ontology_path, within
 from cityloom.results.treefile import Node, TreeFile
@@ -57,17 +60,21 @@ class Result:
         id: str | None = None,
         parent: str | None = None,
         roots: bool = False,
+        at: Sequence[float] | None = None,
     ) -> Iterator[Node]:
         """The nodes that pass every given filter: shard by shard, and depth first. Names ignore letter case.
 
         `name` is one name or several. `ontology` is a path such as "House/Window": its last name is the node's, the
         others are among its ancestors in that order, and "*" is any name. `where` gives attributes' values. `area`
         is [x_min, z_min, x_max, z_max] and holds the node's centre; shards outside it are not read. `id` picks one
-        node, `parent` the children of one, and `roots` those that have no parent.
+        node, `parent` the children of one, and `roots` those that have no parent. `at` is [x, y, z], and keeps
+        the node that is there and its ancestors.
         """
         names = [name] if isinstance(name, str) else name
         path = ontology_path(ontology) if isinstance(ontology, str) else ontology
-        query = NodeQuery(names, path, where or {}, area, id, parent, roots)
+        query = NodeQuery(names, path, where or {}, area, id, parent, roots, at=at)
+        if at is not None:
+            return self._nodes_at(at, query)
         shards = self._shards(area)
         if query.start is not None and (layout := lay_out(parse_spec(self.manifest.spec))):
             home = layout.shard_of(query.start)
@@ -160,9 +167,19 @@ class Result:
         """What is wrong with the result's files, if anything."""
         return list(verify(self._store, self.manifest))
 
+    def _nodes_at(self, point: Sequence[float], query: NodeQuery) -> Iterator[Node]:
+        place = [point[0], point[2]] * 2
+        near = (
+            shard for shard in self.manifest.shards if _meets(shard.area and extent(shard.area, shard.bounds), place)
+        )
+        hits = ((hit, tree) for tree in map(self._tree, near) if (hit := pick(tree, point)))
+        if best := min(hits, key=itemgetter(0), default=None):
+            hit, tree = best
+            yield from tree.nodes(replace(query, at=None, path_to=hit.id).matches(tree))
+
     def _shards(self, area: Sequence[float] | None) -> list[ShardRecord]:
         check_area(area)
-        return [shard for shard in self.manifest.shards if area is None or _meets(shard, area)]
+        return [shard for shard in self.manifest.shards if area is None or _meets(shard.area, area)]
 
     def _interiors(
         self, building: str | None, area: Sequence[float] | None, furnished: bool = True
@@ -197,6 +214,6 @@ class Result:
         return TreeFile(data)
 
 
-def _meets(shard: ShardRecord, area: Sequence[float]) -> bool:
-    own = shard.area or area
+def _meets(own: Sequence[float] | None, area: Sequence[float]) -> bool:
+    own = own or area
     return all(own[low] <= area[low + 2] + 1e-6 and area[low] <= own[low + 2] + 1e-6 for low in (0, 1))

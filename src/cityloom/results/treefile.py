@@ -4,12 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property, reduce
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.tree import nearest_with, node_id
 from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
@@ -41,6 +42,16 @@ class Node(TypedDict):
     attributes: dict[str, Any]
 
 
+class Scopes(NamedTuple):
+    """Many boxes in city coordinates, each of one node. `basis` is a row of `axes`; the other triples are (3, n)."""
+
+    nodes: NDArray[np.int32]
+    origins: NDArray[np.float64]
+    sizes: NDArray[np.float64]
+    basis: Rows
+    axes: NDArray[np.float64]
+
+
 def _decode(table: dict[str, Any]) -> Any:
     if isinstance(table.get("data"), bytes):
         return np.frombuffer(table["data"], "<" + table["type"]).reshape(table["shape"])
@@ -65,6 +76,11 @@ class TreeFile:
     def named(self, name: str) -> Mask:
         """Which nodes have a name, in any letter case."""
         matches = np.array([folded(found) == folded(name) for found in self._file["names"]])
+        return np.asarray(matches[self._nodes["name"]])
+
+    def named_like(self, part: str) -> Mask:
+        """Which nodes have some text in their name, in any letter case."""
+        matches = np.array([folded(part) in folded(found) for found in self.names])
         return np.asarray(matches[self._nodes["name"]])
 
     def below(self, ancestors: Mask) -> Mask:
@@ -128,6 +144,18 @@ class TreeFile:
             columns = rows, origins.T, self._file["axes"][leaves["axes"][found]], leaves["size"][:, found].T
             for row, origin, axes, size in zip(*(column.tolist() for column in columns), strict=True):
                 yield row, Scope(origin=origin, axes=axes, size=size)
+
+    def scopes(self, rows: Rows | slice = slice(None)) -> Scopes:
+        """Those of nodes."""
+        nodes, sizes, basis = np.arange(len(self), dtype=np.int32), self._nodes["size"], self._nodes["axes"]
+        return Scopes(nodes[rows], self._origins()[:, rows], sizes[:, rows], basis[rows], self._file["axes"])
+
+    def drawn_scopes(self) -> Iterator[Scopes]:
+        """Those of the models, and of each layer's leaves."""
+        yield self.scopes(np.flatnonzero(self.named(MODEL_NODE)))
+        for leaves in self._leaves():
+            origins = leaves["origin"] + self._file["starts"]["origin"][:, self._nodes["start"][leaves["node"]]]
+            yield Scopes(leaves["node"], origins, leaves["size"], leaves["axes"], self._file["axes"])
 
     def _leaves(self) -> list[dict[str, Any]]:
         """Each layer's leaves."""

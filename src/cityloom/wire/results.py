@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from cityloom.wire.common import Form
+from cityloom.wire.common import Form, Page
 
 
 class LinkForm(Form):
@@ -43,3 +43,10 @@ class TreeNode(BaseModel):
     size: list[float]
     attributes: dict[str, Any]
     children: int = Field(description="How many children it has.")
+
+
+class NodePage(Page[TreeNode]):
+    """Part of a query's nodes, and how far the search has come."""
+
+    searched: int = Field(description="The shards searched to their end, by this page and those before it.")
+    shards: int = Field(description="The shards that may hold a match.")

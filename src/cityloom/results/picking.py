@@ -1,0 +1,64 @@
+"""Which node is at a point, such as the one that a click in a viewer hits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.results.treefile import Scopes, TreeFile
+
+# In metres: what rounding can move a surface by; what a curved or simplified one can; and a near miss.
+_ON, _CLOSE, _REACH = 0.003, 0.03, 1.0
+
+
+class Hit(NamedTuple):
+    """The least of several is the best."""
+
+    #: 0 on a drawn scope's surface, 1 in or close to one, 2 in any node's scope, 3 within reach of a drawn one.
+    rank: int
+    #: The scope's diagonal, or at rank 3 its distance.
+    metres: float
+    id: str
+
+
+def extent(area: Sequence[float], bounds: Sequence[Sequence[float]] | None) -> list[float]:
+    """The area in which a shard may have a hit, from its record in the manifest."""
+    (west, _, north), (east, _, south) = bounds or ((area[0], 0, area[1]), (area[2], 0, area[3]))
+    low, high = [min(west, area[0]), min(north, area[1])], [max(east, area[2]), max(south, area[3])]
+    return [side - _REACH for side in low] + [side + _REACH for side in high]
+
+
+def pick(tree: TreeFile, point: Sequence[float]) -> Hit | None:
+    """The node that drew what is at a point; or else the smallest that holds it; or else one that drew something near.
+
+    Scopes overlap, as a tree's crown does a wall, so one whose surface has the point comes before one that holds it.
+    """
+    drawn = [_measure(scopes, point) for scopes in tree.drawn_scopes()]
+    rows, distances, sizes = (np.concatenate(column) for column in zip(*drawn, strict=True))
+    node_rows, node_distances, node_sizes = _measure(tree.scopes(), point)
+    for rank, (candidates, fits, metres) in enumerate(
+        [
+            (rows, abs(distances) <= _ON, sizes),
+            (rows, distances <= _CLOSE, sizes),
+            (node_rows, node_distances <= _CLOSE, node_sizes),
+            (rows, distances <= _REACH, distances),
+        ]
+    ):
+        if fits.any():
+            # Of equals, the deepest: a child comes after its parent.
+            best = np.lexsort((-candidates[fits], metres[fits]))[0]
+            return Hit(rank, float(metres[fits][best]), tree.id(int(candidates[fits][best])))
+    return None
+
+
+def _measure(
+    scopes: Scopes, point: Sequence[float]
+) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.float64]]:
+    """Of the scopes that may be within reach: their nodes, their distances (negative from inside), and diagonals."""
+    offsets, diagonals = np.array(point)[:, None] - scopes.origins, np.linalg.norm(scopes.sizes, axis=0)
+    near = np.flatnonzero(np.linalg.norm(offsets, axis=0) <= diagonals + _REACH)
+    along = np.einsum("nkj,jn->kn", scopes.axes[scopes.basis[near]], offsets[:, near])
+    beyond = np.maximum(-along, along - scopes.sizes[:, near])
+    distances = np.linalg.norm(np.maximum(beyond, 0), axis=0) + np.minimum(beyond.max(axis=0), 0)
+    return scopes.nodes[near], distances, diagonals[near].astype(np.float64)
