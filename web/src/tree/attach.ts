@@ -1,0 +1,124 @@
+/** The form that makes an entry of a spec's `attach` from a node. */
+
+import { fill, h } from "../dom";
+import { dialog } from "../ui/dialog";
+import { field, form, markFields } from "../ui/fields";
+import type { TreeNode, Triple } from "./nodes";
+import { tomlEntry } from "./toml";
+
+export interface Attachment {
+  node: string;
+  name?: string;
+  data?: Record<string, unknown>;
+  offset?: Triple;
+  share?: number;
+}
+
+/** Without `onAttach` there is no spec to add to, so it shows what to paste into one. */
+export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment) => void | Promise<void>): void {
+  const name = h("input", { name: "name", maxlength: 200, placeholder: node.name, autocomplete: "off" });
+  const data = h("textarea", { name: "data", rows: 2, class: "mono", spellcheck: "false" });
+  const share = h("input", {
+    name: "share",
+    type: "number",
+    min: 0,
+    max: 100,
+    step: "any",
+    value: 100,
+    required: true,
+  });
+  const metres = () => h("input", { type: "number", min: -1000, max: 1000, step: "any", value: 0, required: true });
+  const [x, y, z] = [metres(), metres(), metres()];
+  const text = h("pre", { class: "tree-toml", role: "region", "aria-label": "TOML", tabindex: 0 });
+  const copied = h("span", { class: "muted", role: "status" });
+  const fields = h(
+    "div",
+    { class: "stack" },
+    h(
+      "p",
+      {},
+      "Puts an empty glTF node at every ",
+      h("strong", {}, node.name),
+      " of the result, for an engine's spawners and scripts.",
+    ),
+    h("div", { class: "fields" }, field("Name", name), field("Share of them, %", share)),
+    field("Data", data, 'A JSON object, such as {"prefab": "Pedestrian"}. It becomes the node\'s extras.'),
+    h("div", { class: "tree-offset" }, field("Right, m", x), field("Up, m", y), field("Forward, m", z)),
+    h("p", { class: "help" }, "From the centre of each node's base, along its own axes."),
+    !onAttach && h("div", { class: "field" }, "Add this to the end of the spec, and generate again:", text),
+  );
+
+  /** Null while a field is wrong. Defaults are left out. */
+  function read(): Attachment | null {
+    markFields(fields, []);
+    fill(text, "…");
+    fill(copied);
+    if (![share, x, y, z].every((input) => input.validity.valid)) return null;
+    const offset: Triple = [x.valueAsNumber, y.valueAsNumber, z.valueAsNumber];
+    try {
+      const attachment = {
+        node: node.name,
+        ...(name.value.trim() && { name: name.value.trim() }),
+        ...(data.value.trim() && { data: parseData(data.value) }),
+        ...(offset.some(Boolean) && { offset }),
+        ...(share.valueAsNumber < 100 && { share: Number((share.valueAsNumber / 100).toPrecision(12)) }),
+      };
+      if (!onAttach) fill(text, tomlEntry("attach", attachment));
+      return attachment;
+    } catch (error) {
+      const { message } = error as Error;
+      markFields(fields, [
+        { severity: "error", key: "data", message, hint: "", file: "", line: 0, column: 0, source: "", count: 1 },
+      ]);
+      return null;
+    }
+  }
+
+  async function submit(): Promise<void> {
+    const attachment = read();
+    if (!attachment) return data.focus();
+    if (onAttach) {
+      await onAttach(attachment);
+      return element.close();
+    }
+    getSelection()?.selectAllChildren(text);
+    await navigator.clipboard.writeText(text.textContent);
+    fill(copied, "Copied");
+  }
+
+  if (!onAttach) fields.addEventListener("input", read);
+  read();
+  const element = dialog(
+    `Attach to every ${node.name}`,
+    form(
+      submit,
+      fields,
+      h("button", { class: "primary" }, onAttach ? "Add to the spec" : "Copy"),
+      h("button", { type: "button", onclick: () => element.close() }, "Close"),
+      copied,
+    ),
+  );
+}
+
+function parseData(text: string): Record<string, unknown> {
+  let data: unknown;
+  try {
+    data = JSON.parse(text, checked);
+  } catch (error) {
+    throw error instanceof SyntaxError ? new Error(`This is not JSON: ${error.message}`) : error;
+  }
+  if (typeof data !== "object" || data === null || Array.isArray(data)) {
+    throw new Error("This must be a JSON object, in braces");
+  }
+  return data as Record<string, unknown>;
+}
+
+function checked(key: string, value: unknown): unknown {
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new Error(`The number at "${key}" is too large to keep exactly; put it in quotes`);
+  }
+  if (/\p{Surrogate}/u.test(`${key} ${typeof value === "string" ? value : ""}`)) {
+    throw new Error("This holds half of a surrogate pair, which is not text");
+  }
+  return value;
+}
