@@ -1,0 +1,103 @@
+// Saving, with the questions that it can raise.
+
+import { ApiError, api } from "../api";
+import { h } from "../dom";
+import { actionButton, ask, dialog, toast } from "../ui/dialog";
+import { field } from "../ui/fields";
+import { time } from "../ui/format";
+import type { StoredGrammar } from "../wire";
+import { ownName, routeOf, shortName } from "./names";
+import type { Work } from "./work";
+
+const NAME = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
+const NAME_RULE = "1 to 64 lower-case letters, digits, '_' or '-'";
+
+export async function save(work: Work, page: AbortSignal): Promise<void> {
+  if (!work.stored) return askName(work, shortName(work.name), page);
+  try {
+    await saveAs(work, work.name, work.base, page);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 409) return showConflict(work, page);
+    if (!(error instanceof ApiError && error.diagnostics.some(({ line }) => line))) throw error;
+    throw new Error("not saved: the grammar has errors, which are listed below the code");
+  }
+}
+
+async function saveAs(work: Work, name: string, base: number, page: AbortSignal): Promise<void> {
+  const saved = await work.save(name, base, page);
+  toast(`${saved.name} is saved as version ${saved.version}.`);
+}
+
+function askName(work: Work, suggestion: string, page: AbortSignal): void {
+  const name = h("input", {
+    name: "name",
+    value: suggestion,
+    required: true,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
+  ask({
+    title: "Save as a new grammar",
+    body: [
+      field("Name", name, `${NAME_RULE}.`),
+      h("p", { class: "muted" }, "It starts private. Your jobs will use its rules before the library's."),
+    ],
+    button: "Save",
+    async run() {
+      // The name goes into an address, where "/" or ".." would get a refusal that is about something else.
+      if (!NAME.test(name.value)) throw new Error(`the name “${name.value}” is not ${NAME_RULE}`);
+      await saveAs(work, ownName(name.value), 0, page);
+    },
+  });
+  name.select();
+}
+
+/** Whichever is chosen, both texts are kept. */
+async function showConflict(work: Work, page: AbortSignal): Promise<void> {
+  const theirs = await api.get<StoredGrammar>(routeOf(work.name)).catch((error) => {
+    if (error instanceof ApiError && error.status === 404) return null;
+    throw error;
+  });
+  const version = theirs?.version ?? 0;
+  async function overrule(): Promise<void> {
+    element.close();
+    work.base = version;
+    await save(work, page);
+  }
+  function fork(): void {
+    element.close();
+    askName(work, `${shortName(work.name)}-copy`, page);
+  }
+  const element = dialog(
+    theirs ? "There is a newer version" : "This grammar was deleted",
+    theirs
+      ? [
+          h(
+            "p",
+            {},
+            [
+              "Version ",
+              version,
+              " was saved elsewhere on ",
+              time(theirs.modified_at),
+              ", and your changes began before it. ",
+            ],
+            "If you save on top of it, it stays in the history.",
+          ),
+          h(
+            "pre",
+            { class: "their-text", tabindex: 0, role: "region", "aria-label": `Version ${version}` },
+            theirs.source,
+          ),
+        ]
+      : h("p", {}, `${work.name} was deleted while you were editing. Your text is still here.`),
+    h(
+      "div",
+      { class: "row" },
+      actionButton(theirs ? `Save mine as version ${version + 1}` : "Save it again", overrule, { class: "primary" }),
+      h("button", { type: "button", onclick: fork }, "Save under another name"),
+      h("button", { type: "button", autofocus: true, onclick: () => element.close() }, "Close"),
+    ),
+  );
+  element.classList.add("wide");
+}
