@@ -14,17 +14,25 @@ from cityloom.wire.jobs import Estimate
 
 #: How many of one account's estimates may be under way. Each holds its spec in Redis.
 MOST_UNDER_WAY = 8
+_NO_WORKER = "the service has no worker running to make an estimate; try again later, or tell its operator"
 
 
 class EstimateFailedError(CityloomError):
     """The service could not make an estimate."""
 
 
+class NoWorkerError(CityloomError):
+    """No live worker takes estimates."""
+
+
 def ask(database: Database, account: str, spec: bytes, force: bool = False) -> str:
     """Queue an estimate of a stored spec, and return its id."""
     estimate = new_id()
-    if not database.run("ask", estimate, account, PLAN_QUEUE, spec, MOST_UNDER_WAY, int(force)):
-        raise TooOftenError("estimates under way", 2)
+    match database.run("ask", estimate, account, PLAN_QUEUE, spec, MOST_UNDER_WAY, int(force)):
+        case "no worker":
+            raise NoWorkerError(_NO_WORKER)
+        case "too many":
+            raise TooOftenError("estimates under way", 2)
     return estimate
 
 
@@ -36,6 +44,8 @@ def answer(database: Database, account: str, estimate: str) -> Estimate | None:
     diagnostics = [Diagnostic(**fields) for fields in json.loads(found["diagnostics"])]
     if found.get("fault") == "input":
         raise InputError(*diagnostics)
+    if "answer" not in found and not found["processes"]:
+        raise NoWorkerError(_NO_WORKER)
     if "fault" in found:
         raise EstimateFailedError(diagnostics[0].message)
     if "answer" not in found:

@@ -4,7 +4,6 @@ import logging
 import secrets
 import socket
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from celery import Celery, bootsteps, signals
@@ -38,7 +37,7 @@ def run_worker(settings: WorkerSettings, store: Store, concurrency: int) -> int:
     """Work until SIGTERM, then finish the tasks in hand. Returns the exit code."""
     app = create_app(settings.redis_url, store)
     name = f"{secrets.token_hex(3)}@{socket.gethostname()}"
-    app.steps["consumer"].add(_presence(Database(settings.redis_url), name, concurrency, settings.health_file))
+    app.steps["consumer"].add(_presence(Database(settings.redis_url), name, concurrency, settings))
     # Celery leaves logging alone if anything listens to this.
     signals.setup_logging.connect(lambda **arguments: None, weak=False)
     worker = app.Worker(
@@ -54,14 +53,14 @@ def run_worker(settings: WorkerSettings, store: Store, concurrency: int) -> int:
     return worker.exitcode or 0
 
 
-def _presence(database: Database, name: str, concurrency: int, health_file: Path | None) -> type[bootsteps.Step]:
+def _presence(database: Database, name: str, concurrency: int, settings: WorkerSettings) -> type[bootsteps.Step]:
     """Tell the scheduler of this worker from the loop that takes its messages, and so for as long as it takes them."""
 
     def announce() -> None:
         with suppress(DatabaseError):
-            presence.announce(database, name, ENGINE_VERSION, concurrency)
-            if health_file:
-                health_file.touch()
+            presence.announce(database, name, ENGINE_VERSION, concurrency, settings.retiring)
+            if settings.health_file:
+                settings.health_file.touch()
 
     class Presence(bootsteps.StartStopStep):
         requires = ("celery.worker.consumer.tasks:Tasks",)

@@ -1,7 +1,7 @@
 -- Shared: the workers that are alive.
 --
 -- workers     zset   workers, by when they count as gone
--- worker:W    hash   engine, concurrency, plan_queue, engine_queue
+-- worker:W    hash   engine, concurrency, plan_queue ('' if it is retiring), engine_queue
 -- processes   hash   Q → how many processes take from it
 
 local function processes(queue)

@@ -8,6 +8,7 @@ import anyio
 
 from cityloom.api import checking, estimates, events, uploads
 from cityloom.repository.examining import Findings
+from cityloom.scheduler import presence
 from cityloom.specerrors import parse_spec
 from tests.accounts.studio import problem
 from tests.servers import wait_until
@@ -46,11 +47,28 @@ def test_an_account_has_only_so_many_streams_and_a_dropped_one_makes_room(studio
 
 def test_an_estimate_that_is_not_ready_says_where_it_will_be(studio, monkeypatch):
     monkeypatch.setattr(estimates, "_WAIT_SECONDS", 0)
+    presence.announce(studio.database, "a busy worker", "engine", 1)
     ada, bob = studio.add("ada"), studio.add("bob")
     asked = studio.http.post("/v1/estimates", json=SPEC, headers=ada)
     assert (asked.status_code, asked.headers["Location"]) == (202, f"/v1/estimates/{asked.json()['id']}")
     again, foreign = (studio.http.get(asked.headers["Location"], headers=headers) for headers in (ada, bob))
     assert (again.status_code, again.json(), foreign.status_code) == (202, asked.json(), 404)
+
+
+def test_an_estimate_that_no_worker_would_make_is_refused_and_not_left_waiting(studio, monkeypatch):
+    monkeypatch.setattr(estimates, "_WAIT_SECONDS", 0)
+    ada = studio.add("ada")
+    assert "no worker" in problem(studio.http.post("/v1/estimates", json=SPEC, headers=ada), 503)
+    presence.announce(studio.database, "old", "engine", 1, retiring=True)
+    assert "no worker" in problem(studio.http.post("/v1/estimates", json=SPEC, headers=ada), 503)
+    assert studio.redis.keys("*:job:*") == []
+
+    presence.announce(studio.database, "new", "engine", 1)
+    address = studio.http.post("/v1/estimates", json=SPEC, headers=ada).headers["Location"]
+    presence.withdraw(studio.database, "new")
+    assert "no worker" in problem(studio.http.get(address, headers=ada), 503)
+    presence.announce(studio.database, "new", "engine", 1)
+    assert studio.http.get(address, headers=ada).status_code == 202
 
 
 def test_an_account_has_only_so_many_uploads_under_way(studio, monkeypatch):

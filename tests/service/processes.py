@@ -15,6 +15,7 @@ import httpx
 from cityloom.accounts.registry import authenticate, create_account
 from cityloom.client import Client
 from cityloom.scheduler.database import Database
+from cityloom.scheduler.statistics import snapshot
 from cityloom.specerrors import parse_spec
 from tests.servers import HOST, free_port, wait_until
 
@@ -84,6 +85,7 @@ class Service:
         self.workers = [self.start_worker() for _ in range(workers)]
         self.api = self._spawn(COMMAND, "api", "--port", str(self.port))
         wait_until(lambda: self.health() == 200, 90, f"the API, whose log is in {self.folder}")
+        wait_until(lambda: any(snapshot(self.database).workers.values()) or not workers, 90, "a worker")
         return self
 
     def start_worker(self):

@@ -17,6 +17,7 @@ from cityloom.accounts.refusals import ConflictError, ForbiddenError, NotFoundEr
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError, MissingFileError, StoreError
 from cityloom.scheduler.database import DatabaseError
+from cityloom.scheduler.estimates import NoWorkerError
 
 _log = logging.getLogger(__name__)
 _STATUSES = {UnknownCallerError: 401, ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
@@ -50,6 +51,10 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(TooOftenError)
     async def too_often(request: Request, error: TooOftenError) -> Response:
         return _problem(429, str(error), headers={"Retry-After": str(error.seconds)})
+
+    @app.exception_handler(NoWorkerError)
+    async def no_worker(request: Request, error: NoWorkerError) -> Response:
+        return _problem(503, str(error), headers={"Retry-After": "5"})
 
     @app.exception_handler(ClientDisconnect)
     async def cut_short(request: Request, error: ClientDisconnect) -> Response:
