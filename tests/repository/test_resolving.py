@@ -3,6 +3,7 @@
 import pytest
 
 from cityloom import InputError, limits
+from cityloom.accounts import operating
 from cityloom.repository import uploads
 from cityloom.repository.resolving import load_plan
 from tests.repository.people import HUT, HUT_FILES, fulfil, names_in, pins_of, thing
@@ -181,6 +182,24 @@ def test_access_ends_with_membership(ada, bob, ending):
     assert reader.plan(thing("Chair")).pins == reader.listed(name="seats") == []
     with pytest.raises(InputError, match="that you can see"):
         reader.plan(thing("Chair", grammars=[name]))
+
+
+@pytest.mark.parametrize("visibility", ["team:props", "shared"])
+def test_nobody_gets_an_accounts_grammars_while_it_is_disabled(studio, ada, bob, visibility):
+    bob.save("seats", fulfil("Chair", "Bobs"), visibility)
+    found, named = thing("Chair", restrict=ALL[1:2] + ALL[3:]), thing("Chair", grammars=["bob/seats@1"])
+
+    operating.disable(studio.database, "bob")
+    assert ada.listed(name="seats") == []
+    assert [ada.http("GET", f"/v1/grammars/bob/seats{part}").status_code for part in ("", "/versions")] == [404, 404]
+    with pytest.raises(InputError, match="no rule fulfils 'Chair'"):
+        ada.plan(found)
+    with pytest.raises(InputError, match="no grammar bob/seats"):
+        ada.plan(named)
+
+    operating.enable(studio.database, "bob")
+    assert ada.listed(name="seats") == ["bob/seats"]
+    assert names_in(ada.plan(found)) == names_in(ada.plan(named)) == {"Chair", "Bobs"}
 
 
 def test_restrict_cannot_name_somebody_elses_team(bob, eve):

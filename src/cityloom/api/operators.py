@@ -66,7 +66,7 @@ async def reset_password(
 
 @router.post("/{name}/disable")
 def disable_account(name: str, operator: Operator, database: TheDatabase) -> Me:
-    """Stop an account's tokens, end its sessions and cancel its jobs. Its results and grammars stay."""
+    """Stop an account's tokens, end its sessions and cancel its jobs. Its files stay, but nobody can use them."""
     return operating.disable(database, name)
 
 

@@ -26,10 +26,11 @@ end
 
 local function visible_grammar(account_id, name)
   local grammar = fetch_grammar(name)
-  if grammar and (grammar.owner == account_id or grammar.audience == 'shared' or shares_team(grammar, account_id)) then
+  if not grammar or grammar.owner == account_id then
     return grammar
   end
-  return nil
+  local lent = grammar.audience == 'shared' or shares_team(grammar, account_id)
+  return lent and redis.call('HEXISTS', key('account', grammar.owner), 'disabled') == 0 and grammar or nil
 end
 
 local function describe_grammar(grammar)
