@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from starlette.datastructures import MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cityloom.accounts import links
 from cityloom.api.context import Caller, CallersJob, TheDatabase, TheSettings, TheStore
@@ -36,7 +37,15 @@ class LinksFromAnyOrigin:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._open if scope.get("path", "").startswith(_LINKS) else self._app)(scope, receive, send)
+        async def send_embeddable(message: Message) -> None:
+            if message["type"] == "http.response.start":  # An <img> of the preview uses no CORS.
+                MutableHeaders(scope=message)["Cross-Origin-Resource-Policy"] = "cross-origin"
+            await send(message)
+
+        if scope.get("path", "").startswith(_LINKS):
+            await self._open(scope, receive, send_embeddable)
+        else:
+            await self._app(scope, receive, send)
 
 
 @router.post("/v1/jobs/{id}/links", status_code=201, summary="Make a link to a result")

@@ -16,6 +16,7 @@ _NO_BUNDLE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
+<link rel="icon" href="data:,">
 <title>cityloom: the pages are not built</title>
 <h1>This cityloom was installed without its web pages</h1>
 <p>They are built during the install, by npm, which was not found then. The commands and the API work without them.</p>
