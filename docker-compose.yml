@@ -109,6 +109,7 @@ services:
       <<: [*redis, *store]
       # Downloads are signed for the address that clients use, which is not the workers'.
       CITYLOOM_PRESIGN_ENDPOINT: ${CITYLOOM_PRESIGN_ENDPOINT-http://127.0.0.1:${S3_PORT:-8333}}
+      CITYLOOM_FLOWER_URL: ${CITYLOOM_FLOWER_URL-http://127.0.0.1:${FLOWER_PORT:-5555}}
       CITYLOOM_METRICS_TOKEN:
       CITYLOOM_REGISTRATION:
       CITYLOOM_NEW_CAPACITY:

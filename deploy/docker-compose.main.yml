@@ -55,6 +55,8 @@ services:
       CITYLOOM_COLLECT_SECONDS:
       # The port is not published, and the proxy replaces whatever X-Forwarded-For a client sends.
       CITYLOOM_TRUSTED_PROXIES: "*"
+      # The operator's end of an SSH tunnel.
+      CITYLOOM_FLOWER_URL: ${CITYLOOM_FLOWER_URL-http://127.0.0.1:5555}
       CITYLOOM_METRICS_TOKEN:
       CITYLOOM_REGISTRATION:
       CITYLOOM_NEW_CAPACITY:

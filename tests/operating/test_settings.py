@@ -39,6 +39,15 @@ def test_a_bad_setting_is_named_and_its_password_is_not(monkeypatch, name, value
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("name", ["CITYLOOM_FLOWER_URL", "CITYLOOM_PRESIGN_ENDPOINT"])
+@pytest.mark.parametrize("value", ["javascript:alert(1)", "s3.example.com", "https://a.example; script-src *"])
+def test_an_address_that_goes_into_a_page_must_be_a_web_address(monkeypatch, name, value):
+    for variable, text in (GOOD | {"CITYLOOM_STORE": "store", name: value}).items():
+        monkeypatch.setenv(variable, text)
+    with pytest.raises(InputError, match=f"{name}: must look like https://HOST"):
+        settings.ApiSettings.load()
+
+
 def test_a_health_file_cannot_be_another_file_or_out_of_reach(tmp_path):
     (tmp_path / "notes").write_text("mine")
     with pytest.raises(InputError, match="not an empty file"):

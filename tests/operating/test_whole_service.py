@@ -48,6 +48,9 @@ def test_from_the_first_login_to_a_download_that_flower_saw_and_a_restart_keeps(
 
         kept = json.loads((up.data / "up.json").read_text())
         check_flower(up, kept["flower_password"], job)
+        told = httpx.get(f"{up.url}/v1/admin/flower", headers={"Authorization": f"Bearer {token}"})
+        assert told.json() == {"url": up.flower_url}
+        assert f"Console {up.url}" in up.printed()
         check_metrics(up, token, stranger, job)
 
         second = up.cityloom("up", "--data", up.data, "--port", free_port(3))

@@ -126,7 +126,8 @@ class _Start:
         health = {name: self._data.path / "logs" / f"{name}.alive" for name in ("scheduler", "worker")}
         for file in health.values():
             file.unlink(missing_ok=True)
-        self._start_part("api", "--port", str(self._ports["api"]))
+        flower = os.environ.get("CITYLOOM_FLOWER_URL") or self._url("flower")
+        self._start_part("api", "--port", str(self._ports["api"]), CITYLOOM_FLOWER_URL=flower)
         self._start_part("flower", "--port", str(self._ports["flower"]))
         self._start_part("scheduler", CITYLOOM_HEALTH_FILE=str(health["scheduler"]))
         self._start_part("worker", "--concurrency", str(workers), CITYLOOM_HEALTH_FILE=str(health["worker"]))
@@ -153,7 +154,7 @@ class _Start:
         self._children.watch(settled)
 
     def _introduce(self, password: str | None) -> None:
-        print(f"API     {self._url('api')}   (its manual is at /docs)")
+        print(f"Console {self._url('api')}   (the API too; its manual is at /docs)")
         print(f"Flower  {self._url('flower')}   (its login is in {self._data.path / 'env'})")
         print(f"Data    {self._data.path}")
         if password:
