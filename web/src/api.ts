@@ -26,10 +26,16 @@ export interface Options {
   /** With the same key, a request that is sent again has no second effect. */
   key?: string;
   signal?: AbortSignal;
+  /** Take a 401 as the answer, and do not ask for a login. */
+  anonymous?: boolean;
 }
 
-/** Fires "unauthorized" when the service does not know the caller. */
-export const apiEvents = new EventTarget();
+let askForLogin: (() => Promise<void>) | null = null;
+
+/** From now on, a request that needs a login waits for `ask`, and is then sent again. */
+export function onLoginNeeded(ask: () => Promise<void>): void {
+  askForLogin = ask;
+}
 
 /** A template for addresses that escapes each value: path`/v1/jobs/${id}`. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
@@ -70,7 +76,10 @@ export async function send(method: string, address: string, options: Options = {
     throw new ApiError(0, "the service cannot be reached; check your connection and try again");
   }
   if (response.ok) return response;
-  if (response.status === 401) apiEvents.dispatchEvent(new Event("unauthorized"));
+  if (response.status === 401 && askForLogin && !options.anonymous) {
+    await askForLogin();
+    return send(method, address, options);
+  }
   // A proxy in front of the service answers with pages of its own.
   if (response.headers.get("Content-Type") !== "application/problem+json") {
     throw new ApiError(response.status, `the service answered with status ${response.status}; try again soon`);
@@ -79,10 +88,17 @@ export async function send(method: string, address: string, options: Options = {
   throw new ApiError(response.status, problem.detail, problem.diagnostics);
 }
 
+/** A seed may have 64 bits, which a number would round. It then stays text, which the service reads as well. */
+function parse(text: string) {
+  const exact = (key: string, value: unknown, context?: { source?: string }) =>
+    key === "seed" && Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+  return JSON.parse(text, text.includes('"seed"') ? exact : undefined);
+}
+
 function json(method: string) {
   return async <Answer = void>(address: string, options?: Options): Promise<Answer> => {
     const response = await send(method, address, options);
-    return response.status === 204 ? (undefined as Answer) : response.json();
+    return response.status === 204 ? (undefined as Answer) : parse(await response.text());
   };
 }
 

@@ -1,10 +1,44 @@
 import "./styles/index.css";
-import { h } from "./dom";
-import { runRouter } from "./router";
+import "./shell/shell.css";
+import { onLoginNeeded } from "./api";
+import { fill, h } from "./dom";
+import { type Route, runRouter } from "./router";
 import { routes } from "./routes";
 import { refreshMe } from "./session";
+import { bar } from "./shell/bar";
+import { askForLogin } from "./shell/login";
+import { applyTheme } from "./shell/theme";
+import { pageHead } from "./ui/layout";
+import { emptyState, errorState, loading } from "./ui/states";
 
-const main = h("main");
+const missing: Route = {
+  pattern: "",
+  title: "Not found",
+  view: () => [
+    pageHead("Not found"),
+    emptyState(
+      "There is no page at this address",
+      "Check the link, or go on from your jobs.",
+      h("a", { class: "button", href: "#/jobs" }, "Jobs"),
+    ),
+  ],
+};
+
+const main = h("main", { tabindex: -1 });
+
+async function start(): Promise<void> {
+  fill(main, loading());
+  try {
+    await refreshMe();
+  } catch (error) {
+    fill(main, errorState(error, start));
+    return;
+  }
+  main.before(bar(main));
+  runRouter(main, routes, missing);
+}
+
+applyTheme();
+onLoginNeeded(askForLogin);
 document.body.append(main);
-await refreshMe();
-runRouter(main, routes, { pattern: "", title: "Not found", view: () => "Not found" }, new AbortController().signal);
+void start();

@@ -4,6 +4,8 @@ import { type Options, withQuery } from "./api";
 import { type Child, fill, h } from "./dom";
 import { errorState, loading } from "./ui/states";
 
+const HOME = "/jobs";
+
 export interface Visit {
   /** The decoded values of the route's ":name" parts. */
   params: Record<string, string>;
@@ -43,11 +45,12 @@ function match(pattern: string, address: string): Record<string, string> | null 
   return Object.fromEntries(Object.entries(found.groups ?? {}).map(([name, text]) => [name, decodeURIComponent(text)]));
 }
 
-/** Show the page of the current address in `main`, now and at each change, until `life` is aborted. */
-export function runRouter(main: HTMLElement, routes: Route[], missing: Route, life: AbortSignal): void {
+/** Show the page of the current address in `main`, now and at each change. */
+export function runRouter(main: HTMLElement, routes: Route[], missing: Route): void {
   let current = new AbortController();
 
   async function show(): Promise<void> {
+    if (/^(#\/?)?$/.test(location.hash)) remember(HOME);
     current.abort();
     current = new AbortController();
     const { signal } = current;
@@ -59,7 +62,7 @@ export function runRouter(main: HTMLElement, routes: Route[], missing: Route, li
     let route = missing;
     let content: Child;
     try {
-      route = routes.find(({ pattern }) => match(pattern, address || "/")) ?? missing;
+      route = routes.find(({ pattern }) => match(pattern, address)) ?? missing;
       setTitle(route.title);
       const params = match(route.pattern, address) ?? {};
       content = await route.view({ params, query: new URLSearchParams(search.join("?")), signal, setTitle });
@@ -76,7 +79,6 @@ export function runRouter(main: HTMLElement, routes: Route[], missing: Route, li
     heading?.focus({ preventScroll: true });
   }
 
-  addEventListener("hashchange", show, { signal: life });
-  life.addEventListener("abort", () => current.abort());
+  addEventListener("hashchange", show);
   void show();
 }

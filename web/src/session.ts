@@ -14,9 +14,17 @@ export function me(): Me {
   return account;
 }
 
+/** The name of the account that this tab last showed, if any. */
+export function knownName(): string | undefined {
+  return account?.username;
+}
+
 /** Read the account again. Call it after spending energy, so that the gauge shows it at once. */
 export async function refreshMe(): Promise<Me> {
-  account = await api.get<Me>("/v1/me");
+  const found = await api.get<Me>("/v1/me");
+  // Another tab has logged in as someone else.
+  if (account && found.username !== account.username) location.reload();
+  account = found;
   sessionEvents.dispatchEvent(new Event("change"));
   return account;
 }

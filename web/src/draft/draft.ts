@@ -1,0 +1,151 @@
+/** The spec that is being written. It lasts as long as the tab, and keeps the keys that the form has no field for. */
+
+import { ApiError, api, newKey } from "../api";
+import { me } from "../session";
+import type { Diagnostic } from "../wire";
+
+export const KINDS = { grid: "Grid", object: "Object", footprints: "Footprints" };
+export type Kind = keyof typeof KINDS;
+
+export interface Spec {
+  grammars?: (string | { name: string; source: string })[];
+  files?: Record<string, string>;
+  restrict?: string[];
+  params?: Record<string, unknown>;
+  attach?: object[];
+  footprints?: { path?: string };
+  [key: string]: unknown;
+}
+
+export interface Draft {
+  format: 1;
+  owner: string;
+  kind: Kind;
+  /** With a table for each kind, so that trying another kind loses nothing. */
+  spec: Spec;
+  /** Rows hold what was typed, which may not be valid yet. */
+  params: { name: string; text: string }[];
+  attach: { entry: object; data: string }[];
+  /** The job that it started from, or last became. */
+  job?: string;
+  /** The request that was last sent with no answer, and its idempotency key. */
+  sent?: { request: string; key: string };
+}
+
+const KEY = "cityloom.draft";
+const STARTS = {
+  grid: { width: 4, length: 3 },
+  object: { goal: "Chair", size: [0.5, 0.9, 0.5] },
+  footprints: {},
+};
+
+let current: Draft | null = null;
+let replaced: Draft | null = null;
+
+export function draftOf(given: Spec = { output: { profile: "web" } }, job?: string): Draft {
+  const { params = {}, attach = [], ...rest } = given;
+  return {
+    format: 1,
+    owner: me().username,
+    kind: (Object.keys(KINDS) as Kind[]).find((kind) => given[kind]) ?? "grid",
+    spec: { ...structuredClone(STARTS), ...rest },
+    params: Object.entries(params).map(([name, value]) => ({ name, text: paramText(value) })),
+    attach: attach.map(attachmentRow),
+    job,
+  };
+}
+
+export function attachmentRow({ data, ...entry }: { data?: unknown }): Draft["attach"][number] {
+  return { entry, data: data === undefined ? "" : JSON.stringify(data) };
+}
+
+function stored(): Draft | null {
+  const found: Draft | null = JSON.parse(sessionStorage.getItem(KEY) ?? "null");
+  return found?.format === 1 && found.owner === me().username ? found : null;
+}
+
+export function draft(): Draft {
+  current ??= stored() ?? draftOf();
+  return current;
+}
+
+export function saveDraft(): void {
+  try {
+    sessionStorage.setItem(KEY, JSON.stringify(current));
+  } catch {
+    // Too large to store. It still lasts until a reload, which must not bring back an older one.
+    sessionStorage.removeItem(KEY);
+  }
+}
+
+/** The draft that this replaces can be had back from `replacedDraft`, if it was more than a blank one. */
+export function replaceDraft(next: Draft): void {
+  const same = (other: Draft) => JSON.stringify(other) === JSON.stringify(draft());
+  replaced = same(draftOf()) || same(next) ? null : draft();
+  current = next;
+  saveDraft();
+}
+
+export function replacedDraft(): Draft | null {
+  return replaced;
+}
+
+export async function startFromJob(job: string, signal?: AbortSignal): Promise<void> {
+  replaceDraft(draftOf(await api.get<Spec>(`/v1/jobs/${encodeURIComponent(job)}/spec`, { signal }), job));
+}
+
+/** Send a request made from the draft. Until one is answered, the same request has the same key, even after a reload. */
+export async function sendOnce<Answer>(address: string, body: unknown): Promise<Answer> {
+  const request = JSON.stringify([address, body]);
+  const sender = draft();
+  if (sender.sent?.request !== request) sender.sent = { request, key: newKey() };
+  saveDraft();
+  const answer = await api.post<Answer>(address, { body, key: sender.sent.key });
+  sender.sent = undefined;
+  saveDraft();
+  return answer;
+}
+
+/** A number, true, false or a quoted string as JSON reads it, and anything else as a word. */
+function paramValue(text: string): unknown {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" ? text : value;
+  } catch {
+    return /^\s*[-+]?(\d+\.|\.\d+)\s*$/.test(text) ? Number(text) : text;
+  }
+}
+
+export function paramText(value: unknown): string {
+  return paramValue(String(value)) === value ? String(value) : JSON.stringify(value);
+}
+
+/** The spec to send. The service judges it, but for what JSON cannot carry, which is thrown in the same form. */
+export function specOf({ kind, spec, params, attach }: Draft): Spec {
+  const faults: Diagnostic[] = [];
+  const refuse = (key: string, message: string) =>
+    faults.push({ severity: "error", key, message, file: "", line: 0, column: 0, source: "", hint: "", count: 1 });
+  const { grid, object, footprints, ...rest } = structuredClone(spec);
+  const made: Spec = { [kind]: { grid, object, footprints }[kind], ...rest };
+
+  if (kind === "footprints" && !footprints?.path) refuse("footprints.path", "choose a file");
+  if (kind !== "footprints" && footprints?.path) delete made.files?.[footprints.path];
+  const named = params.filter(({ name }) => name !== "");
+  for (const [index, { name }] of named.entries()) {
+    if (named.findIndex((row) => row.name === name) < index) refuse(`params.${name}`, "this param is given twice");
+  }
+  made.params = Object.fromEntries(named.map(({ name, text }) => [name, paramValue(text)]));
+  made.attach = attach.map(({ entry, data }, index) => {
+    try {
+      return data.trim() ? { ...entry, data: JSON.parse(data) } : entry;
+    } catch {
+      refuse(`attach.${index}.data`, 'must be JSON, such as {"prefab": "Lamp"}');
+      return entry;
+    }
+  });
+  if (faults.length) throw new ApiError(422, "the spec is not complete", faults);
+  for (const key of ["grammars", "files", "params", "attach", "interiors", "output"]) {
+    if (!Object.keys(made[key] ?? {}).length) delete made[key];
+  }
+  return made;
+}
