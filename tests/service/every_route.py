@@ -139,6 +139,7 @@ class Belongings:
             "GET /v1/jobs/{id}/files/{path}": owner,
             "HEAD /v1/jobs/{id}/files/{path}": owner,
             "GET /v1/jobs/{id}/nodes": owner,
+            "GET /v1/jobs/{id}/archive": owner,
             "GET /v1/jobs/{id}/export": owner,
             "GET /v1/jobs/{id}/links": owner,
             "POST /v1/jobs/{id}/links": Case(Access.OWNER, {"name": "another"}),
