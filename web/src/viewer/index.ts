@@ -1,4 +1,7 @@
+import { h } from "../dom";
 import type { Attachment } from "../tree";
+import { emptyState } from "../ui/states";
+import { Viewer } from "./viewer";
 
 export interface ViewerOptions {
   /** The address of the folder that holds `tileset.json`, ending in a slash. */
@@ -13,6 +16,12 @@ export interface ViewerOptions {
 }
 
 /** Fills `host`, which must have a height of its own. */
-export function mountViewer(host: HTMLElement, _options: ViewerOptions): { dispose(): void } {
+export function mountViewer(host: HTMLElement, options: ViewerOptions): { dispose(): void } {
+  const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": "3D view" });
+  const context = canvas.getContext("webgl2", { alpha: false, antialias: true, powerPreference: "high-performance" });
+  if (context) return new Viewer(host, context, options);
+  const advice =
+    "The viewer needs WebGL 2. Turn on graphics acceleration in the browser's settings, or try another browser.";
+  host.replaceChildren(emptyState("This browser cannot draw in 3D", advice));
   return { dispose: () => host.replaceChildren() };
 }

@@ -1,0 +1,150 @@
+// The viewer's elements: a toolbar, a line of status, and the places for the picture and the tree.
+
+import { type Child, fill, h } from "../dom";
+import type { Action } from "./walk";
+import "./viewer.css";
+
+export interface Commands {
+  orbit(): void;
+  walk(): void;
+  showAll(): void;
+  cut(level: number | null): void;
+  retry(): void;
+  hold(action: Action, isHeld: boolean): void;
+}
+
+export interface Status {
+  isWalking: boolean;
+  text: string;
+  canRetry: boolean;
+}
+
+const HELP = {
+  orbit: [
+    ["Turn", "Drag, or Shift and arrows"],
+    ["Move", "Right-drag, two fingers, or arrows"],
+    ["Zoom", "Scroll, pinch, or + and −"],
+    ["Centre on", "Double-click"],
+    ["Choose", "Click, or Enter for the middle"],
+  ],
+  walk: [
+    ["Walk", "W A S D, or ↑ ↓; Shift runs"],
+    ["Look", "Drag, or ← → and Page Up, Page Down"],
+    ["Hold the mouse", "Double-click; Esc lets go"],
+    ["Choose", "Click, or Enter for the middle"],
+  ],
+};
+
+export class Chrome {
+  readonly root: HTMLElement;
+  readonly canvas: HTMLCanvasElement;
+  readonly panel = h("aside", { class: "viewer-panel", "aria-label": "Parse tree" });
+  readonly #cover = h("div", { class: "viewer-cover" });
+  readonly #tools: HTMLElement;
+  readonly #orbit: HTMLElement;
+  readonly #walk: HTMLElement;
+  readonly #treeButton: HTMLElement;
+  readonly #floors: HTMLSelectElement;
+  readonly #retry: HTMLElement;
+  readonly #text = h("span", { role: "status" });
+  readonly #help = h("dl", { class: "viewer-help", hidden: true });
+
+  constructor(canvas: HTMLCanvasElement, commands: Commands, isPanelOpen: boolean) {
+    this.canvas = canvas;
+    const button = (text: string, onclick: () => void) => h("button", { type: "button", onclick }, text);
+    // The keys go on steering after a click in the toolbar.
+    const steering = (command: () => void) => () => {
+      command();
+      this.canvas.focus();
+    };
+    this.#orbit = button("Orbit", steering(commands.orbit));
+    this.#walk = button("Walk", steering(commands.walk));
+    this.#treeButton = button("Tree", () => this.showPanel(Boolean(this.panel.hidden)));
+    this.#retry = button("Try again", commands.retry);
+    const onchange = () => commands.cut(this.#floors.value ? Number(this.#floors.value) : null);
+    this.#floors = h("select", { "aria-label": "Cut away", onchange });
+    const help = button("Help", () =>
+      help.setAttribute("aria-expanded", String(!this.#help.toggleAttribute("hidden"))),
+    );
+    help.ariaExpanded = "false";
+    const group = (...children: Child[]) => h("div", { class: "viewer-group" }, children);
+    this.#tools = h(
+      "div",
+      { class: "viewer-tools", role: "group", "aria-label": "Viewer" },
+      group(this.#orbit, this.#walk),
+      group(button("Show all", steering(commands.showAll)), this.#floors),
+      group(help, this.#treeButton),
+    );
+    const status = h("div", { class: "viewer-status" }, this.#text, this.#retry);
+    const pad = h(
+      "div",
+      { class: "viewer-pad" },
+      padButton("▲", "forward", commands),
+      padButton("▼", "back", commands),
+    );
+    const picture = h(
+      "div",
+      { class: "viewer-picture" },
+      this.#tools,
+      this.canvas,
+      this.#help,
+      status,
+      pad,
+      this.#cover,
+    );
+    this.root = h("div", { class: "viewer", "aria-busy": "true" }, picture, this.panel);
+    this.showPanel(isPanelOpen);
+    this.show({ isWalking: false, text: "", canRetry: false });
+  }
+
+  /** Puts something in the picture's place, or with null shows the picture. */
+  cover(content: HTMLElement | null): void {
+    fill(this.#cover, content);
+    this.#cover.hidden = !content;
+    this.#tools.inert = this.canvas.inert = Boolean(content);
+  }
+
+  showPanel(isOpen: boolean): void {
+    this.panel.hidden = !isOpen;
+    this.#treeButton.ariaPressed = String(isOpen);
+  }
+
+  showFloors(count: number, isOneBuilding: boolean, chosen: number | null): void {
+    const option = (level: number) =>
+      h(
+        "option",
+        { value: level, selected: level === chosen },
+        `Cut above ${level ? `floor ${level}` : "ground floor"}`,
+      );
+    const levels = Array.from({ length: count }, (_, level) => option(level));
+    const label = isOneBuilding ? "The chosen building" : "Everything";
+    fill(this.#floors, h("option", { value: "" }, "No cut"), h("optgroup", { label }, levels));
+    this.#floors.hidden = count === 0;
+  }
+
+  /** This is called at every frame, so it touches only what differs. */
+  show({ isWalking, text, canRetry }: Status): void {
+    if (this.#text.textContent !== text) this.#text.textContent = text;
+    this.#retry.hidden = !canRetry;
+    const mode = isWalking ? "walk" : "orbit";
+    if (this.root.dataset.mode === mode) return;
+    this.root.dataset.mode = mode;
+    this.#orbit.ariaPressed = String(!isWalking);
+    this.#walk.ariaPressed = String(isWalking);
+    fill(
+      this.#help,
+      HELP[mode].map(([action, how]) => [h("dt", {}, action), h("dd", {}, how)]),
+    );
+  }
+}
+
+/** For walking on a touch screen. */
+function padButton(sign: string, action: Action, { hold }: Commands): HTMLElement {
+  const [press, release] = [() => hold(action, true), () => hold(action, false)];
+  const events = { onpointerdown: press, onpointerup: release, onpointerleave: release };
+  return h(
+    "button",
+    { type: "button", "aria-label": `Walk ${action}`, oncontextmenu: (event) => event.preventDefault(), ...events },
+    sign,
+  );
+}

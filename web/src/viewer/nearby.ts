@@ -1,0 +1,50 @@
+// What the viewer asks of the parse tree.
+
+import { Box3, type Vector3 } from "three";
+import { api, type Options, type Page } from "../api";
+import type { TreeNode } from "../tree";
+import { pointOf } from "./scopes";
+
+/** The names that the web profile's picking takes for a building. */
+export const BUILDINGS = ["Building", "House", "Footprint"];
+const MOST_NODES = 3000;
+
+export class Nearby {
+  constructor(
+    private readonly url: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The nodes with one of these names whose centres are in a box's column. */
+  within({ min, max }: Box3, name: string[], where?: string): Promise<TreeNode[]> {
+    return this.#find({ name, where, area: [min.x, min.z, max.x, max.z].join(",") });
+  }
+
+  async nearest(point: Vector3, reach: number, name: string, where?: string): Promise<TreeNode | undefined> {
+    const nodes = await this.within(new Box3().expandByPoint(point).expandByScalar(reach), [name], where);
+    const distance = (node: TreeNode) => pointOf(node, 0.5, 0, 0.5).distanceTo(point);
+    return nodes.sort((one, other) => distance(one) - distance(other))[0];
+  }
+
+  /** The innermost building at or above a node, or the only one just below it. */
+  async buildingOf(node: TreeNode): Promise<TreeNode | null> {
+    let found: TreeNode | undefined = node;
+    if (!node.ontology.some((name) => BUILDINGS.includes(name))) return null;
+    while (found && !BUILDINGS.includes(found.name)) [found] = await this.#find({ node: found.parent });
+    if (!found) return null;
+    const inner = await this.#find({ parent: found.id, name: BUILDINGS });
+    return (inner.length === 1 && inner[0]) || found;
+  }
+
+  async #find(query: Options["query"]): Promise<TreeNode[]> {
+    const nodes: TreeNode[] = [];
+    let cursor: string | null = null;
+    do {
+      const options: Options = { query: { ...query, limit: 1000, cursor }, signal: this.signal };
+      const page = await api.get<Page<TreeNode>>(this.url, options);
+      nodes.push(...page.items);
+      cursor = page.next;
+    } while (cursor && nodes.length < MOST_NODES);
+    return nodes;
+  }
+}

@@ -1,0 +1,177 @@
+// A result on a canvas: the camera's two ways to move, and a frame whenever something has changed.
+
+import { Box3, type Plane, Raycaster, Sphere, Vector2, Vector3 } from "three";
+import type { TreeNode } from "../tree";
+import type { View } from "./address";
+import { firstHit, type Hit, prepareModel, showBacks } from "./models";
+import { OBLIQUE, Orbit, viewOf } from "./orbit";
+import { boundsOf, Outline } from "./scopes";
+import { Stage } from "./stage";
+import { Stream } from "./stream";
+import { Walk } from "./walk";
+
+/** Full detail is loaded this far around a walker, behind it too. */
+const AROUND_WALKER = 12;
+const BATCH_MILLISECONDS = 700;
+
+export interface WorldListeners {
+  onOpen(): void;
+  onFailure(error: Error): void;
+  /** The state may have changed. */
+  onState(): void;
+}
+
+export class World {
+  readonly stream: Stream;
+  readonly #stage: Stage;
+  readonly #canvas: HTMLCanvasElement;
+  readonly #listeners: WorldListeners;
+  readonly #outline = new Outline();
+  readonly #resizing = new ResizeObserver(() => this.redraw());
+  readonly #size = new Vector2();
+  readonly #cutPlanes: Plane[] = [];
+  #cutBuilding: Box3 | null = null;
+  #controls: Orbit | Walk | null = null;
+  #frame = 0;
+  /** When the last picture was finished, which only the next frame can tell. */
+  #drawnAt = 0;
+  #isStale = false;
+  #hasOtherModels = false;
+  #isDisposed = false;
+
+  constructor(context: WebGL2RenderingContext, tileset: string, budget: number, listeners: WorldListeners) {
+    this.#canvas = context.canvas as HTMLCanvasElement;
+    this.#listeners = listeners;
+    this.#stage = new Stage(context);
+    this.stream = new Stream(tileset, this.#stage.camera, budget, {
+      onOpen: () => this.#isDisposed || listeners.onOpen(),
+      onFailure: listeners.onFailure,
+      onModel: (model) => prepareModel(model, this.#cutPlanes),
+      onChange: () => {
+        this.#hasOtherModels = true;
+      },
+      onNeedsUpdate: () => this.#wake(),
+    });
+    this.#stage.scene.add(this.stream.group, this.#outline.object);
+    this.#resizing.observe(this.#canvas);
+  }
+
+  /** Null until `orbit` or `walk` has been called. */
+  get view(): View | null {
+    return this.#controls?.view ?? null;
+  }
+
+  get walker(): Walk | null {
+    return this.#controls instanceof Walk ? this.#controls : null;
+  }
+
+  /** Whether another frame is on its way. */
+  get isBusy(): boolean {
+    return this.#frame !== 0;
+  }
+
+  orbit(view: View): void {
+    const size = this.stream.bounds.getBoundingSphere(new Sphere()).radius;
+    this.#controls?.dispose();
+    this.#controls = new Orbit(this.#stage.camera, this.#canvas, size, view, () => this.redraw());
+    this.redraw();
+  }
+
+  walk(view: View): void {
+    this.#controls?.dispose();
+    this.#controls = new Walk(this.#stage.camera, this.#canvas, this.stream, view, () => this.redraw());
+    this.redraw();
+  }
+
+  /** Orbits a box, with all of it in sight. */
+  frame(box: Box3, from = OBLIQUE): void {
+    this.orbit(viewOf(box.getBoundingSphere(new Sphere()), from, this.#size.x / this.#size.y));
+  }
+
+  outline(node: TreeNode | null): void {
+    this.#outline.show(node);
+    this.redraw();
+  }
+
+  /** Hides what is behind all of these planes. A building that is cut is shown in full, interior and all. */
+  cut(planes: Plane[], building: TreeNode | null): void {
+    this.#cutPlanes.splice(0, Infinity, ...planes);
+    this.#cutBuilding = building && planes.length ? boundsOf(building) : null;
+    this.recast();
+  }
+
+  /** What is drawn at a pixel of the canvas. */
+  pick(x: number, y: number): Hit | null {
+    const ray = new Raycaster();
+    ray.setFromCamera(new Vector2((2 * x) / this.#size.x - 1, 1 - (2 * y) / this.#size.y), this.#stage.camera);
+    return firstHit(ray, this.stream.group, this.#cutPlanes);
+  }
+
+  /** The top of what is drawn at a place. */
+  heightAt({ x, z }: Vector3): number {
+    const ray = new Raycaster(new Vector3(x, this.stream.bounds.max.y + 1, z), new Vector3(0, -1, 0));
+    return firstHit(ray, this.stream.group, [])?.point.y ?? -Infinity;
+  }
+
+  /** Draws again, shadows too. */
+  recast(): void {
+    this.#hasOtherModels = true;
+    this.redraw();
+  }
+
+  redraw(): void {
+    this.#isStale = true;
+    this.#wake();
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    cancelAnimationFrame(this.#frame);
+    this.#resizing.disconnect();
+    this.#controls?.dispose();
+    this.stream.dispose();
+    this.#outline.dispose();
+    this.#stage.dispose();
+  }
+
+  #wake(): void {
+    if (this.#frame || this.#isDisposed) return;
+    this.#frame = requestAnimationFrame(() => this.#tick());
+    this.#listeners.onState();
+  }
+
+  #tick(): void {
+    const { stream, walker } = this;
+    const size = new Vector2(this.#canvas.clientWidth, this.#canvas.clientHeight);
+    // A hidden canvas waits to be resized.
+    const isShown = size.x > 0 && size.y > 0;
+    if (isShown) this.#update(size);
+    this.#frame = 0;
+    const isWalking = walker && (walker.isMoving || (walker.isWaiting && !stream.failures));
+    if (isShown && (stream.isBusy || isWalking)) this.#wake();
+    else this.#listeners.onState();
+  }
+
+  #update(size: Vector2): void {
+    const { stream, walker } = this;
+    const stage = this.#stage;
+    this.#drawnAt = Math.min(this.#drawnAt, performance.now());
+    if (!size.equals(this.#size)) stage.resize(...this.#size.copy(size).toArray());
+    if (walker?.advance()) this.#isStale = true;
+    const { view } = this;
+    if (view) stage.follow(view, walker !== null, stream.bounds);
+    const around = walker && new Box3().expandByPoint(walker.view.eye).expandByScalar(AROUND_WALKER);
+    stream.wanted = [around, this.#cutBuilding].filter((box) => box !== null);
+    stream.update(size.x, size.y);
+    // A frame is dear, so tiles that arrive in a still view are shown a batch at a time.
+    const isDue = !stream.isBusy || performance.now() - this.#drawnAt > BATCH_MILLISECONDS;
+    if (!view || !(this.#isStale || (this.#hasOtherModels && isDue))) return;
+    if (this.#hasOtherModels) {
+      showBacks(stream.group, this.#cutPlanes.length > 0);
+      stage.recastShadows();
+    }
+    stage.draw();
+    this.#drawnAt = Infinity;
+    this.#isStale = this.#hasOtherModels = false;
+  }
+}
