@@ -7,7 +7,8 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,
+    license: { fileName: "assets/licenses.txt" },
     chunkSizeWarningLimit: 1_500,
-    rolldownOptions: { input: ["index.html"] },
+    rolldownOptions: { input: ["index.html", "view.html", "view.html", "docs.html"] },
   },
 });
