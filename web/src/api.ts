@@ -18,6 +18,12 @@ export class ApiError extends Error {
   }
 }
 
+/** A fault that the console finds itself, in the form of the service's own. */
+export function fieldError(key: string, message: string): ApiError {
+  const nowhere = { file: "", line: 0, column: 0, source: "" };
+  return new ApiError(422, message, [{ severity: "error", key, message, hint: "", count: 1, ...nowhere }]);
+}
+
 export interface Options {
   /** Empty values are left out, and a list repeats its key. */
   query?: Record<string, string | number | boolean | string[] | null | undefined>;

@@ -1,8 +1,7 @@
 /** The spec that is being written. It lasts as long as the tab, and keeps the keys that the form has no field for. */
 
-import { ApiError, api, newKey } from "../api";
+import { api, fieldError, newKey, path } from "../api";
 import { me } from "../session";
-import type { Diagnostic } from "../wire";
 
 export const KINDS = { grid: "Grid", object: "Object", footprints: "Footprints" };
 export type Kind = keyof typeof KINDS;
@@ -91,7 +90,7 @@ export function replacedDraft(): Draft | null {
 }
 
 export async function startFromJob(job: string, signal?: AbortSignal): Promise<void> {
-  replaceDraft(draftOf(await api.get<Spec>(`/v1/jobs/${encodeURIComponent(job)}/spec`, { signal }), job));
+  replaceDraft(draftOf(await api.get<Spec>(path`/v1/jobs/${job}/spec`, { signal }), job));
 }
 
 /** Send a request made from the draft. Until one is answered, the same request has the same key, even after a reload. */
@@ -122,28 +121,24 @@ export function paramText(value: unknown): string {
 
 /** The spec to send. The service judges it, but for what JSON cannot carry, which is thrown in the same form. */
 export function specOf({ kind, spec, params, attach }: Draft): Spec {
-  const faults: Diagnostic[] = [];
-  const refuse = (key: string, message: string) =>
-    faults.push({ severity: "error", key, message, file: "", line: 0, column: 0, source: "", hint: "", count: 1 });
   const { grid, object, footprints, ...rest } = structuredClone(spec);
   const made: Spec = { [kind]: { grid, object, footprints }[kind], ...rest };
 
-  if (kind === "footprints" && !footprints?.path) refuse("footprints.path", "choose a file");
+  if (kind === "footprints" && !footprints?.path) throw fieldError("footprints.path", "choose a file");
   if (kind !== "footprints" && footprints?.path) delete made.files?.[footprints.path];
   const named = params.filter(({ name }) => name !== "");
   for (const [index, { name }] of named.entries()) {
-    if (named.findIndex((row) => row.name === name) < index) refuse(`params.${name}`, "this param is given twice");
+    if (named.findIndex((row) => row.name === name) < index)
+      throw fieldError(`params.${name}`, "this param is given twice");
   }
   made.params = Object.fromEntries(named.map(({ name, text }) => [name, paramValue(text)]));
   made.attach = attach.map(({ entry, data }, index) => {
     try {
       return data.trim() ? { ...entry, data: JSON.parse(data) } : entry;
     } catch {
-      refuse(`attach.${index}.data`, 'must be JSON, such as {"prefab": "Lamp"}');
-      return entry;
+      throw fieldError(`attach.${index}.data`, 'must be JSON, such as {"prefab": "Lamp"}');
     }
   });
-  if (faults.length) throw new ApiError(422, "the spec is not complete", faults);
   for (const key of ["grammars", "files", "params", "attach", "interiors", "output"]) {
     if (!Object.keys(made[key] ?? {}).length) delete made[key];
   }

@@ -1,5 +1,6 @@
 import { type Child, h } from "../dom";
+import icon from "../icon.svg";
 
 export function brand(): Child {
-  return [h("img", { src: "icon.svg", alt: "", width: 26, height: 26 }), "cityloom"];
+  return [h("img", { src: icon, alt: "", width: 26, height: 26 }), "cityloom"];
 }

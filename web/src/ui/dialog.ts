@@ -29,7 +29,7 @@ export interface Question {
 }
 
 /** Ask before doing something. */
-export function ask({ title, body, button, danger, run }: Question): void {
+export function ask({ title, body, button, danger, run }: Question): HTMLDialogElement {
   const submit = async () => {
     await run();
     element.close();
@@ -43,6 +43,7 @@ export function ask({ title, body, button, danger, run }: Question): void {
       h("button", { type: "button", autofocus: danger, onclick: () => element.close() }, "Close"),
     ),
   );
+  return element;
 }
 
 const toasts = h("div", { class: "toasts", "aria-live": "polite" });

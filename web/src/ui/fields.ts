@@ -9,12 +9,23 @@ import { explain, notice } from "./states";
 /** The control's `name` is the key by which diagnostics find it. */
 export function field(label: string, control: HTMLElement, help?: Child): HTMLElement {
   control.id ||= newId();
-  const notes = h("div", { id: newId() }, h("p", { class: "field-error" }), help && h("p", { class: "help" }, help));
-  control.setAttribute("aria-describedby", notes.id);
+  const notes = notesFor(control, help);
   const caption = h("label", { for: control.id }, label);
   return control.matches("[type=checkbox]")
     ? h("div", { class: "field check" }, control, caption, notes)
     : h("div", { class: "field" }, caption, control, notes);
+}
+
+/** Several controls that stand for one key. */
+export function group(label: string, name: string, controls: Child, help?: Child): HTMLElement {
+  const fieldset = h("fieldset", { name, tabindex: -1 }, h("legend", {}, label), controls);
+  return h("div", { class: "field" }, fieldset, notesFor(fieldset, help));
+}
+
+function notesFor(control: HTMLElement, help: Child): HTMLElement {
+  const notes = h("div", { id: newId() }, h("p", { class: "field-error" }), help && h("p", { class: "help" }, help));
+  control.setAttribute("aria-describedby", notes.id);
+  return notes;
 }
 
 export function select(attributes: Attributes, options: Record<string, string>, value = ""): HTMLSelectElement {
@@ -31,13 +42,11 @@ export function markFields(host: HTMLElement, diagnostics: Diagnostic[]): Diagno
   for (const slot of host.querySelectorAll(".field-error")) fill(slot);
   controls.sort((a, b) => b.name.length - a.name.length);
   return diagnostics.filter(({ severity, key, message, hint }) => {
-    const control = controls.find(({ name }) =>
-      `${key}.`.replaceAll("[", ".").startsWith(`${name.replaceAll("[", ".")}.`),
-    );
+    const control = controls.find(({ name }) => `${key}.`.startsWith(`${name}.`));
     if (!control || severity !== "error") return true;
     control.setAttribute("aria-invalid", "true");
     control.closest("details")?.setAttribute("open", "");
-    const slot = control.closest(".field")?.querySelector(".field-error");
+    const slot = control.closest(".field")?.querySelector(":scope > div > .field-error");
     slot?.append(h("span", {}, key !== control.name && `${key}: `, message, hint !== "" && `; ${hint}`));
     return false;
   });

@@ -71,7 +71,10 @@ export function paged<Part extends Page<unknown>>({ load, show, empty }: Paging<
 /** Redraw, and give the focus to the link or button that stands for the one that had it, or else to `host`. */
 export function keepingFocus(host: HTMLElement, redraw: () => void): void {
   const identity = (control: Element) =>
-    control.getAttribute("href") ?? control.getAttribute("aria-label") ?? control.textContent;
+    control.getAttribute("data-key") ??
+    control.getAttribute("href") ??
+    control.getAttribute("aria-label") ??
+    control.textContent;
   const focused = document.activeElement;
   const wanted = focused && focused !== host && host.contains(focused) ? identity(focused) : null;
   redraw();

@@ -1,0 +1,121 @@
+/** Controls that each show and change one key of a spec. An empty one leaves its key out, for the default. */
+
+import { type Attributes, type Child, fill, h } from "../dom";
+import { field } from "../ui/fields";
+
+type Table = Record<string, unknown>;
+
+export function read(table: object, key: string): unknown {
+  return key.split(".").reduce<unknown>((inner, part) => (inner as Table | undefined)?.[part], table);
+}
+
+export function write(table: object, key: string, value: unknown): void {
+  const parts = key.split(".");
+  const last = parts.pop() ?? key;
+  let inner = table as Table;
+  for (const part of parts) {
+    inner[part] ??= {};
+    inner = inner[part] as Table;
+  }
+  if (value === undefined) delete inner[last];
+  else inner[last] = value;
+}
+
+/** What is not a number, or would be rounded as one, goes as text: the service reads it or says what is wrong. */
+export function numberOrText(text: string): number | string {
+  return text.trim() !== "" && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
+}
+
+function input(table: object, key: string, convert: (text: string) => unknown, attributes: Attributes) {
+  const oninput = () => write(table, key, control.value.trim() ? convert(control.value.trim()) : undefined);
+  const control = h("input", {
+    name: key,
+    value: read(table, key),
+    autocomplete: "off",
+    spellcheck: "false",
+    oninput,
+    ...attributes,
+  });
+  return control;
+}
+
+export function textInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
+  return input(table, key, String, attributes);
+}
+
+export function numberInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
+  return input(table, key, numberOrText, attributes);
+}
+
+/** Numbers with commas or spaces between. */
+export function numbersInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
+  const value = (read(table, key) as unknown[] | undefined)?.join(", ");
+  return input(
+    table,
+    key,
+    (text) =>
+      text
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .map(numberOrText),
+    { value, ...attributes },
+  );
+}
+
+export function checkbox(table: object, key: string, label: string, byDefault: boolean, help?: Child): HTMLElement {
+  const oninput = () => write(table, key, box.checked === byDefault ? undefined : box.checked);
+  const box = h("input", { type: "checkbox", name: key, checked: read(table, key) ?? byDefault, oninput });
+  return field(label, box, help);
+}
+
+/** Tell the form of a change that no control has announced. */
+export function announce(element: HTMLElement): void {
+  element.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export interface Rows<Row> {
+  /** What a row is, for the buttons. */
+  noun: string;
+  rows: Row[];
+  blank(): Row;
+  show(row: Row, index: number): Child;
+}
+
+/** A list that can be added to and taken from. `more` goes beside the button that adds a row. */
+export function rowList<Row>({ noun, rows, blank, show }: Rows<Row>, more?: Child) {
+  const list = h("div", { class: "stack" });
+  const adder = h("button", { type: "button", class: "small", onclick: () => add(blank()) }, `Add ${noun}`);
+  const element = h("div", { class: "stack" }, list, h("div", { class: "row" }, adder, more));
+
+  function draw(): void {
+    const remover = (index: number) =>
+      h(
+        "button",
+        { type: "button", class: "quiet", "aria-label": `Remove ${noun} ${index + 1}`, onclick: () => remove(index) },
+        "✕",
+      );
+    fill(
+      list,
+      rows.map((row, index) =>
+        h("div", { class: "spec-row" }, h("div", { class: "fields" }, show(row, index)), remover(index)),
+      ),
+    );
+  }
+
+  function add(row: Row): void {
+    rows.push(row);
+    draw();
+    list.lastElementChild?.querySelector("input")?.focus();
+    announce(element);
+  }
+
+  function remove(index: number): void {
+    rows.splice(index, 1);
+    draw();
+    adder.focus();
+    announce(element);
+  }
+
+  draw();
+  return { element, add };
+}

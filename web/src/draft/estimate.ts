@@ -1,0 +1,89 @@
+/** The estimate of a spec that is being typed. Each takes a worker's time, so it waits for a pause, and one runs at once. */
+
+import { ApiError, api, path } from "../api";
+import { type Child, fill, h, sleep } from "../dom";
+import { me } from "../session";
+import { diagnosticsList } from "../ui/diagnostics";
+import { bytes, duration, number } from "../ui/format";
+import { facts } from "../ui/layout";
+import { explain, notice } from "../ui/states";
+import type { Estimate, PendingEstimate } from "../wire";
+import type { Spec } from "./draft";
+
+const PAUSE_MS = 700;
+
+function warning({ energy }: Estimate, spec: Spec): string | null {
+  const { available, refill_per_hour } = me().energy;
+  if (energy > Number(spec.max_energy ?? Infinity))
+    return "That is more than the spec's most energy, so the job would fail.";
+  if (energy <= available) return null;
+  const outcome = refill_per_hour
+    ? "so the job will go at the pace of your refill"
+    : "and nothing refills it, so the job would stop part-way";
+  return `You have ${number(available)} energy, ${outcome}.`;
+}
+
+function figures(found: Estimate, spec: Spec): Child {
+  const caution = warning(found, spec);
+  return [
+    h("p", { class: "figure" }, h("strong", {}, number(found.energy)), " energy"),
+    facts({
+      Shards: [number(found.shards), found.reused > 0 && `, ${number(found.reused)} reused for free`],
+      Size: `about ${bytes(found.bytes)}`,
+      Time: found.seconds === null ? "unknown" : `about ${duration(found.seconds)}`,
+    }),
+    caution && notice("warn", caution),
+    found.diagnostics.length > 0 && diagnosticsList(found.diagnostics),
+  ];
+}
+
+/** `onVerdict` gets what is wrong with the newest spec, or null. */
+export function estimator(signal: AbortSignal, onVerdict: (error: unknown) => void) {
+  const element = h("div", { class: "stack estimate", "aria-live": "polite" });
+  const wait = (text: string) => fill(element, h("p", { class: "row muted" }, h("span", { class: "spinner" }), text));
+  let wanted: Spec | null = null;
+  let queue = Promise.resolve();
+
+  async function run(spec: Spec): Promise<void> {
+    if (spec !== wanted) return;
+    try {
+      let found = await api.post<Estimate | PendingEstimate>("/v1/estimates", { body: spec, signal });
+      while (!("energy" in found) && spec === wanted) {
+        wait("Waiting for a worker…");
+        await sleep(1_000, signal);
+        found = await api.get<Estimate | PendingEstimate>(path`/v1/estimates/${found.id}`, { signal });
+      }
+      if (spec !== wanted || !("energy" in found)) return;
+      fill(element, figures(found, spec));
+      onVerdict(null);
+    } catch (error) {
+      if (spec !== wanted) return;
+      if (error instanceof ApiError && error.status === 422) return refuse(error);
+      onVerdict(null);
+      fill(
+        element,
+        notice(
+          "bad",
+          explain(error),
+          h("button", { type: "button", class: "link", onclick: () => ask(spec, 0) }, "Estimate again"),
+        ),
+      );
+    }
+  }
+
+  function ask(spec: Spec, pause = wanted ? PAUSE_MS : 0): void {
+    wanted = spec;
+    wait("Estimating…");
+    setTimeout(() => {
+      queue = queue.then(() => run(spec));
+    }, pause);
+  }
+
+  function refuse(error: unknown): void {
+    wanted = {};
+    fill(element, h("p", { class: "muted" }, "There is no estimate until the spec is mended."));
+    onVerdict(error);
+  }
+
+  return { element, ask, refuse };
+}

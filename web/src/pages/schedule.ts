@@ -1,0 +1,157 @@
+import { api, newKey, type Page, path } from "../api";
+import { type Child, h } from "../dom";
+import { preview } from "../jobs/preview";
+import { stateBadge, titleOf } from "../jobs/status";
+import { go, href, type PageView } from "../router";
+import { nameOf, pauseButton, scheduleBadge } from "../schedules/status";
+import { SEEDINGS, timingFields } from "../schedules/timing";
+import { diagnosticsList } from "../ui/diagnostics";
+import { actionButton, ask, toast } from "../ui/dialog";
+import { count, number, time } from "../ui/format";
+import { card, facts, table } from "../ui/layout";
+import { keepLooking, livePart } from "../ui/live";
+import { paged } from "../ui/pager";
+import { emptyState, explain, notice } from "../ui/states";
+import type { Run, Schedule } from "../wire";
+
+function historyTable({ items }: Page<Run>): Child {
+  return table(items, [
+    {
+      title: "Run",
+      cell: (run) => (run.job ? h("a", { href: href(`/jobs/${run.job}`) }, `Run ${run.number}`) : `Run ${run.number}`),
+    },
+    {
+      title: "Due",
+      cell: ({ due_at, trigger }) => [time(due_at), trigger === "request" && h("div", { class: "help" }, "on request")],
+    },
+    {
+      title: "State",
+      cell: (run) => [stateBadge(run), run.error && h("div", { class: "help name-cell" }, run.error.message)],
+    },
+    { title: "Seed", end: true, cell: ({ seed }) => seed ?? "–" },
+    { title: "Energy", end: true, cell: ({ energy }) => (energy === null ? "–" : number(energy)) },
+  ]);
+}
+
+function latestCard({ id, latest }: Schedule): HTMLElement {
+  if (!latest)
+    return card("Latest result", emptyState("No result yet", "The first run that succeeds will be shown here."));
+  const view = href(`/jobs/${latest.job}/view`);
+  return card(
+    "Latest result",
+    h("a", { class: "result", href: view }, preview(latest.job, "The result from above. Open the viewer.")),
+    facts({
+      From: [
+        h("a", { href: href(`/jobs/${latest.job}`) }, `Run ${latest.run}`),
+        ", since ",
+        time(latest.since),
+        latest.rolled_back && " (rolled back)",
+      ],
+      Address: h("code", {}, `${location.origin}/v1/schedules/${id}/latest/files/tileset.json`),
+    }),
+  );
+}
+
+function detailsCard({ summary, cron, timezone, seed, keep, upcoming }: Schedule): HTMLElement {
+  return card(
+    "Details",
+    facts({
+      Spec: titleOf(summary),
+      When: h("code", {}, cron),
+      "Time zone": timezone,
+      Seed: SEEDINGS[seed],
+      Keeps: count(keep, "result"),
+      "Next runs": upcoming.length ? upcoming.map((due) => h("div", {}, time(due))) : "None while it is paused",
+    }),
+  );
+}
+
+function trouble({ error, failures }: Schedule): Child {
+  const lead = failures ? `${count(failures, "run")} failed since the last good one.` : "The schedule cannot run.";
+  return error && notice("bad", h("div", { class: "stack" }, lead, diagnosticsList([error])));
+}
+
+function askToDelete(address: string): void {
+  ask({
+    title: "Delete this schedule?",
+    body: h("p", {}, "Its address and its links end. The results that it kept become ordinary jobs."),
+    button: "Delete the schedule",
+    danger: true,
+    async run() {
+      await api.delete(address);
+      toast("The schedule is deleted.");
+      go("/schedules");
+    },
+  });
+}
+
+export const schedulePage: PageView = async ({ params: { id = "" }, signal, setTitle }) => {
+  const address = path`/v1/schedules/${id}`;
+  let schedule = await api.get<Schedule>(address, { signal });
+  const heading = h("h1");
+  const [badge, actions, notices, latest, details] = [livePart(), livePart("row"), livePart(), livePart(), livePart()];
+  const history = paged({
+    load: (cursor) => api.get<Page<Run>>(`${address}/runs`, { query: { cursor, limit: 10 }, signal }),
+    show: historyTable,
+    empty: () => emptyState("No runs yet", "Wait for its first due time, or run it now."),
+  });
+  let runKey = newKey();
+  let pictured: string | undefined;
+
+  async function runNow(): Promise<void> {
+    await api.post(`${address}/runs`, { key: runKey });
+    runKey = newKey();
+    await refresh();
+  }
+
+  function askToChange(): void {
+    const { name, cron, timezone, seed, keep, version } = schedule;
+    const timing = { name, cron, timezone, seed, keep };
+    const run = () => api.patch(address, { body: { ...timing, base_version: version } }).then(refresh);
+    ask({ title: "Edit the schedule", body: timingFields(timing), button: "Save", run });
+  }
+
+  function draw(): void {
+    setTitle(nameOf(schedule));
+    if (heading.textContent !== nameOf(schedule)) heading.textContent = nameOf(schedule);
+    badge.show(scheduleBadge(schedule));
+    actions.show(
+      actionButton("Run now", runNow, { class: "primary" }),
+      pauseButton(schedule, refresh),
+      h("button", { type: "button", onclick: askToChange }, "Edit"),
+      h("button", { type: "button", class: "danger", onclick: () => askToDelete(address) }, "Delete"),
+    );
+    notices.show(trouble(schedule));
+    // Making the card asks for its picture again.
+    if (pictured !== JSON.stringify(schedule.latest)) latest.show(latestCard(schedule));
+    pictured = JSON.stringify(schedule.latest);
+    details.show(detailsCard(schedule));
+  }
+
+  async function refresh(): Promise<void> {
+    try {
+      schedule = await api.get<Schedule>(address, { signal });
+      draw();
+      await history.refresh();
+    } catch (error) {
+      notices.show(notice("warn", explain(error)));
+    }
+  }
+
+  draw();
+  void keepLooking(() => 1_500, signal, refresh);
+  return [
+    h(
+      "header",
+      { class: "page-head" },
+      h("div", { class: "row" }, heading, h("div", { role: "status" }, badge.element)),
+      actions.element,
+    ),
+    h(
+      "div",
+      { class: "columns" },
+      h("div", { class: "stack" }, notices.element, latest.element, card("History", history.element)),
+      details.element,
+    ),
+  ];
+};
