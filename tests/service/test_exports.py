@@ -68,7 +68,7 @@ def test_an_account_has_only_a_few_exports_under_way(job):
                 await meanwhile()
 
         result = SimpleNamespace(account=account, root=store, pool=store)
-        await exports._Export(result, Request(), "city")({"type": "http"}, anyio.sleep_forever, send)
+        await exports._export(result, Request(), "city")({"type": "http"}, anyio.sleep_forever, send)
 
     async def third():
         await export("other")

@@ -1,6 +1,7 @@
-"""A result as GLB or OBJ, made while it is sent."""
+"""A result as GLB, as OBJ or as an archive of its files, made while it is sent."""
 
 from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import closing
 from typing import Annotated, Any
 
 import anyio
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from cityloom.api.files import file_pieces
 from cityloom.api.latest import Latest
 from cityloom.api.links import LinkedResult
 from cityloom.api.seats import Seats
@@ -32,6 +34,7 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
         "content": {"model/gltf-binary": _BYTES, "application/zip": _BYTES},
     }
 }
+_Pieces = Generator[bytes, None, None]
 _Text = Annotated[str | None, Query(max_length=2_000)]
 _Name = Annotated[str, Query(pattern="^[a-z0-9][a-z0-9_-]{0,99}$", description="The file's name, without its ending.")]
 
@@ -62,7 +65,7 @@ _Wanted = Annotated[Request, Depends(_request)]
 @router.get("/v1/jobs/{id}/export", summary="Export a result", response_class=Response, responses=_ANSWERS)
 async def export_job(result: CallersResult, wanted: _Wanted, name: _Name = "city") -> Response:
     """The options are those of `cityloom export`. A failure after the first byte breaks the connection."""
-    return _Export(result, wanted, name)
+    return _export(result, wanted, name)
 
 
 @router.get(
@@ -70,51 +73,74 @@ async def export_job(result: CallersResult, wanted: _Wanted, name: _Name = "city
 )
 async def export_latest(result: Latest, wanted: _Wanted, name: _Name = "city") -> Response:
     """As `/v1/jobs/{id}/export`."""
-    return _Export(result, wanted, name)
+    return _export(result, wanted, name)
 
 
 @router.get("/v1/links/{secret}/export", summary="Export a linked result", response_class=Response, responses=_ANSWERS)
 async def export_linked(result: LinkedResult, wanted: _Wanted, name: _Name = "city") -> Response:
     """As `/v1/jobs/{id}/export`, with no token."""
-    return _Export(result, wanted, name)
+    return _export(result, wanted, name)
 
 
-class _Export(Response):
-    """Holds its seats from before the work to after the last byte."""
+@router.get(
+    "/v1/jobs/{id}/archive",
+    summary="Download a whole result",
+    response_class=Response,
+    responses={200: {"description": "The folder that `generate` writes", "content": {"application/zip": _BYTES}}},
+)
+async def archive(result: CallersResult, name: _Name = "city") -> Response:
+    """It counts as an export. A failure after the first byte breaks the connection."""
+    entries = (await result.catalogue()).entries()
 
-    def __init__(self, result: Served, wanted: Request, name: str) -> None:
+    def pieces() -> _Pieces:
+        yield from zipped((file.path, file_pieces(result, file, range(file.bytes))) for file in entries)
+
+    return _Download(result.account, f"{name}.zip", pieces())
+
+
+def _export(result: Served, wanted: Request, name: str) -> Response:
+    is_zip = wanted.each is not None or wanted.format == "obj"
+
+    def pieces() -> _Pieces:
+        manifest = Manifest.parse(b"".join(public_manifest(result.root.stream(MANIFEST))), MANIFEST)
+        files = export_files(Source(result.pool, manifest, wanted), name)
+        yield from zipped(files) if is_zip else (piece for _, pieces in files for piece in pieces)
+
+    return _Download(result.account, f"{name}.{'zip' if is_zip else 'glb'}", pieces())
+
+
+class _Download(Response):
+    """A zip archive or a GLB. It holds its seats from before the work to after the last byte."""
+
+    def __init__(self, account: str, filename: str, pieces: _Pieces) -> None:
         super().__init__()
-        self._result, self._wanted, self._name = result, wanted, name
-        self._is_zip = wanted.each is not None or wanted.format == "obj"
+        self._account, self._filename, self._pieces = account, filename, pieces
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ending, kind = ("zip", "application/zip") if self._is_zip else ("glb", "model/gltf-binary")
+        is_zip = self._filename.endswith(".zip")
         headers = {
-            "Content-Disposition": f'attachment; filename="{self._name}.{ending}"',
+            "Content-Disposition": f'attachment; filename="{self._filename}"',
             "Cache-Control": "no-store",
             "X-Content-Type-Options": "nosniff",
         }
-        with EXPORTING.take(self._result.account), _EVERYBODYS.take(""):
-            pieces = self._pieces()
-            try:
-                # Until the status is sent, a fault can still be told.
-                first = await anyio.to_thread.run_sync(next, pieces)
-                if not self._is_zip:
-                    headers["Content-Length"] = str(int.from_bytes(first[8:12], "little"))
-                await StreamingResponse(_after(first, pieces), 200, headers, kind)(scope, receive, send)
-            finally:
-                pieces.close()
+        with EXPORTING.take(self._account), _EVERYBODYS.take(""), closing(_gathered(self._pieces)) as pieces:
+            # Until the status is sent, a fault can still be told.
+            first = await anyio.to_thread.run_sync(next, pieces)
+            if not is_zip:
+                headers["Content-Length"] = str(int.from_bytes(first[8:12], "little"))
+            kind = "application/zip" if is_zip else "model/gltf-binary"
+            await StreamingResponse(_after(first, pieces), 200, headers, kind)(scope, receive, send)
 
-    def _pieces(self) -> Generator[bytes, None, None]:
-        manifest = Manifest.parse(b"".join(public_manifest(self._result.root.stream(MANIFEST))), MANIFEST)
-        files = export_files(Source(self._result.pool, manifest, self._wanted), self._name)
-        held = bytearray()
-        for piece in zipped(files) if self._is_zip else (piece for _, pieces in files for piece in pieces):
+
+def _gathered(pieces: _Pieces) -> _Pieces:
+    held = bytearray()
+    with closing(pieces):
+        for piece in pieces:
             held += piece
             if len(held) >= _PIECE_BYTES:
                 yield bytes(held)
                 held.clear()
-        yield bytes(held)
+    yield bytes(held)
 
 
 async def _after(first: bytes, rest: Iterator[bytes]) -> AsyncIterator[bytes]:

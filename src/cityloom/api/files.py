@@ -64,7 +64,7 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     if part is not None:
         headers["Content-Length"] = str(len(part))
         headers["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{file.bytes}"
-    pieces = _pieces(result, file, part or range(file.bytes))
+    pieces = file_pieces(result, file, part or range(file.bytes))
     # Once the status is sent, a failure can only break the connection.
     first = await promptly(lambda: next(pieces, b""))
     return StreamingResponse(chain([first], pieces), 200 if part is None else 206, headers, content_type(path))
@@ -101,7 +101,7 @@ def _part(header: str, size: int) -> range | None:
     return part
 
 
-def _pieces(result: Served, file: Entry, part: range) -> Iterator[bytes]:
+def file_pieces(result: Served, file: Entry, part: range) -> Iterator[bytes]:
     left, stored = len(part), result.stream(file, part.start)
     while left:
         if (piece := next(stored, None)) is None:

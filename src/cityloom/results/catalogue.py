@@ -90,6 +90,10 @@ class Catalogue:
         first, last = self._keys.searchsorted(hash(path)), self._keys.searchsorted(hash(path), "right")
         return next((entry for entry in map(self._entry, self._rows[first:last]) if entry.path == path), None)
 
+    def entries(self) -> Iterator[Entry]:
+        """Every file, the manifest last."""
+        return map(self._entry, range(len(self._sizes)))
+
     def tree(self, shard: int) -> Entry:
         return self._entry(self._trees[shard])
 
