@@ -1,7 +1,9 @@
 """Headless Chromium, in pages that record whatever goes wrong in them."""
 
 import re
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
@@ -27,7 +29,9 @@ def chromium():
     program = find_program("chromium", "run `make tools`, or install Chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_ARGUMENTS)
+        browser = playwright.chromium.launch(executable_path=program, args=_ARGUMENTS)
+        with closing(browser):
+            yield browser
 
 
 @contextmanager
@@ -63,6 +67,25 @@ def watched_page(browser, url, other_origins=(), size=(1100, 700), **options):
             error.add_note(f"the page's faults: {faults}")
             raise
     assert not faults, "\n".join(faults)
+
+
+@contextmanager
+def serve(folder):
+    """Serve a folder on loopback. Gives its address."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def __init__(self, *request):
+            super().__init__(*request, directory=folder)
+
+        def log_message(self, *message):
+            pass
+
+    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://{HOST}:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def _origin(url):

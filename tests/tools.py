@@ -27,6 +27,12 @@ def find_program(name, remedy):
 def node_command(script, package):
     """The command that runs a script of tests/node, which needs the npm package `package`."""
     node = find_program("node", "install Node.js, then run `make tools`")
-    if not (NODE_SCRIPTS / "node_modules" / package).is_dir():
-        unavailable(package, "run `make tools`, or `npm ci` in tests/node")
+    node_packages(package)
     return [node, str(NODE_SCRIPTS / script)]
+
+
+def node_packages(needed):
+    """The folder of the npm packages that tests use."""
+    if not (NODE_SCRIPTS / "node_modules" / needed).is_dir():
+        unavailable(needed, "run `make tools`, or `npm ci` in tests/node")
+    return NODE_SCRIPTS / "node_modules"

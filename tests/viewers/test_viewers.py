@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import cityloom
-from tests.viewers.browser import Browser, PageError, View, serve
+from tests.browser import chromium, serve, watched_page
+from tests.viewers.browser import View, Viewer, lay_out_pages
 
 SIZE = (320, 240)
 #: Far from the equator and from Greenwich, where a wrong frame could pass for the right one.
@@ -38,14 +39,21 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(folder):
+    lay_out_pages(folder)
     with serve(folder) as url:
         yield url
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with Browser() as running:
+def running():
+    with chromium() as running:
         yield running
+
+
+@pytest.fixture
+def browser(running, site):
+    with watched_page(running, site, size=SIZE) as page:
+        yield Viewer(page)
 
 
 def generate(destination, output):
@@ -103,12 +111,12 @@ def building(result, quarter):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_city_is_the_right_way_up_and_round_from_afar_and_from_the_street(browser, site, folder, case):
+def test_a_city_is_the_right_way_up_and_round_from_afar_and_from_the_street(browser, folder, case):
     result, (viewer, output) = folder / case, CASES[case]
     generate(result, output)
     has_features = output.get("profile") == "web"
 
-    browser.open(f"{site}/{viewer}.html", f"{case}/tileset.json", AFAR, SIZE)
+    browser.open(viewer, f"{case}/tileset.json", AFAR)
     expected = landmarks()
     assert colours(browser, viewer, AFAR, expected) == expected
     assert {(layer, lod) for _, layer, lod in fetched(browser, result)} <= {("exterior", 2)}
@@ -133,14 +141,14 @@ def test_a_city_is_the_right_way_up_and_round_from_afar_and_from_the_street(brow
 
     if viewer == "cesium" and "origin" in output:
         # The eye is 91 m east and 123 m north of the origin, where a degree is 92.5 and 110.9 km.
-        place = browser.evaluate("widget.camera.positionCartographic")
+        place = browser.page.evaluate("widget.camera.positionCartographic")
         longitude, latitude = np.degrees([place["longitude"], place["latitude"]]) - ORIGIN[:2]
         offset = [longitude * 92_500, latitude * 110_900, place["height"] - ORIGIN[2]]
         assert offset == pytest.approx([91, 123, 1.7], abs=0.2)
 
 
-def test_a_page_that_logs_an_error_or_asks_another_server_fails(browser, site, tmp_path):
-    with pytest.raises(PageError, match="404"):
-        browser.open(f"{site}/three.html", "missing.json", AFAR, SIZE)
-    with serve(tmp_path) as other, pytest.raises(PageError, match=f"asked for {other}"):
-        browser.open(f"{site}/three.html", f"{other}/tileset.json", AFAR, SIZE)
+def test_a_page_that_logs_an_error_or_asks_another_server_fails(running, site, tmp_path):
+    with serve(tmp_path) as other:
+        for tileset, fault in (("missing.json", "404"), (f"{other}/tileset.json", f"asked for {other}")):
+            with pytest.raises(AssertionError, match=fault), watched_page(running, site, size=SIZE) as page:
+                Viewer(page).open("three", tileset, AFAR)
