@@ -1,8 +1,18 @@
 # One image for every part of the service: its command says which.
+FROM node:22-slim AS web
+WORKDIR /source/web
+COPY web/package.json web/package-lock.json web/.npmrc ./
+RUN npm ci --no-audit --no-fund --ignore-scripts
+COPY web ./
+RUN npm run build
+
+# This stage has no npm, so setup.py packs the bundle that it finds.
 FROM python:3.11-slim AS build
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md ./
+COPY pyproject.toml setup.py constraints.txt README.md ./
+COPY scripts/build_web.py scripts/steps.py scripts/
 COPY src src
+COPY --from=web /source/src/cityloom/console/static src/cityloom/console/static
 COPY scheduler scheduler
 COPY storage storage
 COPY workers workers

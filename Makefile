@@ -8,26 +8,28 @@ unexport PYTHONDONTWRITEBYTECODE
 # Processes are the unit of parallel work, and idle BLAS threads spin.
 export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: demo test lint format bench venv tools constraints
+.PHONY: demo test lint format bench venv web tools constraints
 
 # Generate the example city into out/.
 demo: venv
 	$(BIN)/cityloom generate examples/city.toml -o out
 
 test:
-	@$(MAKE) --no-print-directory --jobs=2 venv tools
+	@$(MAKE) --no-print-directory --jobs=2 web tools
 	$(BIN)/pytest -ra $(PYTEST_ARGS)
 
-lint: venv
+lint: web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports --no-logo
+	npm --prefix web run --silent check
 
-format: venv
+format: web
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	npm --prefix web run --silent format
 
 bench: venv
 	$(BIN)/python -m benchmarks.run
@@ -37,11 +39,15 @@ bench: venv
 	$(BIN)/python -m benchmarks.levels
 	$(BIN)/python -m benchmarks.estimates
 
-# Create .venv, or bring it up to date.
+# Create .venv and the console's bundle, or bring them up to date.
 venv:
 	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) not found: cityloom needs Python 3.11 or later." >&2; exit 1; }
 	@$(PYTHON) scripts/check_python.py
 	@$(PYTHON) scripts/install_venv.py
+
+# The same, but a bundle that npm cannot build is a failure.
+web: venv
+	@$(PYTHON) scripts/build_web.py
 
 # Install the servers, validators and viewers that the tests use.
 tools:

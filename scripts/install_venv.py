@@ -4,11 +4,14 @@ The install is a tree of links to the source files, so that tools see the four s
 show at once, but the tree must be made again when a file is added or removed.
 """
 
+import os
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
-from steps import ROOT, run_if_changed
+import build_web
+from steps import ROOT, run_if_changed, taking_turns
 
 VENV = ROOT / ".venv"
 PYPROJECT = ROOT / "pyproject.toml"
@@ -17,7 +20,8 @@ CONSTRAINTS = ROOT / "constraints.txt"
 
 def pip_install(*arguments: str) -> None:
     pip = [str(VENV / "bin" / "python"), "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "install", *arguments], cwd=ROOT, check=True)
+    # `build_bundle` is doing npm's part meanwhile.
+    subprocess.run([*pip, "install", *arguments], cwd=ROOT, env=os.environ | {"CITYLOOM_SKIP_NPM": "1"}, check=True)
 
 
 def create() -> None:
@@ -35,8 +39,17 @@ def link_sources() -> None:
 
 
 def source_files(folders: list[str]) -> list[str]:
-    found = (path for folder in folders for path in (ROOT / folder).rglob("*"))
+    found = (path for folder in folders for path in (ROOT / folder).rglob("*") if build_web.BUNDLE not in path.parents)
     return sorted(str(path) for path in found if path.is_file() and "__pycache__" not in path.parts)
+
+
+def build_bundle() -> str | None:
+    """Returns what to tell the user if that cannot be done. All but the pages works without it."""
+    try:
+        with taking_turns("web"):
+            return None if os.environ.get("CITYLOOM_SKIP_NPM") or build_web.build() else build_web.NO_NPM
+    except build_web.WebBuildError as error:
+        return f"{error}\nThe rest of cityloom is installed. To stop trying, set CITYLOOM_SKIP_NPM=1."
 
 
 def main() -> None:
@@ -59,6 +72,10 @@ def main() -> None:
 
 if __name__ == "__main__":
     try:
-        main()
+        with ThreadPoolExecutor() as pool:
+            bundling = pool.submit(build_bundle)
+            main()
     except subprocess.CalledProcessError:
         sys.exit("Could not set up .venv: see the messages above.")
+    if advice := bundling.result():
+        print(advice, file=sys.stderr)
