@@ -9,6 +9,6 @@ export default defineConfig({
     assetsInlineLimit: 0,
     license: { fileName: "assets/licenses.txt" },
     chunkSizeWarningLimit: 1_500,
-    rolldownOptions: { input: ["index.html", "docs.html", "view.html", "view.html", "docs.html"] },
+    rolldownOptions: { input: ["index.html", "view.html", "docs.html"] },
   },
 });
