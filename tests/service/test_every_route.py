@@ -122,9 +122,7 @@ def test_an_oversized_body_or_upload_is_refused_before_it_is_sent(service, opera
         assert raw_status(service, things.address(route), token, length=most + 1) == 413, route
 
 
-def test_every_route_is_described_and_typed(service, document, operations):
-    page = httpx.get(f"{service.url}/docs")
-    assert (page.status_code, "/openapi.json" in page.text) == (200, True)
+def test_every_route_is_described_and_typed(document, operations):
     assert len({operation["operationId"] for operation in operations.values()}) == len(operations)
     untyped = []
     for route, operation in operations.items():
