@@ -9,6 +9,7 @@ from typing import Any
 
 import redis
 from redis.backoff import NoBackoff
+from redis.commands.core import Script
 from redis.retry import Retry
 
 from cityloom.errors import CityloomError
@@ -21,6 +22,10 @@ _SHARED = ("_base", "_workers", "_energy", "_queues", "_jobs", "_budget", "_sche
 
 class DatabaseError(CityloomError):
     """Redis did not answer, or refused. What was asked may or may not have happened, and is safe to ask again."""
+
+
+class LayoutError(DatabaseError):
+    """Redis holds the data of a version that lays it out differently."""
 
 
 def key(*parts: str) -> str:
@@ -40,6 +45,7 @@ class Database:
             # Once, for a pooled connection that has died. Longer patience is the caller's choice.
             retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
         )
+        self._scripts: dict[str, Script] = {}
 
     @contextmanager
     def connection(self) -> Iterator[redis.Redis]:
@@ -47,20 +53,36 @@ class Database:
         try:
             yield self._redis
         except redis.RedisError as error:
-            raise DatabaseError(f"Redis cannot be used: {error}") from error
+            kind = LayoutError if str(error).startswith("LAYOUT") else DatabaseError
+            raise kind(f"Redis cannot be used: {str(error).removeprefix('LAYOUT ')}") from error
 
     def run(self, script: str, *arguments: str | bytes | int) -> Any:
         """Run a script as one atomic step, and decode its JSON reply.
 
         "NAME" is the scheduler's lua/NAME.lua, and "PACKAGE/NAME" is that of another package.
         """
-        with self.connection() as connection:
-            reply = connection.register_script(_source(script))(args=arguments)
+        with self.connection():
+            reply = self.script(script)(args=arguments)
         return None if reply is None else json.loads(reply)
+
+    def script(self, name: str) -> Script:
+        """Each is registered once, since that hashes its whole source."""
+        if name not in self._scripts:
+            self._scripts[name] = self._redis.register_script(_source(name))
+        return self._scripts[name]
 
     def check(self) -> None:
         """Raise unless Redis answers, and holds data of this version's layout or none."""
         self.run("check")
+
+    def refuse_other_layout(self) -> None:
+        """For a process that starts. It waits for a Redis that is away, since every script checks again."""
+        try:
+            self.check()
+        except LayoutError:
+            raise
+        except DatabaseError:
+            return
 
     def close(self) -> None:
         self._redis.close()

@@ -18,6 +18,7 @@ _FIRING_SECONDS = 0.2
 def run_scheduler(redis_url: str, lease_seconds: float, stopping: Callable[[], bool]) -> None:
     """Dispatch tasks and fire schedules until `stopping()`, through any outage of Redis."""
     database, app = Database(redis_url), create_celery(redis_url)
+    database.refuse_other_layout()
     working: bool | None = None
     fire_at = 0.0
     while not stopping():

@@ -35,9 +35,11 @@ def create_app(redis_url: str, store: Store) -> Celery:
 
 def run_worker(settings: WorkerSettings, store: Store, concurrency: int) -> int:
     """Work until SIGTERM, then finish the tasks in hand. Returns the exit code."""
+    database = Database(settings.redis_url)
+    database.refuse_other_layout()
     app = create_app(settings.redis_url, store)
     name = f"{secrets.token_hex(3)}@{socket.gethostname()}"
-    app.steps["consumer"].add(_presence(Database(settings.redis_url), name, concurrency, settings))
+    app.steps["consumer"].add(_presence(database, name, concurrency, settings))
     # Celery leaves logging alone if anything listens to this.
     signals.setup_logging.connect(lambda **arguments: None, weak=False)
     worker = app.Worker(

@@ -1,10 +1,12 @@
 -- Shared: tasks, and the queues that they wait in. Accounts take turns, and so do the jobs of one account.
 --
 -- task:T              hash   job, account, queue, step, index, region, budget, exceeded, attempts, postponed, token,
---                            lease, holder, claimed_at, excused, pausing. T is J:STEP, or J:INDEX for a shard
+--                            lease, holder, claimed_at, excused, pausing, refused_at (when the store first failed it).
+--                            T is J:STEP, or J:INDEX for a shard
 -- leases              zset   dispatched tasks, by deadline
 -- queues              set    the broker's queues: one for planning and estimating, and one per engine version
 -- waiting             hash   Q → its shards and free tasks that are not dispatched
+-- suspects            hash   Q → the task that was last sent again after a second death
 -- queue:Q:window      set    dispatched tasks that no worker holds
 -- queue:Q:stuck:A     set    an account's tasks that were handed back, and have not been settled since
 -- queue:Q:turns       zset   accounts that may have a task to dispatch, in turn

@@ -4,7 +4,7 @@
 --
 -- pulse   string   when a scheduler last ran this
 -- Q       list     the broker's own list of a queue's messages, without the prefix; only read
--- Writes leases, paced, asked, workers, queue:Q:*, task:T, job:J and account:A.
+-- Writes leases, suspects, paced, asked, workers, queue:Q:*, task:T, job:J and account:A.
 --
 -- A repeat is another round. The messages of a lost reply are lost messages, and are sent again after a lease.
 
@@ -59,14 +59,30 @@ local function in_broker(task)
   return string.find(waiting[task.queue], '"' .. task.token .. '"', 1, true)
 end
 
+-- A task that takes its whole worker down takes its neighbours with it, and they would all come back together until
+-- none had an attempt left. So those that have died twice go one at a time.
+local function send_again(task)
+  if task.attempts >= 2 then
+    local other = fetch_task(redis.call('HGET', key('suspects'), task.queue) or '')
+    if other and other.id ~= task.id and other.attempts >= 2 and other.token and not other.pausing then
+      reissue(task)
+      update(task, {pausing = 1})
+      redis.call('ZADD', key('leases'), now + math.min(1000, lease), task.id)
+      return
+    end
+    redis.call('HSET', key('suspects'), task.queue, task.id)
+  end
+  dispatch(task)
+end
+
 local function expire(task)
   if task.holder then
     if task.excused or count_attempt(task, fetch_job(task.job)) then
       count(task.excused and 'retries:outage' or 'retries:death', 1)
-      dispatch(task)
+      send_again(task)
     end
   elseif task.pausing then
-    dispatch(task)
+    send_again(task)
   elseif in_broker(task) then
     redis.call('ZADD', key('leases'), now + lease, task.id)
   else

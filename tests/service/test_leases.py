@@ -113,6 +113,34 @@ def test_a_task_whose_workers_die_four_times_fails_its_job(rig, step):
     assert rig.balance(account).available == (90 if step == "finish" else 100)
 
 
+def test_a_shard_that_always_takes_its_whole_worker_down_does_not_fail_its_neighbour(rig):
+    deadly, innocent = rig.planned_jobs((rig.account(), [10]), (rig.account(), [10]))
+    for _ in range(10):
+        taken = rig.take()
+        if all(task.job == innocent for task in taken):
+            for task in taken:
+                rig.work(task, 10)
+        rig.expire_leases()
+    assert (rig.status(deadly).state, rig.status(innocent).state) == ("failed", "succeeded")
+
+
+def test_a_store_that_refuses_for_a_day_fails_the_job_which_can_then_be_retried(rig):
+    account = rig.account(capacity=100)
+    job = rig.planned_job(account, [10])
+    for hours in (*[0] * 10, 23, 1, 0):
+        (task,) = rig.take()
+        tasks.postpone(rig.database, task, "store")
+        if hours:
+            rig.redis.hincrby(key("task", task.id), "refused_at", -hours * 3_600_000)
+        rig.expire_leases()
+    failed = rig.status(job)
+    assert (failed.state, failed.fault, rig.balance(account).available) == ("failed", "service", 100)
+    assert failed.diagnostics[0].message.endswith("has refused the files of shard 0 for 24 hours")
+    rig.retry(job)
+    rig.drain(10)
+    assert (rig.status(job).state, rig.status(job).energy.charged) == ("succeeded", 10)
+
+
 def test_after_an_outage_a_living_worker_keeps_its_task(rig):
     rig.submit(rig.account())
     (task,) = rig.take()
