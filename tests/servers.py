@@ -44,13 +44,13 @@ def _is_free(port):
     return True
 
 
-def wait_until(condition, timeout=30, what="the condition"):
+def wait_until(condition, timeout=30, what="the condition", pause=0.02):
     """Poll until `condition()` is true, and return its value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -202,6 +202,12 @@ class S3Server(Server):
 
     def variables(self):
         return self.env
+
+    def shell(self, *commands):
+        """Run commands of SeaweedFS's own administration."""
+        addresses = [f"-{part}={HOST}:{self._inner_ports[part]}" for part in ("master", "filer")]
+        words, lines = [self.command()[0], "shell", *addresses], "\n".join(commands) + "\n"
+        subprocess.run(words, input=lines, text=True, cwd=self.folder, capture_output=True, check=True, timeout=120)
 
     def is_ready(self):
         """Whether it stores two files. It takes the first at once, then holds writes until it is 15 s old."""

@@ -1,0 +1,104 @@
+"""The procedure under "Backup and restore" in docs/operating.md, and the check of the layout that an upgrade meets."""
+
+import shutil
+import subprocess
+
+import cityloom
+from cityloom.client import Client
+from cityloom.retention.collecting import collect
+from cityloom.scheduler.database import key
+from cityloom.storage import open_store
+from tests.drills.stories import hashes
+from tests.pipeline.cities import snapshot
+from tests.repository.people import HUT, HUT_FILES, write_files
+from tests.retention.site import NO_GRACE, boxes
+from tests.servers import RedisServer
+from tests.service.faulty_worker import Fault
+from tests.service.processes import COMMAND, Service
+from tests.tools import find_program
+
+PASSWORD = "correct horse battery"
+
+
+def holdings(client, schedule):
+    return {
+        "grammars": [client.grammar(grammar.name) for grammar in client.grammars() if grammar.name.endswith("/hut")],
+        "schedule": (client.schedule(schedule), client.schedule_spec(schedule), [*client.schedule_history(schedule)]),
+        "tokens": [token.name for token in client.tokens()],
+        "ledger": client.ledger(),
+        "energy": client.me().energy,
+        "jobs": list(client.jobs()),
+    }
+
+
+def test_a_backup_of_a_running_service_restored_into_empty_servers_gives_everything_back(tmp_path):
+    old, new, backup = (tmp_path / name for name in ("old", "new", "backup"))
+    kit = write_files(tmp_path / "kit", HUT_FILES | {"hut.py": HUT})
+
+    def copy_store():
+        shutil.copytree(old / "store", backup / "store", dirs_exist_ok=True)
+
+    with RedisServer(old / "redis") as redis, Service(old, redis.url, old / "store") as service:
+        ada, busy = service.start().user(password=PASSWORD), service.user()
+        client, username = ada.client, ada.client.me().username
+        grammar = client.push_grammar(kit / "hut.py").name
+        schedule = client.create_schedule(boxes(1), "@yearly", paused=True).id
+        client.wait(client.wait_for_start(schedule, client.run_schedule(schedule)).job)
+        client.download_latest(schedule, old / "latest")
+        doomed = ada.run(boxes(2))
+        client.download(doomed.id, old / "doomed")
+
+        copy_store()
+        late = ada.run(boxes(3))
+        client.download(late.id, old / "late")
+        unfinished = busy.client.submit(boxes(int(Fault.HELD), shards=3))
+        service.worker_at_gate(busy)
+        before = holdings(client, schedule)
+        with service.database.connection() as connection:
+            connection.config_set("repl-diskless-sync-delay", 0)  # It would wait 5 s for other replicas.
+        redis_cli = find_program("redis-cli", "run `make tools`, or install Redis")
+        subprocess.run([redis_cli, "-u", redis.url, "--rdb", backup / "redis.rdb"], check=True, capture_output=True)
+        # The service goes on. It finishes one job, and deletes another, which only the first copy has.
+        service.gate.touch()
+        busy.client.wait(unfinished.id)
+        client.delete(doomed.id)
+        assert collect(service.database, open_store(old / "store"), username, NO_GRACE).files > 0
+        copy_store()
+
+    shutil.copytree(backup / "store", new / "store")
+    (new / "redis").mkdir()
+    shutil.copy(backup / "redis.rdb", new / "redis" / "appendonly.aof")
+    with RedisServer(new / "redis") as redis, Service(new, redis.url, new / "store") as service:
+        service.gate.touch()
+        service.start()
+        with Client(service.url, ada.token) as client:
+            assert holdings(client, schedule) == before
+            assert all(before.values())
+            client.login(username, PASSWORD)
+            assert collect(service.database, open_store(new / "store"), username, NO_GRACE).problem is None
+            client.pull_grammar(grammar, new / "kit")
+            client.download_latest(schedule, new / "latest")
+            client.download(doomed.id, new / "doomed")
+            client.download(late.id, new / "late")
+        assert snapshot(new / "kit") == snapshot(kit)
+        for name in ("latest", "doomed", "late"):
+            assert hashes(new / name) == hashes(old / name) != {}
+
+        with Client(service.url, busy.token) as client:
+            resumed = client.wait(unfinished.id)
+            client.download(resumed.id, new / "resumed")
+            energy = cityloom.generate(boxes(int(Fault.HELD), shards=3), new / "embedded", workers=1).totals.energy
+            assert hashes(new / "resumed") == hashes(new / "embedded")
+            assert (client.me().energy.available, client.me().energy.reserved) == (1_000_000 - energy, 0)
+
+
+def test_no_part_starts_on_data_of_another_layout(tmp_path, redis_url):
+    with Service(tmp_path, redis_url, tmp_path / "store") as service:
+        with service.database.connection() as redis:
+            redis.set(key("layout"), 2)
+        parts = [
+            service._spawn(COMMAND, *words)
+            for words in (["scheduler"], ["worker"], ["api", "--port", str(service.port)])
+        ]
+        assert [part.wait(120) for part in parts] == [1, 1, 1]
+        assert service.log().count("its data has layout 2, and this version uses layout 1") == 3
