@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Processes are the unit of parallel work, and idle BLAS threads spin.
 export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: demo test lint format bench venv web tools constraints
+.PHONY: demo test drill lint format bench venv web tools constraints
 
 # Generate the example city into out/.
 demo: venv
