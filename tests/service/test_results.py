@@ -211,6 +211,7 @@ def test_a_job_has_a_bounded_number_of_links_which_are_listed_in_pages(service, 
         {"roots": True},
         {"id": "tile_10_3"},
         {"parent": "tile_3_5", "name": "Shed"},
+        {"at": (130, 1, -122)},
     ],
     ids=str,
 )

@@ -142,7 +142,7 @@ def create_view(location: str) -> FastAPI:
     async def unreadable(request: Request, error: Exception) -> Response:
         gone = isinstance(error, MissingFileError)
         advice = "; if the result has been generated again, reload the page" if gone else ""
-        problem = {"status": 410 if gone else 503, "detail": f"{error}{advice}", "diagnostics": []}
+        problem: dict[str, object] = {"status": 410 if gone else 503, "detail": f"{error}{advice}", "diagnostics": []}
         return JSONResponse(problem, 410 if gone else 503, media_type="application/problem+json")
 
     add_pages(app, {"/": _PAGE})
@@ -168,5 +168,6 @@ def run_view(location: str, port: int, ready: Callable[[str], None]) -> None:
         cause = os.strerror(error.errno or 0)
         raise CityloomError(f"cannot listen on {_ADDRESS}:{port}: {cause}. Leave out --port for a free one") from None
     with listener:
-        ready(f"http://{_ADDRESS}:{listener.getsockname()[1]}/")
+        address, port = listener.getsockname()
+        ready(f"http://{address}:{port}/")
         uvicorn.Server(config).run([listener])

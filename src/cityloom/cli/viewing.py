@@ -1,6 +1,5 @@
 """`view`: a result in the browser."""
 
-import signal
 import sys
 import threading
 from contextlib import suppress
@@ -32,6 +31,5 @@ def view(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     # uvicorn raises the signal again once it has stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         run_view(result, port or 0, ready)

@@ -42,8 +42,9 @@ export class Outline {
   /** Open the way to an item, and keep it in sight while its siblings and theirs arrive. */
   async open(item: Item): Promise<void> {
     const above = item.path.slice(0, -1);
+    const stays = this.borrowed.delete(item) ? [item] : [];
     for (const other of this.borrowed) other.open = false;
-    this.borrowed = new Set(above.filter(({ open }) => !open));
+    this.borrowed = new Set([...stays, ...above.filter(({ open }) => !open)]);
     for (const ancestor of above) ancestor.open = true;
     this.draw();
     this.list.goTo(item, true);
