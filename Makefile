@@ -18,6 +18,10 @@ test:
 	@$(MAKE) --no-print-directory --jobs=2 web tools
 	$(BIN)/pytest -ra $(PYTEST_ARGS)
 
+# Jobs under 200 injected faults. For another seed: make drill DRILL_ARGS="--seed 2"
+drill: venv tools
+	$(BIN)/python -m tests.drills $(DRILL_ARGS)
+
 lint: web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
