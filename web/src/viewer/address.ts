@@ -9,6 +9,7 @@ export interface View {
 }
 
 export interface Address {
+  route: string;
   view: View | null;
   isWalking: boolean;
   /** The level of the highest floor that is shown. */
@@ -17,14 +18,14 @@ export interface Address {
   budget: number | null;
 }
 
-function split(): { route: string; query: URLSearchParams } {
-  const [, route = "", query = ""] = /^#?(\/[^?]*)?\??(.*)$/.exec(location.hash) ?? [];
+function split(address: string): { route: string; query: URLSearchParams } {
+  const [, route = "", query = ""] = /^#?(\/[^?]*)?\??(.*)$/.exec(new URL(address).hash) ?? [];
   return { route, query: new URLSearchParams(query) };
 }
 
 /** Values that make no sense are taken as absent. */
-export function readAddress(): Address {
-  const { query } = split();
+export function readAddress(address = location.href): Address {
+  const { route, query } = split(address);
   const numbers = (key: string, count: number) => {
     const values = query.get(key)?.split(",").map(Number.parseFloat);
     return values?.length === count && values.every((value) => Math.abs(value) < 1e7) ? values : null;
@@ -33,6 +34,7 @@ export function readAddress(): Address {
   const [cut = -1] = numbers("cut", 1) ?? [];
   const [budget = 0] = numbers("budget", 1) ?? [];
   return {
+    route,
     view: eye && at && !eye.equals(at) ? { eye, at } : null,
     isWalking: query.get("mode") === "walk",
     cut: Number.isInteger(cut) && cut >= 0 ? cut : null,
@@ -40,8 +42,10 @@ export function readAddress(): Address {
   };
 }
 
-export function writeAddress(view: View, isWalking: boolean, cut: number | null): void {
-  const { route, query } = split();
+/** Does nothing if the page has gone on to another route. */
+export function writeAddress(ownRoute: string, view: View, isWalking: boolean, cut: number | null): void {
+  const { route, query } = split(location.href);
+  if (route !== ownRoute) return;
   const values = { eye: pointText(view.eye), at: pointText(view.at), mode: isWalking ? "walk" : null, cut };
   for (const [key, value] of Object.entries(values)) {
     if (value === null) query.delete(key);

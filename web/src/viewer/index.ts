@@ -12,7 +12,7 @@ export interface ViewerOptions {
   panel?: boolean;
   /** Whether to keep the view in the page's address. For a viewer that is the whole page. */
   address?: boolean;
-  onAttach?: ((attachment: Attachment) => void) | undefined;
+  onAttach?: (attachment: Attachment) => void | Promise<void>;
 }
 
 /** Fills `host`, which must have a height of its own. */

@@ -1,13 +1,14 @@
 // Orbiting a point, by mouse, touch or keys.
 
-import { MathUtils, type PerspectiveCamera, type Sphere, Vector3 } from "three";
+import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { View } from "./address";
 
 /** From the south-south-east, like a result's preview. */
-export const OBLIQUE = new Vector3(0.38, 0.6, 0.8).normalize();
+export const OBLIQUE = new Vector3(0.38, 0.52, 0.8).normalize();
 /** Degrees from the top of the picture to its bottom. */
 const FIELD = 50;
+const FILLED = 0.85;
 const ZOOM_KEYS: Record<string, number> = { "+": 0.8, "=": 0.8, "-": 1.25 };
 
 export class Orbit {
@@ -49,9 +50,22 @@ export class Orbit {
   }
 }
 
-/** The view from a direction in which a sphere fills the picture. */
-export function viewOf({ center, radius }: Sphere, from: Vector3, aspect: number): View {
-  const halfAngle = Math.atan(Math.tan(MathUtils.degToRad(FIELD / 2)) * Math.min(1, aspect));
-  const distance = Math.max(radius, 0.05) / Math.sin(halfAngle);
-  return { eye: from.clone().setLength(distance).add(center), at: center.clone() };
+/** The view from a direction in which a box fills most of the picture. */
+export function viewOf(box: Box3, from: Vector3, aspect: number): View {
+  const at = box.getCenter(new Vector3());
+  const toView = new Matrix4().lookAt(from, new Vector3(), new Vector3(0, 1, 0)).invert();
+  const slope = FILLED * Math.tan(MathUtils.degToRad(FIELD / 2));
+  const half = box.getSize(new Vector3()).multiplyScalar(0.5);
+  const distances = Array.from({ length: 8 }, (_, corner) => {
+    const signs = new Vector3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1);
+    const { x, y, z } = signs.multiply(half).applyMatrix4(toView);
+    return z + Math.max(Math.abs(x) / aspect, Math.abs(y)) / slope;
+  });
+  return {
+    eye: from
+      .clone()
+      .setLength(Math.max(0.1, ...distances))
+      .add(at),
+    at,
+  };
 }

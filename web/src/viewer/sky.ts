@@ -3,7 +3,7 @@
 import { BackSide, BoxGeometry, Color, Mesh, MeshLambertMaterial, PlaneGeometry, ShaderMaterial, Vector3 } from "three";
 
 /** Towards the sun, in the south-west. */
-export const SUN = new Vector3(-0.5, 0.72, 0.48).normalize();
+export const SUN = new Vector3(-0.62, 0.64, 0.45).normalize();
 export const HORIZON = new Color("#dde7ee");
 const ZENITH = new Color("#5b97d6");
 const FARTHEST = "gl_Position.z = 0.999999 * gl_Position.w;";

@@ -36,6 +36,7 @@ export class Stage {
     const renderer = new WebGLRenderer({ canvas: context.canvas, context });
     this.#renderer = renderer;
     renderer.toneMapping = NeutralToneMapping;
+    renderer.toneMappingExposure = 1.2;
     renderer.localClippingEnabled = true;
     renderer.shadowMap.enabled = true;
     renderer.shadowMap.autoUpdate = false;

@@ -171,7 +171,7 @@ export class Stream {
     if (!this.isCoarsened || tiles.isLoading || eye.distanceTo(this.#coarsenedAt) < 10) return false;
     let used = 0;
     for (const tile of tiles.usedSet) used += this.#cache.getMemoryUsage(tile);
-    if (used > KEPT * this.budget) return false;
+    if (used > this.budget / 2) return false;
     tiles.errorTarget = Math.max(FINEST, tiles.errorTarget / 2);
     return true;
   }

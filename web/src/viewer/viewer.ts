@@ -25,6 +25,7 @@ export class Viewer {
   readonly #world: World;
   readonly #cutter: Cutter;
   readonly #tree: Tree;
+  readonly #route = readAddress().route;
   /** How many questions to the parse tree are unanswered, and what went wrong with the last. */
   #questions = 0;
   #trouble = "";
@@ -93,8 +94,8 @@ export class Viewer {
     this.#world.redraw();
   }
 
-  #followAddress(): void {
-    const { view = null, isWalking = false, cut = null } = this.#options.address ? readAddress() : {};
+  #followAddress(address = location.href): void {
+    const { view = null, isWalking = false, cut = null } = this.#options.address ? readAddress(address) : {};
     this.#moves++;
     if (!view) this.#showAll();
     else if (isWalking) this.#world.walk(view);
@@ -189,7 +190,10 @@ export class Viewer {
       this.#world.recast();
     };
     canvas.addEventListener("webglcontextrestored", onRestored, options);
-    if (this.#options.address) addEventListener("hashchange", () => this.#world.view && this.#followAddress(), options);
+    const onAddress = ({ newURL }: HashChangeEvent) => {
+      if (this.#world.view && readAddress(newURL).route === this.#route) this.#followAddress(newURL);
+    };
+    if (this.#options.address) addEventListener("hashchange", onAddress, options);
   }
 
   async #ask(question: Promise<void>): Promise<void> {
@@ -218,7 +222,7 @@ export class Viewer {
     // Browsers limit how often an address may change.
     clearTimeout(this.#remembering);
     if (!this.#options.address) return;
-    this.#remembering = setTimeout(() => writeAddress(view, walker !== null, this.#cutter.level), 300);
+    this.#remembering = setTimeout(() => writeAddress(this.#route, view, walker !== null, this.#cutter.level), 300);
   }
 }
 

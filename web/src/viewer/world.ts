@@ -85,7 +85,7 @@ export class World {
 
   /** Orbits a box, with all of it in sight. */
   frame(box: Box3, from = OBLIQUE): void {
-    this.orbit(viewOf(box.getBoundingSphere(new Sphere()), from, this.#size.x / this.#size.y));
+    this.orbit(viewOf(box, from, this.#size.x / this.#size.y));
   }
 
   outline(node: TreeNode | null): void {
