@@ -14,7 +14,6 @@ import type { GrammarEntry } from "../wire";
 import { draftAddresses } from "./drafts";
 import { pageOf, visibilityBadge } from "./names";
 
-const PAGE_SIZE = 20;
 const GOALS_SHOWN = 5;
 const PAUSE_MS = 250;
 
@@ -39,9 +38,15 @@ export const browse: PageView = ({ query, signal }) => {
   const create = () => h("a", { class: "button primary", href: href("/grammars/new") }, "New grammar");
 
   const list = paged<Page<GrammarEntry>>({
-    load: (cursor) => api.get("/v1/grammars", { query: { ...filter(), cursor, limit: PAGE_SIZE }, signal }),
-    show: ({ items }) =>
-      items.length ? grammarTable(items) : emptyState("None on this page", "There are more grammars to look through."),
+    load: (cursor) => api.get("/v1/grammars", { query: { ...filter(), cursor }, signal }),
+    show({ items }) {
+      // The library's helpers fulfil no goal, and are listed only for those who look for them by name.
+      const bundled = items.filter(({ origin, goals }) => origin === "library" && (goals.length || filter().name));
+      const entries = [...items.filter(({ origin }) => origin !== "library"), ...bundled];
+      return entries.length
+        ? grammarTable(entries)
+        : emptyState("None on this page", "There are more to look through.");
+    },
     empty() {
       const { source, ...texts } = filter();
       return source === "mine" && !Object.values(texts).some(Boolean)

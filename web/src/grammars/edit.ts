@@ -35,10 +35,6 @@ export const edit: PageView = async (visit) => {
   const actions = h("div", { class: "row", tabindex: -1 });
   const warnings = h("div", { class: "workbench-notices" });
   const saveButton = actionButton("Save", () => save(work, signal), { "aria-keyshortcuts": "Control+S" });
-  function discard(): void {
-    editor.replace(work.clean.source);
-    work.discard();
-  }
   let drawn = "";
   function draw(): void {
     const { stored, isChanged, content } = work;
@@ -61,11 +57,14 @@ export const edit: PageView = async (visit) => {
       (isChanged || !stored) && h("span", { class: "badge warn" }, stored ? "Unsaved changes" : "Not saved"),
     );
     saveButton.classList.toggle("primary", isChanged || !stored);
-    keepingFocus(actions, () => fill(actions, buttonsOf(work, draw, discard)));
+    keepingFocus(actions, () => fill(actions, buttonsOf(work, draw)));
     fill(warnings, warningsOf(work));
   }
   draw();
-  work.addEventListener("change", draw);
+  work.addEventListener("change", () => {
+    if (work.content.source !== editor.doc.toString()) editor.replace(work.content.source);
+    draw();
+  });
 
   const shortcuts: Record<string, () => void> = {
     s: () => work.isReadOnly || saveButton.click(),
@@ -76,7 +75,7 @@ export const edit: PageView = async (visit) => {
     if (!run) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!document.querySelector("dialog[open]") && !title.closest("[inert]")) run();
+    if (!document.querySelector("dialog[open]")) run();
   }
   addEventListener("keydown", onKey, { capture: true, signal });
   addEventListener("beforeunload", (event) => work.isKept || event.preventDefault(), { signal });
@@ -90,11 +89,16 @@ export const edit: PageView = async (visit) => {
       h("div", { class: "row" }, actions, !work.isReadOnly && saveButton),
     ),
     warnings,
-    h("div", { class: "workbench" }, h("div", { class: "source" }, editor.element, problems.element), preview.element),
+    h(
+      "div",
+      { class: "workbench" },
+      h("div", { class: "workbench-source" }, editor.element, problems.element),
+      preview.element,
+    ),
   ];
 };
 
-function buttonsOf(work: Work, redraw: () => void, discard: () => void): Child {
+function buttonsOf(work: Work, redraw: () => void): Child {
   const { stored, isReadOnly, isChanged } = work;
   const button = (label: string, onclick: () => void, tone = "") =>
     h("button", { type: "button", class: `quiet ${tone}`, onclick }, label);
@@ -102,7 +106,7 @@ function buttonsOf(work: Work, redraw: () => void, discard: () => void): Child {
   const isStored = stored && stored.origin !== "library";
   const copy = stored && href("/grammars/new", { from: stored.name, version: isStored ? stored.version : null });
   return [
-    isChanged && button("Discard changes", discard),
+    isChanged && button("Discard changes", () => work.discard()),
     (files > 0 || !isReadOnly) && button(files ? `Files (${files})` : "Files", () => showFiles(work)),
     isStored && button("Versions", () => showVersions(stored)),
     stored && !isReadOnly && button("Sharing", () => askLabels(stored, redraw)),

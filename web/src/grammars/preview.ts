@@ -41,14 +41,18 @@ export class Preview {
     const bar = h("div", { class: "preview-bar" }, this.outcome, this.actions);
     this.element = h(
       "section",
-      { class: "preview", "aria-label": "Preview" },
+      { class: "workbench-preview", "aria-label": "Preview" },
       this.form,
       this.messages,
       this.stage,
       bar,
     );
     const keys = [h("kbd", {}, "Ctrl"), "+", h("kbd", {}, "Enter")];
-    const text = ["Generate builds a goal in a box of that size in metres, saved or not. So does ", keys, "."];
+    const text = [
+      "Choose a goal and its size in metres, then press Generate or ",
+      keys,
+      ". There is no need to save first.",
+    ];
     fill(this.stage, emptyState("Nothing generated yet", text));
     signal.addEventListener("abort", () => this.viewer?.dispose());
   }

@@ -40,7 +40,7 @@ export class Problems {
     const bar = h("div", { class: "problem-bar" }, this.status, !work.isReadOnly && keys);
     this.element = h("section", { class: "problems", "aria-label": "Problems" }, bar, this.list);
     if (work.isReadOnly) {
-      this.say("muted", "Read only. Make a copy to change it.");
+      this.show();
     } else {
       work.addEventListener("change", () => this.watch(), { signal });
       this.watch();
@@ -101,7 +101,8 @@ export class Problems {
       .map((severity) => [all.filter((found) => found.severity === severity).length, severity] as const)
       .filter(([number]) => number);
     const tone = groups[0]?.[1] === "error" ? "bad" : groups[0]?.[1] === "warning" ? "warn" : "good";
-    this.say(tone, groups.map((group) => count(...group)).join(", ") || "No problems");
+    if (this.work.isReadOnly && !all.length) this.say("muted", "Read only. Make a copy to change it.");
+    else this.say(tone, groups.map((group) => count(...group)).join(", ") || "No problems");
   }
 
   private say(tone: string, text: string): void {

@@ -52,7 +52,7 @@ function askName(work: Work, suggestion: string, page: AbortSignal): void {
   name.select();
 }
 
-/** Whichever is chosen, both texts are kept. */
+/** No choice loses either text. */
 async function showConflict(work: Work, page: AbortSignal): Promise<void> {
   const theirs = await api.get<StoredGrammar>(routeOf(work.name)).catch((error) => {
     if (error instanceof ApiError && error.status === 404) return null;
@@ -63,6 +63,11 @@ async function showConflict(work: Work, page: AbortSignal): Promise<void> {
     element.close();
     work.base = version;
     await save(work, page);
+  }
+  function yieldTo(newer: StoredGrammar): void {
+    element.close();
+    work.discard(newer);
+    toast("Your text is replaced. Undo in the editor brings it back.");
   }
   function fork(): void {
     element.close();
@@ -96,6 +101,7 @@ async function showConflict(work: Work, page: AbortSignal): Promise<void> {
       { class: "row" },
       actionButton(theirs ? `Save mine as version ${version + 1}` : "Save it again", overrule, { class: "primary" }),
       h("button", { type: "button", onclick: fork }, "Save under another name"),
+      theirs && h("button", { type: "button", onclick: () => yieldTo(theirs) }, `Take version ${version}`),
       h("button", { type: "button", autofocus: true, onclick: () => element.close() }, "Close"),
     ),
   );

@@ -49,8 +49,13 @@ export class Work extends EventTarget {
     this.keep();
   }
 
-  /** Forget the changes. What is typed next starts from the newest version that is known. */
-  discard(): void {
+  /** Forget the changes, for the version that is open or for a newer one. */
+  discard(newer?: StoredGrammar): void {
+    if (newer) {
+      this.stored = newer;
+      this.newest = newer.version;
+      this.clean = { source: normalized(newer.source), files: newer.files };
+    }
     this.base = this.newest;
     this.change(this.clean);
   }

@@ -6,7 +6,7 @@ import { localCompletionSource, python } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintGutter, nextDiagnostic, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Text } from "@codemirror/state";
+import { EditorState, Prec, type Text } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -30,6 +30,17 @@ export function normalized(source: string): string {
   return source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 
+const WAY_OUT_MS = 3_000;
+
+/** Tab indents, but just after Escape it moves the focus. CodeMirror alone would not if Escape closed something. */
+const wayOut = Prec.highest(
+  EditorView.domEventHandlers({
+    keydown(event, view) {
+      if (event.key === "Escape") view.setTabFocusMode(WAY_OUT_MS);
+    },
+  }),
+);
+
 export class Editor {
   readonly element = h("div", { class: "code" });
   private readonly view: EditorView;
@@ -38,6 +49,7 @@ export class Editor {
     // In a shadow root CodeMirror adopts its style sheet. Elsewhere it adds a <style>, which the CSP refuses.
     const root = this.element.attachShadow({ mode: "open" });
     const extensions = [
+      wayOut,
       [python(), indentUnit.of("    "), indentOnInput(), bracketMatching(), closeBrackets(), history(), theme],
       [lintGutter(), lineNumbers(), highlightActiveLine(), highlightActiveLineGutter()],
       [highlightSpecialChars(), drawSelection(), hoverHelp(language), signatureHelp(language)],
@@ -97,7 +109,7 @@ export class Editor {
   }
 }
 
-/** The token at a diagnostic's place, or the whole line if it has no column. */
+/** The token or dotted name at a diagnostic's place, or the whole line if it has no column. */
 function rangeOf(doc: Text, { line: number, column }: Diagnostic): { from: number; to: number } {
   const line = doc.line(Math.min(number, doc.lines));
   if (!column) return { from: line.to - line.text.trimStart().length, to: line.to };
@@ -108,6 +120,8 @@ function rangeOf(doc: Text, { line: number, column }: Diagnostic): { from: numbe
       .slice(0, column - 1)
       .join("").length;
   const tokens = tokensOf(doc);
-  const end = tokens[indexBefore(tokens, from + 1)]?.to ?? from;
+  let last = indexBefore(tokens, from + 1);
+  while (tokens[last + 1]?.text === "." && tokens[last + 2]?.kind === "name") last += 2;
+  const end = tokens[last]?.to ?? from;
   return { from, to: Math.min(Math.max(end, from + 1), line.to) };
 }

@@ -1,6 +1,6 @@
 // The signature of the call in hand, and documentation under the pointer.
 
-import { type EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { type EditorState, type Extension, Prec, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, showTooltip, type Tooltip } from "@codemirror/view";
 import { type Child, h } from "../../dom";
 import type { Definition, Language, Parameter } from "../../wire";
@@ -93,14 +93,16 @@ export function signatureHelp(language: Language): Extension {
   });
   const ask = (wanted: boolean) => (view: EditorView) => {
     view.dispatch({ effects: show.of(wanted) });
-    return wanted; // Escape goes on, to let Tab out of the editor
+    return wanted; // Escape goes on, to close whatever else is open
   };
   return [
     shown,
-    keymap.of([
-      { key: "Mod-Shift-Space", run: ask(true) },
-      { key: "Escape", run: ask(false) },
-    ]),
+    Prec.highest(
+      keymap.of([
+        { key: "Mod-Shift-Space", run: ask(true) },
+        { key: "Escape", run: ask(false) },
+      ]),
+    ),
     EditorView.focusChangeEffect.of((_, isFocused) => (isFocused ? null : show.of(false))),
   ];
 }

@@ -29,8 +29,9 @@ export function goalsOf(doc: Text): Goal[] {
   const tokens = tokensOf(doc);
   const goals = new Map<string, Goal>();
   for (const { index, label } of callsOf(tokens, "rule")) {
-    const def = tokens.findIndex((token, at) => at > index && token.text === "def");
-    const reads = def < 0 ? [] : argumentsOf(tokens, def + 2).map((parameter) => parameter[0]?.text ?? "");
+    let def = index;
+    while (def < tokens.length && tokens[def]?.text !== "def") def++;
+    const reads = argumentsOf(tokens, def + 2).map((parameter) => parameter[0]?.text ?? "");
     const goal = goals.get(label.toLowerCase()) ?? { name: label, summary: "", attributes: [] };
     goal.attributes = [...new Set([...goal.attributes, ...reads.slice(1)])];
     goals.set(label.toLowerCase(), goal);

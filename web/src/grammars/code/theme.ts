@@ -63,7 +63,7 @@ const layout = EditorView.theme({
   ".cm-completionMatchedText": { color: "var(--accent)", fontWeight: "600", textDecoration: "none" },
   ".cm-completionDetail": { color: "var(--muted)", fontStyle: "normal" },
   ".cm-tooltip.cm-completionInfo": { padding: "0", whiteSpace: "normal" },
-  ".entry": { maxWidth: "520px", padding: "var(--space-2) var(--space-3)" },
+  ".entry": { maxWidth: "500px", padding: "var(--space-2) var(--space-3)" },
   ".entry p": { margin: "var(--space-1) 0 0" },
   ".entry :is(.signature, code)": { fontFamily: "var(--mono)", fontSize: "0.75rem" },
   ".entry .type": { color: "var(--muted)" },
