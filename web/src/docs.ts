@@ -7,5 +7,7 @@ declare const SwaggerUIBundle: (options: object) => void;
 
 const script = document.createElement("script");
 script.src = swaggerUi;
-script.onload = () => SwaggerUIBundle({ url: "/openapi.json", dom_id: "main", deepLinking: true });
+// With all its routes and models drawn at once, the page is slow to open.
+const folded = { docExpansion: "none", defaultModelsExpandDepth: 0 };
+script.onload = () => SwaggerUIBundle({ url: "/openapi.json", dom_id: "main", deepLinking: true, ...folded });
 document.head.append(script);
