@@ -36,11 +36,15 @@ export interface Options {
   anonymous?: boolean;
 }
 
+let logins = 0;
 let askForLogin: (() => Promise<void>) | null = null;
 
 /** From now on, a request that needs a login waits for `ask`, and is then sent again. */
 export function onLoginNeeded(ask: () => Promise<void>): void {
-  askForLogin = ask;
+  askForLogin = async () => {
+    await ask();
+    logins++;
+  };
 }
 
 /** A template for addresses that escapes each value: path`/v1/jobs/${id}`. */
@@ -69,6 +73,7 @@ export async function send(method: string, address: string, options: Options = {
   const headers = new Headers(key ? { "Idempotency-Key": key } : {});
   const raw = body === undefined || body instanceof Blob;
   if (body !== undefined) headers.set("Content-Type", raw ? "application/octet-stream" : "application/json");
+  const loginsBefore = logins;
   let response: Response;
   try {
     response = await fetch(withQuery(address, query), {
@@ -83,7 +88,8 @@ export async function send(method: string, address: string, options: Options = {
   }
   if (response.ok) return response;
   if (response.status === 401 && askForLogin && !options.anonymous) {
-    await askForLogin();
+    // A slow answer may come after the login that it would ask for.
+    if (logins === loginsBefore) await askForLogin();
     return send(method, address, options);
   }
   // A proxy in front of the service answers with pages of its own.

@@ -101,6 +101,7 @@ export async function sendOnce<Answer>(address: string, body: unknown): Promise<
   saveDraft();
   const answer = await api.post<Answer>(address, { body, key: sender.sent.key });
   sender.sent = undefined;
+  replaced = null;
   saveDraft();
   return answer;
 }
@@ -126,6 +127,10 @@ export function specOf({ kind, spec, params, attach }: Draft): Spec {
 
   if (kind === "footprints" && !footprints?.path) throw fieldError("footprints.path", "choose a file");
   if (kind !== "footprints" && footprints?.path) delete made.files?.[footprints.path];
+  for (const [index, entry] of (made.grammars ?? []).entries()) {
+    if (typeof entry === "string" && !entry.includes("/"))
+      throw fieldError(`grammars.${index}`, "must be owner/name, or owner/name@3 for one version");
+  }
   const named = params.filter(({ name }) => name !== "");
   for (const [index, { name }] of named.entries()) {
     if (named.findIndex((row) => row.name === name) < index)

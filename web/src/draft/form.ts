@@ -105,18 +105,13 @@ function attachmentFields({ attach }: Draft): Child {
   ];
 }
 
-/** The draft takes what the address asks for, once. It returns what it was filled from. */
+/** Fill the draft from the job that the address names, if any, and say so. A reload does not do it again. */
 async function takeAddress(address: string, { query, signal }: Visit): Promise<Child> {
-  const [job, grammar] = [query.get("from"), query.get("grammar")];
-  if (job) await startFromJob(job, signal);
-  else if (grammar) {
-    const object = { goal: query.get("goal") ?? undefined, size: [10, 10, 10] };
-    replaceDraft(draftOf({ grammars: [grammar], object, output: { profile: "web" } }));
-  } else return null;
+  const job = query.get("from");
+  if (!job) return null;
+  await startFromJob(job, signal);
   remember(address);
-  return job
-    ? ["Filled in from ", h("a", { href: href(`/jobs/${job}`) }, "a job"), "'s spec."]
-    : `Started from ${grammar}.`;
+  return ["Filled in from the spec of ", h("a", { href: href(`/jobs/${job}`) }, `job ${job.slice(0, 8)}`), "."];
 }
 
 export interface SpecPage {
@@ -140,6 +135,7 @@ export async function specPage(visit: Visit, { address, title, button, before, s
 
   function changed(): void {
     saveDraft();
+    element.querySelector(".form-error")?.replaceChildren();
     try {
       const spec = specOf(draft());
       fill(text, JSON.stringify(spec, null, 2));
@@ -192,7 +188,7 @@ export async function specPage(visit: Visit, { address, title, button, before, s
   element.className = "columns spec-form";
   fill(element, h("div", { class: "stack" }, before, cards, source), side, suggestions(visit.signal));
   cards.addEventListener("input", changed);
-  draw(origin);
-  const clear = h("button", { type: "button", onclick: () => restart(draftOf(), "The form is as new.") }, "Start over");
+  draw(origin ?? (replacedDraft() && "This draft took the place of another."));
+  const clear = h("button", { type: "button", onclick: () => restart(draftOf(), "You started over.") }, "Start over");
   return [pageHead(title, "Your draft is kept while this tab is open.", clear), note, element];
 }

@@ -40,7 +40,13 @@ function objectFields(spec: Spec): Child {
       sides.map((side) => numberOrText(side.value)),
     );
   const sides = ["Size x", "Size y", "Size z"].map((name, axis) =>
-    h("input", { "aria-label": name, value: read(spec, `object.size.${axis}`), autocomplete: "off", oninput }),
+    h("input", {
+      name: `object.size.${axis}`,
+      "aria-label": name,
+      value: read(spec, `object.size.${axis}`),
+      autocomplete: "off",
+      oninput,
+    }),
   );
   return [
     h(

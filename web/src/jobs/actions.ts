@@ -21,7 +21,7 @@ function askToCancel({ id }: Job): void {
 }
 
 function askToRetry({ id, energy }: Job, onRetry: () => void): void {
-  const most = h("input", { name: "max_energy", value: energy.max, placeholder: "No limit", autocomplete: "off" });
+  const most = h("input", { name: "max_energy", placeholder: energy.max ?? "No limit", autocomplete: "off" });
   const key = newKey();
   ask({
     title: "Retry this job?",

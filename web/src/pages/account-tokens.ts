@@ -64,7 +64,7 @@ export function tokensCard(signal: AbortSignal): HTMLElement {
     show: ({ items }) =>
       table(items, [
         { title: "Name", cell: ({ name }) => h("strong", {}, name) },
-        { title: "Last used", cell: ({ last_used_at }) => (last_used_at ? time(last_used_at) : "Never") },
+        { title: "Last used", minor: true, cell: ({ last_used_at }) => (last_used_at ? time(last_used_at) : "Never") },
         { title: "Expires", cell: ({ expires_at }) => (expires_at ? time(expires_at) : "Never") },
         {
           title: "",

@@ -31,7 +31,7 @@ function energyCard({ energy, ended_at, shards }: Job): HTMLElement {
     "Energy",
     h("p", { class: "figure" }, h("strong", {}, number(energy.charged)), " charged"),
     facts({
-      Estimated: shards.total ? number(energy.estimated) : "not yet",
+      Estimated: shards.total > 0 && number(energy.estimated),
       Reserved: !ended_at && number(energy.reserved),
       "At most": energy.max !== null && number(energy.max),
     }),
@@ -88,6 +88,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
   ];
   const diagnostics = livePart();
   const progress = meter("Shards done", "progressbar");
+  const planned = h("div", { class: "progress" }, done.element, progress.element);
   const map = shardMap(signal);
   let picture: HTMLElement | undefined;
 
@@ -102,7 +103,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
     diagnostics.show(job.diagnostics.length > 0 && card("Diagnostics", diagnosticsList(job.diagnostics)));
     done.show(progressText(job));
     progress.set(job.shards.done, job.shards.total);
-    progress.element.hidden = !job.shards.total;
+    planned.hidden = !job.shards.total;
     side.show(energyCard(job), detailsCard(job));
   }
 
@@ -134,7 +135,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
         notices.element,
         result.element,
         diagnostics.element,
-        card("Shards", h("div", { class: "progress" }, done.element, progress.element), map.element),
+        card("Shards", planned, map.element),
       ),
       side.element,
     ),

@@ -28,12 +28,12 @@ function historyTable({ items }: Page<Run>): Child {
       title: "State",
       cell: (run) => [stateBadge(run), run.error && h("div", { class: "help name-cell" }, run.error.message)],
     },
-    { title: "Seed", end: true, cell: ({ seed }) => seed ?? "–" },
+    { title: "Seed", minor: true, end: true, cell: ({ seed }) => seed ?? "–" },
     { title: "Energy", end: true, cell: ({ energy }) => (energy === null ? "–" : number(energy)) },
   ]);
 }
 
-function latestCard({ id, latest }: Schedule): HTMLElement {
+function latestCard({ latest }: Schedule, address: string): HTMLElement {
   if (!latest)
     return card("Latest result", emptyState("No result yet", "The first run that succeeds will be shown here."));
   const view = href(`/jobs/${latest.job}/view`);
@@ -47,7 +47,10 @@ function latestCard({ id, latest }: Schedule): HTMLElement {
         time(latest.since),
         latest.rolled_back && " (rolled back)",
       ],
-      Address: h("code", {}, `${location.origin}/v1/schedules/${id}/latest/files/tileset.json`),
+      Address: [
+        h("code", {}, `${address}/latest/files/tileset.json`),
+        h("div", { class: "help" }, "It always serves the latest result, to requests with your token."),
+      ],
     }),
   );
 }
@@ -61,13 +64,17 @@ function detailsCard({ summary, cron, timezone, seed, keep, upcoming }: Schedule
       "Time zone": timezone,
       Seed: SEEDINGS[seed],
       Keeps: count(keep, "result"),
-      "Next runs": upcoming.length ? upcoming.map((due) => h("div", {}, time(due))) : "None while it is paused",
+      "Next runs": upcoming.length
+        ? [upcoming.map((due) => h("div", {}, time(due))), h("div", { class: "help" }, "in your own time zone")]
+        : "None while it is paused",
     }),
   );
 }
 
 function trouble({ error, failures }: Schedule): Child {
-  const lead = failures ? `${count(failures, "run")} failed since the last good one.` : "The schedule cannot run.";
+  const lead = failures
+    ? `The last ${failures === 1 ? "run" : count(failures, "run")} failed.`
+    : "The schedule cannot run.";
   return error && notice("bad", h("div", { class: "stack" }, lead, diagnosticsList([error])));
 }
 
@@ -123,7 +130,7 @@ export const schedulePage: PageView = async ({ params: { id = "" }, signal, setT
     );
     notices.show(trouble(schedule));
     // Making the card asks for its picture again.
-    if (pictured !== JSON.stringify(schedule.latest)) latest.show(latestCard(schedule));
+    if (pictured !== JSON.stringify(schedule.latest)) latest.show(latestCard(schedule, address));
     pictured = JSON.stringify(schedule.latest);
     details.show(detailsCard(schedule));
   }

@@ -11,7 +11,7 @@ export function themeSwitch(): HTMLElement {
     localStorage.setItem(KEY, choice.value);
     applyTheme();
   };
-  const themes = { system: "System", light: "Light", dark: "Dark" };
+  const themes = { system: "Auto theme", light: "Light", dark: "Dark" };
   const choice = select(
     { "aria-label": "Theme", title: "Theme", onchange },
     themes,

@@ -62,7 +62,7 @@ export function showError(host: HTMLElement, slot: HTMLElement, error: unknown):
 
 /** A form that submits once at a time. What `submit` throws is shown in it. */
 export function form(submit: () => Promise<void>, fields: Child, ...buttons: Child[]): HTMLFormElement {
-  const slot = h("div");
+  const slot = h("div", { class: "form-error" });
   const element = h("form", { class: "stack" }, fields, slot, h("div", { class: "row" }, buttons));
   element.addEventListener("submit", async (event) => {
     event.preventDefault();

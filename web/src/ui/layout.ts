@@ -30,15 +30,18 @@ export interface Column<Item> {
   cell(item: Item): Child;
   /** Set to the right, as numbers and buttons are. */
   end?: boolean;
+  /** Left out in a narrow window. */
+  minor?: boolean;
 }
 
 export function table<Item>(items: Item[], columns: Column<Item>[]): HTMLElement {
-  const titles = columns.map(({ title, end }) => h("th", { scope: "col", class: end && "end" }, title));
+  const classOf = ({ end, minor }: Column<Item>) => [end && "end", minor && "minor"].filter(Boolean).join(" ");
+  const titles = columns.map((column) => h("th", { scope: "col", class: classOf(column) }, column.title));
   const row = (item: Item) =>
     h(
       "tr",
       {},
-      columns.map(({ cell, end }) => h("td", { class: end && "end" }, cell(item))),
+      columns.map((column) => h("td", { class: classOf(column) }, column.cell(item))),
     );
   return h(
     "div",
