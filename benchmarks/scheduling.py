@@ -1,6 +1,6 @@
 """What a shard costs the scheduler and Redis in each tenth of a very large job, and how the API answers meanwhile.
 
-Redis, the scheduler, the API and the Celery workers are real; stand_in_worker.py says what is left out.
+Redis, the scheduler and the API are the real processes; stand_in_worker.py says what is left out.
 It reads /proc, so it needs Linux.
 """
 
@@ -63,7 +63,7 @@ def lots(width: int, length: int) -> Spec:
 
 
 @contextmanager
-def serving(folder: Path, workers: int) -> Iterator[Service]:
+def serving(folder: Path, celery: bool) -> Iterator[Service]:
     redis_port, api_port = _free_port(), _free_port()
     redis_url, url = f"redis://127.0.0.1:{redis_port}/0", f"http://127.0.0.1:{api_port}"
     env = {name: value for name, value in os.environ.items() if not name.startswith("CITYLOOM_")}
@@ -89,8 +89,8 @@ def serving(folder: Path, workers: int) -> Iterator[Service]:
         assert owner
         env["STAND_IN_ACCOUNT"] = owner.id
         scheduler = start(sys.executable, "-m", "cityloom", "scheduler")
-        for _ in range(workers):
-            start(sys.executable, "-m", "benchmarks.stand_in_worker", "worker", "--concurrency", 2)
+        for arguments in [("worker", "--concurrency", 2)] * 6 if celery else [()]:
+            start(sys.executable, "-m", "benchmarks.stand_in_worker", *arguments)
         start(sys.executable, "-m", "cityloom", "api", "--port", api_port)
         _await(lambda: httpx.get(f"{url}/healthz").raise_for_status())
         yield Service(url, database, scheduler, large, small)
@@ -149,7 +149,7 @@ def probe(service: Service, job: str) -> dict[str, list[float]]:
                 started = time.perf_counter()
                 request()
                 seconds[name].append(time.perf_counter() - started)
-            time.sleep(1)
+            time.sleep(3)
     return seconds
 
 
@@ -172,10 +172,10 @@ def report_tenths(service: Service, job: str, shards: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shards", type=int, default=100_000, help=f"a multiple of {_ROW}")
-    parser.add_argument("--workers", type=int, default=6, help="each has two processes")
+    parser.add_argument("--celery", action="store_true", help="use six Celery workers of two processes each")
     options = parser.parse_args()
     threads = ThreadPoolExecutor(1)
-    with scratch() as folder, serving(folder, options.workers) as service:
+    with scratch() as folder, serving(folder, options.celery) as service:
         client, started = Client(service.url, service.large), time.perf_counter()
         job = client.submit(lots(_ROW, options.shards // _ROW)).id
         probing = threads.submit(probe, service, job)

@@ -1,22 +1,38 @@
-"""`cityloom worker`, except that it builds nothing for the account in STAND_IN_ACCOUNT.
+"""A worker that builds nothing for the account in STAND_IN_ACCOUNT.
+
+With the arguments of `cityloom worker` it is that command. With none, threads take the messages from Celery's queues
+themselves, at a third of the cost, so that a small machine can keep the scheduler busy.
 
 Redis still hears all that it would of a default shard: the claim, a pin for each file, and a record of the true size.
 The pins go in one batch, and so share a write to disk, as those of many workers do on a busy Redis.
 """
 
+import base64
 import hashlib
+import json
 import os
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import msgpack
 
 from cityloom import cli
 from cityloom.accounts.folders import JobFolders
-from cityloom.scheduler import jobs, tasks
-from cityloom.scheduler.database import Database
+from cityloom.scheduler import jobs, presence, tasks
+from cityloom.scheduler.database import Database, DatabaseError
+from cityloom.scheduler.queues import PLAN_QUEUE, engine_queue
 from cityloom.scheduler.tasks import Task
+from cityloom.settings import WorkerSettings
+from cityloom.storage import Store, open_store
+from cityloom.version import ENGINE_VERSION
 from cityloom.workers import attempt
 from cityloom.workers.steps import Report, run_step
 
 _OWN_FILES, _SHARED_FILES = 7, 4
 _RECORD, _BYTES = "x" * 1900, 2_000_000
+_THREADS = 12
 
 
 def _stand_in(database: Database, folders: JobFolders, task: Task) -> Report:
@@ -35,6 +51,28 @@ def _stand_in(database: Database, folders: JobFolders, task: Task) -> Report:
     return lambda: tasks.built(database, task, 1, _BYTES, _RECORD)
 
 
+def _take_messages(database: Database, store: Store) -> None:
+    while True:
+        with suppress(DatabaseError), database.connection() as redis:
+            if found := redis.brpop([PLAN_QUEUE, engine_queue(ENGINE_VERSION)], 1):
+                (task, token), *_ = msgpack.unpackb(base64.b64decode(json.loads(found[1])["body"]))
+                attempt.attempt(database, store, task, token)
+
+
+def _work_in_threads() -> None:
+    settings = WorkerSettings.load()
+    database, store = Database(settings.redis_url), open_store(settings.store)
+    for _ in range(_THREADS):
+        threading.Thread(target=_take_messages, args=(database, store), daemon=True).start()
+    while True:
+        with suppress(DatabaseError):
+            presence.announce(database, "stand-in", ENGINE_VERSION, _THREADS)
+        time.sleep(presence.ANNOUNCE_SECONDS)
+
+
 if __name__ == "__main__":
     vars(attempt)["run_step"] = _stand_in
-    cli.main()
+    if sys.argv[1:]:
+        cli.main()
+    else:
+        _work_in_threads()

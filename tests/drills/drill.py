@@ -1,6 +1,7 @@
 """One drill: users, a watcher and strikers side by side, and then the evidence."""
 
 import base64
+import itertools
 import threading
 import time
 import traceback
@@ -14,9 +15,10 @@ from tests.drills.faults import WEIGHTS, Striker, deal
 from tests.drills.ground import PATIENCE_SECONDS
 from tests.drills.stories import hashes, live, references, stories
 from tests.drills.watcher import Watcher
+from tests.servers import wait_until
 
 #: Capacity and refill an hour. The last two can pay for about one shard at a time.
-_ACCOUNTS = ((1_000_000, 0), (1_000_000, 0), (1_000_000, 3600), (20, 10_000), (30, 7_000))
+_ACCOUNTS = ((1_000_000, 0), (1_000_000, 0), (1_000_000, 3600), (20, 12_000), (30, 10_000))
 _STRIKERS = 3
 
 
@@ -39,17 +41,18 @@ class Drill:
         self.ground, self.orders = ground, orders
         self.striker, self.watcher = Striker(ground), Watcher()
         self.users = {user.id: user for user in (self._user(*terms) for terms in _ACCOUNTS)}
+        self._rich = list(self.users)[:3]
         self._deck, self._stories = deal(orders.seed, orders.faults, orders.kinds), stories(orders.seed, orders.special)
         self._told, self._mishaps, self._lock = [], [], threading.Lock()
         self._striking, self._watching, self._deadline = True, True, float("inf")
 
     def run(self, progress=lambda drill: None):
         """Returns the evidence."""
-        users = list(self.users.values())
+        users = [self.users[account] for account in (*self._rich, *self.users)]
         if self.orders.double_charge:
             (self.ground.folder / "overcharged").write_text(users[0].id)
         # The rich have two jobs at a time. The first stories are handed out here, since the poor cannot afford them.
-        lanes = [self._start(self._use, user, self._next_story(first=True)) for user in [*users[:3], *users]]
+        lanes = [self._start(self._use, user, self._next_story(spare=False)) for user in users]
         watcher = self._start(self._watch)
         for striker in [self._start(self._strike) for _ in range(_STRIKERS)]:
             while striker.join(30) or striker.is_alive():
@@ -91,10 +94,11 @@ class Drill:
         thread.start()
         return thread
 
-    def _next_story(self, first=False):
+    def _next_story(self, spare):
+        """A `spare` one is beyond the orders, and gives the last faults something to strike."""
         with self._lock:
             is_short = sum(len(story.specs) for story, _ in self._told) < self.orders.jobs
-            if self._mishaps or not (is_short or (self._striking and not first)):
+            if self._mishaps or not (is_short or (self._striking and spare)):
                 return None
             self._told.append((next(self._stories), []))
             self._deadline = max(self._deadline, time.monotonic() + PATIENCE_SECONDS)
@@ -104,23 +108,29 @@ class Drill:
         while told:
             story, runs = told
             live(story, user, runs, lambda: time.monotonic() > self._deadline)
-            told = self._next_story()
+            told = self._next_story(spare=user.id in self._rich)
 
     def _strike(self):
         while not self._mishaps:
             with self._lock:
                 if not self._deck:
                     return
-                fault = self._deck.pop()
+                fault, share = self._deck.pop(), 1 - (len(self._deck) + 1) / self.orders.faults
+            self._await_jobs(share * self.orders.jobs)
             self.striker.strike(*fault)
 
+    def _await_jobs(self, count):
+        """The faults are spread over the jobs, however slow the machine."""
+        wait_until(lambda: len(self.runs) >= count or self._mishaps, PATIENCE_SECONDS, "a job to end", 0.1)
+
     def _watch(self):
-        while self._watching:
+        for turn in itertools.takewhile(lambda turn: self._watching, itertools.count()):
             for run in self.runs:
-                # One that was cancelled or has failed shows nothing for ever, which the last round makes sure of.
-                if run.job.state not in ("cancelled", "failed"):
+                # Most closely while its last shards are built and its root files are written.
+                is_near = run.job.shards.done >= run.job.shards.total - 1 > -1
+                if run.job.state not in ("cancelled", "failed") and (is_near or turn % 10 == 0):
                     self.watcher.look(self.users[run.account].http, run.job.id)
-            time.sleep(0.5)
+            time.sleep(0.3)
         for run in self.runs:
             self.watcher.look(self.users[run.account].http, run.job.id)
 

@@ -81,7 +81,7 @@ def live(story, user, runs, has_given_up):
 
     def follow(run, is_enough=lambda job: False):
         while not (run.job.ended_at or is_enough(run.job) or has_given_up()):
-            time.sleep(0.3)
+            time.sleep(0.5)
             run.job = user.client.job(run.job.id)
             run.paced |= run.job.state == "waiting_for_energy"
 

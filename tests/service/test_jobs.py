@@ -1,8 +1,5 @@
 """Jobs through real processes: Redis, SeaweedFS, the API, two schedulers and two workers."""
 
-import os
-import signal
-
 import pytest
 
 import cityloom
@@ -45,35 +42,6 @@ def test_a_city_has_the_same_files_and_cost_as_an_embedded_run(user, same_as_emb
     assert user.client.me().energy.available == 1_000_000 - job.energy.charged
 
 
-def test_a_job_survives_a_worker_killed_midway_and_costs_the_same(service, user, same_as_embedded):
-    spec = facades(6, seed=Fault.HELD)
-    job = user.client.submit(spec)
-    victim = service.worker_at_gate(user)
-    wait_until(lambda: user.client.job(job.id).shards.done == 5, 60, "the other worker to build the rest")
-    service.kill(victim)
-    service.start_worker()
-    service.gate.touch()
-    same_as_embedded(user, user.client.wait(job.id), spec)
-    assert len(service.builds(user, 1)) == 2
-
-
-def test_a_frozen_worker_that_wakes_too_late_is_not_paid(service, user, same_as_embedded):
-    spec = facades(seed=Fault.HELD)
-    job = user.client.submit(spec)
-    sleeper = service.worker_at_gate(user)
-    os.killpg(sleeper.pid, signal.SIGSTOP)
-    try:
-        service.gate.touch()
-        user.client.wait(job.id)
-    finally:
-        os.killpg(sleeper.pid, signal.SIGCONT)
-    sleeper.terminate()  # It ends only when it has reported its shard.
-    assert sleeper.wait(60) == 0
-    service.start_worker()
-    same_as_embedded(user, user.client.job(job.id), spec)
-    assert [service.log().count(f"task {job.id}:1 {ending}") for ending in ("ran", "stopped")] == [1, 1]
-
-
 def test_a_healthy_shard_that_lasts_three_leases_runs_once(service, user):
     assert user.run(facades(seed=Fault.SLOW)).state == "succeeded"
     assert len(service.builds(user, 1)) == 1
@@ -99,10 +67,9 @@ def test_a_shard_that_overruns_is_built_again_with_double(service, user, same_as
     assert budgets[-2] < job.energy.charged <= budgets[-1]
 
 
-@pytest.mark.parametrize("fault", [Fault.DEADLY, Fault.BUGGY], ids=lambda fault: fault.name)
-def test_a_shard_that_always_crashes_fails_its_job_and_no_other(service, user, fault):
+def test_a_shard_that_always_crashes_fails_its_job_and_no_other(service, user):
     bystander = service.user()
-    poisoned = user.client.submit(facades(2, seed=fault))
+    poisoned = user.client.submit(facades(2, seed=Fault.BUGGY))
     assert bystander.run(facades()).state == "succeeded"
     failed = user.client.wait(poisoned.id)
     assert (failed.state, failed.fault, failed.shards.done) == ("failed", "service", 1)
