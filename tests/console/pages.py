@@ -1,0 +1,31 @@
+"""Finding things in the console's pages by the words that a user sees."""
+
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def expect_error(control, message):
+    expect(control).to_have_attribute("aria-invalid", "true")
+    expect(control).to_have_accessible_description(message)
+
+
+def expect_markup_as_text(place):
+    expect(place).to_contain_text(MARKUP)
+    assert place.page.locator("b, img[src=x]").count() == 0
