@@ -1,4 +1,4 @@
-"""The parse tree's panel, in `cityloom view`."""
+"""The parse tree's panel, in `cityloom view` and in the console."""
 
 import re
 import tomllib
@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 import cityloom
+from cityloom.specerrors import parse_spec
 from tests.browser import watched_page
+from tests.console.pages import button, link
 from tests.console.viewing import viewing
 from tests.footprints.files import feature, lot, write_geojson
 from tests.pipeline.cities import city, generated, grammar
@@ -43,7 +45,9 @@ SIGNS = grammar(f"""
 
 @contextmanager
 def opened(browser, result, view):
-    with viewing(result) as process, watched_page(browser, process.url, size=(900, 560)) as page:
+    # Wide enough for the panel to start open, with few pixels to draw in software.
+    screen = {"size": (900, 560), "device_scale_factor": 0.5}
+    with viewing(result) as process, watched_page(browser, process.url, **screen) as page:
         page.goto(f"/#{view}")
         expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
         yield page
@@ -85,7 +89,7 @@ def test_a_user_browses_searches_and_clicks_in_a_city_of_many_pages(browser, tmp
         expect(chosen).to_contain_text("Window")
         expect(chosen).to_be_in_viewport()
         expect(rows).to_have_count(104)
-        expect(details).to_contain_text(re.compile("Attributes set herepanes2Inherited.*useinn, with rooms"))
+        expect(details).to_contain_text("Attributes set herepanes2Inheriteduseinn, with rooms")
         details.get_by_role("button", name="House").click()
         (house,) = cityloom.open_result(result).nodes("House", where={"col": 17, "row": 11})
         expect(details).to_contain_text(house["id"])
@@ -97,14 +101,13 @@ def test_a_user_browses_searches_and_clicks_in_a_city_of_many_pages(browser, tmp
         expect(page.get_by_role("treeitem", name="tile_17_11")).to_have_attribute("aria-posinset", "216")
 
         search_for(page, "indo")
-        expect(status).to_contain_text("100 matches so far, with 11 of 24 shards searched")
+        expect(status).to_contain_text("100 matches so far, at shard 12 of 24")
         search_for(page, "Palace")
         expect(status).to_contain_text("Nothing in the whole result matches")
 
-        held = []
-        page.route(re.compile(r"nodes\?.*cursor="), lambda route: held.append(route), times=1)
+        page.route(re.compile(r"nodes\?.*cursor="), lambda route: None, times=1)  # the second page never comes
         search_for(page, "House/Window, use=inn, with rooms")
-        expect(status).to_contain_text("0 matches so far, with 16 of 24 shards searched")
+        expect(status).to_contain_text("0 matches so far, at shard 17 of 24")
         status.get_by_role("button", name="Stop").click()
         status.get_by_role("button", name="Continue").click()
         expect(status).to_contain_text("1 match in the whole result")
@@ -164,3 +167,24 @@ def test_a_footprints_markup_shows_as_text_and_an_attachment_to_it_can_be_pasted
     nodes = Glb(result / regenerated.manifest.shards[0].layer("exterior")[0].path).document["nodes"]
     (neon,) = [node for node in nodes if node["name"] == "Neon"]
     assert (neon["extras"], neon["translation"][1]) == (data | {"cityloom_node": sign["id"]}, 10.5)
+
+
+def test_an_attachment_made_in_the_console_is_in_the_next_job(logged_in, user, tmp_path):
+    page, first = logged_in, user.run(parse_spec(city(1, 1, STREETS)))
+    page.set_viewport_size({"width": 640, "height": 560})
+    page.goto(f"/#/jobs/{first.id}/view")
+    expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
+    button(page, "Tree").click()  # in a narrow window the panel starts closed
+    search_for(page, "window")
+    page.get_by_role("listbox", name="Matches").get_by_role("option").click()
+    button(page, "Attach…").click()
+    page.get_by_label("Data").fill('{"prefab": null}')
+    button(page, "Add to the spec").click()
+    link(page, "Open the draft").click()
+    button(page, "Generate").click()
+    expect(page.get_by_text("Succeeded")).to_be_visible()
+
+    manifest = user.client.download(page.url.rpartition("/")[2], tmp_path)
+    (window,) = user.client.nodes(first.id, "Window")
+    marker = Glb(tmp_path / manifest.shards[0].layer("exterior")[0].path).document["nodes"][-1]
+    assert (marker["name"], marker["extras"]) == ("Window", {"prefab": None, "cityloom_node": window.id})

@@ -16,7 +16,9 @@ const BUILDINGS = new Set(["building", "house", "footprint"]);
 
 export function details(item: Item, actions: Actions): HTMLElement {
   const { name, rule, size, id, attributes } = item.node;
-  const keys = Object.keys(attributes);
+  // What was set nearest comes first: a room's type matters more than its tile's borders.
+  const setAt = (key: string) => item.path.findLastIndex((step) => step.sets(key));
+  const keys = Object.keys(attributes).sort((a, b) => setAt(b) - setAt(a));
   const table = (title: string, wanted: string[]) =>
     wanted.length > 0 && [
       h("h3", {}, title),

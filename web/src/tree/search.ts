@@ -1,7 +1,7 @@
 /** Searching the whole result, a few shards at a time, for as long as the user lets it. */
 
 import { fill, h } from "../dom";
-import { count, number } from "../ui/format";
+import { number } from "../ui/format";
 import { explain } from "../ui/states";
 import { type Filters, type Nodes, START, startOf, type TreeNode } from "./nodes";
 import { type Row, RowList } from "./rows";
@@ -76,7 +76,7 @@ export class Search {
     const { searched, shards } = this.progress;
     const found = `${number(this.rows.length)} ${this.rows.length === 1 ? "match" : "matches"}`;
     const done = this.cursor === null;
-    const partial = shards ? `${found} so far, with ${number(searched)} of ${count(shards, "shard")} searched` : null;
+    const partial = shards ? `${found} so far, at shard ${number(searched + 1)} of ${number(shards)}` : null;
     const whole = this.rows.length ? `${found} in the whole result` : "Nothing in the whole result matches";
     const text = done ? whole : (partial ?? (this.running ? "Searching…" : "Nothing was searched"));
     fill(this.status, text, failure !== null && h("div", { class: "tree-failure" }, explain(failure)));
@@ -87,12 +87,15 @@ export class Search {
   }
 
   private row(node: TreeNode): Row {
-    const above = [startOf(node), ...node.ontology.slice(1, -1)].join(" › ");
+    const { room_type: room, level } = node.attributes;
+    // Whole paths begin alike, and their ends would be cut off.
+    const place = [startOf(node), typeof level === "number" && `level ${level}`, room, node.ontology.slice(1).at(-2)];
+    const hint = place.filter((part) => part && typeof part === "string").join(" · ");
     const element = h(
       "div",
-      { role: "option", "aria-selected": "false", title: above },
+      { role: "option", "aria-selected": "false", title: node.ontology.join(" › ") },
       h("span", { class: "tree-name" }, node.name),
-      h("span", { class: "tree-hint" }, above),
+      h("span", { class: "tree-hint" }, hint),
     );
     return { key: node.id, element, text: node.name, activate: () => this.choose(node) };
   }
