@@ -32,6 +32,8 @@ def _right_handed_turns() -> Axes:
 
 TURNS = _right_handed_turns()
 _ORDERS, _SIGNS = abs(TURNS).argmax(axis=2), TURNS.sum(axis=2, keepdims=True)
+#: For each turn, the axis that each of its own lies along, and which way.
+SIGNED_AXES = np.dstack([_ORDERS, _SIGNS]).astype(int).tolist()
 
 
 def find_turn(axes: Axes) -> NDArray[np.intp]:
@@ -41,11 +43,12 @@ def find_turn(axes: Axes) -> NDArray[np.intp]:
 
 # _THEN[a, b] is the turn that comes of turn b taken in the axes of turn a.
 _THEN = find_turn(compose(TURNS[None], TURNS[:, None]))
+# What that adds to a basis, at b * _STRIDE + a.
+_CHANGE = np.pad(_THEN.T - np.arange(len(TURNS)), ((0, 0), (0, _STRIDE - len(TURNS)))).ravel()
 
 
 def turned(basis: Column, turn: Column) -> Column:
-    before = basis & (_STRIDE - 1)
-    return plain(basis - before + _THEN[before, turn])
+    return plain(basis + _CHANGE.take((basis & (_STRIDE - 1)) + turn * _STRIDE))
 
 
 class Bases:
@@ -74,9 +77,10 @@ class Bases:
     def compact(self, *columns: NDArray[np.int32]) -> Axes:
         """The orientations that these columns use. The columns are renumbered in place to index them."""
         used = np.zeros(self._count * _STRIDE, bool)
-        for column in columns:
-            used[column] = True
+        places = [column.astype(np.intp) for column in columns]
+        for place in places:
+            used[place] = True
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        for column in columns:
-            column[:] = renumbered[column]
+        for column, place in zip(columns, places, strict=True):
+            renumbered.take(place, out=column, mode="clip")
         return self.axes(np.flatnonzero(used))

@@ -1,7 +1,9 @@
 """Calling a built-in: match its arguments, hold them to their declared kinds, and divide the lanes by case."""
 
-import inspect
+import ast
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from cityloom.engine.operators import kind_of, number
 from cityloom.engine.site import IMPLEMENTATIONS, Site
 from cityloom.engine.values import Cases, Lanes, Value, by_case, take
 from cityloom.grammar.kinds import Kind
+from cityloom.grammar.program import Function, Module
 from cityloom.grammar.signatures import METHODS, PROPERTIES, Accepts, Builtin, bind
 from cityloom.rules import Material
 
@@ -23,10 +26,10 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
     """`positional` begins with the shape if the built-in is a method."""
     site.meter.step(site.frame.size, _WEIGHT)
     # Attributes are stored as they are, and leaves take their materials as cases, so neither divides the lanes.
-    passes_on = builtin.name in ("goal", "mark")
-    dividers = [value for value in (*positional, *(() if passes_on else named.values())) if type(value) is Cases]
-    if "material" in builtin.accepts:
-        paint = bind(builtin.name, builtin.signature, positional[1:], named).get("material") if dividers else None
+    given = positional if builtin.takes_attributes else (*positional, *named.values())
+    dividers = [value for value in given if type(value) is Cases]
+    if dividers and "material" in builtin.accepts:
+        paint = bound(site.module, site.call, builtin, positional[1:], named).get("material")
         if type(paint) is Cases and all(type(option) is Material for option in paint.options):
             dividers = [value for value in dividers if value is not paint or value is positional[0]]
     if not dividers:
@@ -38,6 +41,24 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
         return call_builtin(part, builtin, [take(value, lanes) for value in positional], taken)
 
     return by_case(site.meter, call_on, np.arange(site.frame.size), dividers[0])
+
+
+def bound(
+    module: Module, call: ast.AST, callee: Builtin | Function, positional: Sequence[Value], named: dict[str, Value]
+) -> dict[str, Any]:
+    """As `bind`, which is slow, and so is asked only where each argument of a call goes."""
+    count, given = len(positional), (*positional, *named.values())
+    if (places := module.argument_places.get((call, count))) is None:
+        numbers = {name: number for number, name in enumerate(named, count)}
+        places = module.argument_places[call, count] = bind(callee.name, callee.signature, range(count), numbers)
+    return {
+        name: given[place]
+        if type(place) is int
+        else tuple([given[one] for one in place])
+        if type(place) is tuple
+        else {key: given[one] for key, one in place.items()}
+        for name, place in places.items()
+    }
 
 
 def read_property(site: Site, owner: Value, name: str) -> Value:
@@ -57,17 +78,16 @@ def _call(site: Site, builtin: Builtin, positional: list[Value], named: dict[str
         if kind_of(shape) is not Kind.SHAPE:
             raise Fault(f"{kind_of(shape)} has no method {builtin.name!r}")
         arguments.append(shape)
-    bound = bind(builtin.name, builtin.signature, positional, named)
-    for name, parameter in builtin.signature.parameters.items():
-        accepts = builtin.accepts[name]
-        if parameter.kind is inspect.Parameter.VAR_POSITIONAL:
-            arguments.append(tuple(_accept(builtin, name, accepts, value) for value in bound.get(name, ())))
-        elif parameter.kind is inspect.Parameter.VAR_KEYWORD:
-            arguments.append(bound.get(name, {}))
-        elif name in bound:
-            arguments.append(_accept(builtin, name, accepts, bound[name]))
+    given = bound(site.module, site.call, builtin, positional, named)
+    for name, accepts, default, takes_many in builtin.parameters:
+        if name not in given:
+            arguments.append(default)
+        elif not accepts.kinds:
+            arguments.append(given[name])
+        elif takes_many:
+            arguments.append(tuple([_accept(builtin, name, accepts, value) for value in given[name]]))
         else:
-            arguments.append(float(parameter.default) if type(parameter.default) is int else parameter.default)
+            arguments.append(_accept(builtin, name, accepts, given[name]))
     try:
         return IMPLEMENTATIONS[builtin.name](site, *arguments)
     except AssetError as error:
@@ -75,8 +95,6 @@ def _call(site: Site, builtin: Builtin, positional: list[Value], named: dict[str
 
 
 def _accept(builtin: Builtin, name: str, accepts: Accepts, value: Value) -> Value:
-    if not accepts.kinds:
-        return value
     kind = Kind.MATERIAL if type(value) is Cases else kind_of(value)
     if kind not in accepts.kinds:
         raise Fault(accepts.refusal(builtin.name, name, kind))

@@ -27,7 +27,7 @@ from cityloom.engine.site import Derivation
 from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.tree import ParseTree, TreeBuilder, Triples
 from cityloom.engine.usage import Usage
-from cityloom.engine.values import Column, Value, groups
+from cityloom.engine.values import Column, Value, every, groups
 from cityloom.errors import DeriveError, LimitError
 from cityloom.grammar import flow
 from cityloom.grammar.closure import Part
@@ -123,7 +123,7 @@ class Engine:
         for nearness, rules in reversed(list(enumerate(reversed(goal.rules)))):
             weights = [self._weight_for(run, rule, f"{nearness}:{place}", batch) for place, rule in enumerate(rules)]
             total = sum(weights, 0.0)
-            if len(rules) == 1 and np.all(total):
+            if len(rules) == 1 and every(total):
                 return _apply(run, rules[0], batch)
             run.meter.step(len(batch.nodes), 4 + len(rules))
             draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, "")))

@@ -11,7 +11,7 @@ import numpy as np
 
 from cityloom import limits
 from cityloom.engine import keys, operators
-from cityloom.engine.calls import call_builtin, read_property
+from cityloom.engine.calls import bound, call_builtin, read_property
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.frame import Frame
 from cityloom.engine.operators import listed, negate, new_list
@@ -20,9 +20,11 @@ from cityloom.engine.site import Derivation, Site
 from cityloom.engine.values import Cases, Column, Lanes, Table, Unset, Value, by_case, columns, merge, take, width
 from cityloom.grammar.declare import look_up
 from cityloom.grammar.program import Constant, Function, Module
-from cityloom.grammar.signatures import METHODS, BindError, Builtin, bind
+from cityloom.grammar.signatures import METHODS, BindError, Builtin
 
 Work = Callable[[Frame], Value]
+_WIDE = frozenset({tuple, Table, Cases})
+_FEW_ITEMS = 8
 
 
 class Evaluator(ABC):
@@ -40,7 +42,7 @@ class Evaluator(ABC):
     def value(self, node: ast.expr, frame: Frame) -> Value:
         try:
             result = _EVALUATE[type(node)](self, node, frame)
-            self.meter.step(frame.size, 1 + width(result) // 4 if type(result) in (tuple, Table, Cases) else 1)
+            self.meter.step(frame.size, 1 + width(result) // 4 if type(result) in _WIDE else 1)
         except Fault as fault:
             self.locate(fault, node, frame)
             raise
@@ -135,7 +137,8 @@ class Evaluator(ABC):
         if value is Unset and not self.is_variable(node.id):
             meaning = self.module.names.get(node.id)
             value = self.run.constants.get(meaning, Unset) if isinstance(meaning, Constant) else Unset
-        require(is_set(value), f"{node.id!r} is used before it is given a value")
+        if (given := is_set(value)) is not True:
+            require(given, f"{node.id!r} is used before it is given a value")
         return value
 
     def is_variable(self, name: str) -> bool:
@@ -153,12 +156,14 @@ class Evaluator(ABC):
     def _subscript(self, node: ast.Subscript, frame: Frame) -> Value:
         items = self.value(node.value, frame)
         if isinstance(cut := node.slice, ast.Slice):
-            bounds = [bound and self.value(bound, frame) for bound in (cut.lower, cut.upper, cut.step)]
+            bounds = [end and self.value(end, frame) for end in (cut.lower, cut.upper, cut.step)]
             return operators.sliced(self.meter, items, bounds)
         return operators.subscript(self.meter, items, self.value(node.slice, frame))
 
     def _items(self, nodes: Sequence[ast.expr], frame: Frame) -> Value:
         """A list of values with the starred ones spread out: cases of lists if those differ in length."""
+        if len(nodes) <= _FEW_ITEMS and ast.Starred not in map(type, nodes):
+            return tuple([self.value(node, frame) for node in nodes])
         items: Value = ()
         held = 0
         for node in nodes:
@@ -166,7 +171,7 @@ class Evaluator(ABC):
                 more = listed(self.meter, self.value(node.value, frame))
             else:
                 more = (self.value(node, frame),)
-            if len(nodes) > 8 or isinstance(node, ast.Starred):
+            if len(nodes) > _FEW_ITEMS or isinstance(node, ast.Starred):
                 held += columns(more) * frame.size
                 require(held <= limits.VALUES, "these values are too much to hold at once")
             items = (
@@ -261,7 +266,7 @@ class Evaluator(ABC):
             assert isinstance(node.func, ast.Name)
             callee, positional = look_up(self.module, node.func.id), self._items(node.args, frame)
         names = [keyword.arg or "" for keyword in node.keywords]
-        values = self._items([keyword.value for keyword in node.keywords], frame)
+        values = self._items([keyword.value for keyword in node.keywords], frame) if names else ()
 
         def call(part: Frame, positional: tuple[Value, ...]) -> Value:
             named = dict(zip(names, values if part is frame else take(values, part.lanes_in(frame)), strict=True))
@@ -269,7 +274,7 @@ class Evaluator(ABC):
                 if isinstance(callee, Builtin):
                     return call_builtin(self._site(node, part), callee, list(positional), named)
                 assert isinstance(callee, Function)
-                arguments = bind(callee.name, callee.signature, positional, named)
+                arguments = bound(self.module, node, callee, positional, named)
             except BindError as error:
                 raise Fault(*error.args) from None
             return self.call_helper(callee, arguments, part, self.module.sites.get(node, ""))

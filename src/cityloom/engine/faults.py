@@ -27,7 +27,7 @@ class LimitFault(Fault):
 
 def require(holds: Any, message: str, *values: Any, hint: str = "") -> None:
     """Raise a fault for the first lane where `holds` is false, with that lane's `values` in the message."""
-    if holds is True or (holds.all() if isinstance(holds, np.ndarray) else holds):
+    if holds is True or (np.count_nonzero(holds) == holds.size if type(holds) is np.ndarray else holds):
         return
     lane = int(np.argmin(holds))
     shown = (value[lane] if np.ndim(value) else value for value in values)

@@ -80,7 +80,9 @@ class Frame:
         return value
 
     def set(self, name: str, value: Value) -> None:
-        self._held += (columns(value) - columns(self._variables.get(name))) * self.size
+        self._held += columns(value) * self.size
+        if name in self._variables:
+            self._held -= columns(self._variables[name]) * self.size
         if self._held > limits.VALUES:
             raise LimitFault("values in variables at once", limits.VALUES)
         self._variables[name] = value
@@ -112,9 +114,10 @@ class Frame:
 
 def all_turns(counts: Lanes) -> Iterator[tuple[Lanes, Lanes]]:
     """Every turn of every lane as (lane, turn) columns, a batch at a time."""
-    ends = np.cumsum(counts)
-    starts = ends - counts
-    for low in range(0, int(ends[-1]), BATCH):
-        high = min(low + BATCH, int(ends[-1]))
-        lanes = np.repeat(np.arange(len(counts)), np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0))
+    ends = counts.cumsum()
+    starts, total = ends - counts, int(ends[-1])
+    for low in range(0, total, BATCH):
+        high = min(low + BATCH, total)
+        own = counts if total <= BATCH else np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0)
+        lanes = np.arange(len(counts)).repeat(own)
         yield lanes, np.arange(low, high) - starts[lanes]

@@ -149,7 +149,8 @@ class Interpreter(Evaluator):
             return frame.join([end for end in ends if end], outliving)
         try:
             series = operators.as_series(items)
-            self.meter.foresee(float(np.broadcast_to(series.length, frame.size).sum()))
+            counts = np.full(frame.size, series.length, np.float64)
+            self.meter.foresee(float(counts.sum()))
         except Fault as fault:
             self.locate(fault, loop.iter, frame)
             raise
@@ -157,7 +158,7 @@ class Interpreter(Evaluator):
             # A list's items are whole batches already, and may differ in kind.
             if series is not items or outliving or loop in self._flow.exits or loop in self._flow.furnishing:
                 return self._turn_by_turn(loop, series, frame, begin_turn)
-            for lanes, turn in all_turns(np.broadcast_to(series.length, frame.size).astype(np.intp)):
+            for lanes, turn in all_turns(counts.astype(np.intp)):
                 inner = frame.expand(lanes, turn, self.salt)
                 self._turn(loop, take(series, lanes).item(turn.astype(np.float64)), inner, _Loop())
         return frame

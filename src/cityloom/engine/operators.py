@@ -1,6 +1,7 @@
 """Python's operators, with Python's meaning, on values that may differ by lane."""
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable, Sequence
@@ -48,6 +49,7 @@ _ORDER: dict[type[ast.cmpop], Callable[[Any, Any], Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_TOO_MANY_ITEMS = f"a list may have at most {limits.LIST_LENGTH:,} items, not {{:.0f}}"
 _NUMBER_FORMAT = re.compile(r"(.?[<>^])?[+ ]?0?[0-9]{0,2},?(\.[0-9]{1,2})?[dfeg%]?")
 
 
@@ -74,8 +76,9 @@ def whole(value: Value, what: str) -> Column:
 
 
 def finite(result: Column) -> Column:
-    require(np.isfinite(result), "the result is not a finite number")
-    return plain(result)
+    result = plain(result)
+    require(math.isfinite(result) if type(result) is float else np.isfinite(result), "the result is not a finite number")
+    return result
 
 
 def new_list(items: Sequence[Value]) -> tuple[Value, ...]:
@@ -88,7 +91,7 @@ def new_list(items: Sequence[Value]) -> tuple[Value, ...]:
 
 
 def _check_length(length: Column) -> None:
-    require(length <= limits.LIST_LENGTH, f"a list may have at most {limits.LIST_LENGTH:,} items, not {{:.0f}}", length)
+    require(length <= limits.LIST_LENGTH, _TOO_MANY_ITEMS, length)
 
 
 def _check_text_length(length: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from cityloom.engine import bases, cuts
 from cityloom.engine.cuts import TINY, Cut, snap
-from cityloom.engine.values import Column, choose, plain
+from cityloom.engine.values import Column, alike, choose, every, plain
 from cityloom.rules import Vector
 
 AXES = {"x": 0, "y": 1, "z": 2}
@@ -31,6 +31,8 @@ _QUARTER_TURNS = bases.find_turn(np.array([(_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Y
 _UPSIDE_DOWN, _ON_END = bases.find_turn(np.array([(-_X, -_Y, _Z), (_X, -_Z, _Y)])).tolist()
 #: For each axis, the turn that makes it z.
 UPRIGHT_TURNS = (int(_QUARTER_TURNS[1]), _ON_END, 0)
+#: Makes a named tuple in a third of its constructor's time.
+_new = tuple.__new__
 
 
 class Shapes(NamedTuple):
@@ -56,20 +58,18 @@ class Shapes(NamedTuple):
 
     def along(self, axis: int, corner: Column, size: Column) -> "Shapes":
         """The same shapes with another extent along one axis."""
-        return Shapes(_replace(self.corner, axis, corner), _replace(self.size, axis, size), *self[2:])
+        return _new(Shapes, (_replace(self.corner, axis, corner), _replace(self.size, axis, size), *self[2:]))
 
     def moved_to(self, corner: Vector, size: Vector) -> "Shapes":
         """The same shapes, cuts and all, in other boxes."""
         return self._replace(corner=corner, size=size, cut=cuts.carried(self.cut, self.corner, self.size, corner, size))
 
     def only_where(self, kept: Column) -> "Shapes":
-        if kept is True or (kept is not False and kept.all()):
-            return self
-        return self._replace(real=plain(self.real & kept))
+        return self if every(kept) else self._replace(real=plain(self.real & kept))
 
     def pruned(self) -> "Shapes":
         """With those that have become a line or a point turned into nothing."""
-        x, y, z = (size > 0 for size in self.size)
+        x, y, z = (alike(size > 0) for size in self.size)
         return self.only_where((x & y) | (z & (x | y)))
 
     def trimmed(self) -> "Shapes":
@@ -80,7 +80,7 @@ class Shapes(NamedTuple):
 def _replace(vector: Vector, axis: int, value: Column) -> Vector:
     parts = list(vector)
     parts[axis] = plain(value)
-    return Vector(*parts)
+    return _new(Vector, parts)
 
 
 def either(condition: Column, then: Shapes, otherwise: Shapes) -> Shapes:
@@ -136,8 +136,7 @@ def reorient(shapes: Shapes, turn: int) -> Shapes:
     if turn == 0:
         return shapes
     corner, size = [], []
-    for row in bases.TURNS[turn].tolist():
-        axis = row.index(sign := sum(row))
+    for axis, sign in bases.SIGNED_AXES[turn]:
         corner.append(shapes.corner[axis] if sign > 0 else -(shapes.corner[axis] + shapes.size[axis]))
         size.append(shapes.size[axis])
     return Shapes(Vector(*corner), Vector(*size), bases.turned(shapes.basis, turn), *shapes[3:])
@@ -184,7 +183,7 @@ def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequenc
     total_weight = sum((weight for weight in weights if weight is not None), 0.0)
     share = snap(whole - fixed) / choose(total_weight > 0, total_weight, 1.0)
     fits = fixed <= whole + TINY
-    all_fit = np.all(fits)
+    all_fit = every(fits)
     parts, start = [], 0.0
     for length, weight in zip(lengths, weights, strict=True):
         if weight is not None:
@@ -192,7 +191,7 @@ def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequenc
         if not all_fit:
             length = choose(fits, length, plain(np.minimum(length, whole - start)))
         kept = length > TINY
-        if kept is not True and not np.all(kept):
+        if not every(kept):
             length = snap(length)
         parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept).trimmed())
         start = start + length

@@ -175,7 +175,7 @@ class Growing(Generic[_Rows]):
 
     def __init__(self, kind: type[_Rows], limit: int) -> None:
         self._limit = limit
-        self.columns: _Rows = kind.empty(4096)
+        self.columns: _Rows = kind.empty(min(32_768, limit))
         self.length = 0
 
     def append(self, rows: int, **values: Column) -> int:

@@ -19,6 +19,8 @@ Value: TypeAlias = Any
 #: A number or flag, for all lanes or for each.
 Column: TypeAlias = Any
 Lanes: TypeAlias = NDArray[np.intp]
+#: Types that hold no other values. Looking them up here saves a call for each part of a shape.
+_SINGLE = frozenset({float, int, bool, str, np.ndarray})
 
 
 class Unset:
@@ -53,9 +55,21 @@ class Table(NamedTuple):
 
 def plain(result: Any) -> Column:
     """What numpy returned, with its scalars turned into Python's."""
-    return (
-        result.item() if isinstance(result, np.generic) or (type(result) is np.ndarray and not result.ndim) else result
-    )
+    if type(result) is np.ndarray:
+        return result if result.ndim else result.item()
+    return result.item() if isinstance(result, np.generic) else result
+
+
+def every(flag: Column) -> bool:
+    """np.all, at a fraction of its fixed cost."""
+    return bool(np.count_nonzero(flag) == flag.size if type(flag) is np.ndarray else flag)
+
+
+def alike(flag: Column) -> Column:
+    """One flag in place of a column whose lanes all agree, which spares the work that follows."""
+    if type(flag) is not np.ndarray or 0 < (count := np.count_nonzero(flag)) < flag.size:
+        return flag
+    return bool(count)
 
 
 def choose(condition: Column, then: Column, otherwise: Column) -> Column:
@@ -72,7 +86,7 @@ def take(value: Value, lanes: Lanes | slice) -> Value:
         return value[lanes]
     if isinstance(value, tuple):
         parts = [
-            part[lanes] if type(part) is np.ndarray else part if type(part) is float else take(part, lanes)
+            part[lanes] if type(part) is np.ndarray else part if type(part) in _SINGLE else take(part, lanes)
             for part in value
         ]
         return tuple.__new__(kind, parts)
@@ -113,8 +127,10 @@ def groups(codes: NDArray[np.integer[Any]]) -> Iterator[tuple[int, Lanes]]:
 
 def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Value:
     """Call a function that knows nothing of cases, once for each combination that occurs."""
-    divider = next((value for value in values if type(value) is Cases), None)
-    if divider is None:
+    for divider in values:
+        if type(divider) is Cases:
+            break
+    else:
         return function(*values)
     parts, weight = [], 6 + sum(width(value) for value in values if type(value) is not Cases) // 4
     for _, lanes in groups(divider.codes):
@@ -203,15 +219,23 @@ def width(value: Value) -> int:
     """How many columns a value is made of, at most: what it costs to keep or to take."""
     if type(value) is Cases:
         value = value.options
-    if isinstance(value, tuple):
-        return 1 + sum([width(part) if isinstance(part, tuple | Cases) else 1 for part in value])
-    return 1
+    elif not isinstance(value, tuple):
+        return 1
+    total = 1 + len(value)
+    for part in value:
+        if type(part) not in _SINGLE:
+            total += width(part) - 1
+    return total
 
 
 def columns(value: Value) -> int:
     """How many entries a value really holds for each lane."""
-    if type(value) is Cases:
-        return 1 + columns(value.options)
-    if isinstance(value, tuple):
-        return sum([1 if type(part) is np.ndarray else 0 if type(part) is float else columns(part) for part in value])
-    return int(type(value) is np.ndarray)
+    if not isinstance(value, tuple):
+        return 1 + columns(value.options) if type(value) is Cases else int(type(value) is np.ndarray)
+    total = 0
+    for part in value:
+        if type(part) is np.ndarray:
+            total += 1
+        elif type(part) not in _SINGLE:
+            total += columns(part)
+    return total

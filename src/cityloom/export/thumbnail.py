@@ -31,6 +31,8 @@ _SUN = np.array([-0.35, 0.8, 0.487])
 _PIXELS_PER_TRIANGLE = 0.6
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
 _MOST_MODEL_TRIANGLES = 1_000_000
+#: The middle level is drawn, in a fraction of the time, if it strays by no more than this.
+_MOST_ERROR_PIXELS = 4
 _FACES_AT_ONCE = 8192
 _SHADES = 256
 
@@ -53,7 +55,8 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     transform = np.zeros((4, STRIDE), np.float32)
     transform[:3, :3], transform[3, 3:6] = VIEW * scales[:, None], _SUN
     shift = np.append(low * scales - [0, 0, 2**20], 0).astype(np.float32)[:, None, None]
-    for faces, material in faces_seen(scene, materials, VIEW[2]):
+    drawn = scene if stands_alone else _simplest_within(scene, _MOST_ERROR_PIXELS / scale)
+    for faces, material in faces_seen(drawn, materials, VIEW[2]):
         projected = (transform @ faces.reshape(-1, STRIDE).T).reshape(4, len(faces), -1)
         x, y, nearness, sun = np.subtract(projected.transpose(0, 2, 1), shift, order="C")
         canvas.draw(x, y, nearness, material * _SHADES + (sun[0].clip(-1, 1) * 127 + 128).astype(np.int64))
@@ -61,6 +64,10 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
     return rgba_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
+
+
+def _simplest_within(scene: Scene, error: float) -> Scene:
+    return next(level for level in reversed(scene.levels[:2]) if level.error <= error and level.has_geometry)
 
 
 def faces_seen(scene: Scene, materials: Numbering[Material], to_viewer: Floats) -> Iterator[tuple[Vertices, Lanes]]:

@@ -4,7 +4,7 @@ import ast
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cityloom.grammar.flow import Flow
 from cityloom.grammar.kinds import Type
@@ -90,6 +90,8 @@ class Module:
     marks: list[frozenset[str] | None] = field(default_factory=list)
     #: For each call in a function, a name that is unique there and does not depend on lines or comments.
     sites: dict[ast.Call, str] = field(default_factory=dict)
+    #: For each call that has run, and its number of positional arguments: where each argument goes.
+    argument_places: dict[tuple[ast.AST, int], dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)

@@ -8,7 +8,8 @@ import types
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypeVar
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from cityloom import rules
 from cityloom.diagnostics import did_you_mean
@@ -80,6 +81,15 @@ class Accepts:
         return f"{function}() needs {' or '.join(wanted)} for {parameter!r}, not {given}"
 
 
+class Parameter(NamedTuple):
+    """One of a built-in's. Its default is a value of the language."""
+
+    name: str
+    accepts: Accepts
+    default: Any
+    takes_many: bool
+
+
 @dataclass(frozen=True)
 class Builtin:
     """A function or method that the engine provides."""
@@ -89,13 +99,24 @@ class Builtin:
     accepts: Mapping[str, Accepts]
     returns: Type
 
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        empty: dict[object, object] = {inspect.Parameter.VAR_POSITIONAL: (), inspect.Parameter.VAR_KEYWORD: {}}
+        declared = []
+        for name, found in self.signature.parameters.items():
+            default = float(found.default) if type(found.default) is int else empty.get(found.kind, found.default)
+            declared.append(Parameter(name, self.accepts[name], default, found.kind is found.VAR_POSITIONAL))
+        return declared
+
+    @cached_property
+    def takes_attributes(self) -> bool:
+        return any(found.kind is found.VAR_KEYWORD for found in self.signature.parameters.values())
+
     def arguments(self, bound: Mapping[str, Any]) -> Iterator[tuple[str, Accepts, Any]]:
         """Each bound argument that has a kind to keep to, with its parameter's name."""
-        for name, given in bound.items():
-            accepts = self.accepts[name]
-            if accepts.kinds:
-                many = self.signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL
-                for one in given if many else (given,):
+        for name, accepts, _, takes_many in self.parameters:
+            if accepts.kinds and name in bound:
+                for one in bound[name] if takes_many else (bound[name],):
                     yield name, accepts, one
 
 

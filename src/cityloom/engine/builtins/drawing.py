@@ -16,7 +16,7 @@ from cityloom.engine.operators import whole
 from cityloom.engine.primitives import BOX, QUAD, WEDGE, Primitive
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
-from cityloom.engine.values import Cases, Column, Lanes, choose, groups, plain, take
+from cityloom.engine.values import Cases, Column, Lanes, alike, choose, groups, plain, take
 from cityloom.rules import Material
 
 Paint = Material | Cases
@@ -99,8 +99,8 @@ def _brush(site: Site, material: Paint) -> _Brush:
 
 def _form(s: Shapes) -> Column:
     """The axis along which each shape is flat, or _SOLID."""
-    x, y, z = s.size
-    return _SOLID - (x == 0) * 3 - (y == 0) * 2 - (z == 0) * 1
+    x, y, z = (alike(size == 0) for size in s.size)
+    return _SOLID - x * 3 - y * 2 - z * 1
 
 
 def _each(brush: _Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, _Brush, Shapes]]:
