@@ -23,14 +23,16 @@ def rgba_png(indices: NDArray[np.int64], palette: NDArray[np.uint8], notes: Mapp
     texts = [f"tEXt{key}\0{text}".encode("ascii") for key, text in notes.items()]
     is_used = np.bincount(indices.ravel(), minlength=len(palette)) > 0
     if is_used.sum() > 256:
-        return _png(palette.view(np.uint32)[:, 0][indices].view(np.uint8), indices.shape[1], 6, *texts)
+        return _png(palette.view(np.uint32).take(indices, mode="clip").view(np.uint8), indices.shape[1], 6, *texts)
     colors = b"PLTE" + palette[is_used, :3].tobytes(), b"tRNS" + palette[is_used, 3].tobytes()
-    return _png((np.cumsum(is_used) - 1).astype(np.uint8)[indices], indices.shape[1], 3, *colors, *texts)
+    return _png(
+        (np.cumsum(is_used) - 1).astype(np.uint8).take(indices, mode="clip"), indices.shape[1], 3, *colors, *texts
+    )
 
 
 def _png(rows: NDArray[np.uint8], width: int, color_type: int, *extra_chunks: bytes) -> bytes:
     # Each row opens with its filter, and 0 is none.
-    data = np.pad(rows, ((0, 0), (1, 0))).tobytes()
+    data = np.concatenate([np.zeros((len(rows), 1), np.uint8), rows], axis=1).tobytes()
     header = b"IHDR" + struct.pack(">IIBBBBB", width, len(rows), 8, color_type, 0, 0, 0)
     chunks = (header, *extra_chunks, b"IDAT" + _stored(data), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(

@@ -77,7 +77,9 @@ def whole(value: Value, what: str) -> Column:
 
 def finite(result: Column) -> Column:
     result = plain(result)
-    require(math.isfinite(result) if type(result) is float else np.isfinite(result), "the result is not a finite number")
+    require(
+        math.isfinite(result) if type(result) is float else np.isfinite(result), "the result is not a finite number"
+    )
     return result
 
 

@@ -14,7 +14,7 @@ from cityloom.engine.bases import Axes, Bases
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
-from cityloom.engine.values import Column, Lanes, Value
+from cityloom.engine.values import Column, Lanes, Value, gather
 from cityloom.names import folded
 from cityloom.rules import Material
 
@@ -48,12 +48,15 @@ class _Columns:
     def take(self, rows: NDArray[np.integer[Any]] | slice) -> Self:
         if isinstance(rows, slice):
             return type(self)(**{name: column[..., rows] for name, column in vars(self).items()})
-        taken, rows = self.empty(len(rows)), rows.astype(np.intp, copy=False)
+        rows, taken = rows.astype(np.intp, copy=False), {}
         for name, column in vars(self).items():
-            # A row at a time: given a strided array, np.take would first copy the whole of it.
-            for source, target in zip(np.atleast_2d(column), np.atleast_2d(getattr(taken, name)), strict=True):
-                source.take(rows, out=target, mode="clip")
-        return taken
+            if column.ndim == 1:
+                taken[name] = gather(column, rows)
+            else:  # a row at a time: given a strided array, np.take would first copy the whole of it
+                taken[name] = np.empty((3, len(rows)))
+                for axis in range(3):
+                    column[axis].take(rows, out=taken[name][axis], mode="clip")
+        return type(self)(**taken)
 
 
 @dataclass
@@ -133,12 +136,12 @@ class ParseTree:
 
     def place(self, scopes: Nodes | Leaves, along: Triples) -> Triples:
         """Points measured along the scopes' own axes, as x, y and z from their start shapes' origins."""
-        axes = self.axis_columns.take(scopes.basis, axis=1)
+        axes = gather(self.axis_columns, scopes.basis)
         return np.asarray(along[0] * axes[0:3] + along[1] * axes[3:6] + along[2] * axes[6:9])
 
     def centres(self, scopes: Nodes | Leaves, start: Indices) -> Triples:
         """The scopes' centres in city coordinates, given their start shapes."""
-        return self.place(scopes, scopes.corner + scopes.size / 2) + self.start_origins.take(start, axis=1)
+        return self.place(scopes, scopes.corner + scopes.size / 2) + gather(self.start_origins, start)
 
 
 def node_id(start_id: str, parent: int, key: int) -> str:

@@ -43,14 +43,14 @@ def _planes(words: Words, first: int) -> tuple[Bytes, int]:
     for byte in range(4):
         own[:, byte] = padded >> 8 * byte
     change = (own[..., 1:] - own[..., :-1]).view(np.int8)
-    zigzag = ((change + change) ^ -(change < 0).view(np.int8)).view(np.uint8)
+    zigzag = ((change + change) ^ change >> 7).view(np.uint8)
     return np.ascontiguousarray(zigzag.reshape(4 * len(words), -1, _BLOCK).swapaxes(0, 1)), (count - 1) % _BLOCK + 1
 
 
 def _pack(planes: Bytes, last: int) -> bytes:
     halves = planes.view(np.uint64).reshape(-1, 2)
     used = np.flatnonzero((halves[:, 0] | halves[:, 1]) != 0)
-    groups = halves.take(used, axis=0).view(np.uint8)
+    groups = halves.take(used, axis=0, mode="clip").view(np.uint8)
     past_two, past_four = groups >= 3, groups >= 15
     at_two, at_four = 4 + _count(past_two), 8 + _count(past_four)
     is_plain = (at_two >= _GROUP) & (at_four >= _GROUP)
@@ -74,7 +74,7 @@ def _pack(planes: Bytes, last: int) -> bytes:
     for half in (0, 1):
         values, two, four = (flags.view(np.uint64)[:, half] for flags in (groups, past_two, past_four))
         rows[:, 1 + half][places], kept[:, 1 + half][places] = values, two & if_two | four | if_plain
-    return rows.view(np.uint8).ravel().take(np.flatnonzero(kept.view(np.bool_))).tobytes()
+    return rows.view(np.uint8).take(np.flatnonzero(kept.view(np.bool_)), mode="clip").tobytes()
 
 
 def _count(flags: NDArray[np.bool_]) -> Bytes:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.values import gather
+
 Corners = NDArray[np.float32]
 Ints = NDArray[np.int64]
 LABEL_BITS = 24
@@ -34,13 +36,14 @@ class Canvas:
         top, bottom = np.ceil(y.min(axis=0)), np.floor(y.max(axis=0))
         area = (x[2] - x[0]) * (y[1] - y[0]) - (x[1] - x[0]) * (y[2] - y[0])
         seen = np.flatnonzero((area > 1e-6) & (top <= bottom) & (np.ceil(x.min(axis=0)) <= x.max(axis=0)))
-        x, y, nearness = (corners.take(seen, axis=1) for corners in (x, y, nearness))
+        x, y, nearness = (gather(corners, seen) for corners in (x, y, nearness))
         top, area, labels = top[seen], area[seen], labels[seen]
         rows = (bottom[seen] - top + 1).astype(np.intp)
 
         # Each edge bounds a row from the left if it runs downward, and from the right if it runs upward.
-        run, rise = np.roll(x, -1, axis=0) - x, np.roll(y, -1, axis=0) - y
-        slope = run / np.where(rise == 0, 1, rise)
+        following = [*range(1, len(x)), 0]
+        run, rise = x[following] - x, y[following] - y
+        slope = run / (rise + (rise == 0))
         on_top = x + (top - y) * slope
         lefts, rights = np.where(rise > 0, on_top, -np.inf), np.where(rise < 0, on_top, np.inf)
         first_gain, second_gain = nearness[1] - nearness[0], nearness[2] - nearness[1]
@@ -49,9 +52,9 @@ class Canvas:
 
         for face, row in self._each(rows):
             down = row.astype(np.float32)
-            shift = slope.take(face, axis=1) * down
-            left = np.ceil((lefts.take(face, axis=1) + shift).max(axis=0) - 1e-3).clip(0)
-            right = ((rights.take(face, axis=1) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
+            shift = gather(slope, face) * down
+            left = np.ceil((gather(lefts, face) + shift).max(axis=0) - 1e-3).clip(0)
+            right = ((gather(rights, face) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
             line, gain, label = top[face] + down, gain_x[face], labels[face]
             near = nearness[0][face] + (line - y[0][face]) * gain_y[face] + (left - x[0][face]) * gain
             first = line.astype(np.intp) * self._width + left.astype(np.intp)

@@ -35,6 +35,9 @@ _MOST_MODEL_TRIANGLES = 1_000_000
 _MOST_ERROR_PIXELS = 4
 _FACES_AT_ONCE = 8192
 _SHADES = 256
+_FACING_SUN = np.linspace(-1, 1, _SHADES)[:, None]
+_LIGHT = 0.62 + 0.12 * _FACING_SUN + 0.4 * _FACING_SUN.clip(0)
+_EACH_CORNER = np.eye(4, dtype=np.float32)[..., None]
 
 #: The vertices of triangles or of quads, of shape (faces, 3 or 4, STRIDE), and their material's number.
 Faces = tuple[Vertices, int]
@@ -51,15 +54,19 @@ def draw_thumbnail(scene: Scene, stands_alone: bool) -> bytes:
     scales = np.array([scale, scale, 2**29 / extent[2]])
     canvas, materials = Canvas(*(int(side * scale) + 2 for side in extent[:2])), Numbering[Material]()
 
-    # One product gives each vertex its place in the picture and its share of the sun.
+    # One product gives each corner of each face its place in the picture and its share of the sun.
     transform = np.zeros((4, STRIDE), np.float32)
     transform[:3, :3], transform[3, 3:6] = VIEW * scales[:, None], _SUN
-    shift = np.append(low * scales - [0, 0, 2**20], 0).astype(np.float32)[:, None, None]
+    shift = (low * scales - [0, 0, 2**20]).astype(np.float32)[:, None, None]
     drawn = scene if stands_alone else _simplest_within(scene, _MOST_ERROR_PIXELS / scale)
     for faces, material in faces_seen(drawn, materials, VIEW[2]):
-        projected = (transform @ faces.reshape(-1, STRIDE).T).reshape(4, len(faces), -1)
-        x, y, nearness, sun = np.subtract(projected.transpose(0, 2, 1), shift, order="C")
-        canvas.draw(x, y, nearness, material * _SHADES + (sun[0].clip(-1, 1) * 127 + 128).astype(np.int64))
+        count = faces.shape[1]
+        of_corners = (transform[:, None, None] * _EACH_CORNER[:count, :count]).reshape(4 * count, -1)
+        projected = of_corners[: 3 * count + 1] @ faces.reshape(len(faces), -1).T
+        places, sun = projected[:-1].reshape(3, count, -1), projected[-1]
+        places -= shift
+        x, y, nearness = places
+        canvas.draw(x, y, nearness, material * _SHADES + (sun.clip(-1, 1) * 127 + 128).astype(np.int64))
 
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
@@ -84,11 +91,9 @@ def project(boxes: Floats) -> Floats:
 
 def _palette(materials: list[Material]) -> NDArray[np.uint8]:
     """The transparent colour, and then each shade of each material."""
-    sun = np.linspace(-1, 1, _SHADES)
-    light = 0.62 + 0.12 * sun + 0.4 * sun.clip(0)
     colors = np.array([material.mean_color for material in materials]).reshape(-1, 1, 3)
     palette = np.zeros((len(materials) * _SHADES + 1, 4), np.uint8)
-    palette[1:, :3], palette[1:, 3] = ((colors * light[:, None]).clip(0, 1) * 255).reshape(-1, 3), 255
+    palette[1:, :3], palette[1:, 3] = ((colors * _LIGHT).clip(0, 1) * 255).reshape(-1, 3), 255
     return palette
 
 
@@ -99,7 +104,7 @@ def _combined(scene: Scene, materials: Numbering[Material], facing: Vertices) ->
             vertices, first = surface.vertices[first : first + size * copies], first + size * copies
             if is_quads:
                 quads = vertices.reshape(-1, 4, STRIDE)
-                yield quads.take(np.flatnonzero(quads[:, 0] @ facing > 0), axis=0), material
+                yield quads.take(np.flatnonzero(quads[:, 0] @ facing > 0), axis=0, mode="clip"), material
             else:
                 yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 

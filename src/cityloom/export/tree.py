@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cityloom.assets.model import Model
 from cityloom.engine.tree import ParseTree
-from cityloom.engine.values import Cases, Value
+from cityloom.engine.values import Cases, Value, as_slice
 from cityloom.export.materials import texture_path
 from cityloom.export.objects import object_owners
 from cityloom.mesh.combine import Combined
@@ -53,7 +53,7 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
 def _layer(scene: Scene) -> dict[str, Any]:
     tree, combined = scene.tree, scene.combined
     parts, drawn_as = _first_parts(combined)
-    leaves, rows, (origin, size) = tree.leaves, combined.order[parts], combined.scopes[..., parts]
+    leaves, rows, (origin, size) = tree.leaves, as_slice(combined.order[parts]), combined.scopes[..., parts]
     return {
         "leaves": {
             "node": _array(leaves.node[rows], "<i4"),
@@ -98,14 +98,24 @@ def _scopes(tree: ParseTree, origin: ArrayLike, basis: ArrayLike, size: ArrayLik
     return {"origin": _array(origin, kind), "axes": _index(basis, len(tree.axes)), "size": _array(size, kind)}
 
 
-def _packed(value: Any) -> list[bytes | memoryview]:
+def _packed(table: dict[str, Any]) -> Chunks:
     """MessagePack, in pieces, so that the columns in its tables are not copied."""
-    if isinstance(value, dict):
-        entries = (piece for key, entry in value.items() for piece in (msgpack.packb(key), *_packed(entry)))
-        return [msgpack.Packer().pack_map_header(len(value)), *entries]
-    if isinstance(value, memoryview):
-        return [struct.pack(">BI", 0xC6, len(value)), value]  # the header of a "bin 32"
-    return [msgpack.packb(value)]
+    packer, chunks = msgpack.Packer(autoreset=False), list[bytes | memoryview]()
+
+    def pack(value: Any) -> None:
+        if isinstance(value, dict):
+            packer.pack_map_header(len(value))
+            for key, entry in value.items():
+                packer.pack(key)
+                pack(entry)
+        elif isinstance(value, memoryview):
+            chunks.extend([packer.bytes() + struct.pack(">BI", 0xC6, len(value)), value])  # the header of a "bin 32"
+            packer.reset()
+        else:
+            packer.pack(value)
+
+    pack(table)
+    return [*chunks, packer.bytes()]
 
 
 def _value(value: Value) -> dict[str, Any]:
@@ -131,7 +141,9 @@ def _draws(combined: Combined, drawn_as: NDArray[np.intp]) -> dict[str, Any]:
     """Which leaves each glTF primitive's triangles belong to, as stretches of consecutive leaves."""
     rows = [(found.first, found.mesh, found.surface, len(found.primitive.triangles)) for found in combined.stretches]
     runs = np.array(rows, np.intp).reshape(-1, 4)
-    firsts = np.union1d(runs[:, 0], np.flatnonzero(np.diff(drawn_as) != 1) + 1)
+    begins = np.append(False, drawn_as[1:] != drawn_as[:-1] + 1)[: len(drawn_as)]
+    begins[runs[:, 0]] = True
+    firsts = np.flatnonzero(begins)
     _, mesh, primitive, triangles = runs[np.searchsorted(runs[:, 0], firsts, side="right") - 1].T
     columns = {"mesh": mesh, "primitive": primitive, "first": drawn_as[firsts], "triangles": triangles}
     columns["count"] = np.diff(firsts, append=len(drawn_as))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.values import gather
 from cityloom.export import meshopt, quantizing
 from cityloom.export.binary import (
     ALIGNMENT,
@@ -196,7 +197,7 @@ class WebBinary(Binary):
 
         def renumber(rows: NDArray[Any]) -> Quantized:
             """The file's table has only the rows that it uses."""
-            return quantizing.exact((np.cumsum(is_used) - 1).astype(kind).take(rows)[:, None])
+            return quantizing.exact(gather((np.cumsum(is_used) - 1).astype(kind), rows)[:, None])
 
         return self._add("ids", renumber, 4, ids)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
 from cityloom.engine.tree import ParseTree
-from cityloom.engine.values import Lanes
+from cityloom.engine.values import Lanes, as_slice
 from cityloom.mesh.layers import Layer
 from cityloom.mesh.packing import pack
 from cityloom.mesh.splitting import split_primitive
@@ -95,7 +95,7 @@ def _sort(layer: Layer, limit: int, meter: Meter) -> tuple[list[Primitive], Lane
     # numpy sorts 16-bit keys by radix, several times faster.
     by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
     key = key[by_key]
-    firsts = np.flatnonzero(np.diff(key, prepend=-1))
+    firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
     meter.add(runs=len(firsts))
     return pieces, leaf[by_key], list(zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True))
 
@@ -124,7 +124,7 @@ def _fill(tree: ParseTree, combined: Combined) -> None:
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE
-                leaves = tree.leaves.take(combined.order[low:high])
+                leaves = tree.leaves.take(as_slice(combined.order[low:high]))
                 terms = leaf_terms(tree, leaves, start_origins, combined.scopes[..., low:high])
             count = min(end, high) - first
             size = count * len(primitive.positions)

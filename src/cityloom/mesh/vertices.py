@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from cityloom.engine.primitives import UV_TERMS, Floats, Primitive
 from cityloom.engine.tree import Leaves, ParseTree, Triples
+from cityloom.engine.values import gather
 
 #: A vertex is a position, a normal and a UV.
 STRIDE = 8
 Vertices = NDArray[np.float32]
 _ORIGIN, _EDGES, _AXES, _SCOPE, _TERMS = slice(0, 3), slice(3, 12), slice(12, 21), slice(21, 27), 27
-_BLOCK = 32_768  # numbers in one product, so that it stays in the cache
+_BLOCK = 16_384  # numbers in one product, so that it stays in the cache
 
 
 def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: NDArray[np.float32]) -> Floats:
@@ -33,7 +34,7 @@ def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: 
     origin += leaves.corner[1] * axes[1]
     origin += leaves.corner[2] * axes[2]
     scopes[0], scopes[1] = origin, leaves.size
-    origin += start_origins.take(tree.nodes.start.take(leaves.node), axis=1)
+    origin += gather(start_origins, gather(tree.nodes.start, leaves.node))
     terms[_SCOPE][:3], terms[_SCOPE][3:] = leaves.corner, leaves.size
     return terms
 

@@ -33,6 +33,11 @@ class Dependencies:
         self._goals = {label: goal for goal, label in self._labels.items()}
         self._by_goal: dict[Goal, dict[str, str]] = {}
         self._by_file: dict[Model | Texture, str] = {}
+        self._output = {
+            f"output.{key}": fingerprint(value)
+            for key, value in plan.spec.output
+            if key not in ("region_size", "origin")
+        }
         #: Jobs of different families share no shard, so their receipts are never compared.
         self.family = fingerprint((ENGINE_VERSION, plan.spec.seed, folded(plan.goal.name)))
 
@@ -49,7 +54,7 @@ class Dependencies:
     def digests(self, shard: int, consulted: Consulted) -> dict[str, str]:
         """What the parts that a shard consulted are in this plan, the most telling causes first."""
         goals = [self._goals[label] for label in consulted.goals if label in self._goals]
-        found = {label: fingerprint(value) for label, value in self._settings(shard, consulted)}
+        found = dict(self._settings(shard, consulted))
         found |= dict(map(self._param, consulted.params))
         found |= [self._agent()] if consulted.agent else []
         for goal in goals:
@@ -79,18 +84,18 @@ class Dependencies:
             )
         return merge(found)
 
-    def _settings(self, shard: int, consulted: Consulted) -> Iterator[tuple[str, object]]:
+    def _settings(self, shard: int, consulted: Consulted) -> Iterator[tuple[str, str]]:
         spec, layout = self._plan.spec, self._plan.layout
-        yield "the start shapes", (layout.origin(shard), layout.identity(shard))
-        yield "the number of shards", self._plan.shards == 1  # a shard that stands alone has a larger picture
-        for key, value in spec.output:
-            if key not in ("region_size", "origin") and (key != "lights" or LIGHT in consulted.names):
-                yield f"output.{key}", value
+        yield "the start shapes", fingerprint((layout.origin(shard), layout.identity(shard)))
+        # A shard that stands alone has a larger picture.
+        yield "the number of shards", fingerprint(self._plan.shards == 1)
+        yield from (found for found in self._output.items() if found[0] != "output.lights" or LIGHT in consulted.names)
         if consulted.buildings:
-            yield "[interiors]", _overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings)
+            yield "[interiors]", fingerprint(_overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings))
         if consulted.interior:
-            yield "interiors.combine", spec.interiors.combine
-        yield "[[attach]]", [found.model_dump_json() for found in spec.attach if folded(found.node) in consulted.names]
+            yield "interiors.combine", fingerprint(spec.interiors.combine)
+        attached = [found.model_dump_json() for found in spec.attach if folded(found.node) in consulted.names]
+        yield "[[attach]]", fingerprint(attached)
 
     def _inputs(self, goal: Goal) -> dict[str, str]:
         """The settings and files that gave a goal's constants and weights their values."""
@@ -123,25 +128,27 @@ def dependencies(plan: Plan) -> Dependencies:
 
 def fingerprint(value: object) -> str:
     """A short digest of nested lists, dicts, dataclasses, arrays and plain values."""
-    return digest(_pieces(value))[1][:16]
+    pieces: list[bytes] = []
+    _describe(value, pieces)
+    return digest([b"".join(pieces)])[1][:16]
 
 
-def _pieces(value: object) -> Iterator[bytes]:
-    if isinstance(value, np.ndarray):
-        yield from (f"{value.dtype}{value.shape}".encode(), value.tobytes())
+def _describe(value: object, pieces: list[bytes]) -> None:
+    if value is None or isinstance(value, str | bytes | int | float):
+        pieces.append(f"{value!r},".encode())
+    elif isinstance(value, np.ndarray):
+        pieces += f"{value.dtype.str}{value.shape}".encode(), value.tobytes()
     elif isinstance(value, Texture):
-        yield value.sha256.encode()
+        pieces.append(value.sha256.encode())
     elif isinstance(value, list | tuple):
-        yield b"[%d:" % len(value)
+        pieces.append(b"[%d:" % len(value))
         for item in value:
-            yield from _pieces(item)
+            _describe(item, pieces)
     elif isinstance(value, dict):
-        yield from _pieces(list(value.items()))
-    elif is_dataclass(value):
-        yield from _pieces([getattr(value, field.name) for field in fields(value)])
+        _describe(list(value.items()), pieces)
     else:
-        assert value is None or isinstance(value, str | bytes | int | float), value
-        yield f"{value!r},".encode()
+        assert is_dataclass(value), value
+        _describe([getattr(value, field.name) for field in fields(value)], pieces)
 
 
 def _in_order(usage: Usage) -> list[Goal]:

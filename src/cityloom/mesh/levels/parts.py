@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cityloom.assets.material import Material
 from cityloom.engine.primitives import BOX, QUAD, Floats, Primitive
 from cityloom.engine.tree import Leaves, Numbering, ParseTree, Triples
-from cityloom.engine.values import Lanes
+from cityloom.engine.values import Lanes, gather
 
 #: For each face of a box, the signed axes, counted from 1, that are its right, its up and its normal.
 _FACES = np.array([(1, 2, 3), (-3, 2, 1), (-1, 2, -3), (3, 2, -1), (1, -3, 2), (1, 3, -2)])
@@ -43,7 +43,7 @@ class Parts:
 
     def take(self, rows: NDArray[Any]) -> Self:
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return type(self)(**{name: column.take(rows, axis=-1, mode="clip") for name, column in vars(self).items()})
+        return type(self)(**{name: gather(column, rows) for name, column in vars(self).items()})
 
     @classmethod
     def join(cls, pieces: Sequence[Self]) -> Self:
@@ -75,12 +75,12 @@ class Tables:
 
     def in_start(self, parts: Parts) -> Triples:
         """The parts' centres along the axes of the city, from their start shapes' origins."""
-        axes = self.rough.take(parts.frame, axis=2)
+        axes = gather(self.rough, parts.frame)
         return np.asarray(axes[0] * parts.centre[0] + axes[1] * parts.centre[1] + axes[2] * parts.centre[2])
 
     def reach(self, parts: Parts) -> Triples:
         """How far each part's box reaches from its centre along the axes of the city."""
-        axes = np.abs(self.rough).take(parts.frame, axis=2)
+        axes = gather(np.abs(self.rough), parts.frame)
         return np.asarray((axes[0] * parts.size[0] + axes[1] * parts.size[1] + axes[2] * parts.size[2]) / 2)
 
 
@@ -94,7 +94,7 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     more = np.tile(boxes, 5)  # a box's front keeps its place, and its other faces follow all the leaves
 
     def with_faces(column: NDArray[Any], kind: type) -> NDArray[Any]:
-        return np.concatenate([column, column.take(more, axis=-1)], axis=-1, dtype=kind)
+        return np.concatenate([column, gather(column, more)], axis=-1, dtype=kind)
 
     primitive = with_faces(primitive, np.intp)
     is_face = primitive == FACE
@@ -111,14 +111,14 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
 
     size, centre = with_faces(leaves.size, np.float32), with_faces(leaves.corner + leaves.size / 2, np.float32)
     turned = np.flatnonzero((turns != (1, 2, 3)).any(axis=1)[orientation])
-    turn = turns.T.take(orientation[turned], axis=1)
+    turn = gather(turns.T, orientation[turned])
     flat = (np.abs(turn) - 1) * len(code) + turned
-    size[:, turned], centre[:, turned] = size.take(flat), centre.take(flat) * np.sign(turn)
+    size[:, turned], centre[:, turned] = gather(size.ravel(), flat), gather(centre.ravel(), flat) * np.sign(turn)
     centre[2] += size[2] / 2 * is_face
     size[2] *= ~is_face
     source, material = with_faces(leaves.node, np.intp), with_faces(leaves.material, np.intp)
     cover = size[0] * size[1] * is_face
-    tint = colors.astype(np.float32).take(material, axis=1) * cover
+    tint = gather(colors.astype(np.float32), material) * cover
     numbers = source, source.copy(), frame.ravel()[orientation], primitive, material
     parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool))
     frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cityloom.engine.values import gather
 from cityloom.mesh.levels.groups import largest, pairs
 from cityloom.mesh.levels.parts import FACE, Parts, Tables
 from cityloom.mesh.levels.tolerance import Tolerance
@@ -15,8 +16,8 @@ def seal(parts: Parts, tables: Tables, tolerance: Tolerance) -> float:
     large = parts.take(rows)
     face, wall = pairs(large.node, large.node)
     # Each wall's axes, centre and reach, along its face's axes.
-    axes = tables.rough.take(large.frame, axis=2)
-    turned = (axes.take(face, axis=2)[:, None] * axes.take(wall, axis=2)).sum(axis=2)
+    axes = gather(tables.rough, large.frame)
+    turned = (gather(axes, face)[:, None] * gather(axes, wall)).sum(axis=2)
     offset = (turned * large.centre[:, wall]).sum(axis=1) - large.centre[:, face]
     reach = (np.abs(turned) * large.size[:, wall]).sum(axis=1) / 2
     top = offset[2] + reach[2]

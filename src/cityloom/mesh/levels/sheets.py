@@ -3,7 +3,7 @@
 import numpy as np
 
 from cityloom.engine.primitives import Floats
-from cityloom.engine.values import Lanes
+from cityloom.engine.values import Lanes, gather
 from cityloom.mesh.layers import Mask
 from cityloom.mesh.levels.groups import Groups, largest, pairs
 from cityloom.mesh.levels.parts import FACE, Parts
@@ -27,7 +27,7 @@ def merge(parts: Parts, tolerance: Tolerance, is_last: bool) -> tuple[Mask, Lane
     groups, remains = Groups.by(faces, parts.node, parts.frame, plane, material), np.ones(len(parts), bool)
     if not len(groups.rows):
         return remains, groups.rows
-    centre, half = parts.centre[:2].take(groups.rows, axis=1), parts.size[:2].take(groups.rows, axis=1) / 2
+    centre, half = gather(parts.centre[:2], groups.rows), gather(parts.size[:2], groups.rows) / 2
     low, high = groups.reduce(np.minimum, centre - half), groups.reduce(np.maximum, centre + half)
     joined = parts.take(groups.firsts)
     joined.centre[:2], joined.size[:2] = (low + high) / 2, high - low
@@ -49,7 +49,7 @@ def merge(parts: Parts, tolerance: Tolerance, is_last: bool) -> tuple[Mask, Lane
 
     sheets = groups.only(is_sheet)
     rows, joined = sheets.firsts, joined.take(is_sheet)
-    parts.tint[:, rows] = sheets.reduce(np.add, parts.tint.take(sheets.rows, axis=1))
+    parts.tint[:, rows] = sheets.reduce(np.add, gather(parts.tint, sheets.rows))
     parts.centre[:, rows], parts.size[:, rows], parts.cover[rows] = joined.centre, joined.size, joined.cover
     remains[sheets.rows] = False
     remains[rows] = True
@@ -64,7 +64,7 @@ def _openings(sheets: Parts, parts: Parts, spread: Floats, tolerance: Tolerance)
     area, largest_at = sheets.area, np.zeros(parts.node.max() + 1, spread.dtype)
     np.maximum.at(largest_at, sheets.node, area)
     small = np.flatnonzero(spread < largest_at[parts.node])
-    small = small[(parts.primitive[small] == FACE) & (parts.size[0, small] * parts.size[1, small] <= tolerance.opening)]
+    small = small[(parts.primitive[small] == FACE) & ((parts.size[0] * parts.size[1])[small] <= tolerance.opening)]
     frames = parts.frame.max() + 1
     known, codes = np.unique(sheets.node * frames + sheets.frame, return_inverse=True)
     key = parts.node[small] * frames + parts.frame[small]
@@ -72,7 +72,7 @@ def _openings(sheets: Parts, parts: Parts, spread: Floats, tolerance: Tolerance)
     found = np.flatnonzero(np.append(known, -1)[place] == key)
     sheet, part = pairs(codes, place[found])
     part = small[found][part]
-    away = np.abs(parts.centre.take(part, axis=1) - sheets.centre.take(sheet, axis=1))
-    inside = (away[:2] < sheets.size[:2].take(sheet, axis=1) / 2).all(axis=0) & (away[2] <= tolerance.depth)
+    away = np.abs(gather(parts.centre, part) - gather(sheets.centre, sheet))
+    inside = (away[:2] < gather(sheets.size[:2], sheet) / 2).all(axis=0) & (away[2] <= tolerance.depth)
     inside &= spread[part] < area[sheet]
     return np.asarray(np.bincount(sheet, parts.cover[part] * inside, len(sheets)), np.float64)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cityloom.engine.primitives import Floats
-from cityloom.engine.values import Lanes
+from cityloom.engine.values import Lanes, gather
 from cityloom.mesh.layers import Mask
 from cityloom.mesh.levels.groups import largest, pairs
 from cityloom.mesh.levels.parts import FACE, Parts, Tables
@@ -37,7 +37,7 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
         return Swallowed(remains, settled, 0.0)
     has_sheets = np.bincount(parts.node[sheets], minlength=parts.node.max() + 1) > 0
     small = np.flatnonzero(remains & has_sheets[parts.node] & ((area <= tolerance.opening) | (width < tolerance.width)))
-    sheet, part, ahead, depth, is_at_top = _lying_on(parts, sheets, small, tables, tolerance)
+    sheet, part, ahead, depth, is_at_top = _lying_on(parts, area, sheets, small, tables, tolerance)
 
     faces_out, is_new = is_face[part] & (parts.frame[part] == parts.frame[sheet]), is_new[sheet]
     is_small = (width[part] < tolerance.width) | (area[part] <= tolerance.speck)
@@ -62,20 +62,20 @@ def swallow(parts: Parts, remains: Mask, joined: Lanes, tables: Tables, toleranc
 
 
 def _lying_on(
-    parts: Parts, sheets: Lanes, small: Lanes, tables: Tables, tolerance: Tolerance
+    parts: Parts, area: Floats, sheets: Lanes, small: Lanes, tables: Tables, tolerance: Tolerance
 ) -> tuple[Lanes, Lanes, Floats, Floats, Mask]:
     """Pairs of a sheet and a part on it, in order of parts.
 
     With each: how far off the sheet the part's centre and its furthest point are, and whether it is at the top edge.
     """
-    area, own = parts.area, parts.take(sheets)
-    axes = tables.rough.take(parts.frame[small], axis=2)
-    centre = parts.centre.take(small, axis=1)
+    own = parts.take(sheets)
+    axes = gather(tables.rough, parts.frame[small])
+    centre = gather(parts.centre, small)
     place = axes[0] * centre[0] + axes[1] * centre[1] + axes[2] * centre[2]
-    frames = tables.rough.take(own.frame, axis=2)
+    frames = gather(tables.rough, own.frame)
 
     def along(axis: int, sheet: Lanes, part: Lanes) -> Floats:
-        x, y, z = frames[axis].take(sheet, axis=1) * place.take(part, axis=1)
+        x, y, z = gather(frames[axis], sheet) * gather(place, part)
         return np.asarray(x + y + z - own.centre[axis][sheet])
 
     # Most pairs are far apart along the sheet's normal, so that is tried first.
@@ -83,15 +83,17 @@ def _lying_on(
     ahead = along(2, sheet, part)
     near = np.flatnonzero(np.abs(ahead) <= tolerance.depth)
     sheet, part, ahead = sheet[near], part[near], ahead[near]
-    x, y, z = axes.take(part, axis=2).transpose(1, 0, 2) * frames[2].take(sheet, axis=1)[:, None]
-    x, y, z = np.abs(x + y + z) * parts.size.take(small[part], axis=1)
+    near = np.flatnonzero((own.size[0] / 2)[sheet] - np.abs(along(0, sheet, part)) > tolerance.flush)
+    sheet, part, ahead = sheet[near], part[near], ahead[near]
+    above = along(1, sheet, part)
+    margin = (own.size[1] / 2)[sheet] - np.abs(above)
+    x, y, z = gather(axes, part).transpose(1, 0, 2) * gather(frames[2], sheet)[:, None]
+    sheet, part = sheets[sheet], small[part]
+    x, y, z = np.abs(x + y + z) * gather(parts.size, part)
     depth = np.abs(ahead) + (x + y + z) / 2
-    on = (depth <= tolerance.depth) & (area[small][part] < area[sheets][sheet])
-    offsets = along(0, sheet, part), along(1, sheet, part)
-    across, up = ((own.size[axis] / 2)[sheet] - np.abs(offset) for axis, offset in enumerate(offsets))
-    near = np.flatnonzero(on & (across > tolerance.flush) & (up > tolerance.flush))
-    sheet, part = sheets[sheet[near]], small[part[near]]
-    is_at_top = (offsets[1][near] > 0) & (up[near] < parts.size[1, part] / 2 + tolerance.lift)
+    near = np.flatnonzero((margin > tolerance.flush) & (depth <= tolerance.depth) & (area[part] < area[sheet]))
+    sheet, part = sheet[near], part[near]
+    is_at_top = (above[near] > 0) & (margin[near] < parts.size[1][part] / 2 + tolerance.lift)
     return sheet, part, ahead[near], depth[near], is_at_top
 
 
