@@ -31,9 +31,9 @@ class Job:
     peak_bytes: int
 
 
-def facade_spec(tiles: int, lods: bool = False) -> Spec:
+def facade_spec(tiles: int, lods: bool = False, **output: float) -> Spec:
     grid = _squarest(tiles) | {"goal": "Block"}
-    return resolve_spec({"grammars": ["facade.py"], "grid": grid, "output": {"lods": lods}}, EXAMPLES)
+    return resolve_spec({"grammars": ["facade.py"], "grid": grid, "output": {"lods": lods, **output}}, EXAMPLES)
 
 
 def city_spec(tiles: int, lods: bool = True) -> Spec:
@@ -47,10 +47,10 @@ def time_start_up() -> float:
     return time.perf_counter() - began
 
 
-def run_job(spec: Spec, folder: Path) -> Job:
+def run_job(spec: Spec, folder: Path, workers: int = 1) -> Job:
     """Generate in a fresh process, so that no cache is warm and the peak memory is this job's own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_generate, spec, folder).result()
+        return pool.submit(_generate, spec, folder, workers).result()
 
 
 def time_derivation(spec: Spec) -> tuple[int, float]:
@@ -68,9 +68,9 @@ def _squarest(tiles: int) -> dict[str, int | str]:
     return {"width": tiles // length, "length": length}
 
 
-def _generate(spec: Spec, folder: Path) -> Job:
+def _generate(spec: Spec, folder: Path, workers: int) -> Job:
     began, cpu_began = time.perf_counter(), time.process_time()
-    totals = generate(spec, folder, workers=1).totals
+    totals = generate(spec, folder, workers).totals
     return Job(totals, time.perf_counter() - began, time.process_time() - cpu_began, peak_bytes())
 
 

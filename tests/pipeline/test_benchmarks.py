@@ -17,7 +17,8 @@ def test_a_miniature_run_prints_its_counts_and_leaves_no_file(tmp_path):
     assert 0 < counts.pop("default city, 1 tiles") < counts.pop("default city, 10 tiles")
     assert counts == {
         "trimesh, box by box": 50,
-        "whole job, with start-up": 10_000,
+        "whole job, 480 m regions": 10_000,
+        "derivation, 480 m regions": 10_000,
         "whole job": 10_000,
         "floor: hash and write": 10_000,
         "derivation alone": 10_000,

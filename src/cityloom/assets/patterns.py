@@ -5,7 +5,7 @@ from integer hashes and from the operations that IEEE 754 rounds exactly.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,13 +46,34 @@ class _Units(NamedTuple):
     down: Field
 
 
+class _Pattern(Texture):
+    """Drawn when it is first used: a palette declares many, and a chair needs one."""
+
+    suffix = "png"
+
+    def __init__(self, name: str, normal: bool) -> None:
+        self._name, self._normal = name, normal
+
+    @cached_property
+    def _drawn(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        surface = _SURFACES[self._name]()
+        return _normal_map(surface.height) if self._normal else _greys(surface.shade)
+
+    @cached_property
+    def data(self) -> bytes:
+        return indexed_png(*(part.astype(np.uint8) for part in self._drawn))
+
+    @cached_property
+    def mean(self) -> tuple[float, float, float]:
+        indices, palette = self._drawn
+        red, green, blue = np.bincount(indices.ravel(), minlength=len(palette)) @ palette / (255 * indices.size)
+        return float(red), float(green), float(blue)
+
+
 @cache
 def pattern(name: str, normal: bool = False) -> Texture:
     """The colour texture of one of `PATTERNS`, or its normal map."""
-    surface = _SURFACES[name]()
-    indices, palette = _normal_map(surface.height) if normal else _greys(surface.shade)
-    red, green, blue = (np.bincount(indices.ravel(), minlength=len(palette)) @ palette / (255 * indices.size)).tolist()
-    return Texture(indexed_png(indices.astype(np.uint8), palette.astype(np.uint8)), "png", (red, green, blue))
+    return _Pattern(name, normal)
 
 
 def _brick() -> _Surface:

@@ -1,8 +1,12 @@
 """The `cityloom` command. Commands import what they need when they run, so that starting stays quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -28,8 +32,7 @@ from cityloom.cli import latest as latest  # adds its commands to the `schedule`
 from cityloom.cli.report import print_diagnostics
 from cityloom.errors import CityloomError, InputError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (
+_MODULES = (
     generating,
     estimating,
     grammars,
@@ -44,13 +47,24 @@ for commands in (
     schedules,
     energy,
     collecting,
-):
-    app.add_typer(commands.app)
+)
 
 
-@app.callback()
 def _options(debug: Annotated[bool, typer.Option("--debug", help="Show a traceback on failure.")] = False) -> None:
     """Generate cities from shape grammars."""
+
+
+def _app_of(modules: Sequence[ModuleType]) -> typer.Typer:
+    made = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    made.callback()(_options)
+    for module in modules:
+        made.add_typer(module.app)
+    return made
+
+
+app = _app_of(_MODULES)
 
 
 def main() -> None:
@@ -60,9 +74,14 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit its encoding
-    debug = "--debug" in sys.argv
+    # Imports make many objects and little garbage, and at exit none of it need be found.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    debug, arguments = "--debug" in sys.argv, [argument for argument in sys.argv[1:] if argument != "--debug"]
+    # Typer reads the signature of every command that it is given, which takes as long as making a chair.
+    wanted = _app_of([generating]) if arguments[:1] == ["generate"] else app
     try:
-        app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="cityloom")
+        wanted(arguments, prog_name="cityloom")
     except Exception as error:
         if debug:
             raise

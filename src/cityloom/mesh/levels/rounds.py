@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cityloom.engine import values
 from cityloom.engine.primitives import Floats, Primitive, round_primitive
 from cityloom.engine.rotation import sin_cos
 from cityloom.mesh.levels.groups import Groups
@@ -66,9 +67,9 @@ def roughen(parts: Parts, tables: Tables, tolerance: Tolerance) -> float:
     radius = np.maximum(parts.size[0], np.where(kind == 3, parts.size[1], parts.size[2])) / 2
     sag = 1 - sin_cos(180 / _SEGMENTS)[1]
     choice = np.searchsorted(-sag, -tolerance.width / np.maximum(radius, 1e-9)).clip(max=len(sag) - 1)
-    changes, error = (kind >= 0) & (_SEGMENTS[choice] < segments), 0.0
-    for code in np.unique((kind * len(sag) + choice)[changes]).tolist():
-        rows, (number, place) = np.flatnonzero(changes & (kind * len(sag) + choice == code)), divmod(code, len(sag))
+    changes, error = np.flatnonzero((kind >= 0) & (_SEGMENTS[choice] < segments)), 0.0
+    for code, some in values.groups(kind[changes] * len(sag) + choice[changes]):
+        rows, (number, place) = changes[some], divmod(code, len(sag))
         parts.primitive[rows] = tables.primitives[round_primitive(_KINDS[number], int(_SEGMENTS[place]))]
         across = [(0, 1, 2), (0, 2), (0, 2), (0, 1)][number]
         parts.size[np.ix_(across, rows)] *= _breadth(segments[rows]) / _breadth(_SEGMENTS[place : place + 1])

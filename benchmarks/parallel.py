@@ -1,0 +1,77 @@
+"""One default city three ways: on one worker, on two, and on a service with two workers and a folder store.
+
+The service is `cityloom up`, so redis-server must be on PATH.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from benchmarks import jobs
+from benchmarks.machine import scratch
+from cityloom import Client
+from cityloom.spec import Spec
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tiles", type=int, default=1024, help="of the city (%(default)s)")
+    parser.add_argument("--port", type=int, default=8600, help="the first of the service's three (%(default)s)")
+    options = parser.parse_args()
+    if options.tiles < 1:
+        parser.error("--tiles must be positive")
+    spec = jobs.city_spec(options.tiles)
+    with scratch() as folder:
+        one = jobs.run_job(spec, folder)
+    with scratch() as folder:
+        two = jobs.run_job(spec, folder, workers=2)
+    with scratch() as folder, _service(folder, options.port) as client:
+        seconds, planning, energy = _time_job(client, spec)
+    if not energy == one.totals.energy == two.totals.energy:
+        raise SystemExit("the three runs did not do the same work")
+    print(f"{options.tiles:,} tiles, {one.totals.triangles:,} triangles, {energy:,} energy")
+    print(f"{'one worker':<14}{one.seconds:>8.1f} s")
+    print(f"{'two workers':<14}{two.seconds:>8.1f} s{one.seconds / two.seconds:>8.2f} × one worker's rate")
+    print(f"{'the service':<14}{seconds:>8.1f} s{two.seconds / seconds:>8.0%} of two workers' rate")
+    print(f"The service had planned the job after {planning:.1f} s.")
+
+
+def _time_job(client: Client, spec: Spec) -> tuple[float, float, int]:
+    """The seconds from a job's submission to its end and to its plan, and its cost."""
+    began, planned = time.perf_counter(), 0.0
+    for job in client.follow(client.submit(spec).id):
+        if job.shards.total and not planned:
+            planned = time.perf_counter() - began
+    if job.state != "succeeded":
+        raise SystemExit(f"the job {job.state}: {job.diagnostics}")
+    return time.perf_counter() - began, planned, job.energy.charged
+
+
+@contextmanager
+def _service(folder: Path, port: int) -> Iterator[Client]:
+    command = [sys.executable, "-m", "cityloom", "up", "--data", str(folder), "--port", str(port), "--workers", "2"]
+    own = {name: value for name, value in os.environ.items() if not name.startswith("CITYLOOM_")}
+    with subprocess.Popen(command, env=own, stdout=subprocess.PIPE, text=True) as up:
+        try:
+            assert up.stdout is not None
+            password = next((found[1] for line in up.stdout if (found := re.match(r"  password  (\S+)", line))), None)
+            if password is None:
+                raise SystemExit("the service did not start")
+            url, login = f"http://127.0.0.1:{port}", {"username": "admin", "password": password}
+            with Client(url, httpx.post(f"{url}/v1/auth/login", json=login, trust_env=False).json()["token"]) as client:
+                yield client
+        finally:
+            up.terminate()
+            up.communicate()
+
+
+if __name__ == "__main__":
+    main()
