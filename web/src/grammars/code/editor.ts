@@ -41,6 +41,19 @@ const wayOut = Prec.highest(
   }),
 );
 
+/** Left to type over a selection itself, Chromium copies its colour into a style attribute, which the CSP refuses. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    const { from, to } = state.selection.main;
+    if (inputType !== "insertText" || !data || from === to || state.readOnly) return false;
+    const insert = () => state.update(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    const isHandled = state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, insert));
+    if (!isHandled) view.dispatch(insert());
+    return true;
+  },
+});
+
 export class Editor {
   readonly element = h("div", { class: "code" });
   private readonly view: EditorView;
@@ -49,7 +62,7 @@ export class Editor {
     // In a shadow root CodeMirror adopts its style sheet. Elsewhere it adds a <style>, which the CSP refuses.
     const root = this.element.attachShadow({ mode: "open" });
     const extensions = [
-      wayOut,
+      [wayOut, typingOver],
       [python(), indentUnit.of("    "), indentOnInput(), bracketMatching(), closeBrackets(), history(), theme],
       [lintGutter(), lineNumbers(), highlightActiveLine(), highlightActiveLineGutter()],
       [highlightSpecialChars(), drawSelection(), hoverHelp(language), signatureHelp(language)],

@@ -1,0 +1,218 @@
+"""Writing, trying out and keeping grammars in the console."""
+
+import hashlib
+
+from playwright.sync_api import expect
+
+from tests.console.conftest import PASSWORD
+from tests.pipeline.model_files import boxes_obj
+from tests.servers import wait_until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+HUT = f"""from cityloom.rules import Shape, material, param, rule
+
+STONE = material("stone", color="#999999")
+WIDEST = param("widest", 10)
+
+
+@rule("Hut")
+def hut(s: Shape) -> None:
+    # {MARKUP}
+    assert s.size.x <= WIDEST, "{MARKUP}"
+    s.fill(STONE)
+"""
+
+
+class Workbench:
+    """A grammar's page."""
+
+    def __init__(self, page):
+        self.page, self.keys = page, page.keyboard
+        self.source = page.get_by_role("textbox", name="Source")
+        self.lines = page.locator(".cm-line")
+        self.problems = page.get_by_role("region", name="Problems")
+        self.verdict = self.problems.get_by_role("status")
+        self.outcome = page.locator(".preview-bar")
+        self.dialog = page.get_by_role("dialog")
+
+    def open_line_after(self, number):
+        self.lines.nth(number - 1).click(position={"x": 2, "y": 5})
+        self.keys.press("End")
+        self.keys.press("Enter")
+
+    def append(self, text):
+        self.source.focus()
+        self.keys.press("Control+End")
+        self.keys.insert_text(text)
+
+    def complete(self, typed, label):
+        self.keys.type(typed)
+        self.page.get_by_role("listbox", name="Completions").get_by_role("option", name=label).first.click()
+
+    def hold_check(self, cause):
+        """The request that `cause` leads to, which waits until it is continued."""
+        held = []
+        self.page.route("**/check", lambda route: held.append(route))
+        cause()
+        # Playwright runs handlers only during its own calls.
+        return wait_until(lambda: self.page.evaluate("true") and held, 60, "a check")[0]
+
+    def expect_error(self, line, culprit):
+        expect(self.lines.nth(line - 1).locator(".cm-lintRange-error")).to_have_text(culprit)
+        expect(self.page.locator(".cm-lintRange-error")).to_have_count(1)
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).last.click()
+
+    def expect_version(self, number):
+        expect(self.page.locator(".workbench-head").get_by_text(f"Version {number}")).to_be_visible()
+
+
+def log_in_by_form(page, user):
+    page.get_by_label("Username").fill(user.client.me().username)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+
+
+def test_from_the_login_through_an_error_to_a_building_in_the_tree(page, user):
+    page.goto("/")
+    log_in_by_form(page, user)
+    page.get_by_role("link", name="Grammars").click()
+    page.get_by_role("link", name="New grammar").click()
+    bench = Workbench(page)
+    expect(bench.verdict).to_have_text("No problems")
+
+    # The house is one character to the service, and two to the browser.
+    bench.open_line_after(11)
+    page.keyboard.insert_text('body.mark("Café 🏠", größe=wdth)')
+    bench.expect_error(12, "wdth")
+    expect(bench.verdict).to_have_text("1 error")
+    bench.problems.get_by_role("button", name="12:31").click()
+    page.keyboard.press("Shift+End")
+    page.keyboard.insert_text("BAY)")
+    expect(bench.lines.nth(11)).to_have_text('body.mark("Café 🏠", größe=BAY)')
+    expect(bench.verdict).to_have_text("No problems")
+    expect(page.locator(".cm-lintRange")).to_have_count(0)
+
+    gauge, before = page.get_by_role("meter", name="Energy"), user.client.me().energy.available
+    expect(gauge).to_have_attribute("aria-valuenow", str(before))
+    bench.press("Generate")
+    expect(bench.outcome).to_contain_text("Succeeded")
+    (job,) = user.client.jobs()
+    assert job.energy.charged > 0
+    expect(bench.outcome).to_contain_text(f"{job.energy.charged} energy")
+    expect(gauge).to_have_attribute("aria-valuenow", str(before - job.energy.charged))
+
+    scene = page.locator(".viewer[aria-busy=false] canvas")
+    expect(scene).to_be_visible()
+    expect(page.get_by_role("treeitem", selected=True)).to_have_count(0)
+    scene.click()  # the middle of the picture is the roof, which is the building's own
+    expect(page.get_by_role("treeitem", selected=True)).to_contain_text("Warehouse")
+    chosen = page.get_by_role("region", name="Chosen node")
+    expect(chosen).to_contain_text("warehouse.py:warehouse")
+    expect(chosen).to_contain_text("18 × 9 × 12 m")
+
+
+def test_the_editor_helps_shows_markup_as_text_and_loses_nothing(logged_in, user):
+    page, client = logged_in, user.client
+    name = client.save_grammar("hut", HUT).name
+    page.goto(f"/#/grammars/{name}")
+    bench = Workbench(page)
+
+    bench.open_line_after(11)
+    bench.complete("s.spl", "split")
+    bench.complete('("', "y")
+    page.keyboard.type('", ')
+    expect(page.get_by_role("tooltip").locator("mark")).to_have_text("*sizes: float | Size")
+    bench.complete("fle", "flex")
+    bench.complete("())[0].go", "goal")
+    bench.complete('("Chai', "Chair")
+    bench.complete('", wo', "wood=")
+    page.keyboard.insert_text("STONE")
+    expect(bench.lines.nth(11)).to_have_text('s.split("y", flex())[0].goal("Chair", wood=STONE)')
+    expect(bench.lines.first).to_have_text("from cityloom.rules import Shape, flex, material, param, rule")
+    expect(bench.verdict).to_have_text("No problems")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Goal")).to_be_focused()
+    bench.lines.nth(10).get_by_text("fill").hover()
+    expect(page.locator(".cm-tooltip-hover")).to_contain_text("Draw this shape")
+
+    # An answer that comes after the text has changed is not shown.
+    first = bench.hold_check(lambda: bench.append("$"))
+    page.keyboard.press("Backspace")
+    second = bench.hold_check(first.continue_)
+    assert (bench.verdict.inner_text(), page.locator(".cm-lintRange").count()) == ("Checking…", 0)
+    second.continue_()
+    page.unroute("**/check")
+
+    # Only deriving finds this fault, and the param that is entered decides it.
+    page.get_by_text("Params and interiors").click()
+    page.get_by_label("widest").fill("17.5")
+    page.keyboard.press("Control+Enter")
+    bench.expect_error(10, "assert")
+    expect(bench.problems).to_contain_text(MARKUP)
+    expect(bench.lines.nth(8)).to_have_text(f"# {MARKUP}")
+    assert client.job_spec(next(client.jobs()).id)["params"] == {"widest": 17.5}
+
+    # A newer version, a reload and the session's end all come before the save.
+    client.save_grammar("hut", f"{HUT}# theirs\n", base_version=1)
+    page.reload()
+    expect(bench.lines.nth(11)).to_contain_text("wood=STONE")
+    page.context.clear_cookies()
+    page.keyboard.press("Control+s")
+    log_in_by_form(page, user)
+    expect(page.get_by_role("region", name="Version 2")).to_contain_text(f'{MARKUP}"\n    s.fill(STONE)\n# theirs')
+    assert page.locator("img[src=x]").count() == 0
+    bench.press("Save mine as version 3")
+    bench.expect_version(3)
+    assert "wood=STONE" in client.grammar("hut").source
+    assert client.grammar("hut@2").source.endswith("# theirs\n")
+
+
+def test_a_grammar_is_found_copied_shared_and_deleted(logged_in, user, service):
+    page, client, other = logged_in, user.client, service.user()
+    model = boxes_obj(((0, 0, 0), (1, 1, 1))).encode()
+    files = {"hut.obj": hashlib.sha256(model).hexdigest()}
+    other.http.put(f"/v1/uploads/{files['hut.obj']}", content=model).raise_for_status()
+    source = HUT.replace('"Hut"', f'"{MARKUP}"').replace("param, ", "model, param, ") + 'HUT = model("hut.obj")\n'
+    theirs = other.client.save_grammar("hut", source, files, visibility="shared", tags=[MARKUP]).name
+    bench = Workbench(page)
+
+    page.goto("/#/grammars?goal=car")
+    expect(page.locator("tbody a")).to_have_text(["library/cars"])
+    page.get_by_label("Goal").fill(MARKUP)
+    expect(page.locator("tbody a")).to_have_text([theirs, MARKUP])
+    expect(page.locator("tbody td").nth(1)).to_have_text(MARKUP)
+    page.get_by_role("link", name=theirs).click()
+    expect(bench.source).to_have_attribute("aria-readonly", "true")
+    page.get_by_role("link", name="Make a copy").click()
+
+    bench.press("Save")
+    bench.dialog.get_by_label("Name").fill(MARKUP)
+    page.keyboard.press("Enter")
+    expect(bench.dialog.get_by_role("alert")).to_contain_text(f"“{MARKUP}” is not 1 to 64 lower-case letters")
+    assert page.locator("img[src=x]").count() == 0
+    bench.dialog.get_by_label("Name").fill("mine")
+    page.keyboard.press("Enter")
+    bench.expect_version(1)
+    assert (client.grammar("mine").source, client.grammar("mine").files) == (source, files)
+
+    bench.append("# two")
+    page.keyboard.press("Control+s")
+    bench.expect_version(2)
+    bench.press("Versions")
+    bench.dialog.get_by_role("link", name="Version 1").click()
+    expect(page.get_by_text("Saving makes this text version 3")).to_be_visible()
+    expect(bench.source).not_to_contain_text("# two")
+
+    bench.press("Sharing")
+    bench.dialog.get_by_label("Visibility").select_option("shared")
+    bench.press("Apply")
+    expect(bench.dialog).to_have_count(0)
+    assert other.client.grammar(client.grammar("mine").name).version == 2
+    bench.press("Delete")
+    bench.press("Delete")
+    page.get_by_label("Source").select_option("Mine")
+    expect(page.get_by_text("You have no grammars yet")).to_be_visible()
+    other.client.delete_grammar("hut")
