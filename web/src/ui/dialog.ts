@@ -48,7 +48,7 @@ export function ask({ title, body, button, danger, run }: Question): HTMLDialogE
 
 const toasts = h("div", { class: "toasts", "aria-live": "polite" });
 
-/** A message that goes after a while. One about an error stays until it is dismissed. */
+/** A message that goes after a while. One with an error or a link stays until it is dismissed or followed. */
 export function toast(message: Child, tone: "good" | "bad" = "good"): void {
   const dismiss = () => element.remove();
   const element = notice(
@@ -58,7 +58,9 @@ export function toast(message: Child, tone: "good" | "bad" = "good"): void {
   );
   if (!toasts.isConnected) document.body.append(toasts);
   toasts.append(element);
-  if (tone === "good") setTimeout(dismiss, 6_000);
+  const link = element.querySelector("a");
+  link?.addEventListener("click", dismiss);
+  if (tone === "good" && !link) setTimeout(dismiss, 6_000);
 }
 
 /** A button that runs once at a time, and reports what `run` throws. */
