@@ -16,12 +16,6 @@ def settle(page):
     expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
 
 
-def look(page, eye, at, mode="orbit"):
-    """Set the view through the address of an open viewer."""
-    view = f"eye={','.join(map(str, eye))}&at={','.join(map(str, at))}&mode={mode}"
-    page.evaluate("to => new Promise(done => { onhashchange = () => done(); location.hash = to })", view)
-
-
 def camera(page):
     """The eye, and what it looks at."""
     shown = page.locator(".viewer").evaluate("viewer => [viewer.dataset.eye, viewer.dataset.at]")

@@ -5,6 +5,7 @@ import {
   DirectionalLight,
   Fog,
   HemisphereLight,
+  MathUtils,
   Matrix4,
   NeutralToneMapping,
   PerspectiveCamera,
@@ -17,7 +18,6 @@ import {
 import type { View } from "./address";
 import { HORIZON, makeGround, makeSky, SUN } from "./sky";
 
-const SHADOW_PIXELS = 2048;
 const FROM_SUN = new Matrix4().lookAt(SUN, new Vector3(), new Vector3(0, 1, 0));
 const TO_SUN = FROM_SUN.clone().invert();
 
@@ -41,7 +41,6 @@ export class Stage {
     renderer.shadowMap.enabled = true;
     renderer.shadowMap.autoUpdate = false;
     this.#sun.castShadow = true;
-    this.#sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
     // A weak light from the other side tells apart the walls that the sun does not reach.
     const fill = new DirectionalLight("#e8efff", 0.55);
     fill.position.set(0.85, 0.3, 0.35);
@@ -54,6 +53,14 @@ export class Stage {
   resize(width: number, height: number): void {
     this.#renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
     this.camera.aspect = width / height;
+    const { shadow } = this.#sun;
+    const pixels = MathUtils.clamp(2 ** Math.round(Math.log2(2 * Math.max(width, height))), 512, 4096);
+    if (pixels === shadow.mapSize.x) return;
+    shadow.mapSize.setScalar(pixels);
+    shadow.dispose();
+    shadow.map = null;
+    // So that its place and its bias are worked out again.
+    shadow.camera.right = 0;
   }
 
   /** Fits the lens, the haze and the shadows to a view of a result that has these bounds. */
@@ -110,7 +117,7 @@ export class Stage {
     position.copy(middle).addScaledVector(SUN, depth);
     Object.assign(shadow.camera, { left: -half, right: half, bottom: -half, top: half, near: 0, far: 2 * depth });
     shadow.camera.updateProjectionMatrix();
-    const pixel = (2 * half) / SHADOW_PIXELS;
+    const pixel = (2 * half) / shadow.mapSize.x;
     shadow.normalBias = 1.5 * pixel;
     shadow.bias = -pixel / (2 * depth);
     this.recastShadows();
