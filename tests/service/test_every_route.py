@@ -63,6 +63,7 @@ def test_no_token_and_another_accounts_get_nothing_and_the_owner_gets_something(
     things, stranger, operator = Belongings(service), service.user(password=PASSWORD), service.user(operator=True)
     with httpx.Client(base_url=service.url) as nobody:
         for route, case in things.cases().items():
+            nobody.cookies.clear()  # It has just logged in, after one of the routes.
             address, entitled = things.address(route), things.user.http
             assert ("security" in operations[route]) == (case.access not in (Access.PUBLIC, Access.SECRET)), route
             if case.access == Access.PUBLIC:
