@@ -100,7 +100,7 @@ export const schedulePage: PageView = async ({ params: { id = "" }, signal, setT
   const history = paged({
     load: (cursor) => api.get<Page<Run>>(`${address}/runs`, { query: { cursor, limit: 10 }, signal }),
     show: historyTable,
-    empty: () => emptyState("No runs yet", "Wait for its first due time, or run it now."),
+    empty: () => emptyState("No runs yet", "Each run will be listed here, whether it fell due or was asked for."),
   });
   let runKey = newKey();
   let pictured: string | undefined;
