@@ -1,4 +1,4 @@
-"""The two ways to write a GLB. docs/profiles.md compares them."""
+"""The two ways to write a GLB. docs/results.md compares them."""
 
 import math
 from typing import NamedTuple
