@@ -1,4 +1,4 @@
-"""The 3D Tiles 1.1 tileset: a quadtree, and below it each shard's levels. docs/tiles.md describes it."""
+"""The 3D Tiles 1.1 tileset: a quadtree, and below it each shard's levels. docs/results.md describes it."""
 
 import json
 import math
