@@ -1,7 +1,8 @@
-"""The manual's examples run, its tables are complete, and mypy understands grammars.
+"""The manual's examples run, its links lead somewhere, its tables are complete, and mypy understands grammars.
 
 A page's blocks are taken in order, in one folder. A block whose first line is a comment with a file's name is saved as
-that file. Other Python is run, each line of `sh` is run, and `text` is what the last command printed.
+that file. Other Python is run, each line of `sh` is run, and `text` is what the last command printed. A `shell` block
+installs something or keeps running, and is left alone.
 """
 
 import re
@@ -23,7 +24,7 @@ from tests.tools import ROOT
 
 PAGES = {
     name: (ROOT / "docs" / f"{name}.md").read_text("utf-8")
-    for name in ("language", "spec", "models", "results", "interiors", "reuse", "engines")
+    for name in ("getting-started", "spec", "language", "library", "interiors", "footprints", "results", "engines")
 }
 # What comes before this heading sets the project up.
 PAGES["readme"] = (ROOT / "README.md").read_text("utf-8").partition("## Make it yours")[2]
@@ -34,7 +35,7 @@ def blocks(page):
     """Each example's language, the name of its file or "", and its text."""
     for language, text in re.findall(r"^```(\w*)\n(.*?)^```$", PAGES[page], re.MULTILINE | re.DOTALL):
         name = re.match(r"# (\w+\.\w+)\n", text)
-        if language:
+        if language not in ("", "shell"):
             yield language, name[1] if name else "", text
 
 
@@ -48,6 +49,7 @@ def save_with_its_files(name, text):
 @pytest.mark.parametrize("page", PAGES)
 def test_every_example_runs(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
     if page == "results":
         generated(city(2, 1, big_share=0), "out")
     printed = ""
@@ -72,16 +74,51 @@ def test_every_example_runs(page, tmp_path, monkeypatch, capsys):
 
 def test_the_language_page_has_every_operation():
     names = {*IMPORTABLE, *METHODS, *PYTHON, *(name for properties in PROPERTIES.values() for name in properties)}
-    documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", PAGES["language"] + PAGES["models"] + PAGES["interiors"]))
+    pages = PAGES["language"] + PAGES["interiors"] + PAGES["footprints"]
+    documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", pages))
     assert names - documented == set()
 
 
 @pytest.mark.parametrize(
-    "table", ["Spec", "Grid", "Object", "Attachment", "Output", "Interiors", "Models", "ModelFile"]
+    ("page", "tables"),
+    [
+        ("spec", ["Spec", "Grid", "Object", "Attachment", "Output"]),
+        ("interiors", ["Interiors"]),
+        ("footprints", ["Footprints"]),
+        ("language", ["Models", "ModelFile"]),
+    ],
 )
-def test_the_spec_page_has_every_key(table):
-    documented = set(re.findall(r"`\[*(\w+)\]*`", PAGES["spec"] + PAGES["models"]))
-    assert set(getattr(spec, table).model_fields) - documented == set()
+def test_every_key_of_a_spec_is_on_its_page(page, tables):
+    documented = set(re.findall(r"`\[*(\w+)\]*`", PAGES[page]))
+    assert {key for table in tables for key in getattr(spec, table).model_fields} - documented == set()
+
+
+def prose(path):
+    return re.sub(r"^```.*?^```$", "", path.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(path):
+    """As GitHub makes them: a heading in lower case, without its punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)$", prose(path), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield f"{page.name}: {link}"
+
+
+def test_all_relative_links_and_their_anchors_exist():
+    assert [link for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")) for link in broken_links(page)] == []
+
+
+def test_broken_links_are_found(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("## `[b]`, c\n```\n# d\n```\n[1](#b-c) [2](a.md#d) ![3](e.png) [4](https://example.org)", "utf-8")
+    assert list(broken_links(page)) == ["a.md: a.md#d", "a.md: e.png"]
 
 
 def test_mypy_passes_the_library_and_the_examples_and_catches_a_wrong_argument(tmp_path):
