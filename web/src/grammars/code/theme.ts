@@ -53,9 +53,9 @@ const layout = EditorView.theme({
   ".cm-panel.cm-search [name=close]": { color: "inherit" },
   ".cm-tooltip": {
     background: "var(--surface)",
-    border: "1px solid var(--border)",
+    border: "1px solid var(--border-strong)",
     borderRadius: "var(--radius)",
-    boxShadow: "var(--shadow)",
+    boxShadow: "0 1px 4px #00000033", // a deeper one would dim the line in hand
   },
   ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)", maxHeight: "16em", padding: "3px" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px var(--space-2)", borderRadius: "4px" },
