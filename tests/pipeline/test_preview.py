@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.pipeline.cities import city, generated, grammar
+from tests.pipeline.cities import city, generated, grammar, layer_files
 
 RED, GREEN, BLUE = range(3)
 BY_REGION_SIZE = pytest.mark.parametrize("region_size", [60, 600], ids=["a shard a tile", "one shard"])
@@ -80,3 +80,23 @@ def test_the_preview_has_a_useful_size_whatever_the_citys(tmp_path, width, lengt
     picture = preview(tmp_path, rules, width, length, tile_size=tile_size, region_size=10 * tile_size)
     assert 800 <= max(picture.shape) <= 1600
     assert len(pixels_of(picture, RED)) > 1000
+
+
+@pytest.mark.parametrize("bottom", [0, -9], ids=["above the picture", "above and below it"])
+def test_a_simpler_version_that_outgrows_its_model_is_cut_off_at_the_thumbnails_edge(tmp_path, monkeypatch, bottom):
+    monkeypatch.chdir(tmp_path)
+    board = "v 0 {0} 0\nv 9 {0} 0\nv 9 {1} 0\nv 0 {1} 0\nf 1 2 3 4\n"
+    (tmp_path / "full.obj").write_text(board.format(0, 9))
+    (tmp_path / "simple.obj").write_text(board.format(bottom, 12))
+    rules = """
+        BOARD = model("full.obj", ["simple.obj"])
+
+        @rule("Block")
+        def block(s):
+            s.place(BOARD, "own")
+    """
+    result = generated(city(3, 2, grammar(rules), region_size=120, lods=True), tmp_path / "out")
+    with Image.open(layer_files(result, "thumbnail")[0, 0]) as image:
+        drawn = np.asarray(image.convert("RGBA"))[..., 3] > 0
+    assert drawn[0].sum() > 10
+    assert drawn[-1].any() == (bottom < 0)

@@ -31,9 +31,10 @@ class Canvas:
     def draw(self, x: Corners, y: Corners, nearness: Corners, labels: Ints) -> None:
         """Draw the convex faces that face the viewer. Each array of corners has shape (3 or 4, faces).
 
-        Pixel centres lie at whole coordinates, y points down, and nearness is from 0 to 2**30.
+        Pixel centres lie at whole coordinates, y points down, and nearness is from 0 to 2**30. What lies outside the
+        canvas is cut off.
         """
-        top, bottom = np.ceil(y.min(axis=0)), np.floor(y.max(axis=0))
+        top, bottom = np.maximum(np.ceil(y.min(axis=0)), 0), np.minimum(np.floor(y.max(axis=0)), self._height - 1)
         area = (x[2] - x[0]) * (y[1] - y[0]) - (x[1] - x[0]) * (y[2] - y[0])
         seen = np.flatnonzero((area > 1e-6) & (top <= bottom) & (np.ceil(x.min(axis=0)) <= x.max(axis=0)))
         x, y, nearness = (gather(corners, seen) for corners in (x, y, nearness))
