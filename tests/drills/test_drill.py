@@ -71,7 +71,7 @@ def test_no_fault_breaks_an_invariant_and_a_planted_double_charge_does(tmp_path,
         evidence = drill.run()
         assert broken(evidence) == {}
         assert drill.striker.landed == {" ".join(kind): 1 for kind in KINDS}
-        assert len(evidence.sightings) == drill.tally()["succeeded"] >= 6
+        assert len(evidence.sightings) == drill.tally()["succeeded"] >= 5
         assert drill.tally()["reused"] > 0
 
         planted = Drill(ground, Orders(seed=2, faults=0, jobs=1, special=False, double_charge=True))

@@ -12,7 +12,7 @@ from tests.drills.stories import hashes
 from tests.pipeline.cities import snapshot
 from tests.repository.people import HUT, HUT_FILES, write_files
 from tests.retention.site import NO_GRACE, boxes
-from tests.servers import RedisServer
+from tests.servers import HOST, RedisServer
 from tests.service.faulty_worker import Fault
 from tests.service.processes import COMMAND, Service
 from tests.tools import find_program
@@ -57,7 +57,7 @@ def test_a_backup_of_a_running_service_restored_into_empty_servers_gives_everyth
         with service.database.connection() as connection:
             connection.config_set("repl-diskless-sync-delay", 0)  # It would wait 5 s for other replicas.
         redis_cli = find_program("redis-cli", "run `make tools`, or install Redis")
-        subprocess.run([redis_cli, "-u", redis.url, "--rdb", backup / "redis.rdb"], check=True, capture_output=True)
+        subprocess.run([redis_cli, "-h", HOST, "-p", str(redis.port), "--rdb", backup / "redis.rdb"], check=True)
         # The service goes on. It finishes one job, and deletes another, which only the first copy has.
         service.gate.touch()
         busy.client.wait(unfinished.id)
