@@ -21,7 +21,7 @@ class Definition(BaseModel):
     name: str
     kind: Literal["function", "method", "property", "type"]
     doc: str
-    type: str = Field("", description="What it gives; for an alias, what it stands for.")
+    type: str = Field(default="", description="What it gives; for an alias, what it stands for.")
     parameters: list[Parameter] = []
     members: list["Definition"] = []
 
