@@ -1,12 +1,16 @@
 """Generating into an earlier result builds only what an edit touches, and gives what a fresh run gives."""
 
 import copy
+import gc
 import random
+import weakref
 
 import pytest
 
 import cityloom
-from cityloom.pipeline import dependencies
+from cityloom.pipeline import build, dependencies, plan
+from cityloom.specerrors import parse_spec
+from cityloom.storage.folder import FolderStore
 from tests.pipeline.cities import BOXES, FAILS_IN_THE_NORTH, city, generated, grammar, layer_files, snapshot
 
 #: Each column of tiles asks for other goals, so an edit shows in which columns are built again.
@@ -56,6 +60,7 @@ RULES = grammar("""
         s.resize(x=1, z=1).extrude(20).fill(BLUE)
 """)
 HUT = "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+BRICK_BOXES = BOXES.replace('color="#ff0000"', 'texture="brick"')
 SECOND_PARK = '\n@rule("Green", weight=param("ponds", 1.0))\ndef pond(s):\n    slab(s, BLUE)\n'
 
 
@@ -212,12 +217,34 @@ def test_a_missing_or_truncated_file_is_built_again(project, layer, damage):
     assert snapshot(project.out) == before
 
 
-def test_a_missing_texture_is_written_again(tmp_path):
-    spec = city(1, 1, BOXES.replace('color="#ff0000"', 'texture="brick"'))
+@pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda file: file.write_bytes(file.read_bytes()[::-1])])
+def test_a_missing_or_corrupted_texture_is_written_again(tmp_path, damage):
+    spec = city(1, 1, BRICK_BOXES)
     before = snapshot(generated(spec, tmp_path))
     (texture,) = (tmp_path / "shards" / "shared").iterdir()
-    texture.unlink()
+    damage(texture)
     assert snapshot(generated(spec, tmp_path)) == before
+
+
+def test_a_plans_shards_read_their_texture_once_but_notice_its_loss(tmp_path, monkeypatch):
+    spec, reads, read = city(3, 1, BRICK_BOXES, region_size=60), [], FolderStore.read
+    (texture,) = (generated(spec, tmp_path) / "shards" / "shared").iterdir()
+    monkeypatch.setattr(FolderStore, "read", lambda store, path: reads.append(path) or read(store, path))
+    job = plan(parse_spec(spec))
+    for index in range(3):
+        build(job, index, FolderStore(tmp_path))
+    assert reads == [f"shards/shared/{texture.name}"]
+    texture.unlink()
+    build(job, 0, FolderStore(tmp_path))
+    assert texture.exists()
+
+
+def test_building_does_not_keep_a_plan_alive(tmp_path):
+    job = plan(parse_spec(city(1, 1, BOXES)))
+    build(job, 0, FolderStore(tmp_path))
+    job = weakref.ref(job)
+    gc.collect()
+    assert job() is None
 
 
 def test_a_run_that_failed_midway_goes_on_where_it_stopped(tmp_path):

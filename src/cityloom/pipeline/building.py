@@ -1,6 +1,7 @@
 """Building one shard: derive, combine, encode, store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -17,15 +18,31 @@ from cityloom.export.profiles import Profile
 from cityloom.export.proxies import encode_proxies
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
+from cityloom.layout import Region
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.mesh.proxies.tags import tag
 from cityloom.mesh.scene import Scene, assemble
-from cityloom.pipeline.dependencies import dependencies
 from cityloom.pipeline.planning import Plan
+from cityloom.pipeline.storing import write_once, write_receipt
 from cityloom.storage import receipts
-from cityloom.storage.manifest import MASSING, Bounds, ShardRecord, write_shard_file
+from cityloom.storage.manifest import MASSING, Bounds, FileRecord, ShardRecord, write_shard_file
 from cityloom.storage.receipts import Receipt
-from cityloom.storage.store import Store, Writer
+from cityloom.storage.store import Chunks, Store, Writer
+
+
+@dataclass
+class _Contents:
+    """All of a shard that the meter counts, so that writing it can no longer pass a limit or the budget."""
+
+    scenes: dict[str, Scene]
+    #: Colliders and occluders: each one's layer, its file and its number of triangles.
+    proxies: list[tuple[str, Chunks, int]]
+    buildings: Buildings
+    massing: Massing | None
+
+    @property
+    def seen(self) -> list[Scene]:
+        return [scene for scene in self.scenes.values() if scene.has_geometry]
 
 
 def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> ShardRecord:
@@ -34,12 +51,8 @@ def build(plan: Plan, index: int, store: Store, budget: int | None = None) -> Sh
     Nothing is written if it costs more than `budget`, or if its grammar fails.
     """
     _keep_freed_memory()
-    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), partial(write_once, store))
-
-
-def write_once(store: Store, path: str, data: bytes) -> None:
-    if store.size(path) != len(data) or store.read(path) != data:
-        store.write(path, [data])
+    share = partial(write_once, store, plan.sound_files)
+    return make_shard(plan, index, plan.layout.starts(index), store, Meter(budget), share)
 
 
 def make_shard(
@@ -49,46 +62,18 @@ def make_shard(
     region, usage = plan.region(index), Usage()
     tree, diagnostics = plan.engine.derive(plan.goal, starts, plan.spec.seed, meter, usage)
     with explaining_faults(meter):
-        scenes = assemble(tree, plan.layout.origin(index), plan.spec, meter)
-        proxies = list(encode_proxies(tree, plan.layout.origin(index), region, plan.spec.output, meter))
-    tags = tag if plan.spec.output.occluders else None
-    profile, buildings = Profile.of(plan.spec), Buildings(tree)
-    files = []
-    with explaining_faults(meter):
-        if profile.is_web:
-            meter.add(packed=meter.vertices)
-            buildings.charge(meter)
-        drawn = [level for level in scenes[EXTERIOR].levels if level.has_geometry]
-        massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
-    for layer, scene in scenes.items():
-        for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
-            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, tags, buildings=buildings)
-            about = {
-                "lod": number,
-                "triangles": level.drawn()[1],
-                "error": round(level.error, 3),
-                "bounds": _bounds([level], profile),
-            }
-            files.append(write_shard_file(store, region, layer, "glb", glb).model_copy(update=about))
-    for layer, chunks, count in proxies:
-        files.append(write_shard_file(store, region, layer, "glb", chunks).model_copy(update={"triangles": count}))
-    seen = [scene for scene in scenes.values() if scene.has_geometry]
-    if seen:
-        thumbnail = draw_thumbnail(seen[0], stands_alone=plan.shards == 1)
-        files.append(write_shard_file(store, region, "thumbnail", "png", [thumbnail]))
-    if massing:
-        files.append(write_shard_file(store, region, MASSING, "msgpack", [massing.to_bytes()]))
-    files.append(write_shard_file(store, region, "tree", "msgpack", encode_tree(scenes)))
-    vertices, triangles = np.sum([scene.drawn() for scene in scenes.values()], axis=0).tolist()
-    levels = [level for scene in seen for level in scene.levels]
+        contents = _contents(plan, index, tree, meter)
+    files = list(_write_files(plan, region, contents, store))
+    levels = [level for scene in contents.seen for level in scene.levels]
     textures = _textures(levels)
     for path, data in textures.items():
         share(path, data)
+    vertices, triangles = np.sum([scene.drawn() for scene in contents.scenes.values()], axis=0).tolist()
     record = ShardRecord(
         region=region,
         files=files,
         shared=sorted(textures),
-        bounds=_bounds(levels, profile),
+        bounds=_bounds(levels, Profile.of(plan.spec)),
         area=_area(tree),
         nodes=meter.nodes,
         leaves=meter.leaves,
@@ -96,8 +81,8 @@ def make_shard(
         triangles=triangles,
         energy=0,
     )
-    needs = dependencies(plan)
-    consulted = needs.consulted(usage, tree.names, INTERIOR in scenes)
+    needs = plan.dependencies
+    consulted = needs.consulted(usage, tree.names, INTERIOR in contents.scenes)
     receipt = Receipt(
         format=receipts.FORMAT,
         consulted=consulted,
@@ -105,10 +90,43 @@ def make_shard(
         shard=record,
         shared_bytes=[len(textures[path]) for path in record.shared],
         remarks=needs.remarks(usage),
-    ).to_bytes()
-    own = receipts.record(needs.family, region, receipt)
-    store.write(own.path, [receipt])
-    return record.model_copy(update={"files": [*files, own], "energy": meter.energy, "diagnostics": diagnostics})
+    )
+    of_this_run = {"energy": meter.energy, "diagnostics": diagnostics}
+    return write_receipt(store, needs.family, receipt).model_copy(update=of_this_run)
+
+
+def _contents(plan: Plan, index: int, tree: ParseTree, meter: Meter) -> _Contents:
+    origin, buildings = plan.layout.origin(index), Buildings(tree)
+    scenes = assemble(tree, origin, plan.spec, meter)
+    proxies = list(encode_proxies(tree, origin, plan.region(index), plan.spec.output, meter))
+    if Profile.of(plan.spec).is_web:
+        meter.add(packed=meter.vertices)
+        buildings.charge(meter)
+    drawn = [level for level in scenes[EXTERIOR].levels if level.has_geometry]
+    massing = Massing.of(drawn[-1], meter) if plan.has_overviews and drawn else None
+    return _Contents(scenes, proxies, buildings, massing)
+
+
+def _write_files(plan: Plan, region: Region, contents: _Contents, store: Writer) -> Iterator[FileRecord]:
+    write, profile = partial(write_shard_file, store, region), Profile.of(plan.spec)
+    tags = tag if plan.spec.output.occluders else None
+    for layer, scene in contents.scenes.items():
+        for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
+            glb = encode_glb(level, f"{layer}_{region[0]}_{region[1]}", profile, tags, contents.buildings)
+            about = {
+                "lod": number,
+                "triangles": level.drawn()[1],
+                "error": round(level.error, 3),
+                "bounds": _bounds([level], profile),
+            }
+            yield write(layer, "glb", glb).model_copy(update=about)
+    for layer, chunks, count in contents.proxies:
+        yield write(layer, "glb", chunks).model_copy(update={"triangles": count})
+    if contents.seen:
+        yield write("thumbnail", "png", [draw_thumbnail(contents.seen[0], stands_alone=plan.shards == 1)])
+    if contents.massing:
+        yield write(MASSING, "msgpack", [contents.massing.to_bytes()])
+    yield write("tree", "msgpack", encode_tree(contents.scenes))
 
 
 def _keep_freed_memory() -> None:

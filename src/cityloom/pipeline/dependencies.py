@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 from cityloom.assets.material import Texture
 from cityloom.assets.model import Model
 from cityloom.diagnostics import Diagnostic, merge
+from cityloom.engine.derive import Engine
 from cityloom.engine.tree import LIGHT
 from cityloom.engine.usage import Usage
 from cityloom.grammar.closure import Closures
 from cityloom.grammar.program import Goal
+from cityloom.layout import Layout
 from cityloom.names import folded
-from cityloom.pipeline.planning import Plan
+from cityloom.spec import Spec
 from cityloom.storage.manifest import digest
 from cityloom.storage.receipts import Consulted, Remark
 from cityloom.version import ENGINE_VERSION
@@ -23,23 +24,21 @@ from cityloom.version import ENGINE_VERSION
 class Dependencies:
     """Those of one plan's shards."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan, program = plan, plan.engine.program
-        self._closures = Closures(program)
+    def __init__(self, spec: Spec, engine: Engine, first_goal: Goal, layout: Layout) -> None:
+        self._spec, self._engine, self._layout = spec, engine, layout
+        self._closures = Closures(engine.program)
         self._labels = {
             goal: f"rule {goal.name!r}" + (f" of {key.file.source.name}" if key.file else "")
-            for key, goal in program.goals.items()
+            for key, goal in engine.program.goals.items()
         }
         self._goals = {label: goal for goal, label in self._labels.items()}
         self._by_goal: dict[Goal, dict[str, str]] = {}
         self._by_file: dict[Model | Texture, str] = {}
         self._output = {
-            f"output.{key}": fingerprint(value)
-            for key, value in plan.spec.output
-            if key not in ("region_size", "origin")
+            f"output.{key}": fingerprint(value) for key, value in spec.output if key not in ("region_size", "origin")
         }
         #: Jobs of different families share no shard, so their receipts are never compared.
-        self.family = fingerprint((ENGINE_VERSION, plan.spec.seed, folded(plan.goal.name)))
+        self.family = fingerprint((ENGINE_VERSION, spec.seed, folded(first_goal.name)))
 
     def consulted(self, usage: Usage, names: list[str], interior: bool) -> Consulted:
         return Consulted(
@@ -85,10 +84,10 @@ class Dependencies:
         return merge(found)
 
     def _settings(self, shard: int, consulted: Consulted) -> Iterator[tuple[str, str]]:
-        spec, layout = self._plan.spec, self._plan.layout
+        spec, layout = self._spec, self._layout
         yield "the start shapes", fingerprint((layout.origin(shard), layout.identity(shard)))
         # A shard that stands alone has a larger picture.
-        yield "the number of shards", fingerprint(self._plan.shards == 1)
+        yield "the number of shards", fingerprint(layout.shards == 1)
         yield from (found for found in self._output.items() if found[0] != "output.lights" or LIGHT in consulted.names)
         if consulted.buildings:
             yield "[interiors]", fingerprint(_overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings))
@@ -102,7 +101,7 @@ class Dependencies:
         if goal not in self._by_goal:
             found: dict[str, str] = {}
             for part in self._closures.of(goal).parts:
-                if read := self._plan.engine.read_by.get(part):
+                if read := self._engine.read_by.get(part):
                     module, usage = read
                     found |= dict(map(self._param, sorted(usage.params)))
                     found |= [self._agent()] if usage.agent else []
@@ -114,16 +113,11 @@ class Dependencies:
         return self._by_goal[goal]
 
     def _agent(self) -> tuple[str, str]:
-        return "interiors.agent_diameter", fingerprint(self._plan.spec.interiors.agent_diameter)
+        return "interiors.agent_diameter", fingerprint(self._spec.interiors.agent_diameter)
 
     def _param(self, name: str) -> tuple[str, str]:
-        value = self._plan.spec.params.get(name)
+        value = self._spec.params.get(name)
         return f"param {name!r}", fingerprint(float(value) if type(value) is int else value)
-
-
-@lru_cache(maxsize=16)
-def dependencies(plan: Plan) -> Dependencies:
-    return Dependencies(plan)
 
 
 def fingerprint(value: object) -> str:

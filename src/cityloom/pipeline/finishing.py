@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import MappingProxyType
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from cityloom.diagnostics import merge
 from cityloom.export.preview import draw_preview, far_to_near
 from cityloom.export.tileset import encode_tileset
-from cityloom.footprints.survey import SKIPPED, Survey
-from cityloom.pipeline.building import write_once
+from cityloom.footprints.survey import SKIPPED, Index
 from cityloom.pipeline.planning import Plan
+from cityloom.pipeline.storing import record_of, shared_record, write_once
 from cityloom.storage.manifest import (
     FORMAT,
     MANIFEST,
@@ -23,8 +24,6 @@ from cityloom.storage.manifest import (
     Overviews,
     ShardRecord,
     Totals,
-    digest,
-    shared_path,
 )
 from cityloom.storage.store import Store, Writer
 from cityloom.version import ENGINE_VERSION
@@ -50,27 +49,30 @@ def finish(
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
     thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
     triangles = sum(record.triangles for record in drawn)
-    external: list[FileRecord] = []
+    files: list[FileRecord] = []
 
-    def store_external(content: bytes) -> str:
-        external.append(_record(shared_path("tileset", digest([content])[1], "json"), content))
-        write_once(shards, external[-1].path, content)
-        return external[-1].path
+    def share(kind: str, content: bytes) -> str:
+        files.append(shared_record(kind, "json", [content]))
+        write_once(shards, plan.sound_files, files[-1].path, content)
+        return files[-1].path
 
     contents = {
-        TILESET: encode_tileset(everything, plan.branches, plan.origin, store_external),
+        TILESET: encode_tileset(everything, plan.branches, plan.origin, partial(share, "tileset")),
         PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), triangles, thumbnails),
     }
     for path, content in contents.items():
         root.write(path, [content])
-    files = [_record(path, content) for path, content in contents.items()] + external
-    files += [_record(path, shards.read(path)) for path in sorted({path for record in built for path in record.shared})]
-    # Overviews that look alike share their picture.
-    files = list({file.path: file for file in [*files, *(own for record in above for own in record.files)]}.values())
+    files[:0] = [record_of(path, content) for path, content in contents.items()]
+    textures = sorted({path for record in built for path in record.shared})
+    files += [record_of(path, shards.read(path)) for path in textures]
+    files += [own for record in above for own in record.files]
     overviews = Overviews(
         count=len(above), reused=sum(one.reused for one in above), energy=sum(one.energy for one in above)
     )
-    footprints = _store_skipped(plan.survey, shards, files) if plan.survey else None
+    survey = plan.survey
+    footprints = _summary(survey.index, share("skipped", survey.files.read(SKIPPED))) if survey else None
+    # Overviews that look alike share their picture.
+    files = list({file.path: file for file in files}.values())
     diagnostics = merge([*plan.diagnostics, *(found for record in built for found in record.diagnostics)])
     manifest = Manifest(
         format=FORMAT,
@@ -89,24 +91,16 @@ def finish(
     return manifest
 
 
-def _store_skipped(survey: Survey, shards: Store, files: list[FileRecord]) -> FootprintSummary:
-    content, index = survey.files.read(SKIPPED), survey.index
-    files.append(_record(shared_path("skipped", digest([content])[1], "json"), content))
-    write_once(shards, files[-1].path, content)
+def _summary(index: Index, skipped_file: str) -> FootprintSummary:
     return FootprintSummary(
         built=index.built,
         skipped=sum(index.skipped.values()),
-        skipped_file=files[-1].path,
+        skipped_file=skipped_file,
         without_height=index.without_height,
         regions=len(index.shares),
         crs=index.crs,
         origin=index.origin,
     )
-
-
-def _record(path: str, content: bytes) -> FileRecord:
-    size, sha256 = digest([content])
-    return FileRecord(path=path, bytes=size, sha256=sha256)
 
 
 def _read_ahead(store: Store, paths: list[str]) -> Iterator[bytes]:

@@ -13,10 +13,11 @@ from cityloom.export.massing import Massing
 from cityloom.export.overview import Overview, vertex_count
 from cityloom.export.profiles import Profile
 from cityloom.pipeline.building import build
-from cityloom.pipeline.dependencies import dependencies, fingerprint
+from cityloom.pipeline.dependencies import fingerprint
 from cityloom.pipeline.planning import Plan
+from cityloom.pipeline.storing import shared_record, write_receipt
 from cityloom.storage import receipts
-from cityloom.storage.manifest import MASSING, OVERVIEW, FileRecord, ShardRecord, digest, shared_path
+from cityloom.storage.manifest import MASSING, OVERVIEW, FileRecord, ShardRecord, digest
 from cityloom.storage.receipts import Consulted, Receipt
 from cityloom.storage.store import Chunks, Store
 
@@ -63,10 +64,8 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Store, budget
         shard=record,
         shared_bytes=[],
         remarks=[],
-    ).to_bytes()
-    own = receipts.record(family(plan, plan.level(index)), region, receipt)
-    store.write(own.path, [receipt])
-    return record.model_copy(update={"files": [*files, own], "energy": meter.energy})
+    )
+    return write_receipt(store, family(plan, plan.level(index)), receipt).model_copy(update={"energy": meter.energy})
 
 
 def price(plan: Plan, masses: int, pixels: int, budget: int | None = None) -> Meter:
@@ -79,7 +78,7 @@ def price(plan: Plan, masses: int, pixels: int, budget: int | None = None) -> Me
 
 def family(plan: Plan, level: int) -> str:
     """Each level of the quadtree has its own receipts. Level 0 is the shards."""
-    return fingerprint((dependencies(plan).family, level)) if level else dependencies(plan).family
+    return fingerprint((plan.dependencies.family, level)) if level else plan.dependencies.family
 
 
 def overview_digests(plan: Plan, children: Sequence[ShardRecord]) -> dict[str, str]:
@@ -100,7 +99,6 @@ def _read(store: Store, file: FileRecord, build_again: Callable[[], object]) -> 
 
 
 def _write(store: Store, layer: str, suffix: str, chunks: Chunks) -> FileRecord:
-    size, sha256 = digest(chunks)
-    path = shared_path(layer, sha256, suffix)
-    store.write(path, chunks)
-    return FileRecord(path=path, layer=layer, bytes=size, sha256=sha256)
+    file = shared_record(layer, suffix, chunks, layer)
+    store.write(file.path, chunks)
+    return file

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -20,6 +20,7 @@ from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
 from cityloom.layout import Layout, Region, lay_out, models
 from cityloom.layout.quadtree import Branch, quadtree
 from cityloom.names import folded
+from cityloom.pipeline.dependencies import Dependencies
 from cityloom.spec import Grammar, Spec
 from cityloom.specerrors import parse_spec
 from cityloom.storage.manifest import Pin
@@ -46,6 +47,8 @@ class Plan:
     #: Where on Earth the city's (0, 0, 0) lies. Only the root tileset depends on it.
     origin: Origin | None = None
     survey: Survey | None = None
+    #: The store and the path of each shared file that this process has written for it, or found undamaged.
+    sound_files: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def pins(self) -> list[Pin]:
@@ -54,6 +57,10 @@ class Plan:
     @property
     def shards(self) -> int:
         return self.layout.shards
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.spec, self.engine, self.goal, self.layout)
 
     @cached_property
     def branches(self) -> list[Branch]:

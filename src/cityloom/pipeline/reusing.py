@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from cityloom.errors import MissingFileError
-from cityloom.pipeline.dependencies import Dependencies, dependencies
 from cityloom.pipeline.overviews import family, overview_digests
 from cityloom.pipeline.planning import Plan
+from cityloom.pipeline.storing import is_sound
 from cityloom.storage import receipts
 from cityloom.storage.manifest import SHARD_PATH, ShardRecord
 from cityloom.storage.receipts import Receipt
@@ -55,8 +55,8 @@ class _Finder:
 
     def __init__(self, plan: Plan, store: Store, level: int, found: Mapping[int, ShardRecord]) -> None:
         self._plan, self._store, self._family, self._found = plan, store, family(plan, level), found
-        self._needs: Dependencies = dependencies(plan)
-        self._shared_size = cache(store.size)
+        self._needs = plan.dependencies
+        self._shared_size, self._is_sound = cache(store.size), cache(partial(is_sound, store))
         self.entries: dict[tuple[int, int] | None, list[Entry]] = {}
         for entry in sorted(store.entries(receipts.folder(self._family)), key=lambda found: -found.modified):
             self.entries.setdefault(receipts.region_of(entry.path), []).append(entry)
@@ -90,6 +90,9 @@ class _Finder:
     def _record(self, receipt: Receipt, data: bytes) -> ShardRecord | None:
         own = receipts.record(self._family, receipt.shard.region, data)
         if not self._are_whole([*receipt.sizes(), (own.path, own.bytes)], set(receipt.shard.shared)):
+            return None
+        # The manifest takes a texture's hash from the store, and would vouch for a corrupted one.
+        if not all(map(self._is_sound, receipt.shard.shared)):
             return None
         diagnostics = self._needs.diagnostics(receipt.consulted, receipt.remarks)
         return receipt.shard.model_copy(
