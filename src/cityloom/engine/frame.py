@@ -11,6 +11,7 @@ import numpy as np
 
 from cityloom import limits
 from cityloom.engine.faults import LimitFault
+from cityloom.engine.indexing import expand
 from cityloom.engine.keys import Keys
 from cityloom.engine.values import Lanes, Unset, Value, columns, merge, take
 
@@ -115,9 +116,10 @@ class Frame:
 def all_turns(counts: Lanes) -> Iterator[tuple[Lanes, Lanes]]:
     """Every turn of every lane as (lane, turn) columns, a batch at a time."""
     ends = counts.cumsum()
-    starts, total = ends - counts, int(ends[-1])
+    if 0 < (total := int(ends[-1])) <= BATCH:
+        yield expand(counts)
+        return
+    starts = ends - counts
     for low in range(0, total, BATCH):
-        high = min(low + BATCH, total)
-        own = counts if total <= BATCH else np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0)
-        lanes = np.arange(len(counts)).repeat(own)
-        yield lanes, np.arange(low, high) - starts[lanes]
+        firsts = np.maximum(starts, low)
+        yield expand(np.maximum(np.minimum(ends, low + BATCH) - firsts, 0), firsts - starts)

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from cityloom import limits
 from cityloom.assets.model import Model
 from cityloom.engine.bases import Axes, Bases
+from cityloom.engine.indexing import gather
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
-from cityloom.engine.values import Column, Lanes, Value, gather
+from cityloom.engine.values import Column, Lanes, Value
 from cityloom.names import folded
 from cityloom.rules import Material
 

@@ -7,7 +7,7 @@ anything else, they are `Cases`.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ Value: TypeAlias = Any
 #: A number or flag, for all lanes or for each.
 Column: TypeAlias = Any
 Lanes: TypeAlias = NDArray[np.intp]
-_Entry = TypeVar("_Entry", bound=np.generic)
 #: Types that hold no other values. Looking them up here saves a call for each part of a shape.
 _SINGLE = frozenset({float, int, bool, str, np.ndarray})
 
@@ -94,17 +93,6 @@ def take(value: Value, lanes: Lanes | slice) -> Value:
     if kind is Cases:
         return cases(value.codes[lanes], value.options, lanes)
     return value
-
-
-def gather(table: NDArray[_Entry], places: NDArray[np.integer[Any]]) -> NDArray[_Entry]:
-    """`table[..., places]`. np.take is twice as fast when it need not check them."""
-    return table.take(places, axis=-1, mode="clip")
-
-
-def as_slice(lanes: Lanes) -> Lanes | slice:
-    """A slice in place of consecutive lanes, which takes them with no copy."""
-    is_run = len(lanes) and lanes[-1] - lanes[0] == len(lanes) - 1 and every(lanes[1:] > lanes[:-1])
-    return slice(lanes[0], lanes[-1] + 1) if is_run else lanes
 
 
 def cases(codes: Lanes, options: Sequence[Value], lanes: Lanes | slice = slice(None)) -> Value:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.engine.values import gather
+from cityloom.engine.indexing import expand, gather
 
 Corners = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -68,12 +68,8 @@ class Canvas:
         ends = np.cumsum(counts)
         low = 0
         while low < len(counts) and self._work_left > 0:
-            before = ends[low] - counts[low]
-            high = max(low + 1, int(np.searchsorted(ends, before + _AT_ONCE)))
-            owners = np.repeat(np.arange(low, high), counts[low:high])
+            high = max(low + 1, int(np.searchsorted(ends, ends[low] - counts[low] + _AT_ONCE)))
+            owners, steps = expand(counts[low:high])
             self._work_left -= len(owners)
-            yield (
-                owners,
-                np.arange(before, ends[high - 1]) - np.repeat(ends[low:high] - counts[low:high], counts[low:high]),
-            )
+            yield owners + low if low else owners, steps
             low = high

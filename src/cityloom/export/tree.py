@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cityloom.assets.model import Model
+from cityloom.engine.indexing import as_slice
 from cityloom.engine.tree import ParseTree
-from cityloom.engine.values import Cases, Value, as_slice
+from cityloom.engine.values import Cases, Value
 from cityloom.export.materials import texture_path
 from cityloom.export.objects import object_owners
 from cityloom.mesh.combine import Combined

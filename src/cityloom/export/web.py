@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.engine.values import gather
+from cityloom.engine.indexing import gather
 from cityloom.export import meshopt, quantizing
 from cityloom.export.binary import (
     ALIGNMENT,

@@ -43,12 +43,6 @@ def draw(key: Array, name: str) -> Array:
     return keys.unit(derived(key, name))
 
 
-def expand(counts: Array) -> tuple[Array, Array]:
-    """(i, j) for every j below counts[i]."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-
-
 def rank(group: Array, score: Array) -> Array:
     """Each row's place in its group, the highest score first. Ties keep their order."""
     order = np.lexsort((-score, group))

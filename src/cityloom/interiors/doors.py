@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cityloom.engine.indexing import expand
 from cityloom.interiors import rects
-from cityloom.interiors.columns import Array, Table, best, draw, expand
+from cityloom.interiors.columns import Array, Table, best, draw
 from cityloom.interiors.model import (
     BACK,
     FRONT,

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cityloom.interiors.columns import Array, derived, draw, expand, numbered
+from cityloom.engine.indexing import expand
+from cityloom.interiors.columns import Array, derived, draw, numbered
 from cityloom.interiors.model import HOUSE, Areas, Bodies, Role
 from cityloom.interiors.zones import has_spine
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cityloom.engine.indexing import expand
 from cityloom.interiors import rects
-from cityloom.interiors.columns import Array, Table, expand
+from cityloom.interiors.columns import Array, Table
 from cityloom.interiors.floorspace import FRONT, Floorspace
 
 # Rows keep this far from the walls, in centimetres, to clear open door leaves.

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.interiors.columns import Array, Table, derived, draw, expand, numbered
+from cityloom.engine.indexing import expand
+from cityloom.interiors.columns import Array, Table, derived, draw, numbered
 from cityloom.interiors.model import FLATS, HOUSE, OFFICE, Areas, Bodies, Role
 
 _Zone = tuple[Array | Role, Array | int, Array | int, Array | int, Array | int]

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.indexing import as_slice, expand
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Primitive
 from cityloom.engine.tree import ParseTree
-from cityloom.engine.values import Lanes, as_slice
+from cityloom.engine.values import Lanes
 from cityloom.mesh.layers import Layer
 from cityloom.mesh.packing import pack
 from cityloom.mesh.splitting import split_primitive
@@ -112,9 +113,8 @@ def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[li
     ]
     meter.add(vertices=int(np.array(repeated)[primitive].sum()))
     counts = np.array([len(found) for found in split])
-    leaf = np.repeat(np.arange(len(primitive)), counts[primitive])
-    place_in_leaf = np.arange(len(leaf)) - np.searchsorted(leaf, leaf)
-    return pieces, leaves[leaf], (np.cumsum(counts) - counts)[primitive[leaf]] + place_in_leaf
+    leaf, piece = expand(counts[primitive], (np.cumsum(counts) - counts)[primitive])
+    return pieces, leaves[leaf], piece
 
 
 def _fill(tree: ParseTree, combined: Combined) -> None:

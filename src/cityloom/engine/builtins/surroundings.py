@@ -4,12 +4,12 @@ import numpy as np
 
 from cityloom.engine import rotation
 from cityloom.engine.faults import require
+from cityloom.engine.indexing import expand
 from cityloom.engine.operators import kind_of
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.values import Column, Lanes, Value, from_each, merge, take
 from cityloom.grammar.kinds import Kind
-from cityloom.interiors.columns import expand
 from cityloom.measures import measure
 from cityloom.names import look_up_tag
 from cityloom.rules import Vector
@@ -59,11 +59,11 @@ def is_shared(site: Site, s: Shapes) -> Column:
     site.meter.add(corners=int(counts.sum()) // 64)
     front = Vector(s.corner.x, s.corner.y, s.corner.z + s.size.z)
     ends = (front, Vector(front.x + s.size.x, front.y + s.size.y, front.z))
-    lane, place = expand(counts)
+    lane, stretch = expand(counts, around.firsts[start])
     (x, low, z), (far_x, high, far_z) = (
         [np.broadcast_to(value, size)[lane] for value in rotation.in_start(site.bases, s.basis, end)] for end in ends
     )
-    x0, z0, x1, z1, bottom, top = around.shared[around.firsts[start[lane]] + place].T
+    x0, z0, x1, z1, bottom, top = around.shared[stretch].T
     dx, dz = x1 - x0, z1 - z0
     length = np.sqrt(dx * dx + dz * dz)
     along = [((px - x0) * dx + (pz - z0) * dz) / length for px, pz in ((x, z), (far_x, far_z))]

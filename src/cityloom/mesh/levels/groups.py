@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cityloom.engine.indexing import expand
 from cityloom.engine.primitives import Floats
 from cityloom.engine.values import Lanes
 from cityloom.mesh.layers import Mask
@@ -58,9 +59,8 @@ def pairs(few: Lanes, many: Lanes) -> tuple[Lanes, Lanes]:
     """Every (i, j) for which few[i] equals many[j]."""
     order = np.argsort(few, kind="stable")
     per_key = np.bincount(few, minlength=many.max(initial=0) + 1)
-    counts, firsts = per_key[many], (np.cumsum(per_key) - per_key)[many]
-    j = np.repeat(np.arange(len(many)), counts)
-    return order[np.arange(len(j)) + np.repeat(firsts - np.cumsum(counts) + counts, counts)], j
+    j, place = expand(per_key[many], (np.cumsum(per_key) - per_key)[many])
+    return order[place], j
 
 
 def largest(key: Lanes, size: Floats, most: int) -> Lanes:

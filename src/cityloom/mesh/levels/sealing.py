@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityloom.engine.values import gather
+from cityloom.engine.indexing import gather
 from cityloom.mesh.levels.groups import largest, pairs
 from cityloom.mesh.levels.parts import FACE, Parts, Tables
 from cityloom.mesh.levels.tolerance import Tolerance

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cityloom.engine.indexing import gather
 from cityloom.engine.primitives import Floats
-from cityloom.engine.values import Lanes, gather
+from cityloom.engine.values import Lanes
 from cityloom.mesh.layers import Mask
 from cityloom.mesh.levels.groups import largest, pairs
 from cityloom.mesh.levels.parts import FACE, Parts, Tables

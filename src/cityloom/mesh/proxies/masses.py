@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cityloom.engine.indexing import expand
 from cityloom.engine.meter import Meter
 from cityloom.engine.primitives import Floats
 from cityloom.mesh.layers import Mask
@@ -58,8 +59,8 @@ def _drawn(lines: Floats, like: Mask) -> Mask:
     """The cells that some lines pass through. No light that spreads from side to side gets between them."""
     cells = np.zeros_like(like)
     counts = np.ceil(2 * np.abs(lines[:, 1] - lines[:, 0]).max(axis=1)).astype(np.intp) + 2
-    line = np.repeat(np.arange(len(lines)), counts)
-    share = (np.arange(len(line)) - np.searchsorted(line, line)) / (counts[line] - 1)
+    line, step = expand(counts)
+    share = step / (counts[line] - 1)
     x, z = (lines[line, 0] + share[:, None] * (lines[line, 1] - lines[line, 0])).astype(np.intp).T
     cells[x, z] = True
     return cells

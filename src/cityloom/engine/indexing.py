@@ -1,0 +1,26 @@
+"""Quick ways to make and apply arrays of indices."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Entry = TypeVar("_Entry", bound=np.generic)
+_Indices = NDArray[np.intp]
+
+
+def gather(table: NDArray[_Entry], places: NDArray[np.integer[Any]]) -> NDArray[_Entry]:
+    """`table[..., places]`, for places from 0 that lie within it. np.take is twice as fast when it need not check."""
+    return table.take(places, axis=-1, mode="clip")
+
+
+def as_slice(places: _Indices) -> _Indices | slice:
+    """A slice in place of consecutive indices, which takes them with no copy."""
+    is_run = len(places) and places[-1] - places[0] == len(places) - 1 and (places[1:] > places[:-1]).all()
+    return slice(places[0], places[-1] + 1) if is_run else places
+
+
+def expand(counts: _Indices, firsts: _Indices | int = 0) -> tuple[_Indices, _Indices]:
+    """(i, firsts[i] + j) for every j below counts[i]."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) + gather(firsts + counts - counts.cumsum(), owners)
