@@ -1,108 +1,30 @@
 """What a user asks for. A spec is a TOML or JSON file, and the body of the API's requests for jobs."""
 
-import json
 import math
-import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    WrapValidator,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, WrapValidator, field_validator, model_validator
 
 from cityloom import limits
-from cityloom.references import SHA256, Reference, is_file_name
+from cityloom.references import Reference
+from cityloom.specvalues import (
+    NOT_A_FLAG,
+    Area,
+    FileTable,
+    GrammarText,
+    JsonTable,
+    KeyedError,
+    Length,
+    Name,
+    Offset,
+    ParamValue,
+    PlaceOnEarth,
+    RuleSource,
+    Share,
+)
 
 #: The name of the grammar that `[models]` stands for.
 MODELS_GRAMMAR = "[models]"
-
-
-class KeyedError(ValueError):
-    """A table's fault that belongs to one key below it."""
-
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
-
-
-def _refuse_flag(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number, not true or false")
-    return value
-
-
-def _check_param(value: object) -> object:
-    if isinstance(value, int | float) and not abs(value) <= 2**53:
-        raise ValueError("must be a finite number, at most 2**53 in size")
-    if isinstance(value, str) and len(value.encode()) > limits.TEXT_LENGTH:
-        raise ValueError(f"must be at most {limits.TEXT_LENGTH:,} bytes long")
-    if not isinstance(value, int | float | str):
-        raise ValueError("must be a number, a string, true or false")
-    return value
-
-
-def _check_source(source: str) -> str:
-    if len(source.encode()) > limits.GRAMMAR_BYTES:
-        raise ValueError(f"a grammar may hold at most {limits.GRAMMAR_BYTES:,} bytes")
-    return source
-
-
-def _check_files(files: dict[str, str]) -> dict[str, str]:
-    for name, sha256 in files.items():
-        if not is_file_name(name):
-            raise ValueError(f"{name!r:.60} is not a relative path, with '/' between its parts and no '.' or '..'")
-        if not re.fullmatch(SHA256, sha256):
-            raise KeyedError(name, "must be an upload's SHA-256, as 64 lower-case hexadecimal digits")
-    return files
-
-
-def _check_rule_source(name: str) -> str:
-    if name not in ("mine", "library", "shared") and not re.fullmatch("team:.+", name):
-        raise ValueError(f'must be "mine", "team:NAME", "library" or "shared", not {name!r}')
-    return name
-
-
-def _check_area(area: list[float]) -> list[float]:
-    if len(area) != 4 or area[0] > area[2] or area[1] > area[3]:
-        raise ValueError(
-            "must be [x_min, z_min, x_max, z_max], each least before its greatest; z is negative to the north"
-        )
-    return area
-
-
-def _check_origin(origin: list[float]) -> list[float]:
-    if len(origin) != 3 or abs(origin[0]) > 180 or abs(origin[1]) > 90 or abs(origin[2]) > 100_000:
-        raise ValueError(
-            "must be [longitude, latitude, height]: degrees within ±180 and ±90, and metres within ±100,000"
-        )
-    return origin
-
-
-def _check_data(data: dict[str, Any]) -> dict[str, Any]:
-    try:
-        size = len(json.dumps(data, allow_nan=False, ensure_ascii=False).encode())
-    except (TypeError, ValueError, RecursionError):
-        raise ValueError("may hold only what JSON can: no dates, NaN or infinity") from None
-    if size > limits.ATTACHMENT_BYTES:
-        raise ValueError(f"may be at most {limits.ATTACHMENT_BYTES:,} bytes of JSON")
-    return data
-
-
-_NOT_A_FLAG = BeforeValidator(_refuse_flag)
-Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
-Share = Annotated[float, Field(ge=0, le=1), _NOT_A_FLAG]
-Offset = Annotated[float, Field(ge=-limits.START_METRES, le=limits.START_METRES), _NOT_A_FLAG]
-Length = Annotated[float, Field(ge=0, le=limits.START_METRES), _NOT_A_FLAG]
-ParamValue = Annotated[bool | int | float | str, BeforeValidator(_check_param)]
-GrammarText = Annotated[str, AfterValidator(_check_source)]
-#: Relative names, each with the SHA-256 of an upload.
-FileTable = Annotated[dict[str, str], Field(max_length=limits.FILES), AfterValidator(_check_files)]
 
 
 class Table(BaseModel):
@@ -138,9 +60,9 @@ def _check_entry(entry: object, _: object) -> Grammar | str:
 class Grid(Table):
     """A city of `width` × `length` square tiles."""
 
-    width: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), _NOT_A_FLAG]
-    length: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), _NOT_A_FLAG]
-    tile_size: Annotated[float, Field(ge=0.1, le=limits.START_METRES), _NOT_A_FLAG] = 60.0
+    width: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), NOT_A_FLAG]
+    length: Annotated[int, Field(ge=1, le=limits.GRID_SIDE), NOT_A_FLAG]
+    tile_size: Annotated[float, Field(ge=0.1, le=limits.START_METRES), NOT_A_FLAG] = 60.0
     goal: Name = "Tile"
     big_share: Share = 0.5
 
@@ -157,7 +79,7 @@ class Object(Table):
     goal: Name
     size: tuple[Length, Length, Length]
     center_on_pivot: bool = True
-    count: Annotated[int, Field(ge=1, le=limits.TILES), _NOT_A_FLAG] = 1
+    count: Annotated[int, Field(ge=1, le=limits.TILES), NOT_A_FLAG] = 1
 
     @field_validator("size")
     @classmethod
@@ -195,7 +117,7 @@ class ModelFile(Table):
     """A model beside the spec. A bare path stands for one with no weight and no simpler versions."""
 
     path: Name
-    weight: Annotated[float, Field(gt=0, le=1e9), _NOT_A_FLAG] = 1.0
+    weight: Annotated[float, Field(gt=0, le=1e9), NOT_A_FLAG] = 1.0
     simpler: Annotated[list[Name], Field(max_length=limits.SIMPLER_VERSIONS)] = []
 
     @model_validator(mode="before")
@@ -230,7 +152,7 @@ class Attachment(Table):
 
     node: Name
     name: Name | None = None
-    data: Annotated[dict[str, Any], AfterValidator(_check_data)] = {}
+    data: JsonTable = {}
     offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
     share: Share = 1.0
 
@@ -239,36 +161,34 @@ class Interiors(Table):
     """Which buildings get an inside, and who must be able to walk it."""
 
     enabled: bool = False
-    agent_diameter: Annotated[float, Field(ge=0.1, le=5), _NOT_A_FLAG] = 0.6
-    area: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_area)] | None = None
+    agent_diameter: Annotated[float, Field(ge=0.1, le=5), NOT_A_FLAG] = 0.6
+    area: Area | None = None
     combine: Literal["floor", "room"] = "floor"
 
 
 class Output(Table):
     """How the city is cut into shards and meshes, and what they hold."""
 
-    region_size: Annotated[float, Field(gt=0, le=limits.REGION_METRES), _NOT_A_FLAG] = 240.0
-    vertex_limit: Annotated[int, Field(ge=4, le=limits.VERTICES), _NOT_A_FLAG] = 65534
+    region_size: Annotated[float, Field(gt=0, le=limits.REGION_METRES), NOT_A_FLAG] = 240.0
+    vertex_limit: Annotated[int, Field(ge=4, le=limits.VERTICES), NOT_A_FLAG] = 65534
     profile: Literal["portable", "web"] = "portable"
     lods: bool = True
     lights: bool = False
     colliders: bool = False
     occluders: bool = False
-    origin: Annotated[list[Annotated[float, _NOT_A_FLAG]], AfterValidator(_check_origin)] | None = None
+    origin: PlaceOnEarth | None = None
 
 
 class Spec(Table):
     """One job's whole input. A grammar is text or a repository's name: `cityloom.specfile` reads those in files."""
 
-    seed: Annotated[int, Field(ge=-(2**63), lt=2**64), _NOT_A_FLAG] = 0
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**64), NOT_A_FLAG] = 0
     grammars: Annotated[
         list[Annotated[Grammar | str, WrapValidator(_check_entry)]], Field(max_length=limits.GRAMMARS)
     ] = []
     files: FileTable | None = None
-    restrict: (
-        Annotated[list[Annotated[Name, AfterValidator(_check_rule_source)]], Field(max_length=limits.GRAMMARS)] | None
-    ) = None
-    max_energy: Annotated[int, Field(ge=1, le=2**53), _NOT_A_FLAG] | None = None
+    restrict: Annotated[list[RuleSource], Field(max_length=limits.GRAMMARS)] | None = None
+    max_energy: Annotated[int, Field(ge=1, le=2**53), NOT_A_FLAG] | None = None
     grid: Grid | None = None
     object: Object | None = None
     footprints: Footprints | None = None

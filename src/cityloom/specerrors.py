@@ -8,7 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import InputError
-from cityloom.spec import KeyedError, Spec, Table
+from cityloom.spec import Spec, Table
+from cityloom.specvalues import KeyedError
 
 _PLAIN_MESSAGES = {
     "missing": "this key is required",
