@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from cityloom import limits
 from cityloom.diagnostics import Diagnostic
 from cityloom.references import OWNER, SHA256
-from cityloom.spec import FileTable, GrammarText
+from cityloom.specvalues import FileTable, GrammarText
 from cityloom.storage.manifest import Pin as Pin
 from cityloom.wire.common import Form
 
