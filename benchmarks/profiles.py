@@ -37,7 +37,7 @@ def main() -> None:
     tree, _ = job.engine.derive(job.goal, job.layout.starts(0), spec.seed, meter)
     scene = assemble(tree, job.layout.origin(0), spec, meter)["exterior"]
     for label, size in _alternatives(scene):
-        _print(label, len(_file(scene, PORTABLE)), size)
+        _print(label, len(_file(scene, Profile("portable"))), size)
 
 
 def _compare_jobs(spec: Spec) -> None:
