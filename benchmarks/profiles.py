@@ -13,7 +13,7 @@ from cityloom import open_result
 from cityloom.engine.meter import Meter
 from cityloom.export import meshopt, quantizing
 from cityloom.export.glb import encode_glb
-from cityloom.export.profiles import PORTABLE, Profile
+from cityloom.export.profiles import Profile
 from cityloom.export.reading import read_glb
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline import plan
