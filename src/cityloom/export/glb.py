@@ -8,7 +8,7 @@ from cityloom.export.features import Buildings, Features
 from cityloom.export.materials import Json, encode_materials
 from cityloom.export.objects import Tag, encode_nodes, leaf_nodes
 from cityloom.export.portable import PortableBinary
-from cityloom.export.profiles import PORTABLE, Profile
+from cityloom.export.profiles import Profile
 from cityloom.export.web import WebBinary
 from cityloom.mesh.scene import Scene
 from cityloom.mesh.surface import Mesh
@@ -16,7 +16,7 @@ from cityloom.storage.store import Chunks
 
 
 def encode_glb(
-    scene: Scene, name: str, profile: Profile = PORTABLE, tag: Tag | None = None, buildings: Buildings | None = None
+    scene: Scene, name: str, profile: Profile, tag: Tag | None = None, buildings: Buildings | None = None
 ) -> Chunks:
     """A scene, as nodes that stand at their places in the city. A shard's scenes can share their `buildings`."""
     meshes, origin = scene.combined.meshes, scene.combined.origin

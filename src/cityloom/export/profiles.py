@@ -33,6 +33,3 @@ class Profile(NamedTuple):
             return corners
         low, high = corners / self.step
         return np.array([np.floor(low) * self.step, np.ceil(high) * self.step])
-
-
-PORTABLE = Profile("portable")

@@ -44,13 +44,13 @@ class Pen:
     def line(self, points: Sequence[Point], color: str = LINE, weight: float = 1) -> None:
         self._draw.line([self._pixel(point) for point in points], color, round(weight * OVERSAMPLING))
 
-    def dashes(self, points: Sequence[Point], color: str = FAINT) -> None:
+    def dashes(self, points: Sequence[Point]) -> None:
         for (x, z), (far_x, far_z) in pairwise(points):
             # An odd number of stretches begins and ends with a dash.
             count = 2 * min(500, round(math.hypot(far_x - x, far_z - z) * self.scale / 9)) + 1
             marks = [(x + (far_x - x) * step / count, z + (far_z - z) * step / count) for step in range(count + 1)]
             for start in range(0, count, 2):
-                self.line(marks[start : start + 2], color)
+                self.line(marks[start : start + 2], FAINT)
 
     def polygon(self, points: Sequence[Point], fill: str | None = PAPER, edge: str | None = LINE) -> None:
         if fill:
