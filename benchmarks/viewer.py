@@ -76,13 +76,16 @@ def tour(page: Page, url: str, stops: list[Stop], megabytes: float) -> Iterator[
 
 
 def _browser_bytes(page: Page) -> int:
-    """The proportional set sizes of all its processes. Drawn in software, that includes the graphics memory."""
+    """What all its processes hold, which in software includes the graphics memory.
+
+    The program's own files are left out: its share of those changes as other Chromiums come and go.
+    """
     assert page.context.browser
     tools, total = page.context.browser.new_browser_cdp_session(), 0
     for process in tools.send("SystemInfo.getProcessInfo")["processInfo"]:
         with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
             sizes = Path(f"/proc/{process['id']}/smaps_rollup").read_text()
-            total += sum(1024 * int(size) for size in re.findall(r"^Pss:\s+(\d+)", sizes, re.MULTILINE))
+            total += sum(1024 * int(size) for size in re.findall(r"^Pss_(?:Anon|Shmem):\s+(\d+)", sizes, re.MULTILINE))
     tools.detach()
     return total
 

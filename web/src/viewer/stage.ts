@@ -42,11 +42,11 @@ export class Stage {
     renderer.shadowMap.autoUpdate = false;
     this.#sun.castShadow = true;
     // A weak light from the other side tells apart the walls that the sun does not reach.
-    const fill = new DirectionalLight("#e8efff", 0.55);
-    fill.position.set(0.85, 0.3, 0.35);
+    const fill = new DirectionalLight("#eef2fb", 0.8);
+    fill.position.set(0.7, 0.62, 0.25);
     this.scene.fog = this.#haze;
     // Nothing shades this, so it is also the light indoors: paler than the sky, and bright from below.
-    this.scene.add(new HemisphereLight("#e6eefb", "#d9d0c2", 1.75));
+    this.scene.add(new HemisphereLight("#e6eefb", "#dcd8d0", 1.55));
     this.scene.add(this.#sky, this.#ground, this.#sun, this.#sun.target, fill, this.#lantern);
   }
 
@@ -77,7 +77,7 @@ export class Stage {
     this.#ground.position.set(eye.x, bounds.min.y, eye.z);
     this.#ground.scale.setScalar(2 * camera.far);
     this.#lantern.position.copy(eye);
-    this.#lantern.intensity = isWalking ? 0.8 : 0;
+    this.#lantern.intensity = isWalking ? 0.6 : 0;
 
     const whole = bounds.getBoundingSphere(new Sphere());
     const radius = isWalking ? 60 : 1.5 ** Math.ceil(Math.log(1.2 * distance) / Math.log(1.5));
