@@ -1,1 +1,1 @@
-"""Expiring jobs, and collecting the files that nothing refers to. docs/retention.md says why that is safe."""
+"""Expiring jobs, and collecting the files that nothing refers to. docs/architecture.md says why that is safe."""
