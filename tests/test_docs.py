@@ -66,8 +66,8 @@ def test_every_example_runs(page, tmp_path, monkeypatch, capsys):
                 with pytest.raises(SystemExit) as stop:
                     main()
                 out, printed = capsys.readouterr()
-                fails = line.endswith("# exits with 2")
-                assert (stop.value.code, bool(out), bool(printed)) == (2 * fails, True, fails), (line, printed)
+                fails, warns = line.endswith("# exits with 2"), "# warns" in line
+                assert (stop.value.code, bool(out), bool(printed)) == (2 * fails, True, fails or warns), (line, printed)
         else:
             assert (language, text) == ("text", printed)
 
