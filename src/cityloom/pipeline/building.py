@@ -15,7 +15,7 @@ from cityloom.export.glb import encode_glb
 from cityloom.export.massing import Massing
 from cityloom.export.materials import texture_path
 from cityloom.export.profiles import Profile
-from cityloom.export.proxies import encode_proxies
+from cityloom.export.proxies import Proxies, encode_proxies
 from cityloom.export.thumbnail import draw_thumbnail
 from cityloom.export.tree import encode_tree
 from cityloom.layout import Region
@@ -27,7 +27,7 @@ from cityloom.pipeline.storing import write_once, write_receipt
 from cityloom.storage import receipts
 from cityloom.storage.manifest import MASSING, Bounds, FileRecord, ShardRecord, write_shard_file
 from cityloom.storage.receipts import Receipt
-from cityloom.storage.store import Chunks, Store, Writer
+from cityloom.storage.store import Store, Writer
 
 
 @dataclass
@@ -35,8 +35,7 @@ class _Contents:
     """All of a shard that the meter counts, so that writing it can no longer pass a limit or the budget."""
 
     scenes: dict[str, Scene]
-    #: Colliders and occluders: each one's layer, its file and its number of triangles.
-    proxies: list[tuple[str, Chunks, int]]
+    proxies: list[Proxies]
     buildings: Buildings
     massing: Massing | None
 

@@ -71,7 +71,7 @@ def roughen(parts: Parts, tables: Tables, tolerance: Tolerance) -> float:
     for code, some in values.groups(kind[changes] * len(sag) + choice[changes]):
         rows, (number, place) = changes[some], divmod(code, len(sag))
         parts.primitive[rows] = tables.primitives[round_primitive(_KINDS[number], int(_SEGMENTS[place]))]
-        across = [(0, 1, 2), (0, 2), (0, 2), (0, 1)][number]
+        across = np.array([(0, 1, 2), (0, 2), (0, 2), (0, 1)][number], np.intp)
         parts.size[np.ix_(across, rows)] *= _breadth(segments[rows]) / _breadth(_SEGMENTS[place : place + 1])
         error = max(error, float(radius[rows].max() * sag[place]))
     return error
