@@ -42,8 +42,8 @@ def user(service):
 
 @pytest.fixture
 def page(browser, service):
-    """Blank, and not logged in: begin with `page.goto("/")`."""
-    with watched_page(browser, service.url) as page:
+    """Blank, and not logged in: begin with `page.goto("/")`. It has few pixels, since software draws them."""
+    with watched_page(browser, service.url, device_scale_factor=0.5) as page:
         yield page
 
 

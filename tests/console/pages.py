@@ -21,6 +21,12 @@ def card(page, title):
     return page.get_by_role("region", name=title, exact=True)
 
 
+def type_login(page, username, password):
+    field(page, "Username").fill(username)
+    field(page, "Password").fill(password)
+    page.keyboard.press("Enter")
+
+
 def expect_error(control, message):
     expect(control).to_have_attribute("aria-invalid", "true")
     expect(control).to_have_accessible_description(message)

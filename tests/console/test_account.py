@@ -7,13 +7,7 @@ from playwright.sync_api import expect
 
 from cityloom.scheduler.energy import grant
 from tests.console.conftest import FLOWER_URL, PASSWORD
-from tests.console.pages import MARKUP, button, card, expect_error, field, link
-
-
-def type_login(page, username, password):
-    field(page, "Username").fill(username)
-    field(page, "Password").fill(password)
-    page.keyboard.press("Enter")
+from tests.console.pages import MARKUP, button, card, expect_error, field, link, type_login
 
 
 def test_an_account_from_login_to_logout(page, service):

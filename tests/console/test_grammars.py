@@ -1,10 +1,12 @@
 """Writing, trying out and keeping grammars in the console."""
 
 import hashlib
+import re
 
 from playwright.sync_api import expect
 
 from tests.console.conftest import PASSWORD
+from tests.console.pages import button, expect_error, field, type_login
 from tests.pipeline.model_files import boxes_obj
 from tests.servers import wait_until
 
@@ -62,21 +64,15 @@ class Workbench:
         expect(self.page.locator(".cm-lintRange-error")).to_have_count(1)
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).last.click()
+        button(self.page, name).last.click()
 
     def expect_version(self, number):
         expect(self.page.locator(".workbench-head").get_by_text(f"Version {number}")).to_be_visible()
 
 
-def log_in_by_form(page, user):
-    page.get_by_label("Username").fill(user.client.me().username)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Log in").click()
-
-
 def test_from_the_login_through_an_error_to_a_building_in_the_tree(page, user):
     page.goto("/")
-    log_in_by_form(page, user)
+    type_login(page, user.client.me().username, PASSWORD)
     page.get_by_role("link", name="Grammars").click()
     page.get_by_role("link", name="New grammar").click()
     bench = Workbench(page)
@@ -111,6 +107,7 @@ def test_from_the_login_through_an_error_to_a_building_in_the_tree(page, user):
     chosen = page.get_by_role("region", name="Chosen node")
     expect(chosen).to_contain_text("warehouse.py:warehouse")
     expect(chosen).to_contain_text("18 × 9 × 12 m")
+    assert chosen.get_by_role("heading", name="Warehouse").evaluate("name => name.scrollWidth <= name.clientWidth")
 
 
 def test_the_editor_helps_shows_markup_as_text_and_loses_nothing(logged_in, user):
@@ -146,22 +143,35 @@ def test_the_editor_helps_shows_markup_as_text_and_loses_nothing(logged_in, user
     second.continue_()
     page.unroute("**/check")
 
+    # The size follows the goal until it is typed.
+    field(page, "Goal").fill("Chair")
+    expect(field(page, "Width")).to_have_value("0.5")
+    field(page, "Width").fill("1,500")
+    field(page, "Goal").fill("Hut")
+    page.keyboard.press("Enter")
+    expect_error(field(page, "Width"), re.compile("must be a number"))
+
     # Only deriving finds this fault, and the param that is entered decides it.
+    field(page, "Width").fill("17,75")
+    field(page, "Seed").fill(str(2**63 + 1))
     page.get_by_text("Params and interiors").click()
     page.get_by_label("widest").fill("17.5")
     page.keyboard.press("Control+Enter")
     bench.expect_error(10, "assert")
     expect(bench.problems).to_contain_text(MARKUP)
     expect(bench.lines.nth(8)).to_have_text(f"# {MARKUP}")
-    assert client.job_spec(next(client.jobs()).id)["params"] == {"widest": 17.5}
+    sent = client.job_spec(next(client.jobs()).id)
+    assert (sent["params"], sent["object"]["size"], sent["seed"]) == ({"widest": 17.5}, [17.75, 0.9, 0.5], 2**63 + 1)
 
     # A newer version, a reload and the session's end all come before the save.
     client.save_grammar("hut", f"{HUT}# theirs\n", base_version=1)
     page.reload()
     expect(bench.lines.nth(11)).to_contain_text("wood=STONE")
+    for label, typed in {"Goal": "Hut", "Width": "17.75", "Seed": str(2**63 + 1), "widest": "17.5"}.items():
+        expect(field(page, label)).to_have_value(typed)
     page.context.clear_cookies()
     page.keyboard.press("Control+s")
-    log_in_by_form(page, user)
+    type_login(page, client.me().username, PASSWORD)
     expect(page.get_by_role("region", name="Version 2")).to_contain_text(f'{MARKUP}"\n    s.fill(STONE)\n# theirs')
     assert page.locator("img[src=x]").count() == 0
     bench.press("Save mine as version 3")
@@ -179,11 +189,22 @@ def test_a_grammar_is_found_copied_shared_and_deleted(logged_in, user, service):
     theirs = other.client.save_grammar("hut", source, files, visibility="shared", tags=[MARKUP]).name
     bench = Workbench(page)
 
-    page.goto("/#/grammars?goal=car")
-    expect(page.locator("tbody a")).to_have_text(["library/cars"])
+    # The service's pages are made short, in place of saving many grammars.
+    page.route("**/v1/grammars?*", lambda route: route.continue_(url=f"{route.request.url}&limit=2"))
+    page.goto("/#/grammars?name=furniture")
+    first = ["library/furniture", "library/home_furniture"]
+    expect(page.locator("tbody a")).to_have_text(first)
+    button(page, "Next").click()
+    expect(page.locator("tbody a")).to_have_text(["library/office_furniture"])
+    expect(button(page, "Next")).to_be_disabled()
+    button(page, "Previous").click()
+    expect(page.locator("tbody a")).to_have_text(first)
+    button(page, "Next").click()
+    page.get_by_label("Name").clear()  # a change of filter goes back to the first page
     page.get_by_label("Goal").fill(MARKUP)
     expect(page.locator("tbody a")).to_have_text([theirs, MARKUP])
     expect(page.locator("tbody td").nth(1)).to_have_text(MARKUP)
+    page.unroute("**/v1/grammars?*")
     page.get_by_role("link", name=theirs).click()
     expect(bench.source).to_have_attribute("aria-readonly", "true")
     page.get_by_role("link", name="Make a copy").click()

@@ -1,6 +1,5 @@
 """The form for a job, a job's page, the list of jobs, and schedules."""
 
-import json
 import re
 import zipfile
 
@@ -12,7 +11,13 @@ from tests.console.conftest import PASSWORD, log_in
 from tests.console.pages import MARKUP, button, card, expect_error, expect_markup_as_text, field, link
 from tests.pipeline.cities import BOXES, city, grammar
 from tests.service.faulty_worker import Fault
+from tests.tools import ROOT
 
+PLOTS = grammar("""
+    @rule("Footprint")
+    def plot(s):
+        s.fill(RED)
+""")
 #: Whether the middle of each square of a map of 3 × 2 is opaque, from the north-west.
 FILLED = """canvas => [0, 1].map(row => [-1, 0, 1].map(column => {
     const side = canvas.height / 2;
@@ -37,7 +42,9 @@ def shown_job(page):
 
 
 def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path):
-    page = logged_in
+    page, estimates = logged_in, []
+    page.on("request", lambda request: request.url.endswith("/v1/estimates") and estimates.append(request))
+    page.clock.install()
     page.goto("/#/jobs")
     link(page, "Start your first job").click()
     field(page, "Width").fill("wide")
@@ -50,7 +57,14 @@ def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path
     button(page, "Generate").click()
     expect_error(field(page, "Width"), re.compile("must be a whole number"))
     expect(field(page, "Width")).to_be_focused()
+
+    # However one types, estimates leave half of the 60 submissions a minute: after ten, there is one in 3 s.
+    for width in range(20):
+        field(page, "Width").fill(f"{width} wide")
+        page.clock.run_for(750)
+    assert 0 < len(estimates) <= 11 + page.evaluate("performance.now()") / 3_000
     field(page, "Width").fill("3")
+    field(page, "Most energy").fill("900,000")
     page.reload()
     expect(card(page, "Estimate")).to_contain_text(re.compile(r"\d+ energy\s*Shards\s*6"))
 
@@ -91,6 +105,7 @@ def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path
     result = cityloom.open_result(tmp_path)
     assert (result.verify(), result.manifest.totals.shards) == ([], 6)
     assert result.manifest.spec["output"]["profile"] == "web"
+    assert spec_of(user, job)["max_energy"] == 900_000
 
     link(page, "Jobs").click()
     listed = page.get_by_role("link", name="Block · 3 × 2 tiles")
@@ -135,6 +150,8 @@ def test_a_failed_job_is_edited_and_scheduled_and_its_markup_stays_text(logged_i
     button(page, "Create schedule").click()
     expect(field(page, "When")).to_have_attribute("aria-invalid", "true")
     field(page, "When").fill("@yearly")
+    link(page, "Schedules").click()
+    link(page, "Create your first schedule").click()
     button(page, "Create schedule").click()
     expect(card(page, "Latest result")).to_contain_text("No result yet")
     expect_markup_as_text(page.get_by_role("heading", level=1))
@@ -152,18 +169,29 @@ def test_a_failed_job_is_edited_and_scheduled_and_its_markup_stays_text(logged_i
 def test_footprints_are_uploaded_and_a_job_says_why_it_waits(page, service):
     user = service.user(capacity=100, password=PASSWORD)
     log_in(page, user)
-    ring = [[13.4, 52.5], [13.4002, 52.5], [13.4002, 52.5001], [13.4, 52.5001], [13.4, 52.5]]
-    feature = {"type": "Feature", "properties": {}, "geometry": {"type": "Polygon", "coordinates": [ring]}}
-    town = json.dumps({"type": "FeatureCollection", "features": [feature]}).encode()
+    village = (ROOT / "examples" / "village.geojson").read_bytes()
 
     page.goto("/#/new")
     field(page, "Footprints").check()
     expect_error(field(page, "File"), re.compile("choose a file"))
-    field(page, "File").set_input_files({"name": f"{MARKUP}.geojson", "mimeType": "text/plain", "buffer": town})
+    add_grammar(page, "plots.py", PLOTS)
+    field(page, "The library").uncheck()
+
+    # The upload outlasts a look at another kind.
+    held = []
+    page.route("**/v1/uploads/missing", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/uploads/missing"):
+        field(page, "File").set_input_files({"name": f"{MARKUP}.geojson", "mimeType": "text/plain", "buffer": village})
+    field(page, "Grid").check()
+    field(page, "Footprints").check()
+    expect_error(field(page, "File"), re.compile("still on its way"))
+    held[0].continue_()
+    expect(card(page, "Estimate")).to_contain_text(re.compile(r"\d+ energy"))
     expect_markup_as_text(page.get_by_text("Uploaded:"))
     button(page, "Generate").click()
     expect(link(page, "Open the viewer")).to_be_visible()
     expect_markup_as_text(page.get_by_role("heading", level=1))
+    assert "row-1" in [node.attributes["source_id"] for node in user.client.nodes(shown_job(page), "Footprint")]
 
     costly = user.client.submit(parse_spec(city(40, 40, BOXES)))
     page.goto(f"/#/jobs/{costly.id}")

@@ -24,6 +24,11 @@ export function fieldError(key: string, message: string): ApiError {
   return new ApiError(422, message, [{ severity: "error", key, message, hint: "", count: 1, ...nowhere }]);
 }
 
+function unreachable(signal?: AbortSignal): never {
+  signal?.throwIfAborted();
+  throw new ApiError(0, "the service cannot be reached; check your connection and try again");
+}
+
 export interface Options {
   /** Empty values are left out, and a list repeats its key. */
   query?: Record<string, string | number | boolean | string[] | null | undefined>;
@@ -74,18 +79,8 @@ export async function send(method: string, address: string, options: Options = {
   const raw = body === undefined || body instanceof Blob;
   if (body !== undefined) headers.set("Content-Type", raw ? "application/octet-stream" : "application/json");
   const loginsBefore = logins;
-  let response: Response;
-  try {
-    response = await fetch(withQuery(address, query), {
-      method,
-      headers,
-      signal,
-      body: raw ? body : JSON.stringify(body),
-    });
-  } catch {
-    signal?.throwIfAborted();
-    throw new ApiError(0, "the service cannot be reached; check your connection and try again");
-  }
+  const request = { method, headers, signal, body: raw ? body : JSON.stringify(body) };
+  const response = await fetch(withQuery(address, query), request).catch(() => unreachable(signal));
   if (response.ok) return response;
   if (response.status === 401 && askForLogin && !options.anonymous) {
     // A slow answer may come after the login that it would ask for.
@@ -96,7 +91,7 @@ export async function send(method: string, address: string, options: Options = {
   if (response.headers.get("Content-Type") !== "application/problem+json") {
     throw new ApiError(response.status, `the service answered with status ${response.status}; try again soon`);
   }
-  const problem: Problem = await response.json();
+  const problem: Problem = await response.json().catch(() => unreachable(signal));
   throw new ApiError(response.status, problem.detail, problem.diagnostics);
 }
 
@@ -110,7 +105,8 @@ function parse(text: string) {
 function json(method: string) {
   return async <Answer = void>(address: string, options?: Options): Promise<Answer> => {
     const response = await send(method, address, options);
-    return response.status === 204 ? (undefined as Answer) : parse(await response.text());
+    if (response.status === 204) return undefined as Answer;
+    return parse(await response.text().catch(() => unreachable(options?.signal)));
   };
 }
 

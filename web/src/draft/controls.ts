@@ -2,6 +2,7 @@
 
 import { type Attributes, type Child, fill, h } from "../dom";
 import { field } from "../ui/fields";
+import { numberOrText, wholeOrText } from "../ui/typed";
 
 type Table = Record<string, unknown>;
 
@@ -19,11 +20,6 @@ export function write(table: object, key: string, value: unknown): void {
   }
   if (value === undefined) delete inner[last];
   else inner[last] = value;
-}
-
-/** What is not a number, or would be rounded as one, goes as text: the service reads it or says what is wrong. */
-export function numberOrText(text: string): number | string {
-  return text.trim() !== "" && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
 }
 
 function input(table: object, key: string, convert: (text: string) => unknown, attributes: Attributes) {
@@ -45,6 +41,10 @@ export function textInput(table: object, key: string, attributes: Attributes = {
 
 export function numberInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
   return input(table, key, numberOrText, attributes);
+}
+
+export function wholeInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
+  return input(table, key, wholeOrText, attributes);
 }
 
 /** Numbers with commas or spaces between. */

@@ -1,7 +1,10 @@
 /** The spec that is being written. It lasts as long as the tab, and keeps the keys that the form has no field for. */
 
 import { api, fieldError, newKey, path } from "../api";
-import { me } from "../session";
+import { keptInTab } from "../kept";
+import { paramText, paramValue } from "../ui/typed";
+import { type Box, usualBox } from "./box";
+import { isUploading, uploadEvents } from "./footprint-file";
 
 export const KINDS = { grid: "Grid", object: "Object", footprints: "Footprints" };
 export type Kind = keyof typeof KINDS;
@@ -12,13 +15,12 @@ export interface Spec {
   restrict?: string[];
   params?: Record<string, unknown>;
   attach?: object[];
+  object?: Box;
   footprints?: { path?: string };
   [key: string]: unknown;
 }
 
 export interface Draft {
-  format: 1;
-  owner: string;
   kind: Kind;
   /** With a table for each kind, so that trying another kind loses nothing. */
   spec: Spec;
@@ -31,10 +33,10 @@ export interface Draft {
   sent?: { request: string; key: string };
 }
 
-const KEY = "cityloom.draft";
+const slot = () => keptInTab<Draft>("spec.1");
 const STARTS = {
   grid: { width: 4, length: 3 },
-  object: { goal: "Chair", size: [0.5, 0.9, 0.5] },
+  object: usualBox("Chair"),
   footprints: {},
 };
 
@@ -44,8 +46,6 @@ let replaced: Draft | null = null;
 export function draftOf(given: Spec = { output: { profile: "web" } }, job?: string): Draft {
   const { params = {}, attach = [], ...rest } = given;
   return {
-    format: 1,
-    owner: me().username,
     kind: (Object.keys(KINDS) as Kind[]).find((kind) => given[kind]) ?? "grid",
     spec: { ...structuredClone(STARTS), ...rest },
     params: Object.entries(params).map(([name, value]) => ({ name, text: paramText(value) })),
@@ -58,24 +58,16 @@ export function attachmentRow({ data, ...entry }: { data?: unknown }): Draft["at
   return { entry, data: data === undefined ? "" : JSON.stringify(data) };
 }
 
-function stored(): Draft | null {
-  const found: Draft | null = JSON.parse(sessionStorage.getItem(KEY) ?? "null");
-  return found?.format === 1 && found.owner === me().username ? found : null;
-}
-
 export function draft(): Draft {
-  current ??= stored() ?? draftOf();
+  current ??= slot().read() ?? draftOf();
   return current;
 }
 
 export function saveDraft(): void {
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(current));
-  } catch {
-    // Too large to store. It still lasts until a reload, which must not bring back an older one.
-    sessionStorage.removeItem(KEY);
-  }
+  slot().write(draft());
 }
+
+uploadEvents.addEventListener("end", saveDraft);
 
 /** The draft that this replaces can be had back from `replacedDraft`, if it was more than a blank one. */
 export function replaceDraft(next: Draft): void {
@@ -106,26 +98,13 @@ export async function sendOnce<Answer>(address: string, body: unknown): Promise<
   return answer;
 }
 
-/** A number, true, false or a quoted string as JSON reads it, and anything else as a word. */
-function paramValue(text: string): unknown {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" ? text : value;
-  } catch {
-    return /^\s*[-+]?(\d+\.|\.\d+)\s*$/.test(text) ? Number(text) : text;
-  }
-}
-
-export function paramText(value: unknown): string {
-  return paramValue(String(value)) === value ? String(value) : JSON.stringify(value);
-}
-
 /** The spec to send. The service judges it, but for what JSON cannot carry, which is thrown in the same form. */
 export function specOf({ kind, spec, params, attach }: Draft): Spec {
   const { grid, object, footprints, ...rest } = structuredClone(spec);
   const made: Spec = { [kind]: { grid, object, footprints }[kind], ...rest };
 
-  if (kind === "footprints" && !footprints?.path) throw fieldError("footprints.path", "choose a file");
+  if (kind === "footprints" && !footprints?.path)
+    throw fieldError("footprints.path", isUploading(spec) ? "the file is still on its way" : "choose a file");
   if (kind !== "footprints" && footprints?.path) delete made.files?.[footprints.path];
   for (const [index, entry] of (made.grammars ?? []).entries()) {
     if (typeof entry === "string" && !entry.includes("/"))

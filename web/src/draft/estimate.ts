@@ -11,6 +11,18 @@ import type { Estimate, PendingEstimate } from "../wire";
 import type { Spec } from "./draft";
 
 const PAUSE_MS = 700;
+const QUICK_ONES = 10;
+const SPACING_MS = 3_000;
+
+/** When the estimates of the last minute were asked for, on any visit. */
+let asked: number[] = [];
+
+/** Estimates share 60 submissions a minute with jobs. Spacing all but the first few keeps them to half of those. */
+function timeToWait(): number {
+  const now = performance.now();
+  asked = asked.filter((moment) => moment > now - 60_000);
+  return asked.length < QUICK_ONES ? 0 : Math.max(...asked) + SPACING_MS - now;
+}
 
 function warning({ energy }: Estimate, spec: Spec): string | null {
   const { available, refill_per_hour } = me().energy;
@@ -47,6 +59,9 @@ export function estimator(signal: AbortSignal, onVerdict: (error: unknown) => vo
   async function run(spec: Spec): Promise<void> {
     if (spec !== wanted) return;
     try {
+      await sleep(timeToWait(), signal);
+      if (spec !== wanted) return;
+      asked.push(performance.now());
       let found = await api.post<Estimate | PendingEstimate>("/v1/estimates", { body: spec, signal });
       while (!("energy" in found) && spec === wanted) {
         wait("Waiting for a worker…");

@@ -7,7 +7,7 @@ import { href, remember, type Visit } from "../router";
 import { field, form, markFields, select, showError } from "../ui/fields";
 import { card, pageHead } from "../ui/layout";
 import { notice } from "../ui/states";
-import { announce, checkbox, numberInput, numbersInput, read, rowList, textInput, write } from "./controls";
+import { announce, checkbox, numberInput, numbersInput, read, rowList, textInput, wholeInput, write } from "./controls";
 import {
   type Draft,
   draft,
@@ -20,6 +20,7 @@ import {
   startFromJob,
 } from "./draft";
 import { estimator } from "./estimate";
+import { uploadEvents } from "./footprint-file";
 import { grammarFields, paramFields } from "./rules";
 import { subjectFields } from "./subject";
 import { GOALS, suggestions } from "./suggestions";
@@ -40,7 +41,7 @@ function settingFields({ spec }: Draft): Child {
       { class: "fields" },
       field(
         "Most energy",
-        numberInput(spec, "max_energy", { placeholder: "No limit" }),
+        wholeInput(spec, "max_energy", { placeholder: "No limit" }),
         "The job fails before it spends more",
       ),
       field("Region size", numberInput(spec, "output.region_size", { placeholder: 240 }), "A shard's side, in metres"),
@@ -63,7 +64,7 @@ function settingFields({ spec }: Draft): Child {
     h(
       "div",
       { class: "fields" },
-      field("Seed", numberInput(spec, "seed", { placeholder: 0 }), "Another seed gives another city"),
+      field("Seed", wholeInput(spec, "seed", { placeholder: 0 }), "Another seed gives another city"),
       field("Profile", profile),
     ),
     checkbox(
@@ -188,6 +189,7 @@ export async function specPage(visit: Visit, { address, title, button, before, s
   element.className = "columns spec-form";
   fill(element, h("div", { class: "stack" }, before, cards, source), side, suggestions(visit.signal));
   cards.addEventListener("input", changed);
+  uploadEvents.addEventListener("end", changed, { signal: visit.signal });
   draw(origin ?? (replacedDraft() && "This draft took the place of another."));
   const clear = h("button", { type: "button", onclick: () => restart(draftOf(), "You started over.") }, "Start over");
   return [pageHead(title, "Your draft is kept while this tab is open.", clear), note, element];

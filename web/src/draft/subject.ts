@@ -2,10 +2,10 @@
 
 import { type Child, fill, h } from "../dom";
 import { field, group } from "../ui/fields";
-import { explain, notice } from "../ui/states";
-import { upload } from "../uploads";
-import { announce, checkbox, numberInput, numberOrText, read, textInput, write } from "./controls";
-import { type Draft, KINDS, type Kind, type Spec, saveDraft } from "./draft";
+import { boxInputs, usualBox } from "./box";
+import { checkbox, numberInput, textInput, wholeInput } from "./controls";
+import { type Draft, KINDS, type Kind, type Spec } from "./draft";
+import { footprintFile } from "./footprint-file";
 import { GOALS } from "./suggestions";
 
 const ABOUT = {
@@ -19,8 +19,8 @@ function gridFields(spec: Spec): Child {
     h(
       "div",
       { class: "fields" },
-      field("Width", numberInput(spec, "grid.width"), "Tiles to the east"),
-      field("Length", numberInput(spec, "grid.length"), "Tiles to the north"),
+      field("Width", wholeInput(spec, "grid.width"), "Tiles to the east"),
+      field("Length", wholeInput(spec, "grid.length"), "Tiles to the north"),
       field("Tile size", numberInput(spec, "grid.tile_size", { placeholder: 60 }), "Metres"),
     ),
     h(
@@ -33,27 +33,15 @@ function gridFields(spec: Spec): Child {
 }
 
 function objectFields(spec: Spec): Child {
-  const oninput = () =>
-    write(
-      spec,
-      "object.size",
-      sides.map((side) => numberOrText(side.value)),
-    );
-  const sides = ["Size x", "Size y", "Size z"].map((name, axis) =>
-    h("input", {
-      name: `object.size.${axis}`,
-      "aria-label": name,
-      value: read(spec, `object.size.${axis}`),
-      autocomplete: "off",
-      oninput,
-    }),
-  );
+  spec.object ??= usualBox("Chair");
+  const { goal, sides } = boxInputs(spec.object, { list: GOALS });
+  for (const [axis, side] of sides.entries()) side.ariaLabel = `Size ${"xyz"[axis]}`;
   return [
     h(
       "div",
       { class: "fields" },
-      field("Goal", textInput(spec, "object.goal", { list: GOALS }), "Any public goal, such as Chair or House"),
-      field("Variants", numberInput(spec, "object.count", { placeholder: 1 })),
+      field("Goal", goal, "Any public goal, such as Chair or House"),
+      field("Variants", wholeInput(spec, "object.count", { placeholder: 1 })),
     ),
     group(
       "Size",
@@ -69,46 +57,6 @@ function objectFields(spec: Spec): Child {
       "Otherwise the pivot is the box's lowest corner.",
     ),
   ];
-}
-
-function footprintFile(spec: Spec): Child {
-  const status = h("div", { role: "status", class: "small" });
-  const chooser = h("input", {
-    type: "file",
-    name: "footprints.path",
-    accept: ".geojson,.json,.gpkg,.fgb,.zip",
-    onchange: send,
-  });
-  const showChosen = () => fill(status, spec.footprints?.path && ["Uploaded: ", h("strong", {}, spec.footprints.path)]);
-  let sending = new AbortController();
-
-  async function send(): Promise<void> {
-    const file = chooser.files?.[0];
-    if (!file) return;
-    sending.abort();
-    sending = new AbortController();
-    const { signal } = sending;
-    // The earlier file goes now, so that no job is made from it while this one is on its way.
-    delete spec.files?.[spec.footprints?.path ?? ""];
-    write(spec, "footprints.path", undefined);
-    announce(chooser);
-    fill(status, h("span", { class: "row" }, h("span", { class: "spinner" }), `Uploading ${file.name}…`));
-    try {
-      const hash = await upload(file, signal);
-      spec.files = { ...spec.files, [file.name]: hash };
-      write(spec, "footprints.path", file.name);
-      saveDraft();
-      showChosen();
-      announce(chooser);
-    } catch (error) {
-      if (signal.aborted) return;
-      chooser.value = "";
-      fill(status, notice("bad", explain(error)));
-    }
-  }
-
-  showChosen();
-  return [field("File", chooser, "GeoJSON, a GeoPackage, FlatGeobuf or a zipped Shapefile"), status];
 }
 
 function footprintFields(spec: Spec): Child {

@@ -2,8 +2,8 @@
 
 import { api, type Page } from "../api";
 import { fill, h } from "../dom";
+import { paramText } from "../ui/typed";
 import type { GrammarEntry, Language } from "../wire";
-import { paramText } from "./draft";
 
 export const GOALS = "suggested-goals";
 export const PARAMS = "suggested-params";

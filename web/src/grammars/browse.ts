@@ -39,13 +39,13 @@ export const browse: PageView = ({ query, signal }) => {
 
   const list = paged<Page<GrammarEntry>>({
     load: (cursor) => api.get("/v1/grammars", { query: { ...filter(), cursor }, signal }),
-    show({ items }) {
+    show({ items, next }) {
       // The library's helpers fulfil no goal, and are listed only for those who look for them by name.
       const bundled = items.filter(({ origin, goals }) => origin === "library" && (goals.length || filter().name));
       const entries = [...items.filter(({ origin }) => origin !== "library"), ...bundled];
       return entries.length
         ? grammarTable(entries)
-        : emptyState("None on this page", "There are more to look through.");
+        : emptyState("None on this page", next ? "There are more to look through." : "There are no more.");
     },
     empty() {
       const { source, ...texts } = filter();

@@ -25,7 +25,7 @@ export const edit: PageView = async (visit) => {
     options.follow(editor.doc);
   });
   signal.addEventListener("abort", () => editor.destroy());
-  const options = new Options(language);
+  const options = new Options(language, work);
   options.follow(editor.doc);
   const problems = new Problems(work, editor, signal);
   const preview = new Preview(work, options, problems, signal);

@@ -1,42 +1,59 @@
-// What to generate: the goal, its box, the seed and the params.
+// What to generate: the goal, its box, the seed and the params. The tab keeps them for each grammar.
 
 import type { Text } from "@codemirror/state";
-import { fill, h, newId } from "../dom";
+import { type Child, fill, h, newId } from "../dom";
+import { type Box, boxInputs, usualBox } from "../draft/box";
+import { checkbox, wholeInput } from "../draft/controls";
+import { keptInTab } from "../kept";
 import { field } from "../ui/fields";
+import { paramValue } from "../ui/typed";
 import type { Language } from "../wire";
-import { goalsOf, type Param, type ParamValue, paramsOf } from "./code/outline";
+import { goalsOf, type Param, paramsOf } from "./code/outline";
+import type { Work } from "./work";
 
-const SIDES = { Width: 18, Height: 9, Depth: 12 };
+const SIDES = ["Width", "Height", "Depth"];
+
+interface Choices {
+  object: Box;
+  seed?: number | string;
+  interiors?: { enabled?: boolean };
+  /** As typed, by name. Those that the text has ceased to declare stay, in case it does again. */
+  params: [string, string][];
+  /** The goal follows the text's first one until another is typed. */
+  suggestedGoal: string;
+}
 
 export class Options {
+  readonly main: Child;
+  readonly more: HTMLElement;
   private readonly goals = h("datalist", { id: newId() });
-  private readonly goal = h("input", { name: "object.goal", list: this.goals.id, required: true, autocomplete: "off" });
-  private readonly sides = Object.entries(SIDES).map(([label, value], axis) => ({
-    label,
-    input: h("input", { type: "number", name: `object.size[${axis}]`, min: 0, step: "any", required: true, value }),
-  }));
-  private readonly seed = h("input", { type: "number", name: "seed", required: true, value: 0 });
-  private readonly interiors = h("input", { type: "checkbox", name: "interiors.enabled" });
   private readonly paramFields = h("div", { class: "fields" });
   private readonly summary = h("summary");
-  private params = new Map<string, { param: Param; input: HTMLInputElement }>();
+  private readonly choices: Choices;
+  private readonly typed: Map<string, string>;
+  private readonly setGoal: (goal: string) => void;
+  private params: Param[] = [];
   private declared = "";
-  private suggestedGoal = "";
 
-  readonly main = [
-    field("Goal", this.goal),
-    this.sides.map(({ label, input }) => field(label, input)),
-    field("Seed", this.seed),
-    this.goals,
-  ];
-  readonly more = h(
-    "details",
-    { oninput: () => this.summarize() },
-    this.summary,
-    h("div", { class: "stack" }, this.paramFields, field("Interiors", this.interiors)),
-  );
-
-  constructor(private readonly language: Language) {}
+  constructor(
+    private readonly language: Language,
+    private readonly work: Work,
+  ) {
+    this.choices = this.slot().read() ?? { object: usualBox(""), params: [], suggestedGoal: "" };
+    this.typed = new Map(this.choices.params);
+    const { goal, sides, setGoal } = boxInputs(this.choices.object, { list: this.goals.id });
+    this.setGoal = setGoal;
+    this.main = [
+      field("Goal", goal),
+      sides.map((side, axis) => field(SIDES[axis] ?? "", side)),
+      field("Seed", wholeInput(this.choices, "seed", { placeholder: 0 })),
+      this.goals,
+    ];
+    const interiors = checkbox(this.choices, "interiors.enabled", "Interiors", false);
+    this.more = h("details", {}, this.summary, h("div", { class: "stack" }, this.paramFields, interiors));
+    // Saving can change the grammar's name.
+    work.addEventListener("change", () => this.keep());
+  }
 
   /** Offer the goals and params that a text declares. What the user has entered stays. */
   follow(doc: Text): void {
@@ -51,50 +68,53 @@ export class Options {
       this.goals,
       Array.from(goals, (value) => h("option", { value })),
     );
-    if (this.goal.value === this.suggestedGoal) this.goal.value = this.suggestedGoal = own[0] ?? "";
+    if ((this.choices.object.goal ?? "") === this.choices.suggestedGoal) {
+      this.choices.suggestedGoal = own[0] ?? "";
+      this.setGoal(this.choices.suggestedGoal);
+    }
 
     const library = this.language.params.filter(({ name }) => !ownParams.some((param) => param.name === name));
-    this.params = new Map(
-      [...ownParams, ...library].map((param) => [param.name, { param, input: this.inputFor(param) }]),
-    );
+    this.params = [...ownParams, ...library];
     fill(
       this.paramFields,
-      Array.from(this.params, ([name, { input }]) => field(name, input)),
+      this.params.map((param) => field(param.name, this.inputFor(param))),
     );
-    this.summarize();
+    this.keep();
+  }
+
+  /** Call it after each input. */
+  keep(): void {
+    this.slot().write({ ...this.choices, params: [...this.typed] });
+    const set = this.entered().map(([name]) => name);
+    if (this.choices.interiors?.enabled) set.push("interiors");
+    fill(this.summary, "Params and interiors", set.length > 0 && h("span", { class: "muted" }, `: ${set.join(", ")}`));
   }
 
   /** The spec, but for its grammars. */
   spec() {
-    const params = this.entered().map(({ param, input }) => [param.name, paramValue(param, input.value)]);
-    return {
-      seed: this.seed.valueAsNumber,
-      object: { goal: this.goal.value.trim(), size: this.sides.map(({ input }) => input.valueAsNumber) },
-      params: Object.fromEntries(params),
-      interiors: { enabled: this.interiors.checked },
-    };
+    const { seed, object, interiors } = this.choices;
+    return { seed, object, params: Object.fromEntries(this.entered()), interiors };
   }
 
-  private inputFor({ name, default: placeholder }: Param): HTMLInputElement {
-    const value = this.params.get(name)?.input.value;
-    return h("input", { name: `params.${name}`, placeholder: String(placeholder ?? ""), value, autocomplete: "off" });
+  private slot() {
+    return keptInTab<Choices>(`generate.1:${this.work.name}`);
+  }
+
+  private inputFor({ name, default: usual }: Param): HTMLInputElement {
+    const input = h("input", {
+      name: `params.${name}`,
+      placeholder: String(usual ?? ""),
+      value: this.typed.get(name),
+      autocomplete: "off",
+      oninput: () => this.typed.set(name, input.value),
+    });
+    return input;
   }
 
   private entered() {
-    return [...this.params.values()].filter(({ input }) => input.value !== "");
+    return this.params.flatMap(({ name, default: usual }) => {
+      const text = this.typed.get(name);
+      return text ? [[name, typeof usual === "string" ? text : paramValue(text)] as const] : [];
+    });
   }
-
-  private summarize(): void {
-    const set = this.entered().map(({ param }) => param.name);
-    if (this.interiors.checked) set.push("interiors");
-    fill(this.summary, "Params and interiors", set.length > 0 && h("span", { class: "muted" }, `: ${set.join(", ")}`));
-  }
-}
-
-/** What is neither a number nor a flag goes as text, and the service says if the param cannot take it. */
-function paramValue(param: Param, text: string): ParamValue {
-  if (typeof param.default === "string") return text;
-  const word = text.trim().toLowerCase();
-  if (word === "true" || word === "false") return word === "true";
-  return word && Number.isFinite(Number(word)) ? Number(word) : text;
 }

@@ -37,7 +37,12 @@ export class Preview {
       event.preventDefault();
       if (!this.form.ariaBusy) void this.generate();
     };
-    this.form = h("form", { onsubmit }, h("div", { class: "options" }, options.main, button), options.more);
+    this.form = h(
+      "form",
+      { onsubmit, oninput: () => options.keep() },
+      h("div", { class: "options" }, options.main, button),
+      options.more,
+    );
     const bar = h("div", { class: "preview-bar" }, this.outcome, this.actions);
     this.element = h(
       "section",

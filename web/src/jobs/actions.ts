@@ -2,11 +2,11 @@
 
 import { api, newKey, path } from "../api";
 import { type Child, h } from "../dom";
-import { numberOrText } from "../draft/controls";
 import { go, href } from "../router";
 import { refreshMe } from "../session";
 import { ask, toast } from "../ui/dialog";
 import { field } from "../ui/fields";
+import { wholeOrText } from "../ui/typed";
 import type { Job } from "../wire";
 import { askToDownload } from "./download";
 
@@ -36,7 +36,7 @@ function askToRetry({ id, energy }: Job, onRetry: () => void): void {
     button: "Retry the job",
     async run() {
       await api.post(path`/v1/jobs/${id}/retry`, {
-        body: { max_energy: most.value.trim() ? numberOrText(most.value) : null },
+        body: { max_energy: most.value.trim() ? wholeOrText(most.value) : null },
         key,
       });
       onRetry();

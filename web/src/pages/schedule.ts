@@ -104,6 +104,7 @@ export const schedulePage: PageView = async ({ params: { id = "" }, signal, setT
   });
   let runKey = newKey();
   let pictured: string | undefined;
+  let newest = 0;
 
   async function runNow(): Promise<void> {
     await api.post(`${address}/runs`, { key: runKey });
@@ -136,12 +137,15 @@ export const schedulePage: PageView = async ({ params: { id = "" }, signal, setT
   }
 
   async function refresh(): Promise<void> {
+    const request = ++newest;
     try {
-      schedule = await api.get<Schedule>(address, { signal });
+      const found = await api.get<Schedule>(address, { signal });
+      if (request !== newest) return;
+      schedule = found;
       draw();
       await history.refresh();
     } catch (error) {
-      notices.show(notice("warn", explain(error)));
+      if (request === newest) notices.show(notice("warn", explain(error)));
     }
   }
 

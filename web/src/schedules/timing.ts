@@ -1,8 +1,8 @@
 /** The fields of a schedule, apart from its spec. */
 
 import { type Child, h } from "../dom";
-import { numberOrText } from "../draft/controls";
 import { field, select } from "../ui/fields";
+import { wholeOrText } from "../ui/typed";
 import type { Schedule } from "../wire";
 
 export type Timing = Pick<Schedule, "name" | "cron" | "timezone" | "seed"> & { keep: number | string };
@@ -17,20 +17,22 @@ const EXAMPLES = {
 };
 
 /** Fields that change `timing` in place. */
-export function timingFields(timing: Timing): Child {
+export function timingFields(timing: Timing, onChange?: () => void): Child {
   const text = (name: keyof Timing, list?: string) =>
     h("input", { name, value: timing[name], list, autocomplete: "off" });
   const [name, cron, timezone, keep] = [text("name"), text("cron", "crons"), text("timezone", "zones"), text("keep")];
   // It has no name, since the spec's seed has that key.
   const seed = select({}, SEEDINGS, timing.seed);
-  const oninput = () =>
+  const oninput = () => {
     Object.assign(timing, {
       name: name.value,
       cron: cron.value,
       timezone: timezone.value.trim(),
       seed: seed.value,
-      keep: numberOrText(keep.value),
+      keep: wholeOrText(keep.value),
     });
+    onChange?.();
+  };
   return h(
     "div",
     { class: "stack", oninput },

@@ -3,6 +3,7 @@
 import { fill, h } from "../dom";
 import { me, refreshMe, sessionEvents } from "../session";
 import { duration, number } from "../ui/format";
+import { keepLooking } from "../ui/live";
 import { meter } from "../ui/meter";
 import type { Energy } from "../wire";
 
@@ -32,13 +33,9 @@ export function gauge(): HTMLElement {
     if (!document.hidden) await refreshMe().catch(() => fill(refill, "No answer from the service"));
   }
 
-  function keepLooking(): void {
-    setTimeout(() => look().then(keepLooking), me().energy.reserved ? BUSY_MS : IDLE_MS);
-  }
-
   sessionEvents.addEventListener("change", draw);
   document.addEventListener("visibilitychange", look);
   draw();
-  keepLooking();
+  void keepLooking(() => (me().energy.reserved ? BUSY_MS : IDLE_MS), new AbortController().signal, look);
   return h("div", { class: "gauge" }, amount, refill, level.element);
 }

@@ -1,8 +1,10 @@
 /** The form that makes an entry of a spec's `attach` from a node. */
 
+import { ApiError, fieldError } from "../api";
 import { fill, h } from "../dom";
 import { dialog } from "../ui/dialog";
 import { field, form, markFields } from "../ui/fields";
+import { numberOrText } from "../ui/typed";
 import type { TreeNode, Triple } from "./nodes";
 import { tomlEntry } from "./toml";
 
@@ -18,17 +20,8 @@ export interface Attachment {
 export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment) => void | Promise<void>): void {
   const name = h("input", { name: "name", maxlength: 200, placeholder: node.name, autocomplete: "off" });
   const data = h("textarea", { name: "data", rows: 2, class: "mono", spellcheck: "false" });
-  const share = h("input", {
-    name: "share",
-    type: "number",
-    min: 0,
-    max: 100,
-    step: "any",
-    value: 100,
-    required: true,
-  });
-  const metres = () => h("input", { type: "number", min: -1000, max: 1000, step: "any", value: 0, required: true });
-  const [x, y, z] = [metres(), metres(), metres()];
+  const typed = (name: string, value: number) => h("input", { name, value, autocomplete: "off" });
+  const [share, x, y, z] = [typed("share", 100), typed("x", 0), typed("y", 0), typed("z", 0)];
   const text = h("pre", { class: "tree-toml", role: "region", "aria-label": "TOML", tabindex: 0 });
   const copied = h("span", { class: "muted", role: "status" });
   const fields = h(
@@ -53,30 +46,29 @@ export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment
     markFields(fields, []);
     fill(text, "…");
     fill(copied);
-    if (![share, x, y, z].every((input) => input.validity.valid)) return null;
-    const offset: Triple = [x.valueAsNumber, y.valueAsNumber, z.valueAsNumber];
     try {
+      const percent = numberIn(share, 0, 100);
+      const metres = (input: HTMLInputElement) => numberIn(input, -1000, 1000);
+      const offset: Triple = [metres(x), metres(y), metres(z)];
       const attachment = {
         node: node.name,
         ...(name.value.trim() && { name: name.value.trim() }),
         ...(data.value.trim() && { data: parseData(data.value) }),
         ...(offset.some(Boolean) && { offset }),
-        ...(share.valueAsNumber < 100 && { share: Number((share.valueAsNumber / 100).toPrecision(12)) }),
+        ...(percent < 100 && { share: Number((percent / 100).toPrecision(12)) }),
       };
       if (!onAttach) fill(text, tomlEntry("attach", attachment));
       return attachment;
     } catch (error) {
-      const { message } = error as Error;
-      markFields(fields, [
-        { severity: "error", key: "data", message, hint: "", file: "", line: 0, column: 0, source: "", count: 1 },
-      ]);
+      const fault = error instanceof ApiError ? error : fieldError("data", (error as Error).message);
+      markFields(fields, fault.diagnostics);
       return null;
     }
   }
 
   async function submit(): Promise<void> {
     const attachment = read();
-    if (!attachment) return data.focus();
+    if (!attachment) return fields.querySelector<HTMLElement>("[aria-invalid]")?.focus();
     if (onAttach) {
       await onAttach(attachment);
       return element.close();
@@ -98,6 +90,12 @@ export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment
       copied,
     ),
   );
+}
+
+function numberIn({ name, value }: HTMLInputElement, low: number, high: number): number {
+  const found = numberOrText(value);
+  if (typeof found === "number" && found >= low && found <= high) return found;
+  throw fieldError(name, `This must be a number from ${low} to ${high}`);
 }
 
 function parseData(text: string): Record<string, unknown> {

@@ -24,14 +24,17 @@ export interface Question {
   body: Child;
   button: string;
   danger?: boolean;
-  /** If it throws, the dialog stays open and shows why. */
+  /** If it throws, the dialog stays open and shows why. If it has been closed meanwhile, a toast does. */
   run(): Promise<unknown>;
 }
 
 /** Ask before doing something. */
 export function ask({ title, body, button, danger, run }: Question): HTMLDialogElement {
   const submit = async () => {
-    await run();
+    await run().catch((error) => {
+      if (element.open) throw error;
+      toast(explain(error), "bad");
+    });
     element.close();
   };
   const element = dialog(

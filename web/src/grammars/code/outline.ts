@@ -1,11 +1,11 @@
 // What a text declares: its goals and its params.
 
 import type { Text } from "@codemirror/state";
-import type { LibraryGoal, LibraryParam } from "../../wire";
+import type { ParamValue } from "../../ui/typed";
+import type { LibraryGoal } from "../../wire";
 import { argumentsOf, stringValue, type Token, tokensOf } from "./tokens";
 
 export type Goal = Omit<LibraryGoal, "files">;
-export type ParamValue = LibraryParam["default"];
 
 export interface Param {
   name: string;
