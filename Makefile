@@ -1,7 +1,7 @@
 PYTHON ?= python3
 # Replace these to run part of the suite: make test PYTEST_ARGS=tests/storage
 # Tests spend much of their time waiting for servers, so three processes keep two cores busy.
-PYTEST_ARGS ?= -n 3 --dist worksteal
+PYTEST_ARGS ?= -n 3 --dist loadgroup --no-loadscope-reorder
 BIN := .venv/bin
 # The tests start hundreds of processes, each of which would otherwise compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
@@ -37,6 +37,7 @@ format: web
 
 bench: venv
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.interiors
 	$(BIN)/python -m benchmarks.reuse
 	$(BIN)/python -m benchmarks.profiles

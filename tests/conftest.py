@@ -11,6 +11,20 @@ import pytest
 from tests.servers import RedisServer, S3Server
 from tests.tools import node_command
 
+#: These take longest and mostly wait, so they begin first, and short tests fill in around them.
+SLOW_FOLDERS = ("service", "console", "drills", "operating", "viewers")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Send a file's tests to one process, and a folder's if they share a fixture, so that each is set up once."""
+    for item in items:
+        fixtures = (found[-1] for found in item._fixtureinfo.name2fixturedefs.values())
+        shares = any(found.scope in ("package", "session") and found.baseid.startswith("tests/") for found in fixtures)
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if shares else f"{folder}/{item.path.stem}"))
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_aws_account():
