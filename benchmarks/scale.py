@@ -1,4 +1,4 @@
-"""A very large city and one a tenth its size, in the web profile, on every core: time, bytes and peak memory.
+"""A very large default city and one a tenth its size, in the web profile, on every core: time, bytes and peak memory.
 
 Meshes and parse trees are hashed and then discarded. The small files that later steps read are kept.
 """
@@ -35,30 +35,26 @@ class _City(NamedTuple):
 
 
 class _Discarding(FolderStore):
-    """In place of a parse tree it keeps the number of its buildings."""
+    """In place of a parse tree it keeps the number of its `Building` nodes."""
 
     def write(self, path: str, chunks: Chunks) -> None:
         if "/tree-" in path:
-            tree = TreeFile(b"".join(chunks))
-            count = (tree.named("Small building") | tree.named("Big building")).sum()
-            super().write(f"{path}.count", [b"%d" % count])
+            super().write(f"{path}.count", [b"%d" % TreeFile(b"".join(chunks)).named("Building").sum()])
         elif not path.endswith(".glb"):
             super().write(path, chunks)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--buildings", type=int, default=250_000, help="about so many, or more (%(default)s)")
-    parser.add_argument("--big-share", type=float, default=0.5, help="as in a spec (%(default)s)")
-    options = parser.parse_args()
-    if options.buildings < 10 or not 0 <= options.big_share <= 1:
-        parser.error("--buildings must be at least 10, and --big-share from 0 to 1")
+    parser.add_argument("--side", type=int, default=180, help="of the larger city, in tiles (%(default)s)")
+    larger = parser.parse_args().side
+    if larger < 4:
+        parser.error("--side must be at least 4")
     print(_ROW.format(*_COLUMNS))
     paces = []
-    for buildings in (options.buildings // 10, options.buildings):
-        side = math.ceil(math.sqrt(buildings / (4 - 3 * options.big_share)))
+    for side in (round(larger / math.sqrt(10)), larger):
         with scratch() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            city = fresh.submit(_generate, side, options.big_share, folder).result()
+            city = fresh.submit(_generate, side, folder).result()
         paces.append(city.seconds / city.buildings)
         counts = (f"{count:,}" for count in (city.buildings, side**2, city.totals.shards, city.totals.triangles))
         work = f"{city.totals.bytes / 1e9:.2f}", f"{city.seconds:.0f}", f"{1000 * paces[-1]:.2f}"
@@ -66,8 +62,8 @@ def main() -> None:
     print(f"A building of the larger city takes {paces[1] / paces[0]:.2f} × the time.")
 
 
-def _generate(side: int, big_share: float, folder: Path) -> _City:
-    grid = {"width": side, "length": side, "big_share": big_share}
+def _generate(side: int, folder: Path) -> _City:
+    grid = {"width": side, "length": side}
     spec, began = parse_spec({"seed": 7, "grid": grid, "output": {"profile": "web"}}), time.perf_counter()
     totals = run(spec, None, Files(), _Discarding(folder), Options()).totals
     seconds, workers = time.perf_counter() - began, 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
