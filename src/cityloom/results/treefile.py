@@ -1,9 +1,8 @@
 """Reads one shard's parse tree."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
 
 import msgpack
@@ -15,6 +14,7 @@ from cityloom.engine.tree import nearest_with, node_id
 from cityloom.errors import CityloomError
 from cityloom.export.tree import FORMAT
 from cityloom.names import folded
+from cityloom.results.attributes import Attributes
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -68,14 +68,14 @@ class TreeFile:
         self._nodes = self._file["nodes"]
         self.names: list[str] = self._file["names"]
         self.parents: NDArray[np.int32] = self._nodes["parent"]
-        self._run_firsts = [run["first"] for run in self._file["attributes"]]
+        self._attributes = Attributes(self._file["attributes"], len(self))
 
     def __len__(self) -> int:
-        return len(self._nodes["parent"])
+        return len(self.parents)
 
     def named(self, name: str) -> Mask:
         """Which nodes have a name, in any letter case."""
-        matches = np.array([folded(found) == folded(name) for found in self._file["names"]])
+        matches = np.array([folded(found) == folded(name) for found in self.names])
         return np.asarray(matches[self._nodes["name"]])
 
     def named_like(self, part: str) -> Mask:
@@ -85,8 +85,7 @@ class TreeFile:
 
     def below(self, ancestors: Mask) -> Mask:
         """Which nodes have one of these above them."""
-        parent = self._nodes["parent"]
-        return np.asarray((parent >= 0) & self._inherited(ancestors, ancestors)[parent])
+        return np.asarray((self.parents >= 0) & self._inherited(ancestors, ancestors)[self.parents])
 
     def nearest(self, wanted: Mask) -> Rows:
         """For each node, the nearest wanted one at or above it, or else its root."""
@@ -164,12 +163,7 @@ class TreeFile:
 
     def having(self, key: str, wanted: object) -> Mask:
         """At which nodes an attribute is in force with a value."""
-        is_set, matches = np.zeros((2, len(self)), bool)
-        for run in self._file["attributes"]:
-            if key in run["values"]:
-                rows = slice(run["first"], run["first"] + run["count"])
-                is_set[rows], matches[rows] = True, _equals(run["values"][key], wanted)
-        return self._inherited(is_set, matches)
+        return self._inherited(*self._attributes.compare(key, wanted))
 
     def centres(self) -> NDArray[np.float64]:
         """Shape (3, nodes), in city coordinates."""
@@ -198,7 +192,7 @@ class TreeFile:
         """The wanted nodes, depth first."""
         children: dict[int, list[int]] = {}
         needed = np.flatnonzero(self.with_ancestors(wanted))
-        for row, parent in zip(needed.tolist(), self._nodes["parent"][needed].tolist(), strict=True):
+        for row, parent in zip(needed.tolist(), self.parents[needed].tolist(), strict=True):
             children.setdefault(parent, []).append(row)
         origins = np.round(self._origins(), 9) + 0.0
         stack: list[tuple[int, str | None, list[str], dict[str, Any]]] = [
@@ -206,8 +200,8 @@ class TreeFile:
         ]
         while stack:
             row, parent_id, above, inherited = stack.pop()
-            own_id, ontology = self.id(row), [*above, self._file["names"][self._nodes["name"][row]]]
-            attributes = inherited | self._own_attributes(row)
+            own_id, ontology = self.id(row), [*above, self.names[self._nodes["name"][row]]]
+            attributes = inherited | self._attributes.of(row)
             stack += [(child, own_id, ontology, attributes) for child in children.get(row, [])[::-1]]
             if wanted[row]:
                 rule = self._nodes["rule"][row]
@@ -225,7 +219,7 @@ class TreeFile:
 
     def _inherited(self, is_set: Mask, values: Mask) -> Mask:
         """Each node's value, or that of its nearest ancestor which has one."""
-        return np.asarray(values[nearest_with(self._nodes["parent"], is_set)])
+        return np.asarray(values[self.nearest(is_set)])
 
     def _origins(self) -> NDArray[np.float64]:
         return np.asarray(self._nodes["origin"] + self._file["starts"]["origin"][:, self._nodes["start"]])
@@ -233,47 +227,11 @@ class TreeFile:
     def with_ancestors(self, wanted: Mask) -> Mask:
         needed, rows = wanted.copy(), np.flatnonzero(wanted)
         while len(rows):
-            parents = np.unique(self._nodes["parent"][rows])
+            parents = np.unique(self.parents[rows])
             rows = parents[(parents >= 0) & ~needed[parents]]
             needed[rows] = True
         return needed
 
     def id(self, row: int) -> str:
         start: str = self._file["starts"]["id"][self._nodes["start"][row]]
-        return node_id(start, self._nodes["parent"][row], int(self._nodes["key"][row]))
-
-    def _own_attributes(self, row: int) -> dict[str, Any]:
-        place = bisect_right(self._run_firsts, row) - 1
-        run = self._file["attributes"][place] if place >= 0 else None
-        if run is None or row >= run["first"] + run["count"]:
-            return {}
-        return {name: _entry(value, row - run["first"]) for name, value in run["values"].items()}
-
-
-def _equals(value: dict[str, Any], wanted: object) -> Any:
-    """Where an attribute's values equal one, as a flag or a column of flags."""
-    if "cases" in value:
-        each = [np.broadcast_to(_equals(case, wanted), len(value["codes"])) for case in value["cases"]]
-        return reduce(
-            np.logical_or,
-            (matches & (value["codes"] == code) for code, matches in enumerate(each) if matches.any()),
-            False,
-        )
-    if "items" in value:
-        if not isinstance(wanted, list | tuple) or len(wanted) != len(value["items"]):
-            return False
-        return reduce(np.logical_and, map(_equals, value["items"], wanted), True)
-    (entries,) = value.values()
-    return entries == wanted if "same" in value or isinstance(wanted, int | float) else False
-
-
-def _entry(value: dict[str, Any], row: int) -> Any:
-    """One node's entry in an attribute's values."""
-    if "cases" in value:
-        return _entry(value["cases"][value["codes"][row]], row)
-    if "items" in value:
-        return [_entry(item, row) for item in value["items"]]
-    if "flags" in value:
-        return bool(value["flags"][row])
-    entry = float(value["numbers"][row]) if "numbers" in value else value["same"]
-    return int(entry) if type(entry) is float and entry.is_integer() and abs(entry) <= 2**53 else entry
+        return node_id(start, self.parents[row], int(self._nodes["key"][row]))

@@ -1,0 +1,61 @@
+"""Reads the attributes that a tree file's nodes set, which it stores in runs of neighbouring rows."""
+
+from bisect import bisect_right
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Attributes:
+    """Each node's own, without those that it inherits."""
+
+    def __init__(self, runs: list[dict[str, Any]], nodes: int) -> None:
+        self._runs, self._nodes = runs, nodes
+        self._firsts = [run["first"] for run in runs]
+
+    def of(self, row: int) -> dict[str, Any]:
+        place = bisect_right(self._firsts, row) - 1
+        run = self._runs[place] if place >= 0 else None
+        if run is None or row >= run["first"] + run["count"]:
+            return {}
+        return {name: _entry(value, row - run["first"]) for name, value in run["values"].items()}
+
+    def compare(self, key: str, wanted: object) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which nodes set an attribute, and which set it to a value."""
+        is_set, matches = np.zeros((2, self._nodes), bool)
+        for run in self._runs:
+            if key in run["values"]:
+                rows = slice(run["first"], run["first"] + run["count"])
+                is_set[rows], matches[rows] = True, _equals(run["values"][key], wanted)
+        return is_set, matches
+
+
+def _equals(value: dict[str, Any], wanted: object) -> Any:
+    """Where an attribute's values equal one, as a flag or a column of flags."""
+    if "cases" in value:
+        each = [np.broadcast_to(_equals(case, wanted), len(value["codes"])) for case in value["cases"]]
+        return reduce(
+            np.logical_or,
+            (matches & (value["codes"] == code) for code, matches in enumerate(each) if matches.any()),
+            False,
+        )
+    if "items" in value:
+        if not isinstance(wanted, list | tuple) or len(wanted) != len(value["items"]):
+            return False
+        return reduce(np.logical_and, map(_equals, value["items"], wanted), True)
+    (entries,) = value.values()
+    return entries == wanted if "same" in value or isinstance(wanted, int | float) else False
+
+
+def _entry(value: dict[str, Any], row: int) -> Any:
+    """One node's entry in an attribute's values."""
+    if "cases" in value:
+        return _entry(value["cases"][value["codes"][row]], row)
+    if "items" in value:
+        return [_entry(item, row) for item in value["items"]]
+    if "flags" in value:
+        return bool(value["flags"][row])
+    entry = float(value["numbers"][row]) if "numbers" in value else value["same"]
+    return int(entry) if type(entry) is float and entry.is_integer() and abs(entry) <= 2**53 else entry
