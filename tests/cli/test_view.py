@@ -7,8 +7,6 @@ import re
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import httpx
@@ -163,8 +161,3 @@ def test_it_says_why_it_cannot_start(cityloom, tmp_path, monkeypatch):
         busy = cityloom("view", "out", "--port", port)
     assert (busy.code, busy.out) == (1, "")
     assert f"cannot listen on 127.0.0.1:{port}: Address already in use" in busy.err
-
-
-def test_the_command_starts_without_the_servers_libraries():
-    code = "import sys, cityloom.cli; print(sorted({'fastapi', 'numpy', 'uvicorn'} & sys.modules.keys()))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

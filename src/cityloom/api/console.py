@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, FastAPI
 
 from cityloom.api.context import Operator, TheSettings
+from cityloom.api.files import as_s3
 from cityloom.console import add_pages
 from cityloom.settings import ApiSettings
 from cityloom.storage import Store
-from cityloom.storage.s3 import S3Store
 from cityloom.wire.accounts import FlowerAddress
 
 router = APIRouter(tags=["operators"])
@@ -22,8 +22,8 @@ async def flower(operator: Operator, settings: TheSettings) -> FlowerAddress:
 
 def add_console(app: FastAPI, store: Store, settings: ApiSettings) -> None:
     origins = []
-    if settings.presign_endpoint and isinstance(store, S3Store):
+    if settings.presign_endpoint and (s3 := as_s3(store)):
         scheme, host, *_ = urlsplit(settings.presign_endpoint)
         # boto3 puts the bucket in the path or in the host's name, depending on the endpoint.
-        origins = [f"{scheme}://{host}", f"{scheme}://{store.bucket}.{host}"]
+        origins = [f"{scheme}://{host}", f"{scheme}://{s3.bucket}.{host}"]
     add_pages(app, {"/": "index.html", "/docs": "docs.html"}, origins)

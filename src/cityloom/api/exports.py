@@ -14,11 +14,11 @@ from cityloom.api.latest import Latest
 from cityloom.api.links import LinkedResult
 from cityloom.api.seats import Seats
 from cityloom.api.served import CallersResult, Served
-from cityloom.errors import InputError
 from cityloom.results.catalogue import public_manifest
 from cityloom.results.exporting.files import export_files, zipped
 from cityloom.results.exporting.request import Request
 from cityloom.results.exporting.source import Source
+from cityloom.results.filters import numbers
 from cityloom.storage.manifest import MANIFEST, Manifest
 
 router = APIRouter(tags=["results"])
@@ -52,10 +52,7 @@ async def _request(
     root: bool = False,
     in_place: bool = False,
 ) -> Request:
-    try:
-        bounds = None if area is None else [float(number) for number in area.split(",")]
-    except ValueError:
-        raise InputError(f"an area is four numbers with commas between, not {area!r}") from None
+    bounds = numbers(area, "an area is four")
     return Request(format, bounds, node, each, lod, interiors, collider, naming, occluders, root, in_place)
 
 
@@ -118,11 +115,7 @@ class _Download(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_zip = self._filename.endswith(".zip")
-        headers = {
-            "Content-Disposition": f'attachment; filename="{self._filename}"',
-            "Cache-Control": "no-store",
-            "X-Content-Type-Options": "nosniff",
-        }
+        headers = {"Content-Disposition": f'attachment; filename="{self._filename}"', "Cache-Control": "no-store"}
         with EXPORTING.take(self._account), _EVERYBODYS.take(""), closing(_gathered(self._pieces)) as pieces:
             # Until the status is sent, a fault can still be told.
             first = await anyio.to_thread.run_sync(next, pieces)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
@@ -13,9 +13,12 @@ from cityloom.api.served import CallersResult, Served
 from cityloom.errors import MissingFileError
 from cityloom.results.catalogue import Entry
 from cityloom.settings import PRESIGNED_SECONDS
+from cityloom.storage import Store
 from cityloom.storage.manifest import ROOT_FILES, SHARD_PATH
 from cityloom.storage.paths import content_type
-from cityloom.storage.s3 import S3Store
+
+if TYPE_CHECKING:
+    from cityloom.storage.s3 import S3Store
 
 router = APIRouter(tags=["results"])
 
@@ -51,12 +54,12 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     if _tags(request, "If-None-Match") & {tag, "*"}:
         return Response(status_code=304, headers=headers)
 
-    headers |= {"Accept-Ranges": "bytes", "Content-Length": str(file.bytes), "X-Content-Type-Options": "nosniff"}
+    headers |= {"Accept-Ranges": "bytes", "Content-Length": str(file.bytes)}
     if request.method == "HEAD":
         return Response(headers=headers, media_type=content_type(path))
     ranged = request.headers.get("If-Range", tag) == tag
     # Root files stay here, since viewers find the other files relative to them. S3 could not judge our If-Range.
-    if presign_endpoint and isinstance(pool := result.pool, S3Store) and ranged and not is_root:
+    if presign_endpoint and ranged and not is_root and (pool := as_s3(result.pool)):
         address = await promptly(lambda: pool.presign(path, presign_endpoint, PRESIGNED_SECONDS))
         return RedirectResponse(address, headers={"Cache-Control": "no-store"})
 
@@ -68,6 +71,13 @@ async def serve_file(request: Request, result: Served, path: str, presign_endpoi
     # Once the status is sent, a failure can only break the connection.
     first = await promptly(lambda: next(pieces, b""))
     return StreamingResponse(chain([first], pieces), 200 if part is None else 206, headers, content_type(path))
+
+
+def as_s3(store: Store) -> "S3Store | None":
+    """The store, if it can sign addresses. Only a service that signs them need import boto3 to find out."""
+    from cityloom.storage.s3 import S3Store
+
+    return store if isinstance(store, S3Store) else None
 
 
 async def _choose(result: Served, path: str, wanted: set[str]) -> tuple[Served, Entry]:

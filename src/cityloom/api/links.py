@@ -8,7 +8,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cityloom.accounts import links
-from cityloom.api.context import Caller, CallersJob, TheDatabase, TheSettings, TheStore
+from cityloom.api.context import NO_STORE, Caller, CallersJob, TheDatabase, TheSettings, TheStore
 from cityloom.api.files import FILE_ANSWERS, serve_file
 from cityloom.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
 from cityloom.api.served import CallersResult, Served, TheShelves
@@ -48,10 +48,9 @@ class LinksFromAnyOrigin:
             await self._app(scope, receive, send)
 
 
-@router.post("/v1/jobs/{id}/links", status_code=201, summary="Make a link to a result")
+@router.post("/v1/jobs/{id}/links", status_code=201, summary="Make a link to a result", dependencies=[NO_STORE])
 def create_link(
     request: Request,
-    response: Response,
     database: TheDatabase,
     caller: Caller,
     job: CallersJob,
@@ -59,7 +58,6 @@ def create_link(
     form: LinkForm | None = None,
 ) -> NewLink:
     """Anybody who has its `url` can read the result, but not the grammars that made it."""
-    response.headers["Cache-Control"] = "no-store"
     return new_link(request, *links.create_link(database, caller.id, job.id, form or LinkForm()))
 
 

@@ -11,8 +11,9 @@ from pydantic import StringConstraints
 from cityloom.api.served import CallersResult, Served
 from cityloom.errors import InputError
 from cityloom.results.catalogue import Catalogue
+from cityloom.results.filters import condition, numbers, ontology_path
 from cityloom.results.picking import pick
-from cityloom.results.query import NodeQuery, condition, ontology_path
+from cityloom.results.query import NodeQuery
 from cityloom.results.treefile import Rows, TreeFile
 from cityloom.wire.results import NodePage, TreeNode
 
@@ -39,16 +40,9 @@ async def _query(
 ) -> NodeQuery:
     if len(path := ontology_path(ontology)) > _FILTERS:
         raise InputError(f"`ontology` may hold at most {_FILTERS} names")
-    values, bounds = dict(condition(text, "`where`") for text in where), _numbers(area, "an area is four")
-    point, place = _numbers(at, "`at` is three"), _numbers(near, "`near` is two")
+    values, bounds = dict(condition(text, "`where`") for text in where), numbers(area, "an area is four")
+    point, place = numbers(at, "`at` is three"), numbers(near, "`near` is two")
     return NodeQuery(name, path, values, bounds, node, parent, roots, name_has, path_to, point, place)
-
-
-def _numbers(text: str | None, what: str) -> list[float] | None:
-    try:
-        return None if text is None else [float(number) for number in text.split(",")]
-    except ValueError:
-        raise InputError(f"{what} numbers with commas between, not {text!r}") from None
 
 
 NodesWanted = Annotated[NodeQuery, Depends(_query)]

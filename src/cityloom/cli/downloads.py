@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cityloom.cli.jobs import job_app
+from cityloom.cli.jobs import connect, job_app
+from cityloom.cli.nodes import nodes_command, print_lines
 from cityloom.cli.report import AsJson, print_json, print_table, printable, progress_bar
-from cityloom.cli.results import AlwaysJson, At, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
 from cityloom.errors import InputError
+from cityloom.results.filters import NodeFilters
 
 if TYPE_CHECKING:
     from cityloom.storage.manifest import Manifest
@@ -30,14 +31,14 @@ def download(
     as_json: AsJson = False,
 ) -> None:
     """Save a result, checking every hash. Run it again to go on after an interruption."""
-    from cityloom.client import Client, download_link
+    from cityloom.client import download_link
     from cityloom.storage.location import is_link
 
     with progress_bar() as show:
         if is_link(job):
             manifest = download_link(job, output, lambda done, total: show("downloading", done, total))
         else:
-            with Client() as client:
+            with connect() as client:
                 manifest = client.download(job, output, lambda done, total: show("downloading", done, total))
     print_saved(manifest, output, as_json)
 
@@ -52,29 +53,11 @@ def print_saved(manifest: "Manifest", output: str, as_json: bool) -> None:
         )
 
 
-@job_app.command()
-def nodes(
-    job: _Job,
-    name: Names = None,
-    ontology: Ontology = None,
-    where: Where = None,
-    area: NodeArea = None,
-    id: NodeId = None,
-    parent: Parent = None,
-    roots: Roots = False,
-    at: At = None,
-    as_json: AlwaysJson = True,
-) -> None:
+@nodes_command(job_app, "job", "A job's id.")
+def nodes(job: str, names: list[str], filters: NodeFilters) -> None:
     """Print a job's parse tree, or part of it, one JSON object a line, without downloading it."""
-    from cityloom.client import Client
-    from cityloom.results.query import condition
-
-    values = dict(map(condition, where or ()))
-    with Client() as client:
-        found = client.nodes(
-            job, name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots, at=at
-        )
-        print_lines(node.model_dump() for node in found)
+    with connect() as client:
+        print_lines(node.model_dump() for node in client.nodes(job, names, **filters))
 
 
 @job_app.command()
@@ -85,10 +68,8 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Print a new read-only link to a job's result."""
-    from cityloom.client import Client
-
     seconds = None if expires is None else duration(expires)
-    with Client() as client:
+    with connect() as client:
         print_new_link(client.create_link(job, name, expires_in=seconds), as_json)
 
 
@@ -103,9 +84,7 @@ def print_new_link(made: "NewLink", as_json: bool) -> None:
 @job_app.command()
 def links(job: _Job, as_json: AsJson = False) -> None:
     """List a job's links."""
-    from cityloom.client import Client
-
-    with Client() as client:
+    with connect() as client:
         print_links(client.links(job), as_json)
 
 
@@ -125,9 +104,7 @@ def print_links(found: "Iterable[Link]", as_json: bool) -> None:
 @job_app.command()
 def unlink(job: _Job, link: Annotated[str, typer.Argument(help="A link's id, as `job links` lists it.")]) -> None:
     """Revoke a link."""
-    from cityloom.client import Client
-
-    with Client() as client:
+    with connect() as client:
         client.revoke_link(job, link)
 
 

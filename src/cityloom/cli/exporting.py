@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cityloom.cli.jobs import job_app
+from cityloom.cli.nodes import print_lines
 from cityloom.cli.report import AsJson, printable, progress_bar
-from cityloom.cli.results import print_lines
 
 if TYPE_CHECKING:
     from cityloom.results.exporting.request import Options

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from cityloom.cli.report import AsJson, printable, progress_bar
-from cityloom.cli.results import AlwaysJson, ResultArgument
+from cityloom.cli.report import AlwaysJson, AsJson, printable, progress_bar
+from cityloom.cli.results import ResultArgument
 
 app = typer.Typer()
 Building = Annotated[str | None, typer.Option(metavar="ID", help="A building's id, or any node's above or below it.")]

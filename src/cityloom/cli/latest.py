@@ -6,9 +6,10 @@ import typer
 
 from cityloom.cli.downloads import Dest, Expires, LinkNote, duration, print_links, print_new_link, print_saved
 from cityloom.cli.jobs import connect
+from cityloom.cli.nodes import nodes_command, print_lines
 from cityloom.cli.report import AsJson, progress_bar
-from cityloom.cli.results import AlwaysJson, At, Names, NodeArea, NodeId, Ontology, Parent, Roots, Where, print_lines
 from cityloom.cli.schedules import ScheduleId, schedule_app
+from cityloom.results.filters import NodeFilters
 
 
 @schedule_app.command()
@@ -19,36 +20,11 @@ def download(schedule: ScheduleId, output: Dest, as_json: AsJson = False) -> Non
     print_saved(manifest, output, as_json)
 
 
-@schedule_app.command()
-def nodes(
-    schedule: ScheduleId,
-    name: Names = None,
-    ontology: Ontology = None,
-    where: Where = None,
-    area: NodeArea = None,
-    id: NodeId = None,
-    parent: Parent = None,
-    roots: Roots = False,
-    at: At = None,
-    as_json: AlwaysJson = True,
-) -> None:
+@nodes_command(schedule_app, "SCHEDULE", "A schedule's id.")
+def nodes(schedule: str, names: list[str], filters: NodeFilters) -> None:
     """Print the latest good result's parse tree, or part of it, one JSON object a line."""
-    from cityloom.results.query import condition
-
-    values = dict(map(condition, where or ()))
     with connect() as client:
-        found = client.latest_nodes(
-            schedule,
-            name or (),
-            ontology=ontology or (),
-            where=values,
-            area=area,
-            id=id,
-            parent=parent,
-            roots=roots,
-            at=at,
-        )
-        print_lines(node.model_dump() for node in found)
+        print_lines(node.model_dump() for node in client.latest_nodes(schedule, names, **filters))
 
 
 @schedule_app.command()

@@ -1,62 +1,31 @@
 """`nodes`, `trace` and `verify`: the commands that read a result."""
 
 import json
-import os
-import sys
-from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-from cityloom.cli.report import AsJson, print_diagnostics
+from cityloom.cli.nodes import nodes_command, print_lines
+from cityloom.cli.report import AlwaysJson, AsJson, print_diagnostics
 from cityloom.diagnostics import Diagnostic, did_you_mean
 from cityloom.errors import InputError
 from cityloom.names import folded
+from cityloom.results.filters import NodeFilters, ontology_path
 
 app = typer.Typer()
-ResultArgument = Annotated[str, typer.Argument(help="A result's folder, s3://bucket/prefix, or a link.")]
-AlwaysJson = Annotated[bool, typer.Option("--json", hidden=True)]
-Names = Annotated[list[str] | None, typer.Option(help="Only nodes of this name. May be repeated.")]
-Ontology = Annotated[str | None, typer.Option(metavar="A/B", help="Only a B below an A; * is any name.")]
-Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="An attribute. May be repeated.")]
-NodeArea = Annotated[
-    tuple[float, float, float, float] | None,
-    typer.Option(metavar="X_MIN Z_MIN X_MAX Z_MAX", help="Only nodes whose centre is here."),
-]
-NodeId = Annotated[str | None, typer.Option("--id", metavar="ID", help="Only this node.")]
-Parent = Annotated[str | None, typer.Option(metavar="ID", help="Only this node's children.")]
-Roots = Annotated[bool, typer.Option("--roots", help="Only nodes with no parent.")]
-At = Annotated[
-    tuple[float, float, float] | None,
-    typer.Option(metavar="X Y Z", help="Only the node at this point, and its ancestors."),
-]
+_RESULT = "A result's folder, s3://bucket/prefix, or a link."
+ResultArgument = Annotated[str, typer.Argument(help=_RESULT)]
 
 
-@app.command()
-def nodes(
-    result: ResultArgument,
-    name: Names = None,
-    ontology: Ontology = None,
-    where: Where = None,
-    area: NodeArea = None,
-    id: NodeId = None,
-    parent: Parent = None,
-    roots: Roots = False,
-    at: At = None,
-    as_json: AlwaysJson = True,
-) -> None:
+@nodes_command(app, "result", _RESULT)
+def nodes(result: str, names: list[str], filters: NodeFilters) -> None:
     """Print a result's parse tree, or part of it, one JSON object a line."""
     from cityloom.opening import open_result
-    from cityloom.results.query import condition
 
-    opened, values = open_result(result), dict(map(condition, where or ()))
-    found = print_lines(
-        opened.nodes(
-            name or (), ontology=ontology or (), where=values, area=area, id=id, parent=parent, roots=roots, at=at
-        )
-    )
-    asked = [*(name or ()), *(part.strip() for part in (ontology or "*").split("/") if part.strip() != "*")]
-    if asked and not found and area is None and id is None and parent is None and at is None:
+    opened = open_result(result)
+    found = print_lines(opened.nodes(names, **filters))
+    asked = [*names, *(part for part in ontology_path(str(filters["ontology"])) if part != "*")]
+    if asked and not found and all(filters.get(place) is None for place in ("area", "id", "parent", "at")):
         known = opened.names()
         unknown = [one for one in asked if folded(one) not in map(folded, known)]
         print_diagnostics(
@@ -103,16 +72,3 @@ def verify(
         if repair and problems:
             print(f"Damaged files deleted: {len(dropped):,}. Generate into {result} again to build what is missing")
     raise typer.Exit(1 if problems else 0)
-
-
-def print_lines(records: Iterable[object]) -> bool:
-    """Print each as a line of JSON, and say whether there were any."""
-    found = False
-    try:
-        for record in records:
-            found = True
-            print(json.dumps(record))
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return found

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from cityloom.client.session import PassingError, ServiceError, Session
+from cityloom.client.session import PassingError, RefusedError, ServiceError, Session
 from cityloom.errors import InputError
 from cityloom.wire.common import Page
 
@@ -59,6 +59,15 @@ class Calls:
         once: bool = False,
     ) -> _Model:
         return parse(answer, self._send(method, path, body, query=query, headers=headers, once=once).content)
+
+    def _delete(self, path: str) -> None:
+        """Look first, so that a 404 after that can only mean that the answer to an earlier try was lost."""
+        self._send("GET", path)
+        try:
+            self._send("DELETE", path)
+        except RefusedError as error:
+            if error.status != 404:
+                raise
 
     def _pages(self, item: type[_Model], path: str, query: Query | None = None) -> Iterator[_Model]:
         """The items of a paged list. A page is fetched when its first item is wanted."""

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import IO, Unpack
+from typing import IO, TYPE_CHECKING, Unpack
 from urllib.parse import urlencode
 
 from cityloom.client.calls import Calls
 from cityloom.client.jobs import job_path
 from cityloom.client.session import PassingError, ServiceError
-from cityloom.results.exporting.files import Files
 from cityloom.results.exporting.request import Options, Request
-from cityloom.results.exporting.saving import save, stem_for
+
+if TYPE_CHECKING:
+    from cityloom.results.exporting.files import Files
 
 #: The service measures a GLB before it sends the first byte.
 _SILENCE_SECONDS = 600
@@ -32,6 +33,8 @@ class ExportCalls(Calls):
         **options: Unpack[Options],
     ) -> list[Path]:
         """Write the files that `open_result(…).export` would, made by the service. A broken transfer begins again."""
+        from cityloom.results.exporting.saving import save, stem_for  # the engine is slow to import
+
         path = Path(path)
         request = Request.to(path, **options)
         query = asdict(request) | {"area": request.area and ",".join(map(str, request.area)), "name": stem_for(path)}
@@ -49,7 +52,7 @@ class ExportCalls(Calls):
                 patience.wait(failure)
 
 
-def _unzipped(pieces: Iterator[bytes]) -> Files:
+def _unzipped(pieces: Iterator[bytes]) -> "Files":
     with tempfile.TemporaryFile() as spool:
         spool.writelines(pieces)
         try:

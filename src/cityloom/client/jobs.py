@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any
 
 from cityloom.client.calls import Headers, idempotent, parse, segment
-from cityloom.client.session import RefusedError
 from cityloom.client.uploads import UploadCalls
 from cityloom.specfile import GivenSpec
 from cityloom.wire.jobs import Estimate, Job, LedgerEntry, LedgerPage, ListedJob, PendingEstimate, ShardMap
@@ -89,12 +88,7 @@ class JobCalls(UploadCalls):
 
     def delete(self, job_id: str) -> None:
         """Delete a job that has ended, with its result."""
-        self.job(job_id)  # After this, "no such job" can only mean that the answer to an earlier try was lost.
-        try:
-            self._send("DELETE", job_path(job_id))
-        except RefusedError as error:
-            if error.status != 404:
-                raise
+        self._delete(job_path(job_id))
 
     def ledger(self) -> LedgerPage:
         """The whole ledger, newest first."""

@@ -5,11 +5,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from math import ceil
+from typing import Unpack
 
 from cityloom.client.calls import Calls, Query, segment
 from cityloom.client.download import Progress, download_result
 from cityloom.client.jobs import job_path
 from cityloom.client.remote import RemoteFolder
+from cityloom.results.filters import NodeFilters
 from cityloom.storage import open_store
 from cityloom.storage.manifest import Manifest
 from cityloom.wire.results import Link, NewLink, TreeNode
@@ -28,22 +30,9 @@ class ResultCalls(Calls):
         source = RemoteFolder(self._session, f"{job_path(job_id)}/files", f"job {job_id}")
         return download_result(source, open_store(dest), progress)
 
-    def nodes(
-        self,
-        job_id: str,
-        name: str | Sequence[str] = (),
-        *,
-        ontology: str | Sequence[str] = (),
-        where: Mapping[str, object] | None = None,
-        area: Sequence[float] | None = None,
-        id: str | None = None,
-        parent: str | None = None,
-        roots: bool = False,
-        at: Sequence[float] | None = None,
-    ) -> Iterator[TreeNode]:
+    def nodes(self, job_id: str, name: str | Sequence[str] = (), **filters: Unpack[NodeFilters]) -> Iterator[TreeNode]:
         """The nodes that `open_result(…).nodes` would give, found by the service and fetched as they are wanted."""
-        query = node_query(name, ontology, where, area, id, parent, roots, at)
-        return self._pages(TreeNode, f"{job_path(job_id)}/nodes", query)
+        return self._pages(TreeNode, f"{job_path(job_id)}/nodes", node_query(name, **filters))
 
     def create_link(self, job_id: str, name: str = "", *, expires_in: timedelta | float | None = None) -> NewLink:
         """Make a read-only link to a job's result. Its `url` cannot be read again. A number is in seconds."""
@@ -68,13 +57,14 @@ class ResultCalls(Calls):
 
 def node_query(
     name: str | Sequence[str],
-    ontology: str | Sequence[str],
-    where: Mapping[str, object] | None,
-    area: Sequence[float] | None,
-    id: str | None,
-    parent: str | None,
-    roots: bool,
-    at: Sequence[float] | None,
+    *,
+    ontology: str | Sequence[str] = (),
+    where: Mapping[str, object] | None = None,
+    area: Sequence[float] | None = None,
+    id: str | None = None,
+    parent: str | None = None,
+    roots: bool = False,
+    at: Sequence[float] | None = None,
 ) -> Query:
     return {
         "name": name,

@@ -2,16 +2,16 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, Unpack
 
 from cityloom.client.calls import idempotent, segment
 from cityloom.client.download import Progress, download_result
 from cityloom.client.remote import RemoteFolder
 from cityloom.client.results import ResultCalls, node_query
-from cityloom.client.session import RefusedError
 from cityloom.client.uploads import UploadCalls
+from cityloom.results.filters import NodeFilters
 from cityloom.specfile import GivenSpec
 from cityloom.storage import open_store
 from cityloom.storage.manifest import Manifest
@@ -96,12 +96,7 @@ class ScheduleCalls(ResultCalls, UploadCalls):
 
     def delete_schedule(self, schedule_id: str) -> None:
         """End a schedule, its address and its links. The jobs that it kept become ordinary ones."""
-        self.schedule(schedule_id)  # After this, a 404 can only mean that the answer to an earlier try was lost.
-        try:
-            self._send("DELETE", _path(schedule_id))
-        except RefusedError as error:
-            if error.status != 404:
-                raise
+        self._delete(_path(schedule_id))
 
     def download_latest(
         self, schedule_id: str, dest: str | os.PathLike[str], progress: Progress = lambda done, total: None
@@ -111,21 +106,10 @@ class ScheduleCalls(ResultCalls, UploadCalls):
         return download_result(source, open_store(dest), progress)
 
     def latest_nodes(
-        self,
-        schedule_id: str,
-        name: str | Sequence[str] = (),
-        *,
-        ontology: str | Sequence[str] = (),
-        where: Mapping[str, object] | None = None,
-        area: Sequence[float] | None = None,
-        id: str | None = None,
-        parent: str | None = None,
-        roots: bool = False,
-        at: Sequence[float] | None = None,
+        self, schedule_id: str, name: str | Sequence[str] = (), **filters: Unpack[NodeFilters]
     ) -> Iterator[TreeNode]:
         """As `nodes`, of a schedule's latest good result."""
-        query = node_query(name, ontology, where, area, id, parent, roots, at)
-        return self._pages(TreeNode, f"{_path(schedule_id)}/latest/nodes", query)
+        return self._pages(TreeNode, f"{_path(schedule_id)}/latest/nodes", node_query(name, **filters))
 
     def create_schedule_link(
         self, schedule_id: str, name: str = "", *, expires_in: timedelta | float | None = None

@@ -1,12 +1,12 @@
 """Which nodes of a parse tree are asked for."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from cityloom.errors import InputError
+from cityloom.results.filters import check_area
 from cityloom.results.treefile import Mask, TreeFile
 
 _FARTHEST = 1e12
@@ -66,29 +66,6 @@ class NodeQuery:
         if self.path_to is not None:
             wanted &= tree.with_ancestors(np.arange(len(tree)) == tree.find(self.path_to))
         return wanted
-
-
-def ontology_path(text: str) -> list[str]:
-    return [part.strip() for part in text.split("/")] if text else []
-
-
-def condition(text: str, option: str = "--where") -> tuple[str, object]:
-    """An attribute and its value, from KEY=VALUE: JSON if it reads as that, and otherwise the text itself."""
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"{option} takes KEY=VALUE, not {text!r}")
-    try:
-        # Attributes' numbers are floats, and an integer may be too large to compare with one.
-        return key.strip(), json.loads(
-            {"True": "true", "False": "false", "None": "null"}.get(value, value), parse_int=float
-        )
-    except (ValueError, RecursionError):
-        return key.strip(), value
-
-
-def check_area(area: Sequence[float] | None) -> None:
-    if area is not None and not (len(area) == 4 and area[0] <= area[2] and area[1] <= area[3]):
-        raise InputError(f"an area is x_min, z_min, x_max, z_max, each least before its greatest, not {list(area)}")
 
 
 def within(tree: TreeFile, area: Sequence[float]) -> Mask:

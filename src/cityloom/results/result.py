@@ -17,12 +17,13 @@ from cityloom.results.exporting.files import export_files
 from cityloom.results.exporting.request import Options, Request
 from cityloom.results.exporting.saving import save, stem_for
 from cityloom.results.exporting.source import Source
+from cityloom.results.filters import check_area, ontology_path
 from cityloom.results.floorplans.files import write_plan, write_plans
 from cityloom.results.floorplans.rasters import check_resolution
 from cityloom.results.interior import Interior, Interiors
 from cityloom.results.picking import extent, pick
 from cityloom.results.portals import Graph, graph
-from cityloom.results.query import NodeQuery, check_area, ontology_path, within
+from cityloom.results.query import NodeQuery, within
 from cityloom.results.treefile import Node, TreeFile
 from cityloom.results.verify import verify
 from cityloom.specerrors import parse_spec

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypedDict, Unpack
 
 from cityloom.errors import InputError
-from cityloom.results.query import check_area
+from cityloom.results.filters import check_area
 
 _CHOICES = {"format": ("glb", "obj"), "collider": ("none", "mesh", "box"), "naming": ("godot", "unreal")}
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
