@@ -5,8 +5,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import anyio
+import pytest
 
 from cityloom.api import checking, estimates, events, uploads
+from cityloom.client import Client, ServiceError
 from cityloom.repository.examining import Findings
 from cityloom.scheduler import presence
 from cityloom.specerrors import parse_spec
@@ -53,6 +55,13 @@ def test_an_estimate_that_is_not_ready_says_where_it_will_be(studio, monkeypatch
     assert (asked.status_code, asked.headers["Location"]) == (202, f"/v1/estimates/{asked.json()['id']}")
     again, foreign = (studio.http.get(asked.headers["Location"], headers=headers) for headers in (ada, bob))
     assert (again.status_code, again.json(), foreign.status_code) == (202, asked.json(), 404)
+
+
+def test_the_client_says_at_once_that_there_is_no_worker(studio, monkeypatch):
+    monkeypatch.setattr("cityloom.client.session.Patience.wait", lambda patience, failure: pytest.fail("it waited"))
+    studio.add("ada")
+    with Client(studio.url, studio.tokens["ada"]) as client, pytest.raises(ServiceError, match="no worker"):
+        client.estimate(SPEC)
 
 
 def test_an_estimate_that_no_worker_would_make_is_refused_and_not_left_waiting(studio, monkeypatch):

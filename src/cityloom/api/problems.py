@@ -18,6 +18,7 @@ from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError, MissingFileError, StoreError
 from cityloom.scheduler.database import DatabaseError
 from cityloom.scheduler.estimates import NoWorkerError
+from cityloom.wire.common import NO_WORKER
 
 _log = logging.getLogger(__name__)
 _STATUSES = {UnknownCallerError: 401, ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
@@ -54,7 +55,7 @@ def answer_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(NoWorkerError)
     async def no_worker(request: Request, error: NoWorkerError) -> Response:
-        return _problem(503, str(error), headers={"Retry-After": "5"})
+        return _problem(503, str(error), headers={"Retry-After": "5"}, kind=NO_WORKER)
 
     @app.exception_handler(ClientDisconnect)
     async def cut_short(request: Request, error: ClientDisconnect) -> Response:
@@ -88,9 +89,13 @@ def _explain(problem: Mapping[str, Any]) -> Diagnostic:
 
 
 def _problem(
-    status: int, detail: str, diagnostics: Sequence[Diagnostic] = (), headers: Mapping[str, str] | None = None
+    status: int,
+    detail: str,
+    diagnostics: Sequence[Diagnostic] = (),
+    headers: Mapping[str, str] | None = None,
+    kind: str = "about:blank",
 ) -> Response:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    body = {"type": kind, "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     # json, not pydantic: a diagnostic may quote a lone surrogate, which only an escape can carry.
     text = json.dumps(body | {"diagnostics": [asdict(found) for found in diagnostics]})
     return Response(text, status, headers, "application/problem+json")

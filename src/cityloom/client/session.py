@@ -9,7 +9,7 @@ import httpx
 from pydantic import ValidationError
 
 from cityloom.errors import CityloomError, InputError
-from cityloom.wire.common import Problem
+from cityloom.wire.common import NO_WORKER, Problem
 
 _PASSING = {408, 429, 502, 503, 504}
 _USERS_FAULT = {400, 401, 403, 404, 409, 411, 412, 413, 414, 415, 422, 428}
@@ -150,6 +150,8 @@ def _failure(response: httpx.Response) -> CityloomError:
         detail = f"{_origin(response.url)} answered {status} {response.reason_phrase}"
     else:
         detail = problem.detail
+        if problem.type == NO_WORKER:
+            return ServiceError(detail)
         if status in _USERS_FAULT:
             refusal = RefusedError(*problem.diagnostics) if problem.diagnostics else RefusedError(detail)
             refusal.status = status

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from cityloom.diagnostics import Diagnostic
 
 Item = TypeVar("Item")
+#: The `type` of a 503 that lasts until an operator acts, so that clients need not wait it out.
+NO_WORKER = "urn:cityloom:no-worker"
 
 
 class Form(BaseModel):
