@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cityloom.accounts.registry import account_id, any_account, username_of
+from cityloom.accounts.registry import account_id, any_account
 from cityloom.scheduler.database import key
 from tests.accounts.studio import PASSWORD, bearer, problem, refused
 from tests.service.rig import Rig
@@ -33,7 +33,7 @@ def test_an_operator_creates_and_lists_accounts(studio):
     assert (ada.energy.available, ada.energy.refill_per_hour, ada.storage.quota) == (10**12, 0, 2**53)
     assert studio.works(ada.token)
     assert studio.works(studio.session("ada"))
-    assert username_of(studio.database, account_id(studio.database, "ADA")) == "Ada"
+    assert account_id(studio.database, "ADA") == account_id(studio.database, "Ada") is not None
     assert root.create_account("bob").storage.quota == studio.app.state.settings.new_quota_bytes
     assert root.create_account("cy", quota_bytes=None).storage.quota is None
     with refused(409):

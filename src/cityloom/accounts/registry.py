@@ -93,9 +93,3 @@ def require_account(database: Database, username: str) -> str:
     if found is None:
         raise NotFoundError(f"there is no account named {username!r:.70}")
     return found
-
-
-def username_of(database: Database, account: str) -> str | None:
-    with database.connection() as redis:
-        found = redis.hget(key("account", account), "username")
-    return None if found is None else str(found)
