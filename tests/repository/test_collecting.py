@@ -54,14 +54,16 @@ def test_an_operator_collects_through_the_api(studio, ada):
     ada.put(b"x" * 1500)
     leave_unused(ada)
 
-    def run(*arguments):
+    def run(*arguments, **settings):
         env = {"CITYLOOM_URL": ada.client.url, "CITYLOOM_TOKEN": studio.tokens["root"], "CITYLOOM_REDIS_URL": None}
-        return CliRunner().invoke(cli.app, ["collect", *arguments], env=env)
+        return CliRunner().invoke(cli.app, ["collect", *arguments], env=env | settings)
 
     assert run("--dry-run").stdout.splitlines()[1:] == [
         "ada      0     1      1,500  0              0",
         "Would delete 0 jobs and 1 file (1,500 bytes).",
     ]
+    for setting in ("CITYLOOM_JOB_DAYS", "CITYLOOM_GRACE_SECONDS"):
+        assert f"{setting} cannot apply through the API" in str(run(**{setting: "0"}).exception)
     assert "nobody" in str(run("--account", "nobody").exception)
     studio.redis.set(key("account", ada.id, "collector"), "another")
     busy = run()

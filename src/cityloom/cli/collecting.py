@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cityloom.cli.report import AsJson, print_json, print_table, printable
+from cityloom.errors import InputError
 
 if TYPE_CHECKING:
     from cityloom.wire.retention import Collected
@@ -52,7 +53,13 @@ def _here(account: str | None, dry_run: bool) -> Iterator["Collected"]:
 
 def _through_api(account: str | None, dry_run: bool) -> Iterator["Collected"]:
     from cityloom.client import Client
+    from cityloom.client.stored_login import variable
 
+    if ignored := [name for name in ("CITYLOOM_JOB_DAYS", "CITYLOOM_GRACE_SECONDS") if variable(name)]:
+        raise InputError(
+            f"{' and '.join(ignored)} cannot apply through the API, which goes by its own settings; "
+            "set CITYLOOM_REDIS_URL and CITYLOOM_STORE to collect with yours"
+        )
     with Client() as client:
         for username in (found.username for found in client.accounts()) if account is None else [account]:
             yield client.collect(username, dry_run=dry_run)
