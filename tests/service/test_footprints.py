@@ -20,7 +20,8 @@ def test_an_uploaded_file_gives_the_result_of_generate_in_a_job_and_on_a_schedul
     served, embedded = client.download(job.id, tmp_path / "served"), cityloom.generate(spec, tmp_path / "out", 1)
     assert (shard_hashes(served), served.files) == (shard_hashes(embedded), embedded.files)
     assert (served.footprints, job.energy.charged) == (embedded.footprints, embedded.totals.energy)
-    assert cityloom.open_result(tmp_path / "served").skipped() == [{"source_id": "lost", "reason": "has no geometry"}]
+    for place in (tmp_path / "served", client.create_link(job.id).url):
+        assert cityloom.open_result(place).skipped() == [{"source_id": "lost", "reason": "has no geometry"}]
     assert [node.attributes["source_id"] for node in client.nodes(job.id, id="footprint_way/100")] == ["way/100"]
 
     schedule = client.create_schedule(spec, "@yearly").id
