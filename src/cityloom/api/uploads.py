@@ -76,7 +76,7 @@ async def send_file(store: Store, account: str, files: dict[str, str], path: str
     if path not in files:
         raise HTTPException(404, "this grammar has no such file")
     pieces = await promptly(lambda: uploads.folder(store, account).stream(files[path]))
-    headers = {"X-Content-Type-Options": "nosniff", "Content-Disposition": "attachment", "ETag": f'"{files[path]}"'}
+    headers = {"Content-Disposition": "attachment", "ETag": f'"{files[path]}"'}
     return StreamingResponse(pieces, headers=headers, media_type="application/octet-stream")
 
 
