@@ -1,6 +1,7 @@
 """The form for a job, a job's page, the list of jobs, and schedules."""
 
 import re
+import time
 import zipfile
 
 from playwright.sync_api import expect
@@ -32,6 +33,11 @@ def add_grammar(page, name, source):
     choosing.value.set_files({"name": name, "mimeType": "text/plain", "buffer": source.encode()})
 
 
+def refuse_the_first_estimate(page):
+    """It is of the blank form's city, which a worker would derive from the library."""
+    page.route("**/v1/estimates", lambda route: route.fulfill(status=429), times=1)
+
+
 def spec_of(user, job):
     return user.http.get(f"/v1/jobs/{job}/spec").json()
 
@@ -42,8 +48,8 @@ def shown_job(page):
 
 
 def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path):
-    page, estimates = logged_in, []
-    page.on("request", lambda request: request.url.endswith("/v1/estimates") and estimates.append(request))
+    page = logged_in
+    refuse_the_first_estimate(page)
     page.clock.install()
     page.goto("/#/jobs")
     link(page, "Start your first job").click()
@@ -59,10 +65,14 @@ def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path
     expect(field(page, "Width")).to_be_focused()
 
     # However one types, estimates leave half of the 60 submissions a minute: after ten, there is one in 3 s.
+    page.clock.pause_at(time.time() + 3_600)
+    estimates = []
+    page.on("request", lambda request: request.url.endswith("/v1/estimates") and estimates.append(request))
     for width in range(20):
         field(page, "Width").fill(f"{width} wide")
         page.clock.run_for(750)
-    assert 0 < len(estimates) <= 11 + page.evaluate("performance.now()") / 3_000
+    assert 0 < len(estimates) <= 10 + 20 * 750 / 3_000
+    page.clock.resume()
     field(page, "Width").fill("3")
     field(page, "Most energy").fill("900,000")
     page.reload()
@@ -171,6 +181,7 @@ def test_footprints_are_uploaded_and_a_job_says_why_it_waits(page, service):
     log_in(page, user)
     village = (ROOT / "examples" / "village.geojson").read_bytes()
 
+    refuse_the_first_estimate(page)
     page.goto("/#/new")
     field(page, "Footprints").check()
     expect_error(field(page, "File"), re.compile("choose a file"))

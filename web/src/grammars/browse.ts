@@ -8,6 +8,7 @@ import { me } from "../session";
 import { field, select } from "../ui/fields";
 import { time } from "../ui/format";
 import { pageHead, table } from "../ui/layout";
+import { afterPause } from "../ui/live";
 import { paged } from "../ui/pager";
 import { emptyState, notice } from "../ui/states";
 import type { GrammarEntry } from "../wire";
@@ -54,14 +55,10 @@ export const browse: PageView = ({ query, signal }) => {
         : emptyState("No grammar matches", "A goal or a tag must be given in full.");
     },
   });
-  let timer = 0;
-  signal.addEventListener("abort", () => clearTimeout(timer));
-  function refilter(): void {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      remember("/grammars", filter());
-      void list.restart();
-    }, PAUSE_MS);
+  const restart = afterPause(signal, list.restart);
+  function refilter(event: Event): void {
+    remember("/grammars", filter());
+    restart(event.target === controls.Source ? 0 : PAUSE_MS);
   }
 
   const fields = Object.entries(controls).map(([label, control]) => field(label, control));

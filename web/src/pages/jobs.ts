@@ -6,7 +6,7 @@ import { href, type PageView, remember } from "../router";
 import { field, select } from "../ui/fields";
 import { bytes, count, number, time } from "../ui/format";
 import { pageHead } from "../ui/layout";
-import { keepLooking } from "../ui/live";
+import { afterPause, keepLooking } from "../ui/live";
 import { meter } from "../ui/meter";
 import { paged } from "../ui/pager";
 import { emptyState } from "../ui/states";
@@ -105,11 +105,10 @@ export const jobsPage: PageView = ({ query, signal }) => {
   });
   void keepLooking(() => (busy ? 1_500 : 6_000), signal, list.refresh);
 
-  let typing = 0;
+  const restart = afterPause(signal, list.restart);
   const oninput = (event: Event) => {
     remember("/jobs", filters());
-    clearTimeout(typing);
-    typing = window.setTimeout(list.restart, event.target === state ? 0 : 300);
+    restart(event.target === state ? 0 : 300);
   };
   return [
     pageHead("Jobs", null, h("a", { class: "button primary", href: "#/new" }, "New job")),

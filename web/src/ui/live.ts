@@ -28,3 +28,12 @@ export async function keepLooking(
     if (!document.hidden) await look();
   }
 }
+
+/** A function that runs `run` once it has not been called for a while, unless the page has been left. */
+export function afterPause(signal: AbortSignal, run: () => unknown): (milliseconds: number) => void {
+  let timer = 0;
+  return (milliseconds) => {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => signal.aborted || run(), milliseconds);
+  };
+}
