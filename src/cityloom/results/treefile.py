@@ -227,7 +227,7 @@ class TreeFile:
     def with_ancestors(self, wanted: Mask) -> Mask:
         needed, rows = wanted.copy(), np.flatnonzero(wanted)
         while len(rows):
-            parents = np.unique(self.parents[rows])
+            parents = np.unique(self.parents[rows]).astype(np.intp)
             rows = parents[(parents >= 0) & ~needed[parents]]
             needed[rows] = True
         return needed
