@@ -22,6 +22,11 @@ end
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
+-- A number for a message, with commas between its thousands.
+local function grouped(number)
+  return (string.format('%d', number):reverse():gsub('%d%d%d', '%0,'):gsub(',$', ''):reverse())
+end
+
 local function serial()
   return redis.call('INCR', key('serial'))
 end

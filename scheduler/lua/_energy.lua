@@ -107,6 +107,6 @@ local function over_quota(account_id, more)
   local found = redis.call('HMGET', key('account', account_id), 'stored_bytes', 'quota_bytes')
   local stored, quota = tonumber(found[1]) or 0, tonumber(found[2])
   if quota and stored + (more or 0) > quota then
-    return string.format('the account stores %d bytes, and its quota is %d', stored, quota)
+    return string.format('the account stores %s bytes, and its quota is %s', grouped(stored), grouped(quota))
   end
 end

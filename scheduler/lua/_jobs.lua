@@ -177,8 +177,8 @@ local function problem(message, spec_key, hint)
 end
 
 local function fail_over_max_energy(job)
-  local message = string.format('the job needs more than %d energy, and stopped after %d of %d shards',
-    job.max_energy, job.done, job.total)
+  local message = string.format('the job needs more than %s energy, and stopped after %s of %s shards',
+    grouped(job.max_energy), grouped(job.done), grouped(job.total))
   fail_job(job, 'input', problem(message, 'max_energy', 'retry it with a higher one, or ask for less'))
 end
 
@@ -186,7 +186,8 @@ end
 local function fail_over_quota(job)
   local excess = over_quota(job.account)
   if excess then
-    local message = string.format('%s, so the job stopped after %d of %d shards', excess, job.done, job.total)
+    local message = string.format('%s, so the job stopped after %s of %s shards',
+      excess, grouped(job.done), grouped(job.total))
     fail_job(job, 'input', problem(message, '', 'delete other jobs or ask for a larger quota, and then retry it'))
   end
   return excess ~= nil

@@ -15,7 +15,8 @@ if job.max_energy and task.budget >= job.max_energy - job.charged then
   fail_over_max_energy(job)
 elseif task.budget >= capacity then
   settle(job, task.budget, task.budget)
-  local message = string.format("%s needs more than the account's capacity of %d energy", name_of(task, job), capacity)
+  local message = string.format("%s needs more than the account's capacity of %s energy",
+    name_of(task, job), grouped(capacity))
   fail_job(job, 'input', problem(message, '', 'use a smaller output.region_size'))
 else
   settle(job, task.budget, 0)

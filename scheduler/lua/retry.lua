@@ -33,7 +33,7 @@ end
 local resumes = redis.call('EXISTS', key('job', id, 'estimates')) == 1
 local builds = not resumes or job.left > 0 or job.later ~= ''
 if limit and limit < job.charged + (builds and 1 or 0) then
-  return refuse(string.format('this job has spent %d energy, so it needs a max_energy above that', job.charged))
+  return refuse(string.format('this job has spent %s energy, so it needs a max_energy above that', grouped(job.charged)))
 end
 local excess = over_quota(account_id, (builds and 1 or 0) - (resumes and 0 or job.bytes))
 if excess then

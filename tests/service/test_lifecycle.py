@@ -96,10 +96,10 @@ def test_a_job_that_passes_the_quota_fails_and_goes_on_once_another_is_deleted(r
     rig.drain(10)
     assert (rig.status(job).fault, rig.status(job).diagnostics[0].message) == (
         "input",
-        "the account stores 6000 bytes, and its quota is 5000, so the job stopped after 3 of 5 shards",
+        "the account stores 6,000 bytes, and its quota is 5,000, so the job stopped after 3 of 5 shards",
     )
     for refused in (lambda: rig.submit(account), lambda: rig.retry(job)):
-        with pytest.raises(ForbiddenError, match="quota is 5000"):
+        with pytest.raises(ForbiddenError, match="quota is 5,000"):
             refused()
     rig.delete(older)
     assert rig.redis.keys(f"*{older}*") == []
