@@ -14,8 +14,8 @@ from tests.accounts.studio import PASSWORD, bearer, problem
 from tests.servers import HOST, free_port
 
 JSON = {"Content-Type": "application/json"}
-#: Logging in needs no token, and a link is its own.
-OPEN = ("/v1/auth/login", "/v1/auth/register", "/v1/links/")
+#: Logging in and reading about the language need no token, and a link is its own.
+OPEN = ("/v1/auth/login", "/v1/auth/session", "/v1/auth/register", "/v1/language", "/v1/links/")
 
 
 def routes(studio, prefix="/v1/"):

@@ -169,7 +169,8 @@ def test_the_editor_helps_shows_markup_as_text_and_loses_nothing(logged_in, user
     expect(bench.lines.nth(11)).to_contain_text("wood=STONE")
     for label, typed in {"Goal": "Hut", "Width": "17.75", "Seed": str(2**63 + 1), "widest": "17.5"}.items():
         expect(field(page, label)).to_have_value(typed)
-    page.context.clear_cookies()
+    # If the session ended first, any other request could put the login over the page before the key is pressed.
+    page.route("**/v1/grammars/*/hut", lambda save: (page.context.clear_cookies(), save.continue_()), times=1)
     page.keyboard.press("Control+s")
     type_login(page, client.me().username, PASSWORD)
     expect(page.get_by_role("region", name="Version 2")).to_contain_text(f'{MARKUP}"\n    s.fill(STONE)\n# theirs')
