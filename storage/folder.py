@@ -19,6 +19,8 @@ from cityloom.storage.streams import PIECE_BYTES, check_start, opened
 _NO_SUCH_FILE = {errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG}
 _CREATE_ATTEMPTS = 100
 _LOCK_POLL_SECONDS = 0.1
+#: Copying a piece smaller than this costs less than a system call for it.
+_BUFFER_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,19 @@ class FolderStore:
         return FolderStore(self.root / check_folder(prefix))
 
     def write(self, path: str, chunks: Chunks) -> None:
-        target = self._locate(path)
-        temporary = target.with_name(temporary_name())
+        # Plain strings, since a small file's `Path`s would take as long to make as the file does.
+        target = os.path.join(self.root, check_path(path))
+        temporary = os.path.join(os.path.dirname(target), temporary_name())
         try:
             with _create(temporary) as file:
                 file.writelines(chunks)
             os.replace(temporary, target)
-        except OSError as error:
-            raise _failure("write", target, error) from error
-        finally:
+        except BaseException as error:
             with suppress(OSError):
-                temporary.unlink()
+                os.unlink(temporary)
+            if isinstance(error, OSError):
+                raise _failure("write", target, error) from error
+            raise
 
     def read(self, path: str) -> bytes:
         target = self._locate(path)
@@ -147,15 +151,15 @@ else:
         return descriptor
 
 
-def _create(path: Path) -> BinaryIO:
+def _create(path: str) -> BinaryIO:
     """Open a new file, making its folders: more than once, if a delete prunes them before the file is in."""
     for _ in range(_CREATE_ATTEMPTS):
         try:
-            return path.open("xb")
+            return open(path, "xb", _BUFFER_BYTES)
         except FileNotFoundError:
             with suppress(FileNotFoundError, FileExistsError):
-                path.parent.mkdir(parents=True)
-    return path.open("xb")
+                os.makedirs(os.path.dirname(path))
+    return open(path, "xb", _BUFFER_BYTES)
 
 
 def _pieces(target: Path, start: int) -> Iterator[bytes]:

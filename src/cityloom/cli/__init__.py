@@ -72,11 +72,10 @@ def main() -> None:
     # Shards are the unit of parallel work; BLAS reads these when numpy is first imported.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package's metadata
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit its encoding
-    # Imports make many objects and little garbage, and at exit none of it need be found.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # at exit no garbage need be found
     debug, arguments = "--debug" in sys.argv, [argument for argument in sys.argv[1:] if argument != "--debug"]
     # Typer reads the signature of every command that it is given, which takes as long as making a chair.
     wanted = _app_of([generating]) if arguments[:1] == ["generate"] else app

@@ -1,5 +1,6 @@
 """`generate`: a whole job on this machine, once or on every save."""
 
+import gc
 import json
 import signal
 import sys
@@ -39,10 +40,13 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Generate a spec, or a single object, on this machine."""
+    gc.disable()  # imports make many objects, which all stay
     from cityloom.assets.files import Files
     from cityloom.pipeline import embedded
     from cityloom.storage import open_store
 
+    gc.freeze()
+    gc.enable()
     if spec is None and (goal is None or size is None):
         raise InputError("give a spec's file, or --goal and --size")
     if spec is not None and (goal or size or grammar or count is not None):

@@ -86,14 +86,14 @@ def _replace(vector: Vector, axis: int, value: Column) -> Vector:
 def either(condition: Column, then: Shapes, otherwise: Shapes) -> Shapes:
     if type(condition) is not np.ndarray:
         return then if condition else otherwise
+    return Shapes(*_chosen(condition, then, otherwise))
 
-    def chosen(one: Column, other: Column) -> Column:
-        if isinstance(one, tuple):
-            return tuple.__new__(type(one), map(chosen, one, other))
-        same = one is other or (np.ndim(one) == np.ndim(other) == 0 and one == other)
-        return one if same else np.where(condition, one, other)
 
-    return Shapes(*chosen(then, otherwise))
+def _chosen(condition: Column, one: Column, other: Column) -> Column:
+    if isinstance(one, tuple):
+        return _new(type(one), [_chosen(condition, *pair) for pair in zip(one, other, strict=True)])
+    same = one is other or (np.ndim(one) == np.ndim(other) == 0 and one == other)
+    return one if same else np.where(condition, one, other)
 
 
 def resize(shapes: Shapes, sizes: Sequence[Column | None]) -> Shapes:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from cityloom.engine.primitives import Floats
 from cityloom.export.thumbnail import PLACE, WIDEST, project
@@ -26,7 +27,7 @@ def draw_preview(bounds: Floats, triangles: int, thumbnails: Iterable[bytes]) ->
     scale = np.clip(detailed, _NARROWEST / extent.max(), WIDEST / extent.max())
     canvas = Image.new("RGB", tuple(np.ceil(extent * scale).astype(int).tolist()), _BACKGROUND)
     for data in thumbnails:
-        thumbnail = Image.open(io.BytesIO(data), formats=["PNG"])
+        thumbnail = PngImageFile(io.BytesIO(data))
         *place, own_scale = json.loads(thumbnail.info[PLACE])
         left, top = np.rint((place - low) * scale).astype(int).tolist()
         width, height = np.maximum(1, np.rint(np.array(thumbnail.size) * scale / own_scale)).astype(int).tolist()
@@ -43,5 +44,6 @@ def far_to_near(region: tuple[int, int]) -> tuple[int, int]:
 
 def _png(image: Image.Image) -> bytes:
     file = io.BytesIO()
-    image.save(file, "PNG", compress_level=1)
+    file.name = "preview.png"  # given a format instead, Pillow imports the readers of five
+    image.save(file, compress_level=1)
     return file.getvalue()

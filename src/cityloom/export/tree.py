@@ -1,7 +1,7 @@
 """The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgpack
@@ -101,22 +101,23 @@ def _scopes(tree: ParseTree, origin: ArrayLike, basis: ArrayLike, size: ArrayLik
 
 def _packed(table: dict[str, Any]) -> Chunks:
     """MessagePack, in pieces, so that the columns in its tables are not copied."""
-    packer, chunks = msgpack.Packer(autoreset=False), list[bytes | memoryview]()
+    packer = msgpack.Packer(autoreset=False)
+    return [*_pack(table, packer), packer.bytes()]
 
-    def pack(value: Any) -> None:
-        if isinstance(value, dict):
-            packer.pack_map_header(len(value))
-            for key, entry in value.items():
-                packer.pack(key)
-                pack(entry)
-        elif isinstance(value, memoryview):
-            chunks.extend([packer.bytes() + struct.pack(">BI", 0xC6, len(value)), value])  # the header of a "bin 32"
-            packer.reset()
-        else:
-            packer.pack(value)
 
-    pack(table)
-    return [*chunks, packer.bytes()]
+def _pack(value: Any, packer: msgpack.Packer) -> Iterator[bytes | memoryview]:
+    """The pieces up to the last column. What follows it stays in the packer."""
+    if isinstance(value, dict):
+        packer.pack_map_header(len(value))
+        for key, entry in value.items():
+            packer.pack(key)
+            yield from _pack(entry, packer)
+    elif isinstance(value, memoryview):
+        yield packer.bytes() + struct.pack(">BI", 0xC6, len(value))  # the header of a "bin 32"
+        yield value
+        packer.reset()
+    else:
+        packer.pack(value)
 
 
 def _value(value: Value) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from cityloom.engine.tree import Leaves, ParseTree, Triples
 STRIDE = 8
 Vertices = NDArray[np.float32]
 _ORIGIN, _EDGES, _AXES, _SCOPE, _TERMS = slice(0, 3), slice(3, 12), slice(12, 21), slice(21, 27), 27
-_BLOCK = 16_384  # numbers in one product, so that it stays in the cache
+_BLOCK = 32_768  # numbers in one product, so that it stays in the cache
 
 
 def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: NDArray[np.float32]) -> Floats:
@@ -41,13 +41,13 @@ def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: 
 
 def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
     """Fill `out`, of shape (leaves × the primitive's vertices, STRIDE)."""
-    weights = _weights(primitive)
+    used, weights = _weights(primitive)
     if not primitive.is_square:
         terms = _for_slopes(terms)
     rows = out.reshape(-1, weights.shape[1])
     step = max(1, _BLOCK // weights.shape[1])
     for first in range(0, len(rows), step):
-        rows[first : first + step] = terms[:, first : first + step].T @ weights
+        rows[first : first + step] = terms[used, first : first + step].T @ weights
     if not primitive.is_square:
         x, y, z = out[:, 3], out[:, 4], out[:, 5]
         length = np.sqrt(x * x + y * y + z * z)
@@ -64,11 +64,13 @@ def _for_slopes(terms: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _weights(primitive: Primitive) -> Floats:
+def _weights(primitive: Primitive) -> tuple[NDArray[np.intp], Floats]:
+    """The terms that a primitive uses, which for a quad are little over half, and their weights."""
     weights = np.zeros((_SCOPE.start + UV_TERMS, len(primitive.positions), STRIDE))
     for coordinate in range(3):
         weights[_ORIGIN][coordinate, :, coordinate] = 1
         weights[_EDGES][coordinate::3, :, coordinate] = primitive.positions.T
         weights[_AXES][coordinate::3, :, 3 + coordinate] = primitive.normals.T
     weights[_SCOPE.start :, :, 6:] = primitive.uvs.transpose(2, 0, 1)
-    return weights.reshape(len(weights), -1)[: _TERMS if primitive.is_square else None]
+    used = np.flatnonzero(weights[: _TERMS if primitive.is_square else None].any(axis=(1, 2)))
+    return used, weights.reshape(len(weights), -1)[used]
