@@ -25,16 +25,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tiles", type=int, default=1024, help="of the city (%(default)s)")
     parser.add_argument("--port", type=int, default=8600, help="the first of the service's three (%(default)s)")
+    parser.add_argument("--repeats", type=int, default=3, help="of each way; the best counts (%(default)s)")
     options = parser.parse_args()
-    if options.tiles < 1:
-        parser.error("--tiles must be positive")
-    spec = jobs.city_spec(options.tiles)
-    with scratch() as folder:
-        one = jobs.run_job(spec, folder)
-    with scratch() as folder:
-        two = jobs.run_job(spec, folder, workers=2)
-    with scratch() as folder, _service(folder, options.port) as client:
-        seconds, planning, energy = _time_job(client, spec)
+    if min(options.tiles, options.repeats) < 1:
+        parser.error("--tiles and --repeats must be positive")
+    spec, ones, twos, served = jobs.city_spec(options.tiles), [], [], []
+    for _ in range(options.repeats):  # they take turns, so a busy spell slows all alike
+        with scratch() as folder:
+            ones.append(jobs.run_job(spec, folder))
+        with scratch() as folder:
+            twos.append(jobs.run_job(spec, folder, workers=2))
+        with scratch() as folder, _service(folder, options.port) as client:
+            served.append(_time_job(client, spec))
+    one, two = (min(runs, key=lambda run: run.seconds) for runs in (ones, twos))
+    seconds, planning, energy = min(served)
     if not energy == one.totals.energy == two.totals.energy:
         raise SystemExit("the three runs did not do the same work")
     print(f"{options.tiles:,} tiles, {one.totals.triangles:,} triangles, {energy:,} energy")

@@ -35,18 +35,19 @@ class _City(NamedTuple):
 
 
 class _Discarding(FolderStore):
-    """In place of a parse tree it keeps the number of its `Building` nodes."""
+    """In place of a parse tree it keeps the number of its small and big buildings."""
 
     def write(self, path: str, chunks: Chunks) -> None:
         if "/tree-" in path:
-            super().write(f"{path}.count", [b"%d" % TreeFile(b"".join(chunks)).named("Building").sum()])
+            tree = TreeFile(b"".join(chunks))
+            super().write(f"{path}.count", [b"%d" % (tree.named("Small building") | tree.named("Big building")).sum()])
         elif not path.endswith(".glb"):
             super().write(path, chunks)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--side", type=int, default=180, help="of the larger city, in tiles (%(default)s)")
+    parser.add_argument("--side", type=int, default=320, help="of the larger city, in tiles (%(default)s)")
     larger = parser.parse_args().side
     if larger < 4:
         parser.error("--side must be at least 4")

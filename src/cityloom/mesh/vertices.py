@@ -18,7 +18,7 @@ from cityloom.engine.tree import Leaves, ParseTree, Triples
 STRIDE = 8
 Vertices = NDArray[np.float32]
 _ORIGIN, _EDGES, _AXES, _SCOPE, _TERMS = slice(0, 3), slice(3, 12), slice(12, 21), slice(21, 27), 27
-_BLOCK = 32_768  # numbers in one product, so that it stays in the cache
+_BLOCK = 16_384  # numbers in one product, so that it stays in the cache
 
 
 def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: NDArray[np.float32]) -> Floats:
