@@ -1,6 +1,7 @@
 """One default city three ways: on one worker, on two, and on a service with two workers and a folder store.
 
-The service is `cityloom up`, so redis-server must be on PATH.
+Two separate jobs at once show how much the machine's second core adds. The service is `cityloom up`, so redis-server
+must be on PATH.
 """
 
 import argparse
@@ -10,13 +11,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 
 from benchmarks import jobs
-from benchmarks.machine import scratch
+from benchmarks.machine import run_in_scratch, scratch
 from cityloom import Client
 from cityloom.spec import Spec
 
@@ -29,10 +31,11 @@ def main() -> None:
     options = parser.parse_args()
     if min(options.tiles, options.repeats) < 1:
         parser.error("--tiles and --repeats must be positive")
-    spec, ones, twos, served = jobs.city_spec(options.tiles), [], [], []
+    spec, ones, twos, pairs, served = jobs.city_spec(options.tiles), [], [], [], []
     for _ in range(options.repeats):  # they take turns, so a busy spell slows all alike
-        with scratch() as folder:
-            ones.append(jobs.run_job(spec, folder))
+        ones.append(run_in_scratch(spec))
+        with ThreadPoolExecutor(2) as both:
+            pairs.append(max(job.seconds for job in both.map(run_in_scratch, (spec, spec))))
         with scratch() as folder:
             twos.append(jobs.run_job(spec, folder, workers=2))
         with scratch() as folder, _service(folder, options.port) as client:
@@ -43,6 +46,7 @@ def main() -> None:
         raise SystemExit("the three runs did not do the same work")
     print(f"{options.tiles:,} tiles, {one.totals.triangles:,} triangles, {energy:,} energy")
     print(f"{'one worker':<14}{one.seconds:>8.1f} s")
+    print(f"{'two jobs':<14}{min(pairs):>8.1f} s{2 * one.seconds / min(pairs):>8.2f} × one worker's rate")
     print(f"{'two workers':<14}{two.seconds:>8.1f} s{one.seconds / two.seconds:>8.2f} × one worker's rate")
     print(f"{'the service':<14}{seconds:>8.1f} s{two.seconds / seconds:>8.0%} of two workers' rate")
     print(f"The service had planned the job after {planning:.1f} s.")
