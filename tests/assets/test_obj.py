@@ -140,6 +140,28 @@ def test_vertex_colours_become_materials_even_where_only_some_vertices_have_them
     assert {part.material.color for part in model.parts} == {"#ff3300", "#cccccc"}
 
 
+def test_vertex_colours_on_one_object_leave_the_others_materials_alone(load):
+    coloured = "usemtl\n" + POINTS.replace("\n", " 0 0 1\n") + "f 4 5 6\n"
+    model = load(PAINTED + coloured, {"m.mtl": "newmtl paint\nKd 1 0 0"})
+    assert {part.material.color for part in model.parts} == {"#ff0000", "#0000ff"}
+
+
+@pytest.mark.parametrize("name", ["m.mtl", "m #2.mtl"])
+def test_a_comment_may_follow_the_name_of_a_library(load, name):
+    model = load(PAINTED.replace("m.mtl", f"{name} # materials"), {name: "newmtl paint\nKd 1 0 0"})
+    assert model.parts[0].material.color == "#ff0000"
+
+
+def test_running_out_of_memory_is_not_blamed_on_the_file(paint, monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    images = {"c.png": image_file()}
+    monkeypatch.setattr("PIL.Image.open", exhausted)
+    with pytest.raises(MemoryError):
+        paint("map_Kd c.png", images)
+
+
 @pytest.mark.parametrize(
     ("companions", "message"),
     [

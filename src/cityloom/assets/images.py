@@ -40,6 +40,8 @@ def decode_image(name: str, data: bytes) -> Texture:
         raise AssetError(reason, "scale it down") from None
     except UnidentifiedImageError:
         raise AssetError(f"{name!r} is damaged or not a known kind of image", "save it as PNG or JPEG") from None
+    except MemoryError:  # no fault of the file's
+        raise
     except Exception as error:  # Each of Pillow's decoders fails in its own ways.
         raise AssetError(f"{name!r} is damaged: {error}") from error
 

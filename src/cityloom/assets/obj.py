@@ -76,6 +76,8 @@ def read_obj(source: Source, data: bytes) -> Iterator[Piece]:
     full = 255 if any(np.max(mesh.get("vertex_colors", 0)) > 2 for mesh in meshes) else 1
     for batch, mesh in zip(statements.faces, meshes, strict=True):
         uvs, normals, colors = mesh["visual"].uv, mesh.get("vertex_normals"), mesh.get("vertex_colors")
+        if colors is not None and (colors < 0).all():  # only other faces have them
+            colors = None
         # Some exporters number UVs or normals although they write none, and then nothing is lost.
         lost_uvs = batch.has_uvs and statements.uvs and uvs is None
         if lost_uvs or (batch.has_normals and statements.normals and normals is None):
@@ -134,7 +136,8 @@ def _add_statement(found: _Statements, keyword: str, rest: str) -> str | None:
     if keyword == "usemtl":
         found.material = " ".join(rest.split())
     elif keyword == "mtllib":
-        # A space may lie within a name, or between two.
+        # A space may lie within a name, or between two, and so may a # that begins no comment.
+        rest = re.sub(r'(?i)(\.mtl"?)\s+#.*', r"\1", rest)
         found.libraries += filter(None, re.split(r'(?i)(?<=\.mtl)"?\s+"?', rest.strip().strip('"')))
     elif len(words) < (1 if keyword == "vt" else 3):
         return "has too few numbers"

@@ -27,7 +27,7 @@ def read_model(name: str, files: Files) -> Model:
         # Overflows and divisions by zero leave values that `assemble` looks for.
         with np.errstate(all="ignore"):
             return assemble(source, reader(source, data))
-    except (AssetError, StoreError):
+    except (AssetError, StoreError, MemoryError):
         raise
     except Exception as error:  # A file may hold anything anywhere, and trimesh has no exception of its own.
         raise source.damaged(f"{type(error).__name__}: {error}") from error
