@@ -110,6 +110,13 @@ def test_saving_warns_of_a_goal_that_the_grammars_users_cannot_reach(ada, bob):
     assert ada.save("throne", asking).diagnostics == []
 
 
+def test_the_version_that_a_save_replaces_fulfils_nothing_for_it(ada):
+    asking = fulfil("Throne", "Seat", "Turned leg")
+    assert ada.save("throne", asking + fulfil("Turned leg", "Leg")).diagnostics == []
+    (found,) = ada.save("throne", asking, base_version=1).diagnostics
+    assert "'Turned leg'" in found.message
+
+
 def test_visibility_decides_who_can_read_any_part_of_a_grammar(ada, bob, eve):
     ada.client.save_grammar("hut", HUT, ada.table(HUT_FILES))
     paths = [f"/v1/grammars/ada/hut{rest}" for rest in ("", "?version=1", "/versions", "/files/skins/wall.png")]

@@ -37,7 +37,7 @@ class Checker:
         with CHECKS.take(account):
             async with self._turns.setdefault(account, anyio.Lock()), to_process.current_default_process_limiter():
                 findings = await _examine(name, document, store, account)
-        return await run_in_threadpool(findings.conclude, database, account, visibility)
+        return await run_in_threadpool(findings.conclude, database, account, name, visibility)
 
 
 async def _examine(name: str, document: Document, store: Store, account: str) -> Findings:

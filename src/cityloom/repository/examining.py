@@ -28,13 +28,14 @@ class Findings:
     #: For each folded goal that neither the grammar nor the library fulfils, the warning to give if nothing does.
     wanted: dict[str, Diagnostic] = field(default_factory=dict)
 
-    def conclude(self, database: Database, account: str, visibility: str) -> Compilation:
+    def conclude(self, database: Database, account: str, name: str, visibility: str) -> Compilation:
         """An unfulfilled goal is no error here: a job's own grammar may supply it, or one that is saved next."""
         scopes = _seen_by_all_users(database, account, visibility) if self.wanted else []
+        # The index still lists the version that this one replaces.
         lacking = [
             warning
             for goal, warning in self.wanted.items()
-            if not goal or not database.run("repository/names", "goal", goal, "", 1, *scopes)
+            if not goal or set(database.run("repository/names", "goal", goal, "", 2, *scopes)) <= {name}
         ]
         ok = not any(found.severity == "error" for found in self.diagnostics)
         return Compilation(ok=ok, goals=self.goals, diagnostics=merge([*self.diagnostics, *lacking]))
