@@ -77,10 +77,10 @@ class _Start:
                 self._start_redis(database)
             database.check()
             self._start_parts(workers)
+            lines = (f"export {name}={shlex.quote(value)}\n" for name, value in settings.items())
+            write_private(self._data.path / "env", "".join(lines))
             # Only now, so that a start that fails cannot lose the password.
             password = None if registry.any_account(database) else _create_operator(database)
-        lines = (f"export {name}={shlex.quote(value)}\n" for name, value in settings.items())
-        write_private(self._data.path / "env", "".join(lines))
         self._introduce(password)
 
     def _settle_settings(self) -> dict[str, str]:
