@@ -1,7 +1,6 @@
 """What can be done with jobs: submit, look, list, cancel, retry and delete."""
 
 import base64
-import hashlib
 import json
 import re
 import secrets
@@ -13,6 +12,7 @@ from typing import Any, cast
 from redis.client import NEVER_DECODE
 
 from cityloom import limits
+from cityloom.accounts.receipts import digest
 from cityloom.accounts.refusals import ConflictError, ForbiddenError
 from cityloom.diagnostics import Diagnostic
 from cityloom.errors import InputError
@@ -55,8 +55,8 @@ def submit(
     """Queue `job`, whose spec is already stored, and return its id; for a key that was used before, the earlier id."""
     # A repeat is recognised in any order of keys.
     canonical = json.dumps(spec.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
-    request = "" if idempotency_key is None else _digest(idempotency_key)
-    about = _digest(f"{force} {canonical}"), folded(spec.subject.goal), summary_of(spec).model_dump_json(), int(force)
+    request = "" if idempotency_key is None else digest(idempotency_key)
+    about = digest(f"{force} {canonical}"), folded(spec.subject.goal), summary_of(spec).model_dump_json(), int(force)
     reply = database.run("submit", job, account, PLAN_QUEUE, spec.max_energy or "", request, *about)
     _raise_refusal(reply)
     return cast(str, reply["job"])
@@ -118,7 +118,7 @@ def retry(
 ) -> None:
     """Take up this account's failed or cancelled job again. One that is under way stays as it is."""
     if is_id(job):
-        request = _digest(f"{job} {idempotency_key or new_id()}")
+        request = digest(f"{job} {idempotency_key or new_id()}")
         _raise_refusal(database.run("retry", account, job, PLAN_QUEUE, max_energy or "", request) or {})
 
 
@@ -141,10 +141,6 @@ def _raise_refusal(reply: dict[str, Any]) -> None:
         raise ForbiddenError(f"{reply['over_quota']}: delete jobs, or ask for a larger quota")
     if "conflict" in reply:
         raise ConflictError(reply["conflict"])
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def summary_of(spec: Spec) -> Summary:

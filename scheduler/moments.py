@@ -10,7 +10,7 @@ _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def date_of(milliseconds: float) -> datetime:
-    # A huge shard and a tiny refill can put `resumes_at` beyond the calendar.
+    # A tiny refill can put `resumes_at` or `full_at` beyond the calendar.
     return datetime.fromtimestamp(min(milliseconds / 1000, _LAST_SECOND), UTC)
 
 

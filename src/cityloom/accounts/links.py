@@ -1,13 +1,13 @@
 """Read-only links to results. A link's secret names its job or its schedule, and is stored only as a hash."""
 
-import hashlib
 import re
 import secrets
-from datetime import UTC, datetime
 from typing import Any, Literal
 
+from cityloom.accounts.receipts import digest
 from cityloom.accounts.refusals import ConflictError, NotFoundError
 from cityloom.scheduler.database import Database
+from cityloom.scheduler.moments import date_of
 from cityloom.wire.results import Link, LinkForm
 
 LINKS_PER_JOB = 100
@@ -22,7 +22,7 @@ def create_link(database: Database, account: str, target: str, form: LinkForm, k
     secret = f"clk_{target}_{secrets.token_urlsafe(32)}"
     made = database.run(
         "accounts/link_create",
-        *(account, kind, target, _digest(secret)),
+        *(account, kind, target, digest(secret)),
         *(secrets.token_hex(6), form.name, form.expires_in or "", LINKS_PER_JOB),
     )
     if made == "gone":
@@ -45,19 +45,13 @@ def revoke_link(database: Database, target: str, link: str, kind: Kind = "job") 
 def open_link(database: Database, secret: str) -> tuple[str, Kind, str]:
     """The account's id, and the kind and the id of what a secret leads to."""
     parts = _SECRET.fullmatch(secret)
-    if parts is None or (found := database.run("accounts/link_open", parts["target"], _digest(secret))) is None:
+    if parts is None or (found := database.run("accounts/link_open", parts["target"], digest(secret))) is None:
         raise NotFoundError("this link leads nowhere: it is wrong, expired or revoked, or its result is gone")
     return found["account"], found["kind"], parts["target"]
 
 
 def _link(record: dict[str, Any]) -> Link:
-    created, expires = (record.get(field) for field in ("created_at", "expires_at"))
-    return Link(id=record["id"], name=record["name"], created_at=_time(created), expires_at=expires and _time(expires))
-
-
-def _time(milliseconds: Any) -> datetime:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+    created, expires = record["created_at"], record.get("expires_at")
+    return Link(
+        id=record["id"], name=record["name"], created_at=date_of(created), expires_at=expires and date_of(expires)
+    )

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, Self
 
 from cityloom import limits
@@ -13,6 +12,7 @@ from cityloom.errors import InputError
 from cityloom.names import folded
 from cityloom.references import Reference
 from cityloom.scheduler.database import Database
+from cityloom.scheduler.moments import date_of
 from cityloom.wire.common import Page
 from cityloom.wire.grammars import LAST_VERSION, GrammarEntry, GrammarVersion, Labels, Revision
 
@@ -34,8 +34,8 @@ class Record:
             version=reply["version"],
             goals=json.loads(reply["goals"]),
             tags=json.loads(reply["tags"]),
-            created_at=_moment(reply["created_at"]),
-            modified_at=_moment(reply["modified_at"]),
+            created_at=date_of(reply["created_at"]),
+            modified_at=date_of(reply["modified_at"]),
         )
         return cls(entry, reply["account"], reply["document"])
 
@@ -98,7 +98,7 @@ def versions(database: Database, account: str, name: str, cursor: str | None, li
     if found is None:
         raise _unknown(name)
     items = [
-        GrammarVersion(version=row["version"], goals=json.loads(row["goals"]), created_at=_moment(row["created_at"]))
+        GrammarVersion(version=row["version"], goals=json.loads(row["goals"]), created_at=date_of(row["created_at"]))
         for row in found[:limit]
     ]
     return Page(items=items, next=str(items[-1].version) if len(found) > limit else None)
@@ -136,7 +136,3 @@ def _stale(name: str, base_version: int, present: int) -> ConflictError:
     if not base_version:
         return ConflictError(f"{name} already exists, at version {present}")
     return ConflictError(f"this replaces version {base_version} of {name}, which is now at version {present}")
-
-
-def _moment(milliseconds: float) -> datetime:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC)
