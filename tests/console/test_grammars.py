@@ -235,6 +235,6 @@ def test_a_grammar_is_found_copied_shared_and_deleted(logged_in, user, service):
     assert other.client.grammar(client.grammar("mine").name).version == 2
     bench.press("Delete")
     bench.press("Delete")
-    page.get_by_label("Source").select_option("Mine")
+    page.get_by_role("combobox", name="Source").select_option("Mine")
     expect(page.get_by_text("You have no grammars yet")).to_be_visible()
     other.client.delete_grammar("hut")

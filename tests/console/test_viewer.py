@@ -65,12 +65,26 @@ def test_a_cut_opens_everything_or_the_chosen_building_and_clicks_pass_through_i
         expect(page.get_by_role("treeitem", selected=True)).to_contain_text("Floor")
         expect(page.get_by_role("region", name="Chosen node")).to_contain_text(re.compile(r"level\s*1"))
         page.get_by_role("button", name="Tree", exact=True).click()
+        expect(page.locator(".viewer canvas")).to_have_js_property("height", SIZE[1])
         assert towers(page) == ["blue", "red"]
 
         before = camera(page)
         page.locator(".viewer canvas").press("+")
         eye, at = camera(page)
         assert eye - at == pytest.approx(0.8 * (before[0] - before[1]), abs=0.01)
+
+
+def test_a_double_click_centres_on_its_point_although_it_opens_the_tree(browser, url):
+    with watched_page(browser, url, size=SIZE) as page:
+        page.goto(f"/#eye={X},40,{Z + 0.5}&at={X},6,{Z}")
+        settle(page)
+        page.mouse.click(SIZE[0] // 2 + 60, SIZE[1] // 2)
+        expect(page.locator(".viewer canvas")).not_to_have_js_property("height", SIZE[1])
+        page.locator(".viewer canvas").dispatch_event("dblclick")
+        expect(page.locator(".viewer")).not_to_have_attribute("data-at", f"{X:g},6,{Z:g}")
+        x, _, z = camera(page)[1]
+        assert x > X + 3
+        assert z == pytest.approx(Z, abs=0.5)
 
 
 def test_a_walker_waits_for_a_tile_that_failed_and_then_lands_on_it_and_meets_a_model(browser, url):

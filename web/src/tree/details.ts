@@ -3,7 +3,7 @@
 import { h } from "../dom";
 import { facts } from "../ui/layout";
 import type { Item } from "./item";
-import { centre, type Triple } from "./nodes";
+import { BUILDINGS, centre, isNamed, type Triple } from "./nodes";
 
 export interface Actions {
   choose(item: Item): void;
@@ -11,8 +11,6 @@ export interface Actions {
   attach(): void;
   close(): void;
 }
-
-const BUILDINGS = new Set(["building", "house", "footprint"]);
 
 export function details(item: Item, actions: Actions): HTMLElement {
   const { name, rule, size, id, attributes } = item.node;
@@ -63,7 +61,7 @@ export function details(item: Item, actions: Actions): HTMLElement {
 
 function breadcrumbs(item: Item, choose: Actions["choose"]): HTMLElement {
   const { path } = item;
-  const building = path.find(({ node }) => BUILDINGS.has(node.name.toLowerCase()));
+  const building = path.find(({ node }) => isNamed(node.name, ...BUILDINGS));
   const crumb = (step: Item) =>
     step === item
       ? h("span", { "aria-current": "true" }, step.node.name)

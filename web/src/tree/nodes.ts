@@ -56,6 +56,14 @@ export class Nodes {
   }
 }
 
+/** The names that the web profile's picking takes for a building. */
+export const BUILDINGS = ["building", "house", "footprint"];
+
+/** A node keeps the letter case that its goal was typed in. */
+export function isNamed(name: string, ...wanted: string[]): boolean {
+  return wanted.includes(name.toLowerCase());
+}
+
 export function centre({ origin, axes: [x, y, z], size }: TreeNode): Triple {
   const along = (k: 0 | 1 | 2) => origin[k] + (size[0] * x[k] + size[1] * y[k] + size[2] * z[k]) / 2;
   return [along(0), along(1), along(2)];

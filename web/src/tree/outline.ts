@@ -3,7 +3,7 @@
 import { h } from "../dom";
 import { number, sentence } from "../ui/format";
 import { Branch, Item } from "./item";
-import { type Nodes, START, startOf, type TreeNode } from "./nodes";
+import { isNamed, type Nodes, START, startOf, type TreeNode } from "./nodes";
 import { type Row, RowList } from "./rows";
 
 export interface OutlineEvents {
@@ -153,8 +153,8 @@ function rowElement(level: number, ...parts: HTMLElement[]): HTMLElement {
 function hint(item: Item): string {
   if (!item.parent) return startOf(item.node);
   const { name, attributes } = item.node;
-  if (typeof attributes.room_type === "string" && (name === "Room" || item.sets("room_type"))) {
+  if (typeof attributes.room_type === "string" && (isNamed(name, "room") || item.sets("room_type"))) {
     return attributes.room_type;
   }
-  return name === "Floor" && typeof attributes.level === "number" ? `level ${attributes.level}` : "";
+  return isNamed(name, "floor") && typeof attributes.level === "number" ? `level ${attributes.level}` : "";
 }

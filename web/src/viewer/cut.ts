@@ -2,7 +2,8 @@
 
 import { type Box3, Plane, Vector3 } from "three";
 import type { TreeNode } from "../tree";
-import { BUILDINGS, type Nearby } from "./nearby";
+import { BUILDINGS } from "../tree/nodes";
+import type { Nearby } from "./nearby";
 import { axesOf, boundsOf, matrixOf, pointOf } from "./scopes";
 
 /** A storey's height where the tree has no `Floor`. */

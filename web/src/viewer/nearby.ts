@@ -2,11 +2,9 @@
 
 import { Box3, type Vector3 } from "three";
 import { api, type Options, type Page } from "../api";
-import type { TreeNode } from "../tree";
+import { BUILDINGS, isNamed, near, type TreeNode } from "../tree/nodes";
 import { pointOf } from "./scopes";
 
-/** The names that the web profile's picking takes for a building. */
-export const BUILDINGS = ["Building", "House", "Footprint"];
 const MOST_NODES = 3000;
 
 export class Nearby {
@@ -29,10 +27,12 @@ export class Nearby {
   /** The innermost building at or above a node, or the only one just below it. */
   async buildingOf(node: TreeNode): Promise<TreeNode | null> {
     let found: TreeNode | undefined = node;
-    if (!node.ontology.some((name) => BUILDINGS.includes(name))) return null;
-    while (found && !BUILDINGS.includes(found.name)) [found] = await this.#find({ node: found.parent });
+    if (!node.ontology.some((name) => isNamed(name, ...BUILDINGS))) return null;
+    while (found && !isNamed(found.name, ...BUILDINGS)) {
+      [found] = await this.#find({ node: found.parent, ...near(node) });
+    }
     if (!found) return null;
-    const inner = await this.#find({ parent: found.id, name: BUILDINGS });
+    const inner = await this.#find({ parent: found.id, name: BUILDINGS, ...near(node) });
     return (inner.length === 1 && inner[0]) || found;
   }
 

@@ -2,6 +2,7 @@
 
 import { Vector3 } from "three";
 import { mountTree, type Tree, type TreeNode } from "../tree";
+import { isNamed } from "../tree/nodes";
 import { emptyState, errorState, loading } from "../ui/states";
 import { pointText, readAddress, writeAddress } from "./address";
 import { Chrome } from "./chrome";
@@ -32,6 +33,7 @@ export class Viewer {
   /** Counts the changes of view, so that a late answer does not undo one. */
   #moves = 0;
   #remembering = 0;
+  #picked: Vector3 | undefined;
 
   constructor(host: HTMLElement, context: WebGL2RenderingContext, options: ViewerOptions) {
     this.#options = options;
@@ -141,7 +143,7 @@ export class Viewer {
     this.#moves++;
     const { level } = node.attributes;
     // A room can be seen only from above, with what is over it gone.
-    const isIndoors = node.ontology.includes("Room") && typeof level === "number";
+    const isIndoors = node.ontology.some((name) => isNamed(name, "room")) && typeof level === "number";
     if (isIndoors) this.#ask(this.#cutter.cutAbove(level));
     const from = view.eye.sub(view.at).normalize();
     if (isIndoors || walker)
@@ -154,14 +156,16 @@ export class Viewer {
 
   #pick(x: number, y: number): void {
     const hit = this.#world.pick(x, y);
+    this.#picked = hit?.point;
     if (!hit) return;
     this.#chrome.showPanel(true);
     this.#ask(this.#tree.reveal({ id: hit.id, point: hit.point.toArray() }));
   }
 
-  #centreOn(x: number, y: number): void {
-    const [hit, { view, walker }] = [this.#world.pick(x, y), this.#world];
-    if (hit && view && !walker) this.#world.orbit({ eye: view.eye.lerp(hit.point, 0.5), at: hit.point });
+  /** A double-click's first click may open the panel, which moves the scene under its second. */
+  #centreOnPicked(): void {
+    const [at, { view, walker }] = [this.#picked, this.#world];
+    if (at && view && !walker) this.#world.orbit({ eye: view.eye.lerp(at, 0.5), at });
   }
 
   #listen(): void {
@@ -181,7 +185,7 @@ export class Viewer {
       else this.#pick(event.offsetX, event.offsetY);
     };
     canvas.addEventListener("click", onClick, options);
-    canvas.addEventListener("dblclick", (event) => this.#centreOn(event.offsetX, event.offsetY), options);
+    canvas.addEventListener("dblclick", () => this.#centreOnPicked(), options);
     canvas.addEventListener("keydown", (event) => event.key === "Enter" && pickMiddle(), options);
     const lost = new Error("the browser took its graphics away from this page; reload it if they do not come back");
     canvas.addEventListener("webglcontextlost", () => this.#chrome.cover(errorState(lost)), options);
