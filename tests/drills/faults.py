@@ -147,11 +147,11 @@ class Striker:
 
     def _fill(self, seconds):
         """It counts once a worker has been refused."""
-        ground, before = self.ground, self.ground.counter("retries:store")
+        ground = self.ground
 
-        def is_felt():
+        def refusals():
             with suppress(DatabaseError):
-                return ground.counter("retries:store") > before
+                return [ground.counter("retries:store")]
 
         def has_quota(megabytes):
             ground.set_quota(megabytes)  # It goes by sizes that may be some seconds old.
@@ -159,7 +159,11 @@ class Striker:
 
         try:
             wait_until(lambda: has_quota(1), PATIENCE_SECONDS, "the store to be full", 1)
-            wait_until(is_felt, PATIENCE_SECONDS, "a worker to find the store full", 0.2)
+            # Only now, so that an earlier fault's last refusal is not taken for this one's.
+            before = wait_until(refusals, PATIENCE_SECONDS, "Redis")
+            wait_until(
+                lambda: (refusals() or before) > before, PATIENCE_SECONDS, "a worker to find the store full", 0.2
+            )
             time.sleep(seconds / 2)
         finally:
             wait_until(lambda: has_quota(1_000_000), PATIENCE_SECONDS, "the store to have room", 1)
