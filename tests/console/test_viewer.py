@@ -16,6 +16,7 @@ from tests.browser import watched_page
 from tests.console.steering import RADIUS, Walker, camera, settle
 from tests.console.viewing import viewing
 from tests.pipeline.model_files import boxes_obj
+from tests.servers import wait_until
 
 SIZE = (400, 300)
 #: So large that a walker on one tile needs no detail of the others.
@@ -72,6 +73,21 @@ def test_a_cut_opens_everything_or_the_chosen_building_and_clicks_pass_through_i
         page.locator(".viewer canvas").press("+")
         eye, at = camera(page)
         assert eye - at == pytest.approx(0.8 * (before[0] - before[1]), abs=0.01)
+
+
+def test_the_viewer_is_busy_while_a_tiles_body_is_arriving(browser, url):
+    held = """const read = Response.prototype.arrayBuffer;
+        Response.prototype.arrayBuffer = function () {
+            return new Promise(go => { window.release = go }).then(() => read.call(this));
+        }"""
+    with watched_page(browser, url, size=SIZE) as page:
+        page.add_init_script(held)
+        page.goto(f"/#eye={X},40,{Z + 0.5}&at={X},6,{Z}")
+        wait_until(lambda: page.evaluate("'release' in window"), 60, "a tile's headers")
+        page.evaluate("async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame) }")
+        assert page.locator(".viewer").get_attribute("aria-busy") == "true"
+        page.evaluate("release()")
+        assert towers(page) == ["blue", "blue"]
 
 
 def test_a_double_click_centres_on_its_point_although_it_opens_the_tree(browser, url):

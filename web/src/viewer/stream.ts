@@ -17,6 +17,7 @@ const FAILED = -1;
 type Cache = LRUCache & { cachedBytes: number };
 type Tiles = TilesRenderer & {
   isLoading: boolean;
+  loadingTiles: Set<Tile>;
   rootLoadingState: number;
   usedSet: Set<Tile>;
   stats: { refused: number };
@@ -99,7 +100,12 @@ export class Stream {
 
   /** Whether another `update` may change something, though the view stays. */
   get isBusy(): boolean {
-    return this.#tiles.isLoading || this.#unsettled;
+    return this.#isLoading || this.#unsettled;
+  }
+
+  /** The library's own flag drops while a file's body is arriving, when its tile is in no queue. */
+  get #isLoading(): boolean {
+    return this.#tiles.isLoading || this.#tiles.loadingTiles.size > 0;
   }
 
   /** Whether the tileset has neither arrived nor failed. */
@@ -168,7 +174,7 @@ export class Stream {
       this.#coarsenedAt.copy(eye);
       return true;
     }
-    if (!this.isCoarsened || tiles.isLoading || eye.distanceTo(this.#coarsenedAt) < 10) return false;
+    if (!this.isCoarsened || this.#isLoading || eye.distanceTo(this.#coarsenedAt) < 10) return false;
     let used = 0;
     for (const tile of tiles.usedSet) used += this.#cache.getMemoryUsage(tile);
     if (used > this.budget / 2) return false;
