@@ -1,8 +1,8 @@
 """An account's energy, as it stands. It moves only with its jobs' tasks and with grants, in lua/_energy.lua."""
 
-import hashlib
 import secrets
 
+from cityloom.accounts.receipts import digest
 from cityloom.errors import InputError
 from cityloom.scheduler.database import Database
 from cityloom.scheduler.moments import date_of, newest
@@ -25,7 +25,7 @@ def grant(database: Database, account: str, amount: int, idempotency_key: str | 
     if not 1 <= amount <= MOST_ENERGY:
         raise InputError(f"a grant must be from 1 to {MOST_ENERGY:,}")
     name, most = secrets.token_hex(12), 2 * MOST_ENERGY
-    request = hashlib.sha256((idempotency_key or name).encode()).hexdigest()
+    request = digest(idempotency_key or name)
     reply = database.run("grant", account, name, amount, request, most)
     if "too_much" in reply:
         raise InputError(f"a balance may be at most {most:,}")

@@ -48,12 +48,11 @@ class FolderStore:
             with _create(temporary) as file:
                 file.writelines(chunks)
             os.replace(temporary, target)
-        except BaseException as error:
+        except OSError as error:
+            raise _failure("write", target, error) from error
+        finally:
             with suppress(OSError):
                 os.unlink(temporary)
-            if isinstance(error, OSError):
-                raise _failure("write", target, error) from error
-            raise
 
     def read(self, path: str) -> bytes:
         target = self._locate(path)

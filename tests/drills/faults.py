@@ -147,11 +147,13 @@ class Striker:
 
     def _fill(self, seconds):
         """It counts once a worker has been refused."""
-        ground = self.ground
+        ground, refusals = self.ground, []
 
-        def refusals():
+        def is_felt():
+            # The first reading comes once the store is full, so an earlier fault's refusal does not count.
             with suppress(DatabaseError):
-                return [ground.counter("retries:store")]
+                refusals.append(ground.counter("retries:store"))
+                return refusals[-1] > refusals[0]
 
         def has_quota(megabytes):
             ground.set_quota(megabytes)  # It goes by sizes that may be some seconds old.
@@ -159,11 +161,7 @@ class Striker:
 
         try:
             wait_until(lambda: has_quota(1), PATIENCE_SECONDS, "the store to be full", 1)
-            # Only now, so that an earlier fault's last refusal is not taken for this one's.
-            before = wait_until(refusals, PATIENCE_SECONDS, "Redis")
-            wait_until(
-                lambda: (refusals() or before) > before, PATIENCE_SECONDS, "a worker to find the store full", 0.2
-            )
+            wait_until(is_felt, PATIENCE_SECONDS, "a worker to find the store full", 0.2)
             time.sleep(seconds / 2)
         finally:
             wait_until(lambda: has_quota(1_000_000), PATIENCE_SECONDS, "the store to have room", 1)
