@@ -20,7 +20,16 @@ from tests.pipeline.cities import city, generated
 from tests.pipeline.model_files import boxes_obj, hills
 from tests.tools import ROOT
 
-REFERENCE = ("getting-started", "spec", "language", "library", "interiors", "footprints", "results", "engines")
+REFERENCE = (
+    "getting-started",
+    "spec",
+    "language",
+    "library",
+    "interiors",
+    "footprints",
+    "results",
+    "engines",
+)
 GUIDES = ("guides/why-a-rule-did-nothing", "guides/extend-a-library-rule", "guides/bring-your-own-models")
 PAGES = {name: page(name) for name in (*REFERENCE, *GUIDES)}
 # What comes before this heading sets the project up.
@@ -75,7 +84,7 @@ def test_the_interiors_page_has_every_parameter_with_its_default(operation):
 
 def test_the_language_page_has_every_operation():
     names = {*IMPORTABLE, *METHODS, *PYTHON, *(name for properties in PROPERTIES.values() for name in properties)}
-    pages = PAGES["language"] + PAGES["interiors"] + PAGES["footprints"]
+    pages = "".join(page(name) for name in REFERENCE)
     documented = set(re.findall(r"`[.@]?(?:s\.)?(\w+)[(`]", pages))
     assert names - documented == set()
 

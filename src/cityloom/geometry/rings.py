@@ -1,0 +1,117 @@
+"""Many polygons in a few flat arrays, so that one numpy call works on them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cityloom.geometry.indices import Rows, expand
+from cityloom.geometry.primitives import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    """Outlines, each of any number of pieces. A piece is an anticlockwise ring, followed by its clockwise holes.
+
+    So the inside is on the left of every edge. Edge i runs from point i to the next of its ring.
+    """
+
+    #: Shape (points, 2), ring after ring. A ring's first point is not repeated.
+    points: Floats
+    #: For each ring: how many points it has, whether it is a hole, and its outline, in ascending order.
+    sizes: Rows
+    is_hole: NDArray[np.bool_]
+    owner: Rows
+    #: How many outlines there are. One with no ring is empty.
+    count: int
+
+    @classmethod
+    def of(cls, corners: Floats) -> "Rings":
+        """From shape (outlines, corners, 2): one anticlockwise ring each."""
+        count, size, _ = corners.shape
+        return cls(corners.reshape(-1, 2), np.full(count, size), np.zeros(count, bool), np.arange(count), count)
+
+    @classmethod
+    def join(cls, some: Sequence["Rings"]) -> "Rings":
+        firsts = np.cumsum([0, *(one.count for one in some)])
+        owner = np.concatenate([one.owner + first for one, first in zip(some, firsts, strict=False)])
+        points, sizes, is_hole = (
+            np.concatenate([getattr(one, name) for one in some]) for name in ("points", "sizes", "is_hole")
+        )
+        return cls(points, sizes, is_hole, owner, int(firsts[-1]))
+
+    @cached_property
+    def firsts(self) -> Rows:
+        """Each ring's first point."""
+        return np.asarray(self.sizes.cumsum() - self.sizes)
+
+    @cached_property
+    def ring_of_point(self) -> Rows:
+        return np.arange(len(self.sizes)).repeat(self.sizes)
+
+    @cached_property
+    def owner_of_point(self) -> Rows:
+        return self.owner.repeat(self.sizes)
+
+    @cached_property
+    def following(self) -> Rows:
+        """The next point round each one's ring."""
+        following = np.arange(1, len(self.points) + 1)
+        following[self.firsts + self.sizes - 1] = self.firsts
+        return following
+
+    @cached_property
+    def preceding(self) -> Rows:
+        preceding = np.arange(-1, len(self.points) - 1)
+        preceding[self.firsts] = self.firsts + self.sizes - 1
+        return preceding
+
+    @cached_property
+    def steps(self) -> Floats:
+        """Shape (points, 2): each edge, from its beginning to its end."""
+        return np.asarray(self.points[self.following] - self.points)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        x, y = self.steps.T
+        return np.asarray(np.sqrt(x * x + y * y))
+
+    @cached_property
+    def corner_counts(self) -> Rows:
+        return np.bincount(self.owner, self.sizes, self.count).astype(np.intp)
+
+    @property
+    def areas(self) -> Floats:
+        (x, y), (dx, dy) = (self.points - self.points[self.firsts[self.ring_of_point]]).T, self.steps.T
+        return np.asarray(np.bincount(self.owner_of_point, x * dy - y * dx, self.count) / 2)
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """Shape (outlines, 2), both: the lowest and the highest corner. They are zero for an empty outline."""
+        low, high = np.zeros((2, self.count, 2))
+        if len(some := np.flatnonzero(counts := self.corner_counts)):
+            firsts = (counts.cumsum() - counts)[some]
+            low[some], high[some] = np.minimum.reduceat(self.points, firsts), np.maximum.reduceat(self.points, firsts)
+        return low, high
+
+    def take(self, outlines: Rows) -> "Rings":
+        """Some outlines, in any order. They may repeat."""
+        first, end = (np.searchsorted(self.owner, outlines, side) for side in ("left", "right"))
+        owner, rings = expand(end - first, first)
+        sizes = self.sizes[rings]
+        return Rings(
+            self.points[expand(sizes, self.firsts[rings])[1]], sizes, self.is_hole[rings], owner, len(outlines)
+        )
+
+    def keep(self, is_kept: NDArray[np.bool_]) -> "Rings":
+        """With only some of its points. A ring that is left with fewer than three goes."""
+        sizes = np.bincount(self.ring_of_point[is_kept], minlength=len(self.sizes))
+        stays = sizes >= 3
+        points = self.points[is_kept & stays[self.ring_of_point]]
+        return Rings(points, sizes[stays], self.is_hole[stays], self.owner[stays], self.count)
+
+    def mapped(self, scale: Floats, shift: Floats) -> "Rings":
+        """Each outline scaled and then shifted, by its own row of shape (outlines, 2)."""
+        return replace(self, points=self.points * scale[self.owner_of_point] + shift[self.owner_of_point])
