@@ -1,14 +1,11 @@
 """The operations that add leaves to the parse tree."""
 
-import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.assets.lettering import letter
 from cityloom.base import limits
 from cityloom.engine import cuts, masses, prices, shapes
 from cityloom.engine.cuts import TINY, Cut
@@ -22,10 +19,10 @@ from cityloom.geometry.primitives import BOX, FALLING_TRIANGLE, QUAD, RISING_TRI
 from cityloom.rules import Material
 
 Paint = Material | Cases
-_SOLID = 3
+SOLID = 3
 
 
-class _Brush(NamedTuple):
+class Brush(NamedTuple):
     """Some lanes of a call: the node of each, and its material's number."""
 
     nodes: Lanes
@@ -34,10 +31,10 @@ class _Brush(NamedTuple):
 
 @builtin
 def fill(site: Site, s: Shapes, material: Paint) -> None:
-    brush = _brush(site, material)
+    brush = brush_of(site, material)
     if s.cut.is_absent:
         return _boxes(site, brush, s, BOX, QUAD)
-    for kind, part_brush, part in _each(brush, s, s.cut.kind):
+    for kind, part_brush, part in each_by(brush, s, s.cut.kind):
         site.meter.step(len(part_brush.nodes), 128)
         if kind == cuts.NOTCH:
             _notched(site, part_brush, part)
@@ -52,7 +49,7 @@ def fill(site: Site, s: Shapes, material: Paint) -> None:
 
 @builtin
 def draw(site: Site, s: Shapes, primitive: str, material: Paint, segments: Column) -> None:
-    brush, is_solid = _brush(site, material), (s.size.x > 0) & (s.size.y > 0) & (s.size.z > 0)
+    brush, is_solid = brush_of(site, material), (s.size.x > 0) & (s.size.y > 0) & (s.size.z > 0)
     if primitive == "box":
         return _boxes(site, brush, s, BOX, QUAD)
     if primitive == "quad":
@@ -64,7 +61,7 @@ def draw(site: Site, s: Shapes, primitive: str, material: Paint, segments: Colum
         return _boxes(site, brush, s, WEDGE, QUAD)
     segments = whole(choose(s.real, segments, 3.0), "segments")
     require((segments >= 3) & (segments <= 128), "segments must be from 3 to 128, not {:g}", segments)
-    for count, part_brush, part in _each(brush, s, segments):
+    for count, part_brush, part in each_by(brush, s, segments):
         sides = count * (count // 2 if primitive == "sphere" else 2)
         site.meter.charge_for_miss(prices.SIDE_MADE, sides, primitives.round_primitive, primitive, count)
         solid, flat = (primitives.round_primitive(kind, count) for kind in (primitive, "disc"))
@@ -72,44 +69,21 @@ def draw(site: Site, s: Shapes, primitive: str, material: Paint, segments: Colum
     return None
 
 
-@builtin
-def text(site: Site, s: Shapes, text: str, material: Paint) -> None:
-    site.meter.step(0, 16 + 8 * len(text))
-    site.meter.charge_for_miss(prices.GLYPH, len(unicodedata.normalize("NFKD", text)), _lettering, text)
-    primitive, aspect, missing = _lettering(text)
-    if missing:
-        site.remark("warning", f"the lettering has no glyph for {missing!r}", s.real)
-    if primitive is None:
-        return
-    for form, brush, part in _each(_brush(site, material), s, _form(s)):
-        sign = shapes.far_face(part, 2) if form == _SOLID else shapes.reorient(part, shapes.UPRIGHT_TURNS[form])
-        height = plain(np.minimum(sign.size.y, sign.size.x / aspect))
-        for axis, size in enumerate((height * aspect, height)):
-            sign = sign.along(axis, sign.middle[axis] - size / 2, size)
-        _leaves(site, brush, sign, primitive)
-
-
-@lru_cache(maxsize=1024)
-def _lettering(text: str) -> tuple[Primitive | None, float, str]:
-    quads, aspect, missing = letter(text)
-    return primitives.flat_quads(f"text {text}", quads) if len(quads) else None, aspect, missing
-
-
-def _brush(site: Site, material: Paint) -> _Brush:
+def brush_of(site: Site, material: Paint) -> Brush:
     numbers = site.run.tree.materials
     if isinstance(material, Cases):
         of_option = np.array([numbers[option] for option in material.options if type(option) is Material])
-        return _Brush(site.nodes, of_option[material.codes])
-    return _Brush(site.nodes, numbers[material])
+        return Brush(site.nodes, of_option[material.codes])
+    return Brush(site.nodes, numbers[material])
 
 
-def _form(s: Shapes) -> Column:
-    """The axis along which each shape is flat, or _SOLID."""
+def form_of(s: Shapes) -> Column:
+    """The axis along which each shape is flat, or SOLID."""
     x, y, z = (alike(size == 0) for size in s.size)
-    return _SOLID - x * 3 - y * 2 - z * 1
+    return SOLID - x * 3 - y * 2 - z * 1
 
 
-def _each(brush: _Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, _Brush, Shapes]]:
+def each_by(brush: Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, Brush, Shapes]]:
     """The real shapes, grouped by a small whole number."""
     codes = choose(s.real, codes, -1)
     low, high = (int(codes.min()), int(codes.max())) if type(codes) is np.ndarray else (int(codes), int(codes))
@@ -122,19 +96,19 @@ def _each(brush: _Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, _Brush
                 yield code - 1, take(brush, lanes), take(bare, lanes)
 
 
-def _boxes(site: Site, brush: _Brush, s: Shapes, solid: Primitive, flat: Primitive) -> None:
-    for form, part_brush, part in _each(brush, s, _form(s)):
-        if form == _SOLID:
-            _leaves(site, part_brush, part, solid)
+def _boxes(site: Site, brush: Brush, s: Shapes, solid: Primitive, flat: Primitive) -> None:
+    for form, part_brush, part in each_by(brush, s, form_of(s)):
+        if form == SOLID:
+            add_leaves(site, part_brush, part, solid)
         else:
-            _leaves(site, part_brush, shapes.reorient(part, shapes.UPRIGHT_TURNS[form]), flat)
+            add_leaves(site, part_brush, shapes.reorient(part, shapes.UPRIGHT_TURNS[form]), flat)
 
 
-def _leaves(site: Site, brush: _Brush, s: Shapes, primitive: Primitive) -> None:
+def add_leaves(site: Site, brush: Brush, s: Shapes, primitive: Primitive) -> None:
     _append(site, brush, s, site.run.tree.primitives[primitive], len(brush.nodes) * len(primitive.positions))
 
 
-def _append(site: Site, brush: _Brush, s: Shapes, primitive: Column, vertices: int) -> None:
+def _append(site: Site, brush: Brush, s: Shapes, primitive: Column, vertices: int) -> None:
     tree, count = site.run.tree, len(brush.nodes)
     if len(tree.materials.items) > limits.MATERIALS:
         raise LimitFault("materials", limits.MATERIALS)
@@ -143,7 +117,7 @@ def _append(site: Site, brush: _Brush, s: Shapes, primitive: Column, vertices: i
     tree.leaves.append(count, s, node=brush.nodes, primitive=primitive, material=brush.material)
 
 
-def _notched(site: Site, brush: _Brush, s: Shapes) -> None:
+def _notched(site: Site, brush: Brush, s: Shapes) -> None:
     """The walls, and the wings' tops and bottoms: no face is inside."""
     present = masses.notch(s).present
     _boxes(site, brush, s.only_where(present ^ True), BOX, QUAD)
@@ -158,7 +132,7 @@ def _notched(site: Site, brush: _Brush, s: Shapes) -> None:
         _boxes(site, brush, shapes.face(wing, "bottom").only_where(s.size.y > 0), BOX, QUAD)
 
 
-def _outlined(site: Site, brush: _Brush, s: Shapes) -> None:
+def _outlined(site: Site, brush: Brush, s: Shapes) -> None:
     """The walls, and a face of its own for each polygon's top and bottom."""
     from cityloom.engine.outlines.faces import caps, lying, walls
     from cityloom.engine.outlines.table import outlined_lanes
@@ -179,7 +153,7 @@ def _outlined(site: Site, brush: _Brush, s: Shapes) -> None:
             _append(site, take(brush, lanes), upright, numbers, int(sizes.sum()))
 
 
-def _tapered(site: Site, brush: _Brush, s: Shapes) -> None:
+def _tapered(site: Site, brush: Brush, s: Shapes) -> None:
     """Level bands, cut where a slanted edge enters the box. Each is a rectangle between two right triangles."""
     (x, bottom, _), (width, height, _), (_, a, b, c, d) = s.corner, s.size, s.cut
 
