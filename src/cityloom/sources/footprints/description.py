@@ -25,7 +25,9 @@ from cityloom.sources.footprints.vocabulary import Said, facts_in, unit_of, word
 _SENTINEL = re.compile(r"9{3,}([.,](9+|0*))?")
 _MOST_LEVELS = 200
 #: Rise over run, for a roof whose height the data leaves open.
-_STEEPNESS = {"shed": 0.2, "dome": 1.0, "gable": 0.65, "hip": 0.65, "pyramid": 0.65}
+_STEEPNESS = {"shed": 0.2, "dome": 1.0, "gable": 0.65, "hip": 0.65, "pyramid": 0.65, "mansard": 0.9, "gambrel": 0.9}
+#: The roofs that slope toward two opposite sides, or one.
+_DIRECTED = ("gable", "gambrel", "shed")
 
 
 class Described(NamedTuple):
@@ -123,9 +125,14 @@ class _FactReader:
         return self.options.storey_height * self._storeys("roof_levels", may_be_none=True)
 
     def _use(self) -> str:
-        if made := self._word(vocabulary.MAN_MADE, "man_made"):
-            return made
+        made = self._word(vocabulary.MAN_MADE, "man_made")
         use = self._word(vocabulary.USES, "part", "building", "use")
+        # A church that also has `tower:type` is more than its tower.
+        is_tower = "tower" in (made, use) or self.facts.get("part") or not use
+        if is_tower and (kind := self._word(vocabulary.TOWER_TYPES, "tower")):
+            return kind
+        if made:
+            return use if (made, use) == ("tower", "structure") else made
         is_open = word_of(self.facts, "wall") == "no" or (not use and word_of(self.facts, "amenity") == "shelter")
         return "canopy" if is_open else use
 
@@ -177,10 +184,10 @@ def _run(looks: Described, outline: BaseGeometry) -> float:
     sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(outline))[:3], axis=0)
     lengths = np.hypot(*sides.T)
     span = lengths.min()
-    if looks.roof_shape in ("gable", "shed") and looks.roof_direction:
+    if looks.roof_shape in _DIRECTED and looks.roof_direction:
         bearing = math.radians(looks.roof_direction)
         span = lengths[np.argmax(np.abs(sides @ (math.sin(bearing), -math.cos(bearing))) / lengths)]
-    elif looks.roof_shape in ("gable", "shed") and looks.roof_orientation == "across":
+    elif looks.roof_shape in _DIRECTED and looks.roof_orientation == "across":
         span = lengths.max()
     return float(span) / (1 if looks.roof_shape == "shed" else 2)
 

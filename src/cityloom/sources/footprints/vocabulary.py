@@ -36,11 +36,12 @@ _COLUMNS = {
     "part_of": "building_id",
     "use": "building_use class subtype use type funktion gebaeudefunktion",
     "man_made": "man_made",
+    "tower": "tower_type",
     "amenity": "amenity",
     "wall": "wall",
     "wall_color": "building_colour building_color facade_color facade_colour building_facade_colour colour color",
     "wall_material": "building_material facade_material building_facade_material building_cladding material",
-    "roof_shape": "roof_shape building_roof_shape roof_type",
+    "roof_shape": "roof_shape building_roof_shape roof_type roof_form dachform",
     "roof_height": "roof_height building_roof_height",
     "roof_levels": "roof_levels building_roof_levels",
     "roof_angle": "roof_angle building_roof_angle",
@@ -83,9 +84,18 @@ def _by_word(**words: str) -> dict[str, str]:
     return {word: kind for kind, listed in words.items() for word in listed.split()}
 
 
-_STRUCTURES = "water_tower chimney silo storage_tank gasometer cooling_tower communications_tower lighthouse"
+_STRUCTURES = "water_tower chimney silo storage_tank gasometer cooling_tower communications_tower"
+#: Those that have openings.
+_TOWERS = "tower bell_tower belfry campanile steeple church_tower clock_tower minaret castle_tower keep turret "
+_TOWERS += "observation_tower watchtower watch_tower lighthouse"
 #: What `man_made` says that a thing is, whatever `building` says.
-MAN_MADE = _by_word(structure=f"{_STRUCTURES} tower mast obelisk reservoir_covered windmill", canopy="canopy")
+MAN_MADE = _by_word(tower=_TOWERS, structure=f"{_STRUCTURES} mast obelisk reservoir_covered windmill", canopy="canopy")
+#: What `tower:type` says that a tower is.
+TOWER_TYPES = _by_word(
+    tower=f"{_TOWERS} bell church clock castle defensive observation lookout pagoda aircraft_control",
+    structure=f"{_STRUCTURES} communication telecommunication cooling lighting lightning_protection radar radio water "
+    "monitoring siren ventilation transformer advertising diving climbing",
+)
 USES = _by_word(
     house="house detached semidetached_house semi terrace bungalow cabin farm static_caravan dwelling_house villa "
     "houseboat stilt_house",
@@ -98,18 +108,27 @@ USES = _by_word(
     industrial="industrial warehouse factory manufacture hangar barn stable cowshed farm_auxiliary agricultural "
     "sports_hall sports_centre stadium parking",
     shed="shed garage garages hut service outbuilding greenhouse glasshouse boathouse allotment_house toilets",
+    tower=_TOWERS,
     canopy="roof canopy carport shelter",
     structure=f"{_STRUCTURES} transformer_tower digester slurry_tank bunker container ruins column pillar buttress "
     "steps wall antenna spire balcony",
 )
+#: Each has English words, then German and French ones, and then the codes of CityGML (to 1120) and of ALKIS.
 ROOFS = _by_word(
-    flat="flat",
-    gable="gabled gable pitched saltbox double_saltbox gambrel round gabled_height_moved crosspitched",
-    hip="hipped hip half_hipped side_hipped side_half_hipped hipped_and_gabled mansard quadruple_saltbox",
-    pyramid="pyramidal pyramid cone conical",
-    dome="dome onion spherical",
-    shed="skillion shed lean_to monopitch",
+    flat="flat flachdach plat terrasse 1000",
+    gable="gabled gable pitched saltbox double_saltbox gabled_height_moved crosspitched cross_gabled dual_pent "
+    "satteldach versetztes_pultdach deux_pans 1020 1030 2200 3100",
+    hip="hipped hip half_hipped half_hip side_hipped side_half_hipped hipped_and_gabled jerkinhead dutch_gable "
+    "quadruple_saltbox walmdach krüppelwalmdach krueppelwalmdach croupe quatre_pans 1040 1050 3200 3300",
+    shed="skillion shed lean_to monopitch mono_pitch pent pultdach monopente appentis 1010 2100",
+    mansard="mansard mansarde mansarded french curb mansarddach mansardendach mansardwalmdach mansardé 1060 3400",
+    gambrel="gambrel gambrell barn round barrel arch arched vault vaulted mansardgiebeldach bogendach tonnendach "
+    "1110 3900",
+    pyramid="pyramidal pyramid cone conical spire pavilion tented pyramidal_broach zeltdach kegeldach turmdach "
+    "pavillon 1070 1080 1120 3500 3600 4000",
+    dome="dome domed onion spherical cupola half_dome kuppeldach zwiebeldach dôme coupole 1090 3700",
 )
+ROOFS |= {f"{word}_roof": kind for word, kind in ROOFS.items()}
 ORIENTATIONS = _by_word(along="along", across="across")
 MATERIALS = _by_word(
     brick="brick bricks",
