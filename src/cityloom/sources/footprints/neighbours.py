@@ -10,6 +10,7 @@ from cityloom.engine.values import Lanes
 from cityloom.geometry.polygons import Edges
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints.shares import Polygons
+from cityloom.sources.footprints.streets import street_scores
 
 #: In metres: walls this near count as shared, since neighbours are rarely drawn on exactly the same line.
 _GAP = 0.35
@@ -18,6 +19,8 @@ _SHORTEST = 0.8
 #: A pile of copies would otherwise make the work grow with the square of their number.
 _MOST_NEIGHBOURS = 64
 _AT_ONCE = 2048
+#: Sides whose scores differ by less are as likely as each other to have the street.
+_DOUBT = 0.05
 
 
 def near_pairs(outlines: Polygons, others: Polygons, gap: float) -> Iterator[tuple[Lanes, Lanes]]:
@@ -49,10 +52,11 @@ def shared_walls(outlines: Polygons, have_walls: NDArray[np.bool_]) -> tuple[Edg
     return Edges(owner[order], begin[order], end[order]), other[order]
 
 
-def scopes(outlines: Polygons, shared: Edges) -> tuple[Floats, Floats, Floats]:
+def scopes(outlines: Polygons, shared: Edges, obstacles: Polygons) -> tuple[Floats, Floats, Floats]:
     """Each one's smallest rectangle: its centre, the direction of its x, and its width and depth. All are (n, 2).
 
-    The front is the longest side that is mostly free, or else the freest; of two alike, the one facing more south.
+    The front is the side that most likely has a street between the `obstacles`. Among equals it is the longest that
+    is mostly free, or else the freest; of two alike, the one facing more south.
     """
     corners = shapely.get_coordinates(shapely.oriented_envelope(outlines)).reshape(-1, 5, 2)[:, :4]
     centre, edges = corners.mean(axis=1), np.roll(corners, -1, axis=1) - corners
@@ -65,8 +69,11 @@ def scopes(outlines: Polygons, shared: Edges) -> tuple[Floats, Floats, Floats]:
     along = np.abs((steps[:, None] * edges[shared.owner]).sum(axis=2)) / lengths[shared.owner]
     taken = np.zeros_like(lengths)
     np.add.at(taken, shared.owner, along * ((middles[:, None] * outward[shared.owner]).sum(axis=2) > 0))
-    free = np.round(1 - np.minimum(taken / lengths, 1), 1)
-    front = np.lexsort((np.round(outward @ [0.01, 1], 3), np.round(lengths, 1), np.minimum(free, 0.7)), axis=1)[:, -1]
+    free = np.minimum(np.round(1 - np.minimum(taken / lengths, 1), 1), 0.7)
+    scores = street_scores(obstacles, (corners + edges / 2).reshape(-1, 2), outward.reshape(-1, 2)).reshape(-1, 4)
+    scores *= free > 0.2
+    is_likely = scores >= scores.max(axis=1, keepdims=True) - _DOUBT
+    front = np.lexsort((np.round(outward @ [0.01, 1], 3), np.round(lengths, 1), free, is_likely), axis=1)[:, -1]
 
     rows = np.arange(len(front))
     x, z = outward[rows, front].T

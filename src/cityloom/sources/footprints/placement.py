@@ -43,7 +43,8 @@ class _Placed:
 
     def __init__(self, kept: list[Footprint], outlines: Polygons) -> None:
         walls, other = neighbours.shared_walls(outlines, np.array([one.has_walls for one in kept]))
-        centre, self._heading, self._size = neighbours.scopes(outlines, walls)
+        is_in_the_way = [one.has_walls and one.described.min_height < _DOOR for one in kept]
+        centre, self._heading, self._size = neighbours.scopes(outlines, walls, outlines[is_in_the_way])
         ground, bottom, top = np.array([(one.ground, one.bottom, one.top) for one in kept]).T
         self._kept, self._origin = kept, np.column_stack([centre[:, 0], ground, centre[:, 1]])
 
