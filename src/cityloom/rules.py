@@ -146,6 +146,12 @@ class Shape(Protocol):
     def goal(self, name: str, /, **attributes: object) -> None:
         """Ask for a goal on this shape. Attributes pass down the tree, to rules that have them as parameters."""
 
+    def defer(self, **attributes: object) -> None:
+        """Hand this node to the rule that would have had it without this grammar, with these attributes set on it.
+
+        The node keeps its id and its random values, so nothing changes but what the attributes change.
+        """
+
     def mark(self, name: str, /, **attributes: object) -> None:
         """Make a named node with no geometry: a spawn point, a light, a trigger."""
 

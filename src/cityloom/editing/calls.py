@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cityloom.editing.language import exported_names, python_builtins
+from cityloom.editing.outline import Outline
 from cityloom.editing.tokens import Bracket, Lexeme, Tokens
 from cityloom.engine.tree import LIGHT
 from cityloom.wire.language import Definition, DescribedParameter
@@ -48,7 +49,7 @@ class Call:
 
     @property
     def takes_attribute(self) -> bool:
-        return self._is_for("goal", "attributes") or self._is_for("mark", "attributes")
+        return any(self._is_for(function, "attributes") for function in ("goal", "defer", "mark"))
 
     @property
     def takes_mark(self) -> bool:
@@ -58,9 +59,10 @@ class Call:
     def takes_texture(self) -> bool:
         return self._is_for("material", "texture") or self._is_for("material", "normal_texture")
 
-    @property
-    def goals(self) -> list[str]:
-        """Those that a call of `goal` names. A mark has none, whatever it is called."""
+    def goals(self, outline: Outline) -> list[str]:
+        """Those that a call of `goal` names, or of the rule that defers. A mark has none, whatever it is called."""
+        if self.definition.name == "defer" and (rule := outline.function_at(self.bracket.opener)):
+            return list(rule.goals)
         return _strings_in(self.bracket.arguments[0]) if self.definition.name == "goal" else []
 
     @property

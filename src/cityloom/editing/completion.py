@@ -83,7 +83,9 @@ def _for_argument(project: Project, string: Lexeme, call: Call) -> Iterator[Offe
                 yield Offer(name, ItemKind.Constant, where, descriptions.describe_param(others))
     elif call.takes_attribute:
         name = call.keyword or ""
-        yield from _words(descriptions.words_of(name, project.attributes(call.goals).get(name, [])))
+        yield from _words(
+            descriptions.words_of(name, project.attributes(call.goals(project.own.outline)).get(name, []))
+        )
     elif call.takes_mark:
         yield Offer("Light", ItemKind.Class, "mark", descriptions.LIGHT_MARK)
     elif call.parameter:
@@ -115,8 +117,8 @@ def _free_keywords(project: Project, call: Call) -> Iterator[Offer]:
     """For `goal`, they are the attributes that the rules below read, and those that steer the output."""
     taken = set(call.bracket.keywords)
     if call.takes_attribute:
-        readers = project.attributes(call.goals)
-        names = (*readers, *ENGINE_WORDS) if call.definition.name == "goal" else (ROLE,)
+        readers = project.attributes(call.goals(project.own.outline))
+        names = (*readers, *ENGINE_WORDS) if call.definition.name != "mark" else (ROLE,)
         described = descriptions.LIGHT_ATTRIBUTES if call.marks_light else {}
         described = described | {name: descriptions.describe_attribute(name, readers.get(name, [])) for name in names}
         for name in (name for name in described if name not in taken):

@@ -49,7 +49,7 @@ class Outline:
         #: The first token of each constant's value.
         self.constants: dict[str, Lexeme] = {}
         self.params: list[Declaration] = []
-        #: The attributes that its calls of `goal` set.
+        #: The attributes that its calls of `goal` and `defer` set.
         self.given: set[str] = set()
         #: All its strings, folded.
         self.strings: set[str] = set()
@@ -77,7 +77,7 @@ class Outline:
                 name, first = self._first_argument(token.closes), tokens[token.closes.opener.index - 1]
                 if name.value:
                     self.params.append(Declaration(name.value, name, self._written(first, token)))
-            elif token.within and tokens.spell(token.index - 2, ".", "goal", "("):
+            elif token.within and any(tokens.spell(token.index - 2, ".", name, "(") for name in ("goal", "defer")):
                 self.given.update(token.within.keywords)
 
     def _statement(self, first: Lexeme, above: Routine | None) -> Routine | None:

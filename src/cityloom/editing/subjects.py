@@ -65,7 +65,7 @@ def _of_name(project: Project, token: Lexeme) -> Subject | None:
         if call.marks_light and token.text in LIGHT_ATTRIBUTES:
             return Subject(token, LIGHT_ATTRIBUTES[token.text])
         if call.takes_attribute:
-            return _of_attribute(project, token, call.goals)
+            return _of_attribute(project, token, call.goals(outline))
         return Subject(token, describe_definition(call.definition))
     if tokens[token.index - 1].text != ".":
         function = outline.function_at(token)

@@ -16,13 +16,14 @@ from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
 from cityloom.engine.cuts import OUTLINE, Cut
+from cityloom.engine.deferrals import HandedOn, with_deferred
 from cityloom.engine.faults import Fault, LimitFault, require
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.interpreter import Interpreter
 from cityloom.engine.meter import Meter
 from cityloom.engine.picks import Broods
 from cityloom.engine.provenance import Provenance
-from cityloom.engine.queue import Batch
+from cityloom.engine.queue import Batch, concatenate
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import BUILTINS, Derivation, Operations
 from cityloom.engine.surroundings import Surroundings
@@ -32,7 +33,7 @@ from cityloom.engine.usage import Usage
 from cityloom.engine.values import Cases, Column, Value, every, groups
 from cityloom.grammar import flow
 from cityloom.grammar.closure import Part
-from cityloom.grammar.program import Constant, Function, Goal, Module, Program, Rule
+from cityloom.grammar.program import Constant, Function, Goal, Module, Program, Rule, may_defer
 from cityloom.spec.tables import MODELS_GRAMMAR, Interiors
 
 
@@ -121,6 +122,7 @@ class Engine:
                 self._fulfil(run, asked, batch)
             for doubt in run.picks.doubts():
                 run.remark(*doubt)
+            run.tree.attributes = with_deferred(meter, run.tree.attributes, run.provenance.deferrals)
         remarks = (
             replace(found, count=count) for raised in run.usage.remarks.values() for found, count in raised.items()
         )
@@ -138,28 +140,37 @@ class Engine:
         self.read_by[part] = module, run.usage
 
     def _fulfil(self, run: Derivation, goal: Goal, batch: Batch) -> None:
-        """Run, for each shape, a rule drawn by weight from the nearest source that has one whose `when` holds."""
-        for nearness, rules in reversed(list(enumerate(reversed(goal.rules)))):
-            weights = [self._weight_for(run, rule, f"{nearness}:{place}", batch) for place, rule in enumerate(rules)]
-            total = sum(weights, 0.0)
-            if len(rules) == 1 and every(total):
-                return _apply(run, rules[0], batch)
-            run.meter.step(len(batch.nodes), 4 + len(rules))
-            draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, "")))
-            left = None
-            for place, lanes in groups(np.where(total > 0, draw_by_weight(draw, weights), len(rules))):
-                if place < len(rules):
-                    _apply(run, rules[place], batch.take(run.meter, lanes))
-                else:
-                    left = batch.take(run.meter, lanes)
-            if left is None:
-                return None
-            batch = left
-        first = goal.rules[0][0]
+        """Offer each shape to the sources, nearest first, until a rule takes it and does not defer it."""
+        defers = list(map(may_defer, goal.rules))
+        for place, rules in enumerate(goal.rules):
+            # Each kind is counted apart, from the farthest, so a source that defers moves no other's random values.
+            left = self._offer(run, goal, rules, defers[place + 1 :].count(defers[place]), batch)
+            if not left:
+                return
+            batch = concatenate(run.meter, left)
+            if len(left) > 1:  # back in the order in which they came
+                batch = batch.take(run.meter, np.argsort(batch.nodes))
+        first = goal.rules[-1 if all(defers) else defers.index(False)][0]
         message, hint = f"no rule for {goal.name!r} applies to a shape", "add a rule with no 'when'"
         source = first.function.module.source
         run.remark(source, first.decorator, source.describe(first.decorator, message, hint, "warning"), batch.nodes)
-        return None
+
+    def _offer(self, run: Derivation, goal: Goal, rules: list[Rule], nearness: int, batch: Batch) -> list[Batch]:
+        """Run, for each shape, a rule drawn by weight from those whose `when` holds. Returns the shapes that go on."""
+        # Rules that share a node with the next source's have salts of their own, and so other draws and children's ids.
+        own = f"defer {nearness}:" if may_defer(rules) else ""
+        salt = keys.salted(keys.RULE_BODY, own) if own else keys.RULE_BODY
+        weights = [self._weight_for(run, rule, f"{own}{nearness}:{place}", batch) for place, rule in enumerate(rules)]
+        total = sum(weights, 0.0)
+        if len(rules) == 1 and every(total):
+            return _apply(run, goal, rules[0], salt, batch)
+        run.meter.step(len(batch.nodes), 4 + len(rules))
+        draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, own)))
+        left = []
+        for place, lanes in groups(np.where(total > 0, draw_by_weight(draw, weights), len(rules))):
+            some = batch.take(run.meter, lanes)
+            left += _apply(run, goal, rules[place], salt, some) if place < len(rules) else [some]
+        return left
 
     def _weight_for(self, run: Derivation, rule: Rule, place: str, batch: Batch) -> Column:
         """A rule's weight where its `when` holds, and zero elsewhere. Its place among the goal's rules salts draws."""
@@ -180,9 +191,12 @@ def _start_shapes(run: Derivation, starts: Starts) -> Shapes:
     return s
 
 
-def _apply(run: Derivation, rule: Rule, batch: Batch) -> None:
+def _apply(run: Derivation, goal: Goal, rule: Rule, salt: int, batch: Batch) -> list[Batch]:
+    """Returns the shapes that the rule defers."""
+    run.kept[HandedOn] = handed = HandedOn(goal, len(batch.nodes))
     run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
-    _invoke(run, rule, rule.function, keys.RULE_BODY, batch)
+    _invoke(run, rule, rule.function, salt, batch)
+    return handed.batches
 
 
 def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: Batch) -> Value:

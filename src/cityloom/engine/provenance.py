@@ -20,12 +20,20 @@ _LONGEST_NAME = 100
 
 
 class GoalCall(NamedTuple):
-    """A call in a user's grammar, which asked for `goal` by the spelling `name`."""
+    """A call in a user's grammar, which asked for `goal` by the spelling `name`, or deferred a node of it."""
 
     goal: Goal
     name: str
     source: GrammarFile
     call: ast.Call
+
+
+class Deferral(NamedTuple):
+    """A call of `defer`, with the nodes that it handed on, in ascending order, and what it set on them."""
+
+    call: GoalCall
+    nodes: Lanes
+    attributes: dict[str, Value]
 
 
 class Provenance:
@@ -36,17 +44,28 @@ class Provenance:
         self._calls = Numbering[GoalCall]()
         #: For each run of nodes that a call made, in order: its first, its end and the call's number. One is a filler.
         self._runs = [array("q", [-1]) for _ in range(3)]
+        self.deferrals: list[Deferral] = []
+        #: For each node, the number of the user's call that deferred it last, or -1. The last entry is a filler.
+        self._deferrers = np.full(1, -1, np.int32)
 
     def add_call(self, call: GoalCall, nodes: Lanes) -> None:
         """Note that a call made the latest nodes."""
         for column, entry in zip(self._runs, (int(nodes[0]), int(nodes[-1]) + 1, self._calls[call]), strict=True):
             column.append(entry)
 
+    def add_deferral(self, deferral: Deferral) -> None:
+        self.deferrals.append(deferral)
+        if not deferral.call.source.is_bundled:
+            if (needed := self._tree.nodes.length + 1) > len(self._deferrers):
+                self._deferrers = np.pad(self._deferrers, (0, needed), constant_values=-1)
+            self._deferrers[deferral.nodes] = self._calls[deferral.call]
+
     def nearest_calls(self, nodes: Lanes) -> Iterator[tuple[GoalCall | None, Lanes]]:
-        """Some nodes, grouped by the user's call that made each, or else the nearest of its ancestors."""
+        """Some nodes, grouped by the user's call that deferred or made each, or else the nearest of its ancestors."""
         numbers, rows, going = np.full(len(nodes), -1), nodes, np.arange(len(nodes))
         while len(going):
-            numbers[going] = self._makers(rows)
+            deferrers = self._deferrers.take(rows, mode="clip")
+            numbers[going] = np.where(deferrers >= 0, deferrers, self._makers(rows))
             parents = self._tree.nodes.columns.parent[rows].astype(np.intp)
             goes_on = (numbers[going] < 0) & (parents >= 0)
             rows, going = parents[goes_on], going[goes_on]
@@ -57,6 +76,9 @@ class Provenance:
         """The user's calls that set attributes on a node or above it, the nearest first, with the values there."""
         rows, runs = list(self._upward(node)), self._tree.attributes
         for row, number in zip(rows, self._makers(np.array(rows)).tolist(), strict=True):
+            for call, nodes, attributes in reversed(self.deferrals):
+                if not call.source.is_bundled and len(lanes := np.flatnonzero(nodes == row)):
+                    yield call, {name: take(value, lanes) for name, value in attributes.items()}
             place = bisect_right(runs, row, key=lambda run: run.first) - 1
             if number >= 0 and place >= 0 and (lane := row - runs[place].first) < runs[place].size:
                 values = {name: take(value, np.array([lane])) for name, value in runs[place].values.items()}

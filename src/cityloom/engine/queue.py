@@ -57,19 +57,19 @@ class GoalQueue:
             size = 0
             for batch in self._waiting.pop(goal):
                 if gathered and size + len(batch.nodes) > BATCH:
-                    yield goal, _concatenate(self._meter, gathered)
+                    yield goal, concatenate(self._meter, gathered)
                     gathered, size = [], 0
                 gathered.append(batch)
                 self._held -= _held_by(batch)
                 size += len(batch.nodes)
-            yield goal, _concatenate(self._meter, gathered)
+            yield goal, concatenate(self._meter, gathered)
 
 
 def _held_by(batch: Batch) -> int:
     return len(batch.nodes) * columns(tuple(batch.attributes.values()))
 
 
-def _concatenate(meter: Meter, batches: list[Batch]) -> Batch:
+def concatenate(meter: Meter, batches: list[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
     nodes = np.concatenate([batch.nodes for batch in batches])

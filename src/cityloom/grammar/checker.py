@@ -60,7 +60,7 @@ class _FileChecker:
             if rule.weight:
                 top.expect(rule.weight, kinds.NUMERIC, "a rule's weight must be a number")
             uses = [self._use_as_rule(function) for function in (rule.function, rule.when) if function]
-            rule.requests = _requests(uses)
+            rule.requests = [found._replace(name=rule.goal) if found.defers else found for found in _requests(uses)]
         used = {function for function, _ in self._uses}
         for function in module.functions:
             self.place = function.node

@@ -270,6 +270,8 @@ class ExpressionChecker(ABC):
         match callee.name:
             case "goal":
                 self.request(node, bound["name"])
+            case "defer":
+                self.request(node, constant_type(""))  # only the rule knows its goal
             case "rooms" | "doorway":
                 for name in bound.values():
                     self.request(node, name)

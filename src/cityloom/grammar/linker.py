@@ -7,7 +7,7 @@ from cityloom.base.errors import InputError
 from cityloom.base.names import folded
 from cityloom.grammar import slips
 from cityloom.grammar.files import compile_grammar, library_goals, library_modules
-from cityloom.grammar.program import Goal, GoalKey, GoalRequest, Module, Program, Rule
+from cityloom.grammar.program import Goal, GoalKey, GoalRequest, Module, Program, Rule, may_defer
 from cityloom.grammar.reach import NOTHING, Reach
 from cityloom.spec.tables import Grammar
 
@@ -44,6 +44,7 @@ def compile_program(
     diagnostics = [found for module in program.modules for found in module.source.diagnostics]
     if not any(module.source.hides_rules for module in own):
         diagnostics += _unfulfilled(program, reach.elsewhere)
+        diagnostics += _deferred_to_nobody(program, reach.elsewhere)
     if not any(module.source.has_errors for module in own):
         diagnostics += _undeclared_params(program, params)
         diagnostics += slips.misspelt_goals(own, named, library_goals() if library else ())
@@ -64,14 +65,17 @@ def suggest_goal(program: Program, name: str, asked_in: Module | None) -> str:
 def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:
     goals: dict[GoalKey, Goal] = {}
     for modules in sources:
-        found: dict[GoalKey, list[Rule]] = {}
+        found: dict[GoalKey, dict[Module, list[Rule]]] = {}
         for module in modules:
             for rule in module.rules:
-                found.setdefault(GoalKey.of(rule.goal, module), []).append(rule)
-        for key, rules in found.items():
+                found.setdefault(GoalKey.of(rule.goal, module), {}).setdefault(module, []).append(rule)
+        for key, by_file in found.items():
             goal = goals.setdefault(key, Goal(""))
-            goal.rules.append(rules)
-            goal.name = rules[0].goal  # the farthest source's spelling, so that overriding a goal does not rename it
+            # Those that may defer go first, one by one, so that the others draw among themselves as without them.
+            goal.rules += filter(may_defer, by_file.values())
+            if others := [rule for rules in by_file.values() if not may_defer(rules) for rule in rules]:
+                goal.rules.append(others)
+            goal.name = goal.rules[-1][0].goal  # the farthest spelling, so that overriding a goal does not rename it
     return goals
 
 
@@ -83,10 +87,19 @@ def _unfulfilled(program: Program, elsewhere: Collection[str]) -> Iterator[Diagn
     missing = [
         found
         for found in _requests(program.modules)
-        if GoalKey.of(found.name, found.module) not in program.goals and folded(found.name) not in elsewhere
+        if GoalKey.of(found.name, found.module) not in program.goals
+        and not (found.defers or folded(found.name) in elsewhere)
     ]
     for name, module, call in missing[:100]:
         yield module.source.describe(call, f"no rule fulfils {name!r}", suggest_goal(program, name, module))
+
+
+def _deferred_to_nobody(program: Program, elsewhere: Collection[str]) -> Iterator[Diagnostic]:
+    last = (rule for key, goal in program.goals.items() if key.name not in elsewhere for rule in goal.rules[-1])
+    for name, module, call in [request for rule in last for request in rule.deferrals][:100]:
+        others = (goal.name for key, goal in program.goals.items() if not key.file and key.name != folded(name))
+        hint = "a private goal has rules only in its own file" if name.startswith("_") else did_you_mean(name, others)
+        yield module.source.describe(call, f"no other grammar has a rule for {name!r} to defer to", hint)
 
 
 def _undeclared_params(program: Program, params: Mapping[str, object]) -> Iterator[Diagnostic]:

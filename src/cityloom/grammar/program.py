@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -51,11 +51,15 @@ class Constant:
 
 
 class GoalRequest(NamedTuple):
-    """A place where a rule can ask for a goal."""
+    """A place where a rule can ask for a goal. Deferring asks for the rule's own."""
 
     name: str
     module: "Module"
     call: ast.Call
+
+    @property
+    def defers(self) -> bool:
+        return isinstance(self.call.func, ast.Attribute) and self.call.func.attr == "defer"
 
 
 @dataclass(eq=False)
@@ -72,6 +76,14 @@ class Rule:
     @property
     def label(self) -> str:
         return f"{self.function.module.source.name}:{self.function.name}"
+
+    @cached_property
+    def deferrals(self) -> list[GoalRequest]:
+        return [request for request in self.requests if request.defers]
+
+
+def may_defer(rules: Iterable[Rule]) -> bool:
+    return any(rule.deferrals for rule in rules)
 
 
 @dataclass(eq=False)
@@ -107,12 +119,18 @@ class Goal:
     """A goal, with the rules that can fulfil it."""
 
     name: str
-    #: One list for each source that has any, the nearest first.
+    #: One list for each source that has any, the nearest first. A file that may defer is a source by itself.
     rules: list[list[Rule]] = field(default_factory=list)
     #: A goal's shapes wait until no goal of a lower rank has any, so that its rules see their largest batch.
     rank: int = 0
     #: The attributes that some rule here or below can read; no others need to travel with its shapes.
     attributes: frozenset[str] = frozenset()
+
+    @property
+    def nearest_rules(self) -> list[Rule]:
+        """Those of the nearest source, and of the sources that it may defer to."""
+        last = next((place for place, rules in enumerate(self.rules) if not may_defer(rules)), len(self.rules))
+        return [rule for rules in self.rules[: last + 1] for rule in rules]
 
 
 @dataclass(frozen=True)

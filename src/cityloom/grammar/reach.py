@@ -1,9 +1,9 @@
 """Which of a repository's rules a job can reach.
 
 Goals are followed from the job's first one, rule by rule. For each goal the sources are asked nearest first, and no
-further than one that has a rule for every shape. Whatever this walk does not meet is neither fetched nor compiled, and
-the rules that it does not meet are left out of the grammars that it does, so they cannot touch the job. Where the job
-has no interiors, the walk stays out of rooms.
+further than one that has a rule for every shape and defers none. Whatever this walk does not meet is neither fetched
+nor compiled, and the rules that it does not meet are left out of the grammars that it does, so they cannot touch the
+job. Where the job has no interiors, the walk stays out of rooms.
 """
 
 import ast
@@ -174,7 +174,7 @@ class _Walk:
             if leave_nothing(rules):
                 return rules
         rules += library_rules(goal, self._params) if self._library else []
-        return rules or self._search(goal, "shared")
+        return rules if _of_files_that_keep(rules) else rules + self._search(goal, "shared")
 
     def _search(self, goal: str, rank: Rank) -> list[Rule]:
         found = self._catalogue.fulfilling(goal, rank) if rank in self._catalogue.ranks else []
@@ -215,8 +215,15 @@ def _all_declared(params: Mapping[str, object], modules: list[Module], library: 
 
 
 def leave_nothing(rules: list[Rule]) -> bool:
-    """Whether one of these is sure to take every shape, so that no farther source gets a turn."""
-    return any(rule.when is None and _is_surely_positive(rule.weight, rule.function.module) for rule in rules)
+    """Whether one of these is sure to take every shape and keep it, so that no farther source gets a turn."""
+    keeping = _of_files_that_keep(rules)
+    return any(rule.when is None and _is_surely_positive(rule.weight, rule.function.module) for rule in keeping)
+
+
+def _of_files_that_keep(rules: list[Rule]) -> list[Rule]:
+    """Some rules for one goal, without those of the files that may defer it."""
+    deferring = {rule.function.module for rule in rules if rule.deferrals}
+    return [rule for rule in rules if rule.function.module not in deferring]
 
 
 def _is_surely_positive(weight: ast.expr | None, module: Module) -> bool:

@@ -18,13 +18,15 @@ _NEAR_ENOUGH = 0.85
 
 def misspelt_attributes(program: Program, requests: list[GoalRequest]) -> Iterator[Diagnostic]:
     """An attribute that nothing reads is allowed, but one that is nearly a parameter's name is probably a slip."""
-    for name, module, call in requests[:_MOST_CHECKED]:
+    for request in requests[:_MOST_CHECKED]:
+        name, module, call = request
         goal = program.goals.get(GoalKey.of(name, module))
         given = {keyword.arg for keyword in call.keywords}
         for keyword in call.keywords:
             if goal and keyword.arg and keyword.arg not in goal.attributes:
-                parameters = {found for rule in goal.rules[0] for found in rule.function.attributes} - given
-                if hint := did_you_mean(keyword.arg, parameters):
+                parameters = {found for rule in goal.nearest_rules for found in rule.function.attributes}
+                # Deferring is how a grammar tells something to the rules further down.
+                if hint := did_you_mean(keyword.arg, (goal.attributes if request.defers else parameters) - given):
                     yield module.source.describe(keyword, f"no rule reads {keyword.arg!r}", hint, "suggestion")
 
 
@@ -40,8 +42,8 @@ def doubtful_values(program: Program, requests: list[GoalRequest]) -> Iterator[D
 
 
 def written_out(call: ast.Call) -> Iterator[tuple[str, ast.keyword, object]]:
-    """The attributes that a call of `goal` gives as literals, with their values."""
-    if isinstance(call.func, ast.Attribute) and call.func.attr == "goal":
+    """The attributes that a call of `goal` or `defer` gives as literals, with their values."""
+    if isinstance(call.func, ast.Attribute) and call.func.attr in ("goal", "defer"):
         for keyword in call.keywords:
             if keyword.arg and isinstance(keyword.value, ast.Constant):
                 yield keyword.arg, keyword, keyword.value.value

@@ -22,7 +22,7 @@ def _describe(goal: Goal) -> dict[str, Any]:
     rules = [rule for source in goal.rules for rule in source]
     nodes = [rule.function.node for rule in rules]
     docstrings = (ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef))
-    readers = [function for rule in goal.rules[0] for function in (rule.function, rule.when) if function]
+    readers = [function for rule in goal.nearest_rules for function in (rule.function, rule.when) if function]
     return {
         "name": goal.name,
         "summary": next(filter(None, docstrings), "").partition("\n")[0],

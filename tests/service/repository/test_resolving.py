@@ -215,3 +215,24 @@ def test_a_stored_plan_builds_the_same_after_its_grammar_is_deleted(ada, bob):
     bob.client.leave_team("props")
     record = ada.build(load_plan(plan.to_bytes(), ada.store, ada.id))
     assert (record, record.triangles) == (ada.build(plan), 1)
+
+
+def deferring(goal, mark):
+    return fulfil(goal, mark) + "    s.defer()\n"
+
+
+def test_a_deferred_node_goes_through_every_source_until_one_keeps_it(ada, bob, eve):
+    eve.save("wells", fulfil("Well", "Shared"), "shared")
+    saved = ada.save("wells", deferring("Well", "Mine"))
+    assert [found.message for found in saved.diagnostics] == ["no rule that its users can see fulfils 'Well'"]
+    spec = thing("Well", deferring("Well", "Own"), restrict=ALL)
+    assert names_in(ada.plan(spec)) == {"Well", "Own", "Mine", "Shared"}
+    with pytest.raises(InputError, match=r"ada/wells:8:5: .*no other grammar has a rule for 'Well' to defer to"):
+        ada.plan(spec | {"restrict": ["mine"]})
+    bob.save("wells", fulfil("Well", "Team"), "team:props")
+    assert names_in(ada.plan(spec)) == {"Well", "Own", "Mine", "Team"}
+
+
+def test_a_rule_that_never_runs_may_defer_to_a_grammar_that_is_not_fetched(ada):
+    ada.save("wells", fulfil("Well", "Mine"))
+    assert pins_of(ada.plan(thing("Yard", fulfil("Yard", "Own") + deferring("Well", "Unused")))) == []

@@ -9,10 +9,11 @@ from cityloom.base import limits
 from cityloom.base.roles import ROLE, role_of
 from cityloom.engine import prices
 from cityloom.engine.builtins.declarations import parse_color
+from cityloom.engine.deferrals import HandedOn
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.keys import Keys
 from cityloom.engine.operators import kind_of, numbers
-from cityloom.engine.provenance import GoalCall
+from cityloom.engine.provenance import Deferral, GoalCall
 from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation, Site, builtin
@@ -33,17 +34,37 @@ def goal(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None
         raise Fault(f"no rule fulfils {name!r}")
     if made := emit_nodes(site, s, asked.name, attributes):
         batch, rows = made
-        assert site.batch is not None
         if not site.module.source.is_bundled:
             assert isinstance(site.call, ast.Call)
             site.run.provenance.add_call(GoalCall(asked, name, site.module.source, site.call), batch.nodes)
             _doubt_attributes(site, s, asked, attributes)
-        passed = {key: value for key, value in batch.attributes.items() if key in asked.attributes}
-        for key, value in site.batch.attributes.items():
-            if key in asked.attributes and key not in passed:
-                passed[key] = value if type(value) in _PLAIN else copied(site.meter, value, rows)
-        site.meter.step(len(rows), len(passed))
-        site.run.queue.put(asked, Batch(batch.nodes, batch.shapes, passed))
+        site.run.queue.put(asked, _with_inherited(site, asked, batch, rows))
+
+
+@builtin
+def defer(site: Site, s: Shapes, attributes: dict[str, Value]) -> None:
+    nodes, handed = site.nodes, site.run.kept.get(HandedOn)
+    assert isinstance(handed, HandedOn)
+    assert isinstance(site.call, ast.Call)
+    asked, values = handed.goal, tuple(attributes.values())
+    site.meter.step(site.frame.size, 8 + width(values))
+    for key, value in attributes.items():
+        _check_attribute(key, value)
+    if asked.name.casefold() == LIGHT:
+        checked = _light(site, s, _LIGHT_DEFAULTS | attributes)
+        values = tuple(checked[key] for key in attributes)
+    if not len(lanes := np.flatnonzero(site.each(s.real))):
+        return
+    if not site.module.source.is_bundled:
+        _doubt_attributes(site, s, asked, attributes)
+    rows, nodes, values, s = take((site.frame.rows, nodes, values, s._replace(real=True)), lanes)
+    handed.claim(rows, lanes)
+    site.meter.add(values=len(nodes) * (1 + columns(values)))
+    batch = Batch(nodes, s, dict(zip(attributes, values, strict=True)))
+    _rewrite_nodes(site.run, asked.name, batch)
+    call = GoalCall(asked, asked.name, site.module.source, site.call)
+    site.run.provenance.add_deferral(Deferral(call, nodes, batch.attributes))
+    handed.batches.append(_with_inherited(site, asked, batch, rows))
 
 
 @builtin
@@ -98,6 +119,27 @@ def add_nodes(
     if attributes:
         run.tree.attributes.append(AttributeRun(first, count, attributes))
     return Batch(np.arange(first, first + count), s, attributes)
+
+
+def _with_inherited(site: Site, asked: Goal, batch: Batch, rows: Lanes) -> Batch:
+    """A batch with the attributes that a goal's rules may read: its own, over those at `rows` of the running batch."""
+    assert site.batch is not None
+    passed = {key: value for key, value in batch.attributes.items() if key in asked.attributes}
+    for key, value in site.batch.attributes.items():
+        if key in asked.attributes and key not in passed:
+            passed[key] = value if type(value) in _PLAIN else copied(site.meter, value, rows)
+    site.meter.step(len(rows), len(passed))
+    return Batch(batch.nodes, batch.shapes, passed)
+
+
+def _rewrite_nodes(run: Derivation, name: str, batch: Batch) -> None:
+    """Give deferred nodes the shapes that their next rule gets, and any new role."""
+    nodes, s = run.tree.nodes.columns, batch.shapes
+    nodes.basis[batch.nodes] = s.basis
+    for axis in range(3):
+        nodes.corner[axis, batch.nodes], nodes.size[axis, batch.nodes] = s.corner[axis], s.size[axis]
+    if ROLE in batch.attributes:
+        nodes.role[batch.nodes] = _roles(name, batch.attributes[ROLE])
 
 
 def _roles(name: str, declared: Value) -> Column:

@@ -11,7 +11,7 @@ from cityloom.base.names import folded
 from cityloom.editing.checker import check_grammar
 from cityloom.grammar.files import compile_grammar
 from cityloom.grammar.linker import suggest_goal
-from cityloom.grammar.program import GoalKey, Module
+from cityloom.grammar.program import GoalKey, Module, Program, may_defer
 from cityloom.service.accounts.teams import teams_of
 from cityloom.service.db.database import Database
 from cityloom.service.repository.documents import Document
@@ -81,13 +81,19 @@ def examine(name: str, document: Document, store: Store, account: str) -> CheckO
             "warning",
         )
         for goal, found in asked.items()
-        if GoalKey.of(found.name, None) not in program.goals
+        if not _is_fulfilled(program, goal)
     }
     return CheckOutcome(goals, diagnostics, wanted, _unweighted(alone))
 
 
+def _is_fulfilled(program: Program, name: str) -> bool:
+    goal = program.goals.get(GoalKey.of(name, None))
+    return goal is not None and not may_defer(goal.rules[-1])
+
+
 def _unweighted(module: Module) -> dict[str, Diagnostic]:
-    weighted = {folded(rule.goal) for rule in module.rules if rule.weight is not None}
+    """A grammar that may defer a goal takes no part in a draw for it."""
+    weighted = {folded(rule.goal) for rule in module.rules if rule.weight is not None or rule.deferrals}
     return {
         folded(rule.goal): module.source.describe(
             rule.decorator,

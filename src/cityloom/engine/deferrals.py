@@ -1,0 +1,76 @@
+"""The nodes that rules hand on with `defer`, and the attributes that this sets on nodes which already exist."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from cityloom.engine import prices
+from cityloom.engine.faults import Fault
+from cityloom.engine.meter import Meter
+from cityloom.engine.provenance import Deferral
+from cityloom.engine.queue import Batch
+from cityloom.engine.tree import AttributeRun
+from cityloom.engine.values import Lanes, Value, take, width
+from cityloom.grammar.program import Goal
+
+#: For each attribute, in each run that deferring cuts out.
+_ATTRIBUTE_CUT = prices.Price(0, 12_000)
+#: A run takes as much memory as so many stored values, for each of its attributes.
+_RUN_AS_VALUES = 32
+
+
+class HandedOn:
+    """What one rule has deferred, while it runs on one batch."""
+
+    def __init__(self, goal: Goal, size: int) -> None:
+        self.goal = goal
+        self.batches: list[Batch] = []
+        self._is_deferred = np.zeros(size, bool)
+
+    def claim(self, rows: Lanes, lanes: Lanes) -> None:
+        """Refuse a node that goes twice. `rows` are places in the rule's batch, and `lanes` those in the frame."""
+        is_again = self._is_deferred[rows]
+        is_again[1:] |= rows[1:] == rows[:-1]  # the turns of a loop lie side by side
+        if is_again.any():
+            hint = "defer once, outside any loop, and give each part a node of its own with goal()"
+            raise Fault("this node has already been deferred", hint, int(lanes[is_again.argmax()]))
+        self._is_deferred[rows] = True
+
+
+def with_deferred(meter: Meter, runs: list[AttributeRun], deferrals: Iterable[Deferral]) -> list[AttributeRun]:
+    """A tree's attributes, with those of `defer` laid over them in order. No two runs overlap."""
+    layers = [*runs, *(run for deferral in deferrals for run in _runs_of(meter, deferral))]
+    if len(layers) == len(runs):
+        return runs
+    ends = sorted({end for run in layers for end in (run.first, run.first + run.size)})
+    pieces: dict[tuple[int, int], dict[str, Value]] = {}
+    for run in layers:
+        within = ends[bisect_left(ends, run.first) : bisect_left(ends, run.first + run.size) + 1]
+        if len(within) > 2:
+            _pay_to_cut(meter, run.values, len(within) - 1)
+        for low, high in pairwise(within):
+            values = run.values if len(within) == 2 else _cut(run.values, slice(low - run.first, high - run.first))
+            pieces.setdefault((low, high), {}).update(values)
+    return [AttributeRun(low, high - low, values) for (low, high), values in sorted(pieces.items())]
+
+
+def _runs_of(meter: Meter, deferral: Deferral) -> Iterator[AttributeRun]:
+    """One for each stretch of neighbouring nodes."""
+    _, nodes, attributes = deferral
+    if attributes:
+        breaks = (np.flatnonzero(np.diff(nodes) != 1) + 1).tolist()
+        _pay_to_cut(meter, attributes, len(breaks) + 1)
+        for low, high in pairwise([0, *breaks, len(nodes)]):
+            yield AttributeRun(int(nodes[low]), high - low, _cut(attributes, slice(low, high)))
+
+
+def _cut(values: dict[str, Value], lanes: slice) -> dict[str, Value]:
+    return {name: take(value, lanes) for name, value in values.items()}
+
+
+def _pay_to_cut(meter: Meter, values: dict[str, Value], pieces: int) -> None:
+    count = pieces * width(tuple(values.values()))
+    meter.charge(_ATTRIBUTE_CUT, count)
+    meter.add(values=_RUN_AS_VALUES * count)
