@@ -51,6 +51,20 @@ class FileRecord(_Record):
     bounds: Bounds | None = None
 
 
+class PartialSum(_Record):
+    """What one shard reported under a name. Its `parts` add up to that with no rounding."""
+
+    parts: list[float]
+    count: int
+
+
+class ReportedSum(_Record):
+    """What a city's rules reported under a name, and for how many shapes."""
+
+    sum: float
+    count: int
+
+
 class ShardRecord(_Record):
     """What building one shard made, and what it cost."""
 
@@ -69,6 +83,8 @@ class ShardRecord(_Record):
     #: What it cost this run: nothing, if it was `reused` from an earlier one.
     energy: int
     reused: bool = False
+    #: None if it reported nothing.
+    reports: dict[str, PartialSum] | None = None
     diagnostics: list[Diagnostic] = []
 
     @property
@@ -147,6 +163,7 @@ class Manifest(_Record):
     grammars: list[Pin] | None = None
     footprints: FootprintSummary | None = None
     totals: Totals
+    reports: dict[str, ReportedSum] = {}
     #: How many shards this run built for each reason.
     rebuilt: dict[str, int] = {}
     #: None where there are none. Their files are among `files`.

@@ -188,6 +188,9 @@ class Shape(Protocol):
     def warn(self, message: str) -> None:
         """Log a warning in the result, with a count of the shapes that raised it."""
 
+    def report(self, name: str, value: float = 1) -> None:
+        """Add a number to a sum over the whole city, which the manifest gives with a count of the shapes."""
+
     # Sizing and placing
 
     def resize(

@@ -16,6 +16,7 @@ CRATES = grammar("""
         s.fill(WOOD)
         s.top().mark("Light")
         s.note("packed")
+        s.report("weight", s.uniform(0, 1) ** 9)
         if variant > 2:
             s.warn("heavy")
 """)
@@ -36,6 +37,7 @@ def test_textured_objects_arrive_as_generate_writes_them_with_their_messages(ser
     assert run.returncode == 0, run.stderr
     cityloom.generate(spec, tmp_path / "embedded", workers=1)
     assert snapshot(tmp_path / "served") == snapshot(tmp_path / "embedded")
+    assert cityloom.open_result(tmp_path / "served").manifest.reports["weight"].count == 5
     assert len(list(tmp_path.glob("served/shards/shared/texture-*.png"))) == 3  # with the overview's ground
     messages = [
         (found["severity"], found["message"], found["count"]) for found in json.loads(run.stdout)["diagnostics"]

@@ -14,7 +14,7 @@ import typer
 
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
-from cityloom.cli.report import AsJson, print_diagnostics, print_rebuilt, printable, progress_bar
+from cityloom.cli.report import AsJson, print_diagnostics, print_rebuilt, print_reports, printable, progress_bar
 
 if TYPE_CHECKING:
     from cityloom.assets.files import Files
@@ -98,6 +98,7 @@ def generate(
         if as_json:
             diagnostics = [asdict(found) for found in manifest.diagnostics]
             summary = {"result": place, "totals": manifest.totals.model_dump(), "rebuilt": manifest.rebuilt}
+            summary["reports"] = {name: found.model_dump() for name, found in manifest.reports.items()}
             if manifest.footprints:
                 summary["footprints"] = manifest.footprints.model_dump()
             print(json.dumps(summary | {"diagnostics": diagnostics}))
@@ -107,6 +108,7 @@ def generate(
             if found := manifest.footprints:
                 listed = f", which {found.skipped_file} lists" if found.skipped else ""
                 print(f"footprints: {found.built:,} built and {found.skipped:,} skipped{listed}")
+            print_reports(manifest.reports)
             print_rebuilt(manifest.rebuilt)
         sys.stdout.flush()
 

@@ -15,6 +15,8 @@ from cityloom.base.diagnostics import Diagnostic
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from cityloom.storage.manifest import ReportedSum
+
 _Model = TypeVar("_Model", bound="BaseModel")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
@@ -104,6 +106,12 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
                 drawn, last_label = time.monotonic(), label
 
         yield show
+
+
+def print_reports(reports: Mapping[str, "ReportedSum"]) -> None:
+    """As in "floor area: 12,480.5 from 36 shapes"."""
+    for name, found in reports.items():
+        print(f"{printable(name)}: {found.sum:,.12g} from {counted(found.count, 'shape')}")
 
 
 def print_rebuilt(reasons: Mapping[str, int]) -> None:

@@ -8,6 +8,7 @@ from cityloom.assets.material import Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic, first_few
+from cityloom.engine.sums import ExactSum
 from cityloom.grammar.program import Goal
 
 
@@ -25,6 +26,8 @@ class Usage:
     agent: bool = False
     #: For each call that raised warnings or notes, how many shapes raised each.
     remarks: dict[ast.expr, Counter[Diagnostic]] = field(default_factory=dict)
+    #: What its rules have reported, by name.
+    reports: dict[str, ExactSum] = field(default_factory=dict)
 
     def add_remark(self, call: ast.expr, found: Diagnostic, count: int) -> None:
         """Count a message, and join its examples to those that it has had. A call keeps only so many messages."""

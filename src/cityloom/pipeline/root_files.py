@@ -12,6 +12,7 @@ from cityloom.base.versions import ENGINE_VERSION
 from cityloom.encode.preview import draw_preview, far_to_near
 from cityloom.encode.tileset import encode_tileset
 from cityloom.pipeline.plans import Plan
+from cityloom.pipeline.reports import city_reports
 from cityloom.pipeline.shared_files import record_of, shared_record, write_once
 from cityloom.spec.published import published_spec
 from cityloom.storage.manifest import (
@@ -46,6 +47,7 @@ def finish(
     """
     everything = list(records)
     built, above = everything[: plan.shards], everything[plan.shards :]
+    reports = city_reports(built)
     drawn = plan.source.in_preview([record for record in built if record.bounds])
     in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
     thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
@@ -83,6 +85,7 @@ def finish(
         made_from=made_from,
         grammars=plan.pins or None,
         totals=Totals.of(built, files, overviews),
+        reports=reports,
         rebuilt=dict(sorted(rebuilt.items(), key=lambda entry: (-entry[1], entry[0]))),
         overviews=overviews if above else None,
         shards=built,

@@ -25,6 +25,7 @@ from cityloom.mesh.proxies.tags import tag
 from cityloom.mesh.scene import Scene, assemble
 from cityloom.pipeline.loader import loading_price
 from cityloom.pipeline.plans import Plan
+from cityloom.pipeline.reports import shard_reports
 from cityloom.pipeline.shared_files import write_once, write_receipt
 from cityloom.storage import receipts
 from cityloom.storage.manifest import MASSING, Bounds, FileRecord, ShardRecord, write_shard_file
@@ -88,6 +89,7 @@ def make_shard(
         vertices=vertices,
         triangles=triangles,
         energy=0,
+        reports=shard_reports(usage.reports),
     )
     needs = plan.dependencies
     consulted = needs.consulted(usage, tree.names, INTERIOR in contents.scenes)

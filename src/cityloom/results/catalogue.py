@@ -23,7 +23,18 @@ from cityloom.storage.manifest import MANIFEST
 from cityloom.storage.scanner import scan_manifest
 from cityloom.storage.streams import PIECE_BYTES
 
-_PUBLIC_KEYS = ("format", "engine", "spec", "footprints", "totals", "overviews", "shards", "files", "diagnostics")
+_PUBLIC_KEYS = (
+    "format",
+    "engine",
+    "spec",
+    "footprints",
+    "totals",
+    "reports",
+    "overviews",
+    "shards",
+    "files",
+    "diagnostics",
+)
 _PRIVATE_SPEC_KEYS = ("grammars", "restrict", "files")
 _EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
 

@@ -1,4 +1,4 @@
-"""The operations that add nodes to the parse tree, and messages to the result."""
+"""The operations that add nodes to the parse tree, and messages and sums to the result."""
 
 import ast
 
@@ -17,6 +17,7 @@ from cityloom.engine.provenance import Deferral, GoalCall
 from cityloom.engine.queue import Batch
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation, Site, builtin
+from cityloom.engine.sums import ExactSum
 from cityloom.engine.tree import LIGHT, AttributeRun
 from cityloom.engine.values import Cases, Column, Lanes, Value, Vectors, by_case, columns, copied, take, width
 from cityloom.grammar.attributes import Expectation
@@ -25,6 +26,7 @@ from cityloom.grammar.slips import written_out
 
 _PLAIN = frozenset({float, bool, str, Material})
 _LIGHT_DEFAULTS: dict[str, Value] = {"color": "#ffffff", "intensity": 100.0, "range": 10.0}
+_TERM_ADDED, _EXPONENT_ADDED = prices.Price(40_000, 20), prices.Price(0, 800)
 
 
 @builtin
@@ -82,6 +84,22 @@ def note(site: Site, s: Shapes, message: str) -> None:
 @builtin
 def warn(site: Site, s: Shapes, message: str) -> None:
     site.remark("warning", message, s.real)
+
+
+@builtin
+def report(site: Site, s: Shapes, name: str, value: Column) -> None:
+    site.refuse_when()
+    is_plain = bool(name.strip()) and len(name) <= limits.NAME_LENGTH
+    require(is_plain, f"a report needs a name of 1 to {limits.NAME_LENGTH} characters")
+    is_small = (np.abs(value) <= limits.REPORTED_VALUE) | (s.real ^ True)
+    require(is_small, f"a reported value may be at most {limits.REPORTED_VALUE:g} in size, not {{:g}}", value)
+    reports, terms = site.run.usage.reports, site.each(value)[site.each(s.real)].astype(np.float64)
+    if len(terms):
+        hint = "keep what differs from shape to shape in attributes"
+        has_room = name in reports or len(reports) < limits.REPORTS
+        require(has_room, f"a city may report at most {limits.REPORTS} names", hint=hint)
+        site.meter.charge(_TERM_ADDED, len(terms))
+        site.meter.charge(_EXPONENT_ADDED, reports.setdefault(name, ExactSum()).add(terms))
 
 
 def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
