@@ -13,6 +13,7 @@ from cityloom.assets.material import Material
 __all__ = [
     "Axis",
     "Face",
+    "Font",
     "Material",
     "Model",
     "Shape",
@@ -27,6 +28,7 @@ __all__ = [
     "exp",
     "flex",
     "floor",
+    "font",
     "hypot",
     "lane",
     "lerp",
@@ -86,6 +88,10 @@ class Model(Protocol):
     @property
     def surface(self) -> float:
         """The height above its pivot at which things would stand on the middle of it, such as a tile's pavement."""
+
+
+class Font(Protocol):
+    """A typeface for `text`. `font` reads one."""
 
 
 class Shape(Protocol):
@@ -170,7 +176,7 @@ class Shape(Protocol):
         wedge rises from the front to the back. A quad on a solid is its front.
         """
 
-    def text(self, text: str, material: Material) -> None:
+    def text(self, text: str, material: Material, font: Font | None = None) -> None:
         """Letter a flat shape, or a solid's front: centred, and as large as fits."""
 
     def place(self, model: Model, fit: Literal["stretch", "inside", "own", "tile"] = "inside") -> None:
@@ -433,6 +439,11 @@ def model(
     default y, with a warning if it seems to be z. The pivot is the file's origin or the middle of the model's base: by
     default the origin, unless that is far from the model.
     """
+    raise RuntimeError(_INTERPRETED)
+
+
+def font(path: str) -> Font:
+    """A TrueType, OpenType or WOFF file in the grammar's folder."""
     raise RuntimeError(_INTERPRETED)
 
 

@@ -1,4 +1,4 @@
-"""The models and images of one job, each read once."""
+"""The models, images and fonts of one job, each read once."""
 
 from collections.abc import Callable, Hashable
 from functools import cache
@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from cityloom.assets.conventions import Conventions
 from cityloom.assets.files import AssetError, Files, Read
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.assets.standins import stand_in
@@ -23,6 +24,7 @@ class AssetCache:
         self.reads: list[Read] = []
         self._models: dict[Hashable, LoadedModel] = {}
         self._images: dict[Hashable, Texture] = {}
+        self._fonts: dict[Hashable, LoadedFont] = {}
         #: A model that was read, as a simpler version of another.
         self.stand_in = cache(stand_in)
 
@@ -36,6 +38,11 @@ class AssetCache:
 
         return self._fetch(self._images, (grammar, name), lambda: read_image(name, self._beside(grammar)))
 
+    def font(self, grammar: str, name: str) -> LoadedFont:
+        from cityloom.assets.font_file import read_font
+
+        return self._fetch(self._fonts, (grammar, name), lambda: read_font(name, self._beside(grammar)))
+
     def _beside(self, grammar: str) -> Files:
         files = self._files.beside(grammar)
         files.reads = self.reads
@@ -43,7 +50,7 @@ class AssetCache:
 
     def _fetch(self, known: dict[Hashable, _Asset], key: Hashable, read: Callable[[], _Asset]) -> _Asset:
         if key not in known:
-            if len(self._models) + len(self._images) >= limits.ASSETS:
-                raise AssetError(f"a job may read at most {limits.ASSETS} models and images")
+            if len(self._models) + len(self._images) + len(self._fonts) >= limits.ASSETS:
+                raise AssetError(f"a job may read at most {limits.ASSETS} models, images and fonts")
             known[key] = read()
         return known[key]

@@ -1,4 +1,4 @@
-"""The files that a job may read: its models, images and footprints."""
+"""The files that a job may read: its models, images, fonts and footprints."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from cityloom.base import limits
 
 
 class AssetError(Exception):
-    """A model or an image cannot be used. The arguments are the reason, which names the file, and maybe a hint."""
+    """A model, an image or a font cannot be used. The arguments are the reason, which names it, and maybe a hint."""
 
 
 class Read(NamedTuple):

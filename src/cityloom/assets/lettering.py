@@ -1,151 +1,100 @@
-"""Text for signs, set as flat quads."""
+"""Text for signs, set as flat triangles."""
 
+import re
 import unicodedata
-from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cityloom.assets import font
-from cityloom.assets.strokes import draw
+from cityloom.assets.files import AssetError
+from cityloom.assets.font import NOTO_SANS, RUBIK
+from cityloom.assets.runs import Run, runs_of
+from cityloom.assets.typeface import Typeface, installed
+from cityloom.geometry.primitives import Floats, Triangles
 
-Quads = NDArray[np.float64]
-
-# In the font's units.
-_LETTER_GAP = 2.6
-_WORD_GAP = 4.6
-_LINE_GAP = 5.0
-_MOST_KERNING = 2.8
-#: The heights at which a glyph's sides are measured for kerning.
-_LEVELS = np.arange(-4.25, 23, 0.5)
-_NEARBY = (np.arange(len(_LEVELS)) + np.arange(-3, 4)[:, None]) % len(_LEVELS)
-
-
-#: The font has few strokes, which its glyphs and accents combine in many ways.
-_drawn = cache(draw)
+#: The vertices of a text, and the work on its different glyphs.
+TEXT_CORNERS = 100_000
+#: In heights of a capital: the least distance between baselines, and the least gap between two lines' ink.
+_LINE_PITCH, _LINE_GAP = 1.4, 0.12
+#: Hebrew and Arabic.
+_IN_RUBIK = re.compile("[\u0590-\u06ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Lettering(NamedTuple):
-    #: Shape (quads, 4, 2), anticlockwise, with x to the right and y up. The block of text is the unit square.
-    quads: NDArray[np.float64]
+    #: Shape (vertices, 2), with x to the right and y up. The block of text is the unit square.
+    points: Floats
+    #: Anticlockwise.
+    triangles: Triangles
     #: The block's true width over its height.
     aspect: float
-    #: The characters that have no glyph and were drawn as boxes, each once.
+    #: The characters that have no glyph, each once.
     missing: str
+    #: The work that each of its glyphs took, by its font's name and its number there.
+    work: dict[tuple[str, int], int]
 
 
-class _Glyph(NamedTuple):
-    #: Its ink starts at x = 0.
-    quads: Quads
-    width: float
-    #: The room between the ink and each side, at each of `_LEVELS`.
-    left: NDArray[np.float64]
-    right: NDArray[np.float64]
+def letter(text: str, typeface: Typeface | None = None) -> Lettering:
+    """Set text with its lines centred, in the default font unless another is given.
 
-
-def letter(text: str) -> Lettering:
-    """Set text in capitals, with its lines centred.
-
-    A line reaches from its baseline to the top of a capital, and further only where an accent or a tail does.
+    A line reaches from its baseline to the top of a capital, and further only where its ink does.
     """
-    text = unicodedata.normalize("NFC", text)
-    lines = []
-    bottom = _LINE_GAP
-    for line in text.strip().splitlines():
-        quads = _set_line(_spell(line.strip()))
-        baseline = bottom - _LINE_GAP - quads[..., 1].max(initial=font.CAP_HEIGHT)
-        bottom = baseline + quads[..., 1].min(initial=0)
-        lines.append(quads + np.array([-quads[..., 0].max(initial=0) / 2, baseline]))
-    if not any(len(line) for line in lines):
-        return Lettering(np.empty((0, 4, 2)), 1.0, "")
-    block = np.concatenate(lines)
-    corner = np.array([block[..., 0].min(), bottom])
-    size = np.array([block[..., 0].max(), 0]) - corner
-    missing = "".join(character for character in dict.fromkeys(text) if _plain(character) is None)
-    return Lettering(((block - corner) / size).clip(0, 1), float(size[0] / size[1]), missing)
+    text = unicodedata.normalize("NFC", re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text))
+    setter = _Setter(typeface)
+    lines = [setter.line(re.sub("[\t\x1f]", " ", line.strip())) for line in text.strip().splitlines()]
+    missing = "".join(sorted(setter.missing, key=text.find))
+    if not setter.vertices:
+        return Lettering(np.empty((0, 2)), np.empty((0, 3), np.intp), 1.0, missing, setter.work)
+    cap = (typeface or installed(NOTO_SANS)).cap_height
+    spans = [(line[:, 1].min(initial=0), line[:, 1].max(initial=cap)) for line in lines]
+    pitch = max([_LINE_PITCH * cap, *(top - bottom + _LINE_GAP * cap for (bottom, _), (_, top) in pairwise(spans))])
+    block = np.concatenate([line - (0, row * pitch) for row, line in enumerate(lines)])
+    corner = np.array([block[:, 0].min(), spans[-1][0] - (len(lines) - 1) * pitch])
+    size = np.array([block[:, 0].max(), spans[0][1]]) - corner
+    points = ((block - corner) / size).clip(0, 1)
+    return Lettering(points, np.concatenate(setter.triangles), float(size[0] / size[1]), missing, setter.work)
 
 
-def _plain(character: str) -> str | None:
-    """A character as spaces and the font's glyphs and accents, or None if the font cannot draw it."""
-    if character.isspace():
-        return " "
-    if unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f":
-        return ""  # Soft hyphens, joiners, byte-order marks and variation selectors are invisible.
-    decomposed = unicodedata.normalize("NFKD", font.ALIASES.get(character, character)).upper()
-    plain = "".join(font.ALIASES.get(part, part) for part in decomposed)
-    return plain if all(part in font.GLYPHS or part in font.ACCENTS or part == " " for part in plain) else None
+class _Setter:
+    """Sets one text line by line, and gathers its triangles."""
 
+    def __init__(self, typeface: Typeface | None) -> None:
+        self._typeface = typeface
+        self.triangles: list[Triangles] = []
+        self.missing: dict[str, None] = {}
+        self.work: dict[tuple[str, int], int] = {}
+        self.vertices = self._spent = 0
 
-def _spell(line: str) -> list[str]:
-    """Each glyph of a line, followed by its accents."""
-    clusters: list[str] = []
-    for character in line:
-        plain = _plain(character)
-        for part in "\N{REPLACEMENT CHARACTER}" if plain is None else plain:
-            if part not in font.ACCENTS:
-                clusters.append(part)
-            elif clusters and len(clusters[-1]) < 3:
-                clusters[-1] += part
-    return clusters
+    def line(self, line: str) -> Floats:
+        """Its points, with its ink centred on x = 0 and its baseline at y = 0."""
+        placed, x = [np.empty((0, 2))], 0
+        for run in runs_of(line):
+            glyphs, advance = self._run(run)
+            placed += [points + np.array([x, 0]) for points in glyphs]
+            x += advance
+        points = np.concatenate(placed)
+        return points - ((points[:, 0].min() + points[:, 0].max()) / 2, 0) if len(points) else points
 
-
-def _set_line(clusters: list[str]) -> Quads:
-    """A line that starts at x = 0, on the baseline y = 0."""
-    placed = [np.empty((0, 4, 2))]
-    x = 0.0
-    before = None
-    for cluster in clusters:
-        if cluster[0] == " ":
-            x += _WORD_GAP if x else 0
-            before = None
-            continue
-        glyph = _glyph(cluster)
-        if before is not None:
-            x -= _kerning(before, cluster)
-        placed.append(glyph.quads + np.array([x, 0]))
-        x += glyph.width + _LETTER_GAP
-        before = cluster
-    return np.concatenate(placed)
-
-
-@lru_cache(maxsize=4096)
-def _kerning(before: str, after: str) -> float:
-    """How much closer two glyphs stand than their boxes would: the more air between them, the closer."""
-    first, second = _glyph(before), _glyph(after)
-    air = first.right + second.left
-    beside = np.minimum(air[(_LEVELS > 0) & (_LEVELS < font.CAP_HEIGHT)], 3)
-    # Whole hundredths add up the same in any order.
-    mean = int(np.rint(beside * 100).sum()) / (100 * len(beside))
-    # Ink a little above or below is near too, as the foot of "2" is to the bar of "4".
-    nearest = float((first.right + second.left[_NEARBY]).min())
-    return min(0.6 * nearest + 0.42 * mean, _MOST_KERNING, 0.6 * min(first.width, second.width))
-
-
-@lru_cache(maxsize=1024)
-def _glyph(cluster: str) -> _Glyph:
-    base = quads = _drawn(font.GLYPHS.get(cluster[0], font.BOX), font.PEN)
-    left, right = base[..., 0].min(), base[..., 0].max()
-    for accent in cluster[1:]:
-        mark = _drawn(font.ACCENTS[accent], font.ACCENT_PEN)
-        x = (left + right) / 2
-        if cluster[0] == "L" and unicodedata.combining(accent) == 230:
-            x = left + font.PEN
-        elif cluster[0] in "AE" and accent == "\N{COMBINING OGONEK}":
-            x = right - 1.4
-        # A second accent above goes over the first.
-        lift = quads[..., 1].max() - font.CAP_HEIGHT if mark[..., 1].min() > font.CAP_HEIGHT else 0
-        quads = np.concatenate([quads, mark + np.array([x, lift])])
-    quads = quads - np.array([quads[..., 0].min(), 0])
-    width = float(quads[..., 0].max())
-    crossings = _crossings(quads)
-    lowest = np.fmin.reduce(crossings, axis=0, initial=width)
-    highest = np.fmax.reduce(crossings, axis=0, initial=0)
-    return _Glyph(quads, width, lowest, width - highest)
-
-
-def _crossings(quads: Quads) -> NDArray[np.float64]:
-    """Shape (edges, levels): the x at which each edge crosses each of `_LEVELS`, or NaN."""
-    (x, y), (next_x, next_y) = (ends.reshape(-1, 2).T[..., None] for ends in (quads, np.roll(quads, -1, axis=1)))
-    share = (_LEVELS - y) / np.where(next_y == y, np.nan, next_y - y)
-    return np.where((share >= 0) & (share <= 1), x + (next_x - x) * share, np.nan)
+    def _run(self, run: Run) -> tuple[list[Floats], int]:
+        typeface = self._typeface or installed(RUBIK if _IN_RUBIK.search(run.text) else NOTO_SANS)
+        glyphs, advance = typeface.shape(run)
+        placed, inked = [], set()
+        for number, x, y, character in glyphs:
+            if number == 0 and character.isspace():
+                continue
+            glyph = typeface.glyph(number)
+            self._spent += 1 + len(glyph.points) + (0 if (typeface.name, number) in self.work else glyph.work)
+            if self._spent > TEXT_CORNERS:
+                raise AssetError(f"a text may have at most {TEXT_CORNERS:,} corners", "shorten it, or change its font")
+            self.work[typeface.name, number] = glyph.work
+            placed.append(glyph.points + np.array([x, y]))
+            self.triangles.append(glyph.triangles + self.vertices)
+            self.vertices += len(glyph.points)
+            if len(glyph.points):
+                inked.add(character)
+        # A letter whose glyph is damaged, or is only a picture, would otherwise vanish unremarked.
+        for number, _, _, character in glyphs:
+            is_blank = character not in inked and unicodedata.category(character)[0] in "LNPS"
+            if is_blank or (number == 0 and not character.isspace()):
+                self.missing[character] = None
+        return placed, advance

@@ -9,6 +9,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
@@ -41,6 +42,7 @@ _KINDS: dict[type, Kind] = {
     type(None): Kind.NONE,
     Material: Kind.MATERIAL,
     LoadedModel: Kind.MODEL,
+    LoadedFont: Kind.FONT,
     Sizes: Kind.SIZE,
     Shapes: Kind.SHAPE,
     Vectors: Kind.VECTOR,
@@ -290,7 +292,7 @@ def as_text(meter: Meter, value: Value, form: Value = "") -> Value:
 
 
 def _format(value: Value, form: str) -> str:
-    if isinstance(value, tuple | Material | LoadedModel):
+    if isinstance(value, tuple | Material | LoadedModel | LoadedFont):
         raise Fault(f"{kind_of(value)} cannot be written as text")
     if type(value) is float and value.is_integer() and abs(value) <= 2**53:
         value = int(value)

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias, TypeVar, final, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Material, Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
@@ -27,7 +28,7 @@ Column: TypeAlias = float | NDArray[np.number]
 Flags: TypeAlias = bool | NDArray[np.bool_]
 Wholes: TypeAlias = int | NDArray[np.integer]
 Lanes: TypeAlias = NDArray[np.intp]
-Asset: TypeAlias = Material | Texture | LoadedModel
+Asset: TypeAlias = Material | Texture | LoadedModel | LoadedFont
 #: Any value of the language, or a part of one. It must be narrowed before use, by its type or by `operators.number`.
 Value: TypeAlias = "Column | Flags | str | Asset | tuple[Value, ...] | Cases | type[Unset] | Make | None"
 #: Makes an item of a `Series`.

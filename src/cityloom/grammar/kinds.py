@@ -18,6 +18,7 @@ class Kind(StrEnum):
     NONE = "None"
     MATERIAL = "a material"
     MODEL = "a model"
+    FONT = "a font"
     SIZE = "a size from flex() or rel()"
     SHAPE = "a shape"
     VECTOR = "a vector"

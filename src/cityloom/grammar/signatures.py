@@ -57,6 +57,7 @@ TYPES: Mapping[str, Type] = {
     "Vector": kinds.VECTOR,
     "Material": Type(Kind.MATERIAL),
     "Model": Type(Kind.MODEL),
+    "Font": Type(Kind.FONT),
     "Size": Type(Kind.SIZE),
 }
 
