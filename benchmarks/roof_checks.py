@@ -80,8 +80,8 @@ def _has_gap_under(plan: RoofPlan, faces: RoofFaces, is_tried: Mask) -> Mask:
 
 
 def _polygons(rings: Rings, points: Floats) -> Any:
-    loops = shapely.linearrings(points, indices=rings.ring_of_point)
-    pieces = shapely.polygons(loops, indices=np.cumsum(~rings.is_hole) - 1)
+    loops: Any = shapely.linearrings(points, indices=rings.ring_of_point)
+    pieces: Any = shapely.polygons(loops, indices=np.cumsum(~rings.is_hole) - 1)
     return shapely.multipolygons(pieces, indices=rings.owner[~rings.is_hole])
 
 
@@ -92,19 +92,33 @@ def _crosses(plan: RoofPlan, faces: RoofFaces) -> Mask:
     error = np.abs(shapely.area(shapely.make_valid(flat[odd], method="structure")) - faces.outlines.areas[odd])
     crosses = _any(plan, faces.owner[odd[error > SLACK * shapely.length(flat[odd])]])
     is_slope = faces.part == _SLOPE
-    shadows = _polygons(faces.outlines, corners_of(faces)[:, :2])[is_slope]
+    shadows = _polygons(faces.outlines, corners_of(faces)[:, :2].round(5))[is_slope]
     odd = np.flatnonzero(~shapely.is_valid(shadows))
     shadows[odd] = shapely.make_valid(shadows[odd], method="structure", keep_collapsed=False)
     ground, ends = (
         _polygons(plan.outlines, plan.outlines.points),
         np.searchsorted(faces.owner[is_slope], range(count + 1)),
     )
-    for row in range(count):
+    for row, core in enumerate(shapely.buffer(ground, -SLACK, join_style="mitre")):
         own = shadows[ends[row] : ends[row + 1]]
-        whole = shapely.union_all(own, grid_size=SLACK / 100)
-        excess = shapely.area(own).sum() - whole.area + shapely.difference(ground[row], whole, SLACK / 100).area
-        crosses[row] |= excess > SLACK * ground[row].length
+        crosses[row] |= not _is_tiling(own, core) and _misfit(own, ground[row]) > SLACK * ground[row].length
     return crosses
+
+
+def _is_tiling(shadows: Any, ground: Any) -> bool:
+    """A quick proof, which needs neighbours to share their corners exactly: without shared edges, a polygon is left."""
+    try:
+        whole = shapely.coverage_union_all(shadows)
+    except shapely.errors.GEOSException:
+        return False
+    return bool(whole.is_valid and abs(whole.area - shapely.area(shadows).sum()) < SLACK and whole.covers(ground))
+
+
+def _misfit(shadows: Any, ground: Any) -> float:
+    """The area that is covered twice, and the ground that is bare."""
+    whole = shapely.union_all(shadows, grid_size=SLACK / 100)
+    bare = shapely.difference(ground, whole, grid_size=SLACK / 100)
+    return float(shapely.area(shadows).sum() - whole.area + bare.area)
 
 
 def _is_off_pitch(kind: str, plan: RoofPlan, faces: RoofFaces) -> Mask:

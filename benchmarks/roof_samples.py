@@ -18,7 +18,7 @@ _METRES_A_DEGREE = 111_200
 
 
 def convex(random: Random) -> Any:
-    return shapely.multipoints(random.uniform(0, random.uniform(5, 40, 2), (random.integers(3, 20), 2))).convex_hull
+    return shapely.MultiPoint(random.uniform(0, random.uniform(5, 40, 2), (random.integers(3, 20), 2))).convex_hull
 
 
 def star(random: Random) -> Any:
@@ -64,7 +64,7 @@ def random_polygons(count: int, seed: int) -> list[Any]:
 
 
 def polygons_in(path: Path) -> list[Any]:
-    """The valid polygons of a file in longitude and latitude, each in metres from its own corner."""
+    """The polygons of a file in longitude and latitude, each in metres from its own corner, and mended if need be."""
     polygons = []
     for feature in json.loads(path.read_text(encoding="utf-8-sig"))["features"]:
         if (feature["geometry"] or {}).get("type") in ("Polygon", "MultiPolygon"):
@@ -72,7 +72,8 @@ def polygons_in(path: Path) -> list[Any]:
             west, south = polygon.bounds[:2]
             scale = _METRES_A_DEGREE * math.cos(math.radians(south)), _METRES_A_DEGREE
             polygons.append(affinity.scale(affinity.translate(polygon, -west, -south), *scale, origin=(0, 0)))
-    return [polygon for polygon in polygons if polygon.is_valid and polygon.area > 0]
+    mended = shapely.make_valid(np.array(polygons, object), method="structure", keep_collapsed=False)
+    return [polygon for polygon in mended if polygon.area > 0]
 
 
 def rings_of(polygons: Sequence[Any]) -> Rings:

@@ -29,7 +29,9 @@ _STRAIGHT = 0.906
 #: width. One with no ends of wings needs to fill less.
 _FULL, _JOG, _FULL_WITHOUT_ENDS = 0.8, 0.22, 0.6
 #: The share of the perimeter that slopes need, whatever the party walls.
-_FEWEST_EAVES = 0.15
+_FEWEST_EAVES = 0.1
+#: Shares of a stretch's length: that which makes all of it a party wall, and its chord's if it is to carry a gable.
+_MUCH_SHARED, _UNBENT = 0.25, 0.97
 _PAIR = 40
 
 
@@ -63,15 +65,17 @@ def stretches_of(outlines: Rings) -> Stretches:
 
 
 def upright_party_walls(plan: RoofPlan, whole_only: bool) -> Mask:
-    """The party walls that get no slope. With `whole_only`, only those that run from one outer corner to another."""
+    """The edges that party walls leave with no slope. With `whole_only`, only those that run from one outer corner to another."""
     outlines, party = plan.outlines, plan.party
     if not party.any():
         return party
+    walls = stretches_of(outlines)
+    # A straight wall that is much shared is one gable from end to end, not slopes and steps by turns.
+    length, shared = (np.bincount(walls.of_edge, outlines.lengths * counts) for counts in (True, party))
+    party = party | ((shared > _MUCH_SHARED * length) & (norm(walls.chord) > _UNBENT * length))[walls.of_edge]
     if whole_only:
-        walls = stretches_of(outlines)
         turns = cross(walls.chord, walls.chord[:, walls.after]) > 0
-        is_whole = turns & turns[walls.before] & ~marked(walls.of_edge[~party], len(turns))
-        party = is_whole[walls.of_edge]
+        party = (turns & turns[walls.before] & ~marked(walls.of_edge[~party], len(turns)))[walls.of_edge]
     # A piece with too few eaves slopes from its longest edge and from those that face the same way or the opposite.
     piece, along = ((~outlines.is_hole).cumsum() - 1)[outlines.ring_of_point], outlines.steps.T / outlines.lengths
     is_shut_in = np.bincount(piece, outlines.lengths * ~party) < _FEWEST_EAVES * np.bincount(piece, outlines.lengths)
@@ -88,7 +92,7 @@ def wing_ends(plan: RoofPlan, walls: Stretches, is_upright: Mask, pay: Pay) -> M
     has_hole = marked(piece[outlines.is_hole[ring]], len(outlines.sizes))[piece]
     turn = cross(along, along[:, after])
     is_square = (turn > 0.5) & (cross(outlines.steps[walls.last].T, outlines.steps[walls.first[after]].T) > 0)
-    is_straight = length > 0.97 * np.bincount(walls.of_edge, outlines.lengths)
+    is_straight = length > _UNBENT * np.bincount(walls.of_edge, outlines.lengths)
     is_party = np.bincount(walls.of_edge, outlines.lengths * is_upright) > length / 2
     is_quad = (np.bincount(ring)[ring] == 4) & (np.bincount(ring, turn > 0)[ring] == 4) & ~has_hole
 

@@ -10,7 +10,7 @@ from cityloom.geometry.primitives import Floats
 from cityloom.geometry.roofs import forms, gables
 from cityloom.geometry.roofs.faces import faces_of
 from cityloom.geometry.roofs.plans import RoofFaces, RoofPlan, gathered
-from cityloom.geometry.roofs.profiles import Profile, profile_of, tiered
+from cityloom.geometry.roofs.profiles import CrossSection, profile_of, tiered
 from cityloom.geometry.roofs.sheets import OUTER, Sheet
 from cityloom.geometry.roofs.solids import solid_of
 from cityloom.geometry.roofs.verges import with_verges
@@ -31,11 +31,14 @@ class _Attempt(NamedTuple):
     overhangs: bool = True
 
 
+#: A skeleton can get tangled where an outline misses a tie by about the tolerance, so the tolerances lie far apart.
 _ATTEMPTS = (
-    _Attempt(1e-6, "all"),
     _Attempt(3e-8, "all"),
-    _Attempt(3e-6, "whole"),
-    _Attempt(2e-7, "none"),
+    _Attempt(2e-6, "all"),
+    _Attempt(3e-10, "whole"),
+    _Attempt(2e-7, "whole"),
+    _Attempt(3e-9, "none"),
+    _Attempt(3e-6, "none"),
     _Attempt(1e-6, "none", is_simpler=True),
     _Attempt(1e-6, "none", is_simpler=True, overhangs=False),
 )
@@ -92,7 +95,12 @@ def _attempted(kind: str, plan: RoofPlan, attempt: _Attempt, pay: Pay) -> _Built
         plan = plan._replace(overhang=np.zeros(count))
     if kind == "shed":
         low, high = outlines.bounds
-        from_right = np.where(plan.ridge < 0, np.diff(high - low)[:, 0] > 0, plan.ridge == 1)
+        # It does not drain onto a neighbour if it can help it.
+        shared_x, shared_y = (
+            np.bincount(outlines.owner_of_point, np.abs(step) * plan.party, count) for step in outlines.steps.T
+        )
+        is_deep = np.where(shared_x + shared_y > 0, shared_x > shared_y, np.diff(high - low)[:, 0] > 0)
+        from_right = np.where(plan.ridge < 0, is_deep, plan.ridge == 1)
         sheet = forms.draped(plan, np.where(from_right, [[-1.0], [0.0]], [[0.0], [1.0]]), attempt.tolerance, pay)
         yield np.arange(count), _finished(plan, sheet, profile_of(kind, plan, _reach(sheet)), pay)
         return
@@ -115,15 +123,16 @@ def _attempted(kind: str, plan: RoofPlan, attempt: _Attempt, pay: Pay) -> _Built
 
 
 def _hipped(kind: str, plan: RoofPlan, is_upright: Mask, attempt: _Attempt, pay: Pay) -> RoofFaces:
+    is_flush = plan.party | is_upright
     if kind in ("gable", "gambrel"):
         walls = gables.stretches_of(plan.outlines)
         is_end = gables.wing_ends(plan, walls, is_upright, pay)
         is_gable = is_end[walls.of_edge]
-        sheet = forms.hipped(plan, is_upright | is_gable, plan.party | is_gable, attempt.tolerance, pay)
+        sheet = forms.hipped(plan, is_upright | is_gable, is_flush | is_gable, attempt.tolerance, pay)
         has_verge = is_end & ~marked(walls.of_edge[plan.party], len(is_end)) & (plan.overhang[walls.owner] > 0)
         sheet = with_verges(sheet, plan, walls, has_verge, pay)
     else:
-        sheet = forms.hipped(plan, is_upright, plan.party, attempt.tolerance, pay)
+        sheet = forms.hipped(plan, is_upright, is_flush, attempt.tolerance, pay)
     return _finished(plan, sheet, profile_of(kind, plan, _reach(sheet)), pay)
 
 
@@ -142,7 +151,7 @@ def _reach(sheet: Sheet) -> Floats:
     return np.maximum(greatest(sheet.owner[slopes.plane], sheet.nodes[2, slopes.tail], len(sheet.failed)), 1e-9)
 
 
-def _finished(plan: RoofPlan, sheet: Sheet, profile: Profile, pay: Pay) -> RoofFaces:
+def _finished(plan: RoofPlan, sheet: Sheet, profile: CrossSection, pay: Pay) -> RoofFaces:
     count = plan.outlines.count
     pay(_BATCH + len(sheet.sides.tail) * len(profile.breaks) * _SIDE_IN_TIER)
     sheet = tiered(sheet, profile)

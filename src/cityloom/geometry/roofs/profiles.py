@@ -17,7 +17,7 @@ _KNEE_RUN, _KNEE_HEIGHT = 0.5, 0.75
 _DOME_FACES, _FEWEST_RINGS, _MOST_RINGS = 384, 3, 8
 
 
-class Profile(NamedTuple):
+class CrossSection(NamedTuple):
     #: Shape (tiers - 1, outlines): the runs at which tiers meet, in order. Those that are not needed are infinite.
     breaks: Floats
     #: Shape (tiers, outlines): the rise for a metre of run. The height is 0 at a run of 0.
@@ -29,23 +29,23 @@ class Profile(NamedTuple):
             height = height + bend[owner] * np.maximum(run - level[owner], 0)
         return np.asarray(height)
 
-    def mirrored(self, middle: Floats) -> "Profile":
+    def mirrored(self, middle: Floats) -> "CrossSection":
         """Going down again beyond a ridge."""
         breaks = np.vstack([self.breaks, middle, 2 * middle - self.breaks[::-1]])
-        return Profile(breaks, np.vstack([self.grades, -self.grades[::-1]]))
+        return CrossSection(breaks, np.vstack([self.grades, -self.grades[::-1]]))
 
 
-def profile_of(kind: str, plan: RoofPlan, reach: Floats) -> Profile:
+def profile_of(kind: str, plan: RoofPlan, reach: Floats) -> CrossSection:
     """For roofs whose highest point has a run of `reach`."""
     rise, grade = plan.height - plan.thickness, _tangent(plan.pitch)
     is_free = np.isnan(rise)
     if kind == "dome":
         return _dome(np.where(is_free, reach, rise), reach, grade, plan.outlines.corner_counts)
     if kind not in ("mansard", "gambrel"):
-        return Profile(np.zeros((0, len(reach))), np.where(is_free, grade, rise / reach)[None])
+        return CrossSection(np.zeros((0, len(reach))), np.where(is_free, grade, rise / reach)[None])
     steep = _tangent(plan.steep)
     run = np.minimum(np.fmin(plan.knee, _KNEE_HEIGHT * rise) / steep, _KNEE_RUN * reach)
-    return Profile(run[None], np.array([steep, np.where(is_free, grade, (rise - run * steep) / (reach - run))]))
+    return CrossSection(run[None], np.array([steep, np.where(is_free, grade, (rise - run * steep) / (reach - run))]))
 
 
 def _tangent(degrees: Floats) -> Floats:
@@ -53,18 +53,19 @@ def _tangent(degrees: Floats) -> Floats:
     return sine / cosine
 
 
-def _dome(rise: Floats, reach: Floats, eaves: Floats, corners: Rows) -> Profile:
+def _dome(rise: Floats, reach: Floats, eaves: Floats, corners: Rows) -> CrossSection:
     """Chords of a quarter ellipse. That begins upright, so an overhang has a grade of its own."""
     rings = np.clip(_DOME_FACES // corners, _FEWEST_RINGS, _MOST_RINGS)
     ring = np.arange(_MOST_RINGS)[:, None]
-    (sine, next_sine), (cosine, next_cosine) = sin_cos(90 * (np.minimum(ring, rings - 1) + [[[0]], [[1]]]) / rings)
+    below = np.minimum(ring, rings - 1)
+    (sine, next_sine), (cosine, next_cosine) = sin_cos(90 * np.array([below, below + 1]) / rings)
     grades = rise * (next_sine - sine) / (reach * (cosine - next_cosine))
-    return Profile(np.where(ring < rings, reach * (1 - cosine), np.inf), np.vstack([eaves, grades]))
+    return CrossSection(np.where(ring < rings, reach * (1 - cosine), np.inf), np.vstack([eaves, grades]))
 
 
-def tiered(sheet: Sheet, profile: Profile) -> Sheet:
+def tiered(sheet: Sheet, profile: CrossSection) -> Sheet:
     """With its slopes cut along every break."""
-    finished = []
+    finished: list[Sides] = []
     for level in profile.breaks:
         sheet = _cut(_with_nodes_at(sheet, level), level)
         # Slopes below this break are below the later ones too.

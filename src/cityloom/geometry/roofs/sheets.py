@@ -89,4 +89,4 @@ def uncancelled(tail: Rows, head: Rows, face: Rows) -> Rows:
     net = np.bincount(group, sign).astype(np.intp)
     prevailing = (sign * net[group] > 0).nonzero()[0]
     first = prevailing[run_starts(group[prevailing])]
-    return order[first.repeat(np.abs(net[group[first]]))]
+    return np.asarray(order[first.repeat(np.abs(net[group[first]]))])

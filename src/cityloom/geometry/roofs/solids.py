@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.roofs.plans import FASCIA, SLOPE, SOFFIT, WALL, axes_of
-from cityloom.geometry.roofs.profiles import Profile
+from cityloom.geometry.roofs.profiles import CrossSection
 from cityloom.geometry.roofs.sheets import FLUSH, FOOT, INNER, OUTER, UPRIGHT, Sheet, Sides, uncancelled, welded
 from cityloom.geometry.skeleton.arrays import components, cross, dot, find, left_of, marked, norm, run_starts, unit
 
@@ -27,7 +27,7 @@ class Solid(NamedTuple):
     axes: Floats
 
 
-def solid_of(sheet: Sheet, profile: Profile, thickness: Floats) -> Solid:
+def solid_of(sheet: Sheet, profile: CrossSection, thickness: Floats) -> Solid:
     sheet = sheet._replace(sides=sheet.sides.take(sheet.sides.role != FLUSH))
     owner, count = sheet.owner_of_node, sheet.nodes.shape[1]
     low = np.vstack([sheet.nodes[:2], profile.heights(owner, sheet.nodes[2])])

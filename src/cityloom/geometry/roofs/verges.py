@@ -39,6 +39,8 @@ def with_verges(sheet: Sheet, plan: RoofPlan, walls: Stretches, has_verge: Mask,
     begin, bad_begin = carried(tops.tail, before, walls.last[walls.before[wall]])
     end, bad_end = carried(tops.head, after, walls.first[walls.after[wall]])
     is_backward = np.minimum(dot(end - begin, along), dot(nodes[:, tops.head] - nodes[:, tops.tail], along)) < WELD
+    for shift in (begin - nodes[:, tops.tail], end - nodes[:, tops.head]):
+        is_backward |= cross(shift, nodes[:, tops.head] - nodes[:, tops.tail]) <= 0
     is_dropped = marked(wall[bad_begin | bad_end | is_backward], len(has_verge))
     is_dropped[_obstructed(sheet, tops, wall, begin, end, pay)] = True
 
@@ -53,7 +55,9 @@ def _obstructed(sheet: Sheet, tops: Sides, wall: Rows, begin: Floats, end: Float
     """The walls whose strips, by an outer side or a diagonal, cross the eaves, the outline or another wall's strips."""
     nodes, sides = sheet.nodes[:2], sheet.sides
     fixed = sides.take((sides.role == OUTER) | (sides.role == FOOT))
-    tail, head, begin, end = nodes[:, tops.tail], nodes[:, tops.head], begin[:2], end[:2]
+    tail, head = nodes[:, tops.tail], nodes[:, tops.head]
+    # A little too long, or one that exactly fills a gap would cross nothing.
+    begin, end = tail + (begin[:2] - tail) * 1.02, head + (end[:2] - head) * 1.02
     starts = np.concatenate([begin, tail, head, tail, head, nodes[:, fixed.tail]], axis=1)
     stops = np.concatenate([end, end, begin, begin, end, nodes[:, fixed.head]], axis=1)
     owner = sheet.owner[np.concatenate([np.tile(tops.plane, 5), fixed.plane])]

@@ -63,7 +63,7 @@ def least_rows(group: Rows, values: Floats) -> Rows:
     starts = run_starts(group)
     least = np.minimum.reduceat(values, starts.nonzero()[0])
     rows = (values == least[starts.cumsum() - 1]).nonzero()[0]
-    return rows[run_starts(group[rows])]
+    return np.asarray(rows[run_starts(group[rows])])
 
 
 def pairs(group: Rows, others: Rows) -> Iterator[tuple[Rows, Rows]]:
