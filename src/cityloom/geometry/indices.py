@@ -20,6 +20,12 @@ def as_slice(places: Rows) -> Rows | slice:
     return slice(places[0], places[-1] + 1) if is_run else places
 
 
+def best_of_each(group: Rows, score: NDArray[np.float64]) -> Rows:
+    """For each group that occurs, in order, the first of its rows with the highest score."""
+    order = np.lexsort((-score, group))
+    return np.asarray(order[np.diff(group[order], prepend=-1) != 0])
+
+
 def expand(counts: Rows, firsts: Rows | int = 0) -> tuple[Rows, Rows]:
     """(i, firsts[i] + j) for every j below counts[i]."""
     owners = np.arange(len(counts)).repeat(counts)

@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 from cityloom.geometry.indices import Rows, expand
 from cityloom.geometry.primitives import Floats
 
+#: A length below this is rounding error.
+_ROUNDING = 1e-9
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], bool)
+
 
 @dataclass(frozen=True, eq=False)
 class Rings:
@@ -32,6 +36,11 @@ class Rings:
         """From shape (outlines, corners, 2): one anticlockwise ring each."""
         count, size, _ = corners.shape
         return cls(corners.reshape(-1, 2), np.full(count, size), np.zeros(count, bool), np.arange(count), count)
+
+    @classmethod
+    def rectangles(cls, low: Floats, high: Floats) -> "Rings":
+        """From corners of shape (outlines, 2)."""
+        return cls.of(np.where(_SQUARE, high[:, None], low[:, None]))
 
     @classmethod
     def join(cls, some: Sequence["Rings"]) -> "Rings":
@@ -96,6 +105,23 @@ class Rings:
             low[some], high[some] = np.minimum.reduceat(self.points, firsts), np.maximum.reduceat(self.points, firsts)
         return low, high
 
+    @property
+    def turns(self) -> Floats:
+        """At each point, the cross product of the edges that meet there. It is positive where the ring turns left."""
+        (x0, y0), (x1, y1) = self.steps[self.preceding].T, self.steps.T
+        return np.asarray(x0 * y1 - y0 * x1)
+
+    @property
+    def is_convex(self) -> NDArray[np.bool_]:
+        """Whether each is one ring that turns left at every point."""
+        others = np.bincount(self.owner_of_point, self.turns <= _ROUNDING * self.lengths, self.count)
+        return np.asarray((others == 0) & (np.bincount(self.owner, minlength=self.count) == 1))
+
+    def cleaned(self) -> "Rings":
+        """Without the repeated points that cutting leaves, and those in the middle of a straight edge."""
+        rings = self.keep(self.lengths > _ROUNDING)
+        return rings.keep(np.abs(rings.turns) > _ROUNDING * (rings.lengths + rings.lengths[rings.preceding]))
+
     def take(self, outlines: Rows) -> "Rings":
         """Some outlines, in any order. They may repeat."""
         first, end = (np.searchsorted(self.owner, outlines, side) for side in ("left", "right"))
@@ -103,6 +129,24 @@ class Rings:
         sizes = self.sizes[rings]
         return Rings(
             self.points[expand(sizes, self.firsts[rings])[1]], sizes, self.is_hole[rings], owner, len(outlines)
+        )
+
+    def replacing(self, outlines: Rows, others: "Rings") -> "Rings":
+        order = np.arange(self.count)
+        order[outlines] = self.count + np.arange(others.count)
+        return Rings.join([self, others]).take(order)
+
+    def reversed(self, where: NDArray[np.bool_]) -> "Rings":
+        """With the rings of some outlines running the other way, as they must once they are mirrored."""
+        own = np.arange(len(self.points))
+        opposite = (2 * self.firsts + self.sizes - 1)[self.ring_of_point] - own
+        return replace(self, points=self.points[np.where(where[self.owner_of_point], opposite, own)])
+
+    def beginning_at(self, points: Rows) -> "Rings":
+        """The same rings, each from one of its points."""
+        first, size, start = (column[self.ring_of_point] for column in (self.firsts, self.sizes, points))
+        return replace(
+            self, points=self.points[first + np.mod(np.arange(len(first)) + start - 2 * first, size, dtype=np.intp)]
         )
 
     def keep(self, is_kept: NDArray[np.bool_]) -> "Rings":

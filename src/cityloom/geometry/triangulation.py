@@ -3,13 +3,18 @@
 import mapbox_earcut
 import numpy as np
 
+from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats, Triangles
 
 
 def triangulate_rings(rings: list[Floats]) -> Triangles:
     """One flat polygon, from its outer ring and then its holes. The triangles index all their points, in a row."""
-    ends = np.cumsum([len(ring) for ring in rings], dtype=np.uint32)
-    return mapbox_earcut.triangulate_float64(np.concatenate(rings), ends).astype(np.intp).reshape(-1, 3)
+    return triangulate_piece(np.concatenate(rings), np.cumsum([len(ring) for ring in rings]))
+
+
+def triangulate_piece(points: Floats, ends: Rows) -> Triangles:
+    """The same, from all the points and the place at which each ring ends."""
+    return mapbox_earcut.triangulate_float64(points, ends.astype(np.uint32)).astype(np.intp).reshape(-1, 3)
 
 
 def triangulate(positions: Floats, polygons: Triangles) -> Triangles:
