@@ -33,6 +33,8 @@ def picture(lot):
     wall = lot.extrude(6).face("front").move(z=-4)
     ell = box.l_shape(3)
     polygon = lot.outline([(0, 0), (0.7, 0), (1, 0.5), (0.8, 1), (0.45, 0.7), (0.1, 1)])
+    hole = wall.resize(x=5).arch()
+    cornice = [(0, -0.8), (0.2, -0.8), (0.2, -0.5), (0.7, -0.2), (0.7, 0), (0, 0)]
     {drawing}
 """
 
@@ -44,6 +46,10 @@ def one(shape: str, beside: str = "") -> tuple[str, str]:
 
 def several(shapes: str, beside: str = "") -> tuple[str, str]:
     return shapes, f"for part in {shapes}: paint(part, part.index)" + (f"\n    {beside}.fill(GREY)" if beside else "")
+
+
+def swept(shape: str, profile: str, more: str = "") -> tuple[str, str]:
+    return f"{shape}.sweep(…{more})", f"{shape}.sweep({profile}, COLORS[0]{more}); {shape}.fill(GREY)"
 
 
 SPLIT, PATTERN = 'wall.split("x", 2, flex(), rel(0.25))', 'wall.pattern("x", 0.5, 2)'
@@ -75,8 +81,27 @@ OPERATIONS = {
         *(several(f"box.roof({kind})", "box") for kind in ('"gable"', '"hip"', '"shed", pitch=15', '"flat"')),
         several('box.roof("gable", overhang=0.6)', "box"),
         several('ell.roof("gable")', "ell"),
+        several('ell.roof("hip")', "ell"),
+        several('box.roof("mansard", knee=2)', "box"),
+        several('box.roof("gambrel", knee=2)', "box"),
+        several('box.roof("pyramid")', "box"),
+        several('box.ellipse(16).roof("dome")', "box.ellipse(16)"),
+        several('box.courtyard(2.5).roof("hip")', "box.courtyard(2.5)"),
     ],
-    "outlines": [one("polygon"), one("polygon.inset(1)"), one("polygon.courtyard(1)")],
+    "outlines": [
+        one("polygon"),
+        one("polygon.inset(1)"),
+        one("polygon.courtyard(1)"),
+        one("polygon.inner_box()", "polygon.move(y=-0.02)"),
+        one("box.ellipse()"),
+        ("hole, hole.outside()", "paint(hole); paint(hole.outside(), 1)"),
+    ],
+    "sweeps": [
+        swept("ell", "cornice"),
+        swept("box.ellipse()", "[(0, 0), (0, 1)]"),
+        swept("box", "cornice", ", party=(0, 1, 0, 1)"),
+        swept("hole", "[(0, 0), (1, 0), (1, 0.5), (0, 0.5)]"),
+    ],
 }
 #: For each guide, the results that it makes and their captions.
 GUIDES = {

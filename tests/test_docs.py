@@ -24,6 +24,7 @@ REFERENCE = (
     "getting-started",
     "spec",
     "language",
+    "lettering",
     "library",
     "interiors",
     "footprints",

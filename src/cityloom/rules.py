@@ -134,7 +134,27 @@ class Shape(Protocol):
 
     @property
     def has_outline(self) -> bool:
-        """Whether its plan or its front is a polygon that does not fill its box, as most footprints are."""
+        """Whether it does not fill its box, as with an L, a gable or most footprints."""
+
+    @property
+    def area(self) -> float:
+        """The square metres within its outline: of a flat shape itself, and of a solid's base."""
+
+    @property
+    def corner_left(self) -> float:
+        """The inner angle at a wall's left end: 90 on a box. It is 180 for a part that stops short of that end."""
+
+    @property
+    def corner_right(self) -> float:
+        """The same at its right end."""
+
+    @property
+    def faces(self) -> str:
+        """What a wall, or anything made from one, faces: "street", "side", "back" or "courtyard"; else ""."""
+
+    @property
+    def roof_part(self) -> str:
+        """For a face from `roof`, or a part of one: "slope", "wall", "fascia" or "soffit"; else ""."""
 
     @property
     def wants_interior(self) -> bool:
@@ -161,8 +181,28 @@ class Shape(Protocol):
     def mark(self, name: str, /, **attributes: object) -> None:
         """Make a named node with no geometry: a spawn point, a light, a trigger."""
 
-    def fill(self, material: Material) -> None:
-        """Draw this shape: a box or prism, or where it is flat one face, seen from its outer side."""
+    def fill(
+        self,
+        material: Material,
+        uv: Literal["metres", "fit"] = "metres",
+        scale: float | Sequence[float] | None = None,
+        offset: Sequence[float] | None = None,
+        cell: Sequence[int] | None = None,
+    ) -> None:
+        """Draw this shape: a box or prism, or where it is flat one face, seen from its outer side.
+
+        Its texture repeats by the metre, or is fitted once over each face. `scale` repeats it so many times as often,
+        and `offset` moves it right and up, in textures. `cell` fits one picture of an atlas: (column, row, columns,
+        rows), counted from its top left.
+        """
+
+    def sweep(
+        self, profile: Sequence[Sequence[float]], material: Material, party: bool | Sequence[bool] = False
+    ) -> None:
+        """Run a cross-section of (out, up) points round the top edge, mitred at the corners; on a wall, along its top.
+
+        It leaves out party walls: those that neighbours share, or those of the front, right, back and left.
+        """
 
     def draw(
         self,
@@ -170,7 +210,7 @@ class Shape(Protocol):
         material: Material,
         segments: int = 12,
     ) -> None:
-        """Stretch a primitive over this shape's box.
+        """Stretch a primitive over this shape's box, or as far as its outline lets it.
 
         A cylinder and a cone stand along y, with `segments` faces round; a cylinder on a flat shape is a disc. A
         wedge rises from the front to the back. A quad on a solid is its front.
@@ -244,14 +284,14 @@ class Shape(Protocol):
     def sides(self) -> Sequence["Shape"]:
         """The walls that face front, right, back and left. On each, x runs along the wall, y up and z outward.
 
-        An outline has a wall on each edge, its courtyards' included.
+        An outline has one on each edge, its courtyards' included.
         """
 
     def top(self) -> "Shape":
         """The upper face, which lies like a lot."""
 
     def face(self, name: Face) -> "Shape":
-        """One face of the box: a side as `sides` gives it, the top, or the bottom, which is a lot upside down."""
+        """A side as `sides` gives it, the top, or the bottom, a lot upside down. Of an outline, the nearest one."""
 
     def split(self, axis: Axis, *sizes: float | Size) -> Sequence["Shape"]:
         """A child for each size: metres, `rel`, or `flex` for a share of the rest. What does not fit is cut short."""
@@ -282,20 +322,42 @@ class Shape(Protocol):
     def outline(self, points: Sequence[Sequence[float]]) -> "Shape":
         """The polygon through points (u, v), each from 0 to 1 across the box: along x and z, or on a wall x and y."""
 
+    def ellipse(self, segments: int = 32) -> "Shape":
+        """The ellipse that fills a flat shape or a solid's plan: a round tower, or a round window."""
+
+    def arch(self, rise: float | Size | None = None, pointed: bool = False, segments: int = 12) -> "Shape":
+        """The shape with a curved top, `rise` high: by default a half circle, or an equilateral pointed arch."""
+
+    def outside(self) -> "Shape":
+        """The rest of its box, such as the wall round an arch; nothing if it has no outline."""
+
+    def box(self) -> "Shape":
+        """Its whole box, without the outline."""
+
+    def inner_box(self) -> "Shape":
+        """A large box inside its outline, along its own axes."""
+
     def wings(self) -> Sequence["Shape"]:
         """An L, a U or a courtyard as boxes that do not overlap, each facing outward; any other shape as itself."""
 
     def roof(
         self,
-        kind: Literal["gable", "hip", "shed", "flat"],
+        kind: Literal["gable", "hip", "shed", "flat", "mansard", "gambrel", "pyramid", "dome"],
         pitch: float = 35,
         overhang: float = 0,
         ridge: Literal["x", "z"] | None = None,
+        height: float | None = None,
+        party: bool | Sequence[bool] = False,
+        thickness: float = 0,
+        steep: float = 70,
+        knee: float = 2.8,
     ) -> Sequence["Shape"]:
-        """The faces of a roof over the top: its slopes, and the upright walls under them, whose `pitch` is 90.
+        """The faces of a roof that follows the top: its slopes, and the upright walls under them, whose `pitch` is 90.
 
         On a slope, x runs along the eaves, y up the slope and z outward. A gable's ridge, or a shed's high edge,
-        runs along `ridge`, or else the longer side. Each wing of an L, a U or a courtyard gets a roof of its own.
+        runs along `ridge`, or else the longer side. `height`, that of the highest point, overrules `pitch`. Party
+        walls are as in `sweep`, and stand upright. A `thickness` adds fascias and soffits. A mansard or a gambrel
+        rises at `steep` degrees as high as `knee`, and from there at `pitch`.
         """
 
     # Interiors

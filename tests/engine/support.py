@@ -50,6 +50,8 @@ class Leaf:
     origin: tuple
     axes: tuple
     size: tuple
+    #: What makes it differ from its primitive, if anything does.
+    patch: bytes = b""
 
 
 @dataclass
@@ -193,10 +195,11 @@ def _nodes(tree):
 
 
 def _leaves(tree, nodes):
-    columns = (getattr(tree.leaves, name).tolist() for name in ("node", "primitive", "material"))
+    columns = (getattr(tree.leaves, name).tolist() for name in ("node", "primitive", "material", "patch"))
+    patches = [b"", *(b"".join((field + 0.0).tobytes() for field in patch) for patch in tree.patches[1:])]
     return [
-        Leaf(nodes[node], tree.primitives[primitive].name, tree.materials[material], *scope)
-        for node, primitive, material, scope in zip(*columns, _scopes(tree, tree.leaves), strict=True)
+        Leaf(nodes[node], tree.primitives[primitive].name, tree.materials[material], *scope, patches[patch])
+        for node, primitive, material, patch, scope in zip(*columns, _scopes(tree, tree.leaves), strict=True)
     ]
 
 

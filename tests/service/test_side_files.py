@@ -3,7 +3,9 @@
 import json
 
 import cityloom
+from tests.assets.fonts import font_file
 from tests.assets.samples import Glb, image_file
+from tests.pipeline.cities import grammar
 from tests.service.processes import shard_hashes
 
 
@@ -20,3 +22,14 @@ def test_a_gltf_file_with_its_buffer_and_image_gives_the_shards_of_generate(user
     embedded = cityloom.generate(spec, tmp_path / "out", 1)
     assert (shard_hashes(served), served.files) == (shard_hashes(embedded), embedded.files)
     assert image_file() in [path.read_bytes() for path in (tmp_path / "served").rglob("*.png")]
+
+
+def test_a_font_travels_with_its_grammar(user, tmp_path):
+    rules = 'OWN = font("own.woff2")\n@rule("Block")\ndef block(s):\n    s.text("HOX", RED, OWN)\n'
+    (tmp_path / "rules.py").write_text("from cityloom.rules import font\n" + grammar(rules))
+    (tmp_path / "own.woff2").write_bytes(font_file(kind="woff2"))
+    table = {"grid": {"width": 1, "length": 1, "goal": "Block"}, "grammars": ["rules.py"]}
+    (spec := tmp_path / "spec.json").write_text(json.dumps(table))
+    served = user.client.download(user.run(spec).id, tmp_path / "served")
+    assert shard_hashes(served) == shard_hashes(cityloom.generate(spec, tmp_path / "out", 1))
+    assert served.totals.triangles == 20

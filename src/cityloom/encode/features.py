@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Material
 from cityloom.assets.model import LoadedModel
 from cityloom.encode.materials import Json
@@ -103,7 +104,7 @@ def _entry(value: Value, lane: int) -> Any:
     plain = value[lane].item() if isinstance(value, np.ndarray) else value
     if isinstance(plain, float) and plain.is_integer() and abs(plain) <= 2**53:
         return int(plain)
-    return plain.name if isinstance(plain, Material | LoadedModel) else plain
+    return plain.name if isinstance(plain, Material | LoadedModel | LoadedFont) else plain
 
 
 def encode_table(table: Sequence[Feature], add_view: Callable[[NDArray[Any]], int]) -> Json:

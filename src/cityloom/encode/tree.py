@@ -8,10 +8,11 @@ import msgpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
 from cityloom.encode.materials import texture_path
 from cityloom.encode.objects import object_owners
-from cityloom.engine.tree import ParseTree
+from cityloom.engine.tree import NodeOutlines, ParseTree
 from cityloom.engine.values import Cases, Value
 from cityloom.geometry.indices import as_slice
 from cityloom.mesh.combiner import Combined
@@ -41,6 +42,7 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
                 "key": _array(nodes.key, "<u8"),
                 **_scopes(tree, tree.place(nodes, nodes.corner), nodes.basis, nodes.size, "<f8"),
             },
+            "outlines": _outlines(tree.outlines),
             "attributes": [
                 {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
                 for first, count, values in tree.attributes
@@ -49,6 +51,21 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
             **layers,
         }
     )
+
+
+def _outlines(outlines: NodeOutlines) -> dict[str, Any]:
+    forms = outlines.forms
+    return {
+        "node": _array(outlines.nodes, "<i4"),
+        "axis": _array(outlines.axis, "<u1"),
+        "form": _index(outlines.form, forms.count),
+        "rings": {
+            "form": _index(forms.owner, forms.count),
+            "size": _array(forms.sizes, "<u4"),
+            "hole": _array(forms.is_hole, "<u1"),
+        },
+        "points": _array(forms.points, "<f8"),
+    }
 
 
 def _layer(scene: Scene) -> dict[str, Any]:
@@ -127,7 +144,7 @@ def _value(value: Value) -> dict[str, Any]:
         return {"cases": [_value(option) for option in value.options], "codes": _index(value.codes, len(value.options))}
     if isinstance(value, tuple):
         return {"items": [_value(item) for item in value]}
-    return {"same": value.name if isinstance(value, Material | LoadedModel) else value}
+    return {"same": value.name if isinstance(value, Material | LoadedModel | LoadedFont) else value}
 
 
 def _first_parts(combined: Combined) -> tuple[NDArray[np.intp] | slice, NDArray[np.intp]]:

@@ -33,7 +33,7 @@ def _right_handed_turns() -> Axes:
 TURNS = _right_handed_turns()
 _ORDERS, _SIGNS = abs(TURNS).argmax(axis=2), TURNS.sum(axis=2, keepdims=True)
 #: For each turn, the axis that each of its own lies along, and which way.
-SIGNED_AXES = np.dstack([_ORDERS, _SIGNS]).astype(int).tolist()
+SIGNED_AXES = np.dstack([_ORDERS, _SIGNS]).astype(int)
 
 
 def find_turn(axes: Axes) -> NDArray[np.intp]:
@@ -45,6 +45,19 @@ def find_turn(axes: Axes) -> NDArray[np.intp]:
 _THEN = find_turn(compose(TURNS[None], TURNS[:, None]))
 # What that adds to a basis, at b * _STRIDE + a.
 _CHANGE = np.pad(_THEN.T - np.arange(len(TURNS)), ((0, 0), (0, _STRIDE - len(TURNS)))).ravel()
+
+
+#: The turn that undoes each.
+UNDOING = _THEN.argmin(axis=1)
+# Each turn, at the number whose digits in base 3 are its first two axes.
+_DIGITS = 3 ** np.arange(6)
+_BY_DIGITS = np.zeros(3**6, np.intp)
+_BY_DIGITS[((TURNS[:, :2].reshape(-1, 6) + 1) * _DIGITS).sum(axis=1).astype(np.intp)] = np.arange(len(TURNS))
+
+
+def seen_after(turn: Wholes, axes: Wholes) -> Wholes:
+    """Some axes that are given as a turn, once those in which they are given have taken another."""
+    return plain(np.asarray(_THEN[UNDOING[turn], axes]))
 
 
 def turned(basis: Wholes, turn: Wholes) -> Wholes:
@@ -73,6 +86,16 @@ class Bases:
             self._rotations = np.resize(self._rotations, (2 * self._count, 3, 3))
         self._rotations[first : self._count] = axes
         return np.arange(first, self._count) * _STRIDE
+
+    def within(self, basis: Wholes, axes: Axes) -> NDArray[np.intp]:
+        """Bases for orientations of shape (n, 3, 3) that are given along others' axes. A mere turn adds none."""
+        digits = axes[:, :2].reshape(-1, 6)
+        is_turn = (digits == np.rint(digits)).all(axis=1)
+        turn = _BY_DIGITS[((digits + 1) * _DIGITS).sum(axis=1).astype(np.intp) * is_turn]
+        found = np.array(turned(basis, turn), np.intp, ndmin=1)
+        if len(others := np.flatnonzero(~is_turn)):
+            found[others] = self.add(compose(axes[others], self.axes(np.broadcast_to(basis, len(axes))[others])))
+        return found
 
     def compact(self, *columns: NDArray[np.int32]) -> Axes:
         """The orientations that these columns use. The columns are renumbered in place to index them."""

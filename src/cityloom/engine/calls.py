@@ -22,7 +22,7 @@ from cityloom.grammar.signatures import METHODS, PROPERTIES, Accepts, Builtin, b
 from cityloom.rules import Material
 
 _WEIGHT = 8  # in steps
-_BLIND_TO_CUTS = frozenset({"goal", "mark", "uniform", "randint", "chance", "choice", "extrude"})
+_BLIND_TO_OUTLINES = frozenset({"goal", "mark", "uniform", "randint", "chance", "choice", "extrude"})
 _FIELDS = {"size": "size", "index": "place", "count": "siblings", "exists": "real", "x": "x", "y": "y", "z": "z"}
 
 
@@ -91,8 +91,8 @@ def _call(site: Site, builtin: Builtin, positional: list[Value], named: dict[str
         if not isinstance(shape, Shapes):
             raise Fault(f"{kind_of(shape)} has no method {builtin.name!r}")
         arguments.append(shape)
-        if not shape.cut.is_absent and builtin.name not in _BLIND_TO_CUTS:
-            site.meter.charge(prices.ON_CUTS, site.frame.size)
+        if shape.has_outline and builtin.name not in _BLIND_TO_OUTLINES:
+            site.meter.charge(prices.ON_OUTLINES, site.frame.size)
     _charge(site, builtin.name)
     given = bound(site.module, site.call, builtin, positional, named)
     for name, accepts, default, takes_many in builtin.parameters:

@@ -15,7 +15,6 @@ from cityloom.engine import keys, operators, prices
 from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
-from cityloom.engine.cuts import OUTLINE, Cut
 from cityloom.engine.deferrals import HandedOn, with_deferred
 from cityloom.engine.faults import Fault, LimitFault, require
 from cityloom.engine.frame import BATCH, Frame
@@ -183,11 +182,11 @@ class Engine:
 
 
 def _start_shapes(run: Derivation, starts: Starts) -> Shapes:
-    s, count = starts.shapes, len(starts.ids)
+    s = starts.shapes
     if starts.axes is not None:
         s = s._replace(basis=run.tree.bases.add(starts.axes))
     if starts.outlines is not None:
-        s = run.outlines.assign(s._replace(cut=Cut(np.full(count, OUTLINE))), np.arange(count), starts.outlines)
+        s = run.outlines.with_plans(s, starts.outlines)
     return s
 
 

@@ -107,7 +107,7 @@ class Meter:
             ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
             ("models, lights and attachments", self.objects + objects, limits.OBJECTS),
             ("planned bays and searches for a place", self.places + places, limits.PLACES),
-            ("corners of outlines, counted at each use", self.corners + corners, limits.CORNERS),
+            ("corners of outlines", self.corners + corners, limits.CORNERS),
         ):
             if total > limit:
                 raise LimitFault(what, limit)

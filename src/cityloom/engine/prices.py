@@ -25,7 +25,7 @@ VALUE = 7
 PLACE = 15_000
 LEAF = 300
 VERTEX = 205
-CORNER = 1_000
+CORNER = 150
 PACKED = 120
 PART = 620
 RUN = 60_000
@@ -49,13 +49,12 @@ OPERATIONS = {
     "place": Price(50_000, 0),
 }
 #: What any method takes more on shapes that are not plain boxes.
-ON_CUTS = Price(10_000, 40)
+ON_OUTLINES = Price(10_000, 40)
 #: Making one item of a series of parts, of plain boxes and of others.
 SLICE = Price(0, 5), Price(15_000, 30)
-WALL = Price(10_000, 15), Price(150_000, 150)
-WING = Price(50_000, 60), Price(150_000, 150)
-ROOF_FACE = Price(200_000, 300), Price(400_000, 500)
 SQUARE = Price(110_000, 60), Price(180_000, 100)
+WALL = Price(10_000, 20)
+WING = Price(100_000, 100)
 ROOM_WALL = Price(60_000, 100)
 MATERIAL_MADE = Price(0, 25_000)
 LEAF_SET = Price(15_000, 0)
@@ -70,7 +69,9 @@ NAME_CHARACTER = Price(0, 6)
 LINE_CHARACTER = Price(0, 1)
 WORD_DOUBTED = Price(0, 60_000)
 RULE_FOLLOWED = Price(0, 800)
-GLYPH = Price(0, 5_000)
+#: For each character of a text that is new to a shard; and for the work on each glyph that is.
+TEXT_SET = Price(150_000, 15_000)
+GLYPH_FILLED = Price(100_000, 20_000)
 SIDE_MADE = Price(100_000, 300)
 
 # Outlines
@@ -81,9 +82,18 @@ EDGES_CROSSED = Price(0, 1_500)
 RINGS_COMPARED = Price(0, 15)
 EDGE_SWEPT = Price(0, 6_000)
 CORNER_OVERLAID = Price(0, 500)
-RING_TRIANGULATED = Price(0, 25_000)
-SLOPE = Price(400_000, 0)
-CORNERS_SIMPLIFIED = Price(0, 1)
+RING_TRIANGULATED = Price(100_000, 6_000)
+CORNER_USED = Price(100_000, 60)
+CORNER_CLIPPED = Price(300_000, 200)
+EDGE_FACE = Price(250_000, 400)
+MASS = Price(200_000, 300)
+CURVE = Price(300_000, 300)
+BOX_INSCRIBED = Price(500_000, 40_000)
+ROOF_FACE = Price(300_000, 800)
+STRIP = Price(300_000, 600)
+PATCH = Price(100_000, 200)
+#: For work that estimates its own time.
+NANOSECOND = Price(0, 1)
 EARS_COMPARED = Price(0, 4)
 
 # Interiors

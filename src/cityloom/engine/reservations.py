@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from cityloom.engine import rotation
 from cityloom.engine.bases import Bases
-from cityloom.engine.cuts import TINY
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import TINY, Shapes
 from cityloom.engine.values import Column, Flags, Vectors, Wholes, choose
 
 #: In metres. A model may pass its place by this much without a warning, as a handle does.

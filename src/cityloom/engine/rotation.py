@@ -3,8 +3,7 @@
 import numpy as np
 
 from cityloom.engine.bases import Axes, Bases, compose
-from cityloom.engine.cuts import Cut, snap
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import Shapes, snap
 from cityloom.engine.values import Column, Vectors, Wholes, plain
 from cityloom.geometry.angles import sin_cos
 from cityloom.geometry.primitives import Floats
@@ -44,7 +43,7 @@ def rotate(bases: Bases, s: Shapes, rotation: Axes, pivot: tuple[float, float, f
     to_pivot = [share * size for share, size in zip(pivot, s.size, strict=True)]
     fixed = along(rotation, Vectors(*(corner + step for corner, step in zip(s.corner, to_pivot, strict=True))))
     corner = Vectors(*(place - step for place, step in zip(fixed, to_pivot, strict=True)))
-    return s.moved_to(corner, s.size)._replace(basis=rotated_basis(bases, s.basis, rotation))
+    return s._replace(corner=corner, basis=rotated_basis(bases, s.basis, rotation)).off_its_wall()
 
 
 def box_around(bases: Bases, s: Shapes, axes: Axes) -> tuple[Vectors, Vectors]:
@@ -70,4 +69,4 @@ def upright(bases: Bases, s: Shapes) -> Shapes:
     axes, _ = level_axes(heading[..., 0], heading[..., 2])
     corner, size = box_around(bases, s, axes)
     basis = bases.add(axes) if axes.ndim == 3 else int(bases.add(axes[None])[0])
-    return s._replace(corner=corner, size=size, basis=basis, cut=Cut()).pruned()
+    return s._replace(corner=corner, size=size, basis=basis, outline=0).off_its_wall().pruned()

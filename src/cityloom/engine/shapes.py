@@ -2,6 +2,9 @@
 
 A shape's corner is measured along its own axes from its start shape's origin. Cutting it along an axis then changes
 two columns and shares all the others.
+
+A shape is a box with an optional outline, which runs through it along one axis. The functions here see only the box,
+and the outline stretches and turns with that. `engine.outlines` cuts outlines.
 """
 
 from collections.abc import Sequence
@@ -10,11 +13,16 @@ from operator import add
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cityloom.engine import bases, cuts
-from cityloom.engine.cuts import TINY, Cut, snap
+from cityloom.engine import bases
 from cityloom.engine.values import Column, Flags, Value, Vectors, Wholes, alike, choose, every, plain, total
 
+#: A length below this is rounding error, and counts as zero.
+TINY = 1e-7
+FAR = 1e9
+_NO_BEGIN = -FAR
+SOLID = 3
 AXES = {"x": 0, "y": 1, "z": 2}
 SIDES = ("front", "right", "back", "left")
 #: Each face's axis, and whether it is at that axis's high end.
@@ -31,9 +39,17 @@ _QUARTER_TURNS = bases.find_turn(np.array([(_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Y
 _UPSIDE_DOWN, _ON_END = bases.find_turn(np.array([(-_X, -_Y, _Z), (_X, -_Z, _Y)])).tolist()
 #: For each axis, the turn that makes it z.
 UPRIGHT_TURNS = (int(_QUARTER_TURNS[1]), _ON_END, 0)
+#: For each face, the turn that makes it the front or the top.
+FACE_TURNS = dict(zip(FACES, (*_QUARTER_TURNS.tolist(), 0, _UPSIDE_DOWN), strict=True))
+_SIGNED_AXES = bases.SIGNED_AXES.tolist()
 #: Makes a named tuple in a third of its constructor's time.
 _new = tuple.__new__
 _Field = TypeVar("_Field", Column | Flags, tuple[Column, ...])
+
+
+def snap(length: Column) -> Column:
+    """A length, or zero if it is negative or only rounding error."""
+    return choose(length > TINY, length, 0.0)
 
 
 class Shapes(NamedTuple):
@@ -42,13 +58,20 @@ class Shapes(NamedTuple):
     corner: Vectors
     size: Vectors
     basis: Wholes = 0
+    #: The turn from its axes to those in whose x and y its outline is kept.
+    lie: Wholes = 0
+    #: Where along x the wall that it is part of begins and ends, and that wall's row in the derivation's `Walls`.
+    wall_begin: Column = _NO_BEGIN
+    wall_end: Column = FAR
+    wall: Wholes = 0
+    #: Its number among the derivation's `Outlines`. That of a plain box is 0.
+    outline: Wholes = 0
     #: The place among its siblings, their number, and a random key that they share.
     place: Column = 0.0
     siblings: Column = 1.0
     family: Wholes = 0
     #: False where the shape was cut down to nothing.
     real: Flags = True
-    cut: Cut = Cut()
     #: The planned body and room that it is part of, as rows of the derivation's plans, or -1.
     building: Wholes = -1
     room: Wholes = -1
@@ -65,12 +88,19 @@ class Shapes(NamedTuple):
         """The same shapes with another extent along one axis."""
         return _new(Shapes, (_replace(self.corner, axis, corner), _replace(self.size, axis, size), *self[2:]))
 
-    def moved_to(self, corner: Vectors, size: Vectors) -> "Shapes":
-        """The same shapes, cuts and all, in other boxes."""
-        return self._replace(corner=corner, size=size, cut=cuts.carried(self.cut, self.corner, self.size, corner, size))
+    @property
+    def has_outline(self) -> bool:
+        """Whether any lane has one."""
+        return bool(np.count_nonzero(self.outline) if type(self.outline) is np.ndarray else self.outline)
 
-    def with_cut_kind(self, kind: Column) -> "Shapes":
-        return self._replace(cut=self.cut._replace(kind=kind))
+    @property
+    def outline_axis(self) -> Wholes:
+        """The axis along which each outline runs through its box."""
+        return plain(np.asarray(bases.SIGNED_AXES[self.lie, 2, 0]))
+
+    def off_its_wall(self) -> "Shapes":
+        """For shapes that no longer lie along their wall."""
+        return self._replace(wall_begin=_NO_BEGIN, wall_end=FAR)
 
     def only_where(self, kept: Flags) -> "Shapes":
         return self if every(kept) else self._replace(real=plain(self.real & kept))
@@ -79,10 +109,6 @@ class Shapes(NamedTuple):
         """With those that have become a line or a point turned into nothing."""
         x, y, z = (alike(size > 0) for size in self.size)
         return self.only_where((x & y) | (z & (x | y)))
-
-    def trimmed(self) -> "Shapes":
-        """With those that lie wholly in their cut turned into nothing."""
-        return self if self.cut.is_absent else self.only_where(cuts.leaves_something(self.cut, self.corner, self.size))
 
 
 def _replace(vector: Vectors, axis: int, value: Column) -> Vectors:
@@ -115,7 +141,7 @@ def resize(shapes: Shapes, sizes: Sequence[Column | None]) -> Shapes:
         if size is not None:
             size = snap(size)
             box = box.along(axis, box.corner[axis] + (0.0 if axis == 1 else (box.size[axis] - size) / 2), size)
-    return shapes.moved_to(box.corner, box.size).pruned()
+    return box.pruned()
 
 
 def shrink(shapes: Shapes, axis: int, low: Column, high: Column) -> Shapes:
@@ -129,12 +155,11 @@ def shrink(shapes: Shapes, axis: int, low: Column, high: Column) -> Shapes:
 def inset(shapes: Shapes, distance: Column) -> Shapes:
     has_width, has_height, has_depth = (size > 0 for size in shapes.size)
     is_solid = has_width & has_height & has_depth
-    shapes = shapes._replace(cut=cuts.grown(shapes.cut, shapes.corner, shapes.size, distance))
     for axis, moves in enumerate((has_width, has_height ^ is_solid, has_depth)):
         if moves is not False:
             margin = choose(moves, distance, 0.0)
             shapes = shrink(shapes, axis, margin, margin)
-    return shapes.trimmed()
+    return shapes
 
 
 def extrude(shapes: Shapes, distance: Column) -> Shapes:
@@ -144,24 +169,40 @@ def extrude(shapes: Shapes, distance: Column) -> Shapes:
     return shapes._replace(size=Vectors(*grown))
 
 
-def reorient(shapes: Shapes, turn: int) -> Shapes:
-    """The same boxes, with their axes exchanged by one of the 24 turns. Their cuts are not turned."""
+def reorient(shapes: Shapes, turn: Wholes) -> Shapes:
+    """The same shapes, with their axes exchanged by one of the 24 turns."""
+    if isinstance(turn, np.ndarray):
+        if not len(turn) or (turn != turn[0]).any():
+            return _reoriented_each(shapes, turn)
+        turn = int(turn[0])
     if turn == 0:
         return shapes
     corner, size = [], []
-    for axis, sign in bases.SIGNED_AXES[turn]:
+    for axis, sign in _SIGNED_AXES[turn]:
         corner.append(shapes.corner[axis] if sign > 0 else -(shapes.corner[axis] + shapes.size[axis]))
         size.append(shapes.size[axis])
-    return Shapes(Vectors(*corner), Vectors(*size), bases.turned(shapes.basis, turn), *shapes[3:])
+    return _in_new_axes(shapes, turn, Vectors(*corner), Vectors(*size))
+
+
+def _reoriented_each(shapes: Shapes, turn: NDArray[np.integer]) -> Shapes:
+    (axis, sign), lanes = bases.SIGNED_AXES[turn].T, np.arange(len(turn))
+    corner, size = (np.array(np.broadcast_arrays(*vector, turn)[:3])[axis, lanes] for vector in shapes[:2])
+    return _in_new_axes(shapes, turn, Vectors(*np.where(sign > 0, corner, -(corner + size))), Vectors(*size))
+
+
+def _in_new_axes(s: Shapes, turn: Wholes, corner: Vectors, size: Vectors) -> Shapes:
+    lie = bases.seen_after(turn, s.lie) if s.has_outline else 0
+    stays = s.wall_begin is not _NO_BEGIN and turn == 0  # a wall's ends mean nothing along other axes
+    ends = choose(stays, s.wall_begin, _NO_BEGIN), choose(stays, s.wall_end, FAR)
+    return _new(Shapes, (corner, size, bases.turned(s.basis, turn), lie, *ends, *s[6:]))
 
 
 def quarter_turn(shapes: Shapes, quarters: Column) -> Shapes:
     """The same shapes, turned about y by a whole number of quarters."""
-    turns = quarters.astype(np.intp) & 3 if type(quarters) is np.ndarray else int(quarters) & 3
+    if type(quarters) is not np.ndarray:
+        return reorient(shapes, int(_QUARTER_TURNS[int(quarters) & 3]))
+    turns = quarters.astype(np.intp) & 3
     odd, about = turns & 1 == 1, turns >= 2
-    cut = cuts.quarter_turned(shapes.cut, odd, about)
-    if type(turns) is int:
-        return reorient(shapes, int(_QUARTER_TURNS[turns]))._replace(cut=cut)
     (x, y, z), (width, height, depth) = shapes.corner, shapes.size
     far_x, far_z = -(x + width), -(z + depth)
     corner = Vectors(
@@ -170,21 +211,21 @@ def quarter_turn(shapes: Shapes, quarters: Column) -> Shapes:
         choose(odd, choose(about, far_x, x), choose(about, far_z, z)),
     )
     size = Vectors(choose(odd, depth, width), height, choose(odd, width, depth))
-    return shapes._replace(corner=corner, size=size, basis=bases.turned(shapes.basis, _QUARTER_TURNS[turns]), cut=cut)
+    return _in_new_axes(shapes, _QUARTER_TURNS[turns], corner, size)
 
 
 def far_face(shapes: Shapes, axis: int) -> Shapes:
-    """The top or the front, with the cut that shows on it."""
+    """The top or the front of the box. It keeps an outline that lies in its plane."""
     face = shapes.along(axis, shapes.corner[axis] + shapes.size[axis], 0.0)
-    return face._replace(cut=shapes.cut.only(cuts.NOTCH if axis == 1 else cuts.TAPER)).pruned()
+    if shapes.has_outline:
+        face = face._replace(outline=plain(face.outline * (face.outline_axis == axis)))
+    return face.pruned()
 
 
-def face(shapes: Shapes, name: str) -> Shapes:
-    if name in SIDES:
-        return far_face(quarter_turn(shapes, SIDES.index(name)), 2)
-    if name == "bottom":
-        shapes = reorient(shapes, _UPSIDE_DOWN)._replace(cut=cuts.upside_down(shapes.cut))
-    return far_face(shapes, 1)
+def flat_axis(s: Shapes) -> Wholes:
+    """The axis along which each shape is flat, or SOLID."""
+    x, y, z = (alike(size == 0) for size in s.size)
+    return choose(x, 0, choose(y, 1, choose(z, 2, SOLID)))  # type: ignore[return-value]
 
 
 def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequence[Column | None]) -> tuple[Shapes, ...]:
@@ -205,7 +246,7 @@ def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequenc
         kept = length > TINY
         if not every(kept):
             length = snap(length)
-        parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept).trimmed())
+        parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept))
         start = start + length
     return tuple(parts)
 
@@ -221,4 +262,4 @@ def repeat_count(shapes: Shapes, axis: int, size: Column, gap: Column) -> Column
 def repeated(axis: int, index: Column, shapes: Shapes, count: Column, gap: Column) -> Shapes:
     pitch = plain(np.divide(shapes.size[axis] + gap, count))
     child = shapes.along(axis, shapes.corner[axis] + index * pitch, pitch - gap)
-    return child._replace(place=index, siblings=count).trimmed()
+    return child._replace(place=index, siblings=count)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from cityloom.engine.bases import Bases
 from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
+from cityloom.engine.outlines.table import Outlines
 from cityloom.engine.picks import Broods, Picks
 from cityloom.engine.provenance import Provenance
 from cityloom.engine.queue import Batch, GoalQueue
@@ -25,13 +26,11 @@ from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.tree import TreeBuilder
 from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Flags, Lanes, Make, Series, Value, Vectors, Wholes
+from cityloom.engine.walls import Walls
 from cityloom.grammar.attributes import Expectations
 from cityloom.grammar.program import Constant, Module, Program
 from cityloom.grammar.text import GrammarFile
 from cityloom.spec.tables import Interiors
-
-if TYPE_CHECKING:
-    from cityloom.engine.outlines.table import Outlines
 
 #: Each implementation by its name in the language. It takes a Site and then the declared parameters.
 Operations = Mapping[str, Callable[..., Value]]
@@ -69,11 +68,13 @@ class Derivation:
     def queue(self) -> GoalQueue:
         return GoalQueue(self.meter)
 
-    @cached_property
-    def outlines(self) -> "Outlines":
-        from cityloom.engine.outlines.table import Outlines
+    @property
+    def outlines(self) -> Outlines:
+        return self.tree.outlines
 
-        return Outlines(self.meter)
+    @cached_property
+    def walls(self) -> Walls:
+        return Walls(self.meter)
 
     @cached_property
     def expectations(self) -> Expectations:

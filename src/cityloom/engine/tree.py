@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
 from cityloom.engine.bases import Axes, Bases
+from cityloom.engine.growing import GrowingArray
 from cityloom.engine.hierarchy import Hierarchy
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
+from cityloom.engine.outlines.table import Fronts, Outlines
+from cityloom.engine.patches import Patches, plain_patches
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.values import Column, Lanes, Value
 from cityloom.geometry.indices import gather
 from cityloom.geometry.primitives import Primitive
+from cityloom.geometry.rings import Rings
 from cityloom.rules import Material
 
 Indices = NDArray[np.int32]
@@ -79,6 +83,7 @@ class Leaves(_Columns):
     node: Indices
     primitive: Indices
     material: Indices
+    patch: Indices
 
 
 class AttributeRun(NamedTuple):
@@ -87,6 +92,15 @@ class AttributeRun(NamedTuple):
     first: int
     size: int
     values: dict[str, Value]
+
+
+class NodeOutlines(NamedTuple):
+    """The outlines of some nodes, each across one of its axes. `forms` are in the unit square, seen from its tip."""
+
+    nodes: Lanes
+    axis: Lanes
+    form: Lanes
+    forms: Rings
 
 
 class Placements(NamedTuple):
@@ -114,6 +128,8 @@ class ParseTree(Hierarchy):
     rules: list[str]
     primitives: list[Primitive]
     materials: list[Material]
+    patches: Patches
+    outlines: NodeOutlines
 
     @cached_property
     def axis_columns(self) -> NDArray[np.float64]:
@@ -199,15 +215,37 @@ class TreeBuilder:
         self.nodes, self.leaves = Growing(Nodes, limits.NODES), Growing(Leaves, limits.LEAVES)
         self.placements: list[Placements] = []
         self.attributes: list[AttributeRun] = []
-        self.bases = Bases(meter)
+        self.bases, self.outlines, self.patches = Bases(meter), Outlines(meter), GrowingArray(plain_patches(1))
+        #: For each node that has an outline: the node, the outline's axis, its number and its lie across that.
+        self._outlined = GrowingArray(np.zeros((0, 4), np.intp))
         self.names, self.rules = Numbering[str](), Numbering[str]()
         self.primitives, self.materials = Numbering[Primitive](), Numbering[Material]()
+
+    def add_nodes(self, count: int, s: Shapes, **columns: Column) -> int:
+        """Returns the first one's number."""
+        first = self.nodes.append(count, s, **columns)
+        if s.has_outline and (fronts := Fronts.outlined(s, count)):
+            rows = first + fronts.lanes, fronts.of(s.outline_axis), fronts.shapes.outline, fronts.shapes.lie
+            self._outlined.add(np.column_stack(np.broadcast_arrays(*rows)))
+        return first
 
     def finish(self) -> ParseTree:
         nodes = self.nodes.columns.take(slice(self.nodes.length))
         leaves = self.leaves.columns.take(slice(self.leaves.length))
         axes = self.bases.compact(nodes.basis, leaves.basis)
         tables = self.names.items, self.rules.items, self.primitives.items, self.materials.items
+        outlined = self._outlined.rows
+        kinds, form = np.unique(outlined[:, 2:], axis=0, return_inverse=True)
+        outlines = NodeOutlines(outlined[:, 0], outlined[:, 1], form.ravel(), self.outlines.in_unit_square(*kinds.T))
         return ParseTree(
-            self.start_ids, self.start_origins, nodes, leaves, self.placements, self.attributes, axes, *tables
+            self.start_ids,
+            self.start_origins,
+            nodes,
+            leaves,
+            self.placements,
+            self.attributes,
+            axes,
+            *tables,
+            self.patches.rows,
+            outlines,
         )

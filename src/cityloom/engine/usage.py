@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
@@ -18,8 +19,8 @@ class Usage:
 
     goals: set[Goal] = field(default_factory=set)
     params: set[str] = field(default_factory=set)
-    #: Models and images, by the name under which the grammar read them.
-    files: dict[str, LoadedModel | Texture] = field(default_factory=dict)
+    #: Models, images and fonts, by the name under which the grammar read them.
+    files: dict[str, LoadedModel | Texture | LoadedFont] = field(default_factory=dict)
     #: [x_min, z_min, x_max, z_max] around the centres of the buildings that could have had an interior.
     buildings: tuple[float, float, float, float] | None = None
     #: Whether anything was sized for the walking agent.

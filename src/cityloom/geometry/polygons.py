@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
+from cityloom.geometry.rings import Rings
 
 Polygons = NDArray[np.object_]
 #: A polygon of up to so many points is not worth counting in: each of its edges is taken to be near two others.
@@ -37,10 +38,19 @@ def edges_in_rings(polygons: Polygons) -> tuple[Edges, Rows]:
     return Edges(owner[part[ring[firsts]]], points[firsts], points[firsts + 1]), ring[firsts]
 
 
-def mapped(polygons: Polygons, scale: Floats, shift: Floats) -> Polygons:
-    """Each polygon with its points scaled and then shifted, by its own row."""
-    points, owner = shapely.get_coordinates(polygons, return_index=True)
-    return np.asarray(shapely.set_coordinates(polygons.copy(), points * scale[owner] + shift[owner]))
+def to_polygons(rings: Rings) -> Polygons:
+    """No outline may be empty."""
+    closed = np.asarray(shapely.linearrings(rings.points, indices=rings.ring_of_point))
+    pieces = np.asarray(shapely.polygons(closed, indices=np.cumsum(~rings.is_hole) - 1))
+    return np.asarray(shapely.multipolygons(pieces, indices=rings.owner[~rings.is_hole]))
+
+
+def to_rings(polygons: Polygons) -> Rings:
+    """Without the lines and points that a cut along an edge leaves."""
+    pieces, owner = shapely.get_parts(shapely.orient_polygons(polygons), return_index=True)
+    rings, piece = shapely.get_rings(pieces, return_index=True)
+    sizes, is_hole = shapely.get_num_coordinates(rings).astype(np.intp), np.diff(piece, prepend=-1) == 0
+    return Rings(shapely.get_coordinates(rings), sizes, is_hole, owner[piece], len(polygons)).cleaned()
 
 
 def ring_counts(polygons: Polygons) -> Rows:

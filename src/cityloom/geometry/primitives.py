@@ -83,17 +83,12 @@ def _ramp() -> Primitive:
 
 
 QUAD = _flat(_FRONT, _SQUARE, name="quad")
-RISING_TRIANGLE = _flat(_FRONT, _RISING, name="rising triangle")
-FALLING_TRIANGLE = _flat(_FRONT, _FALLING, name="falling triangle")
+#: Each leaf of these has corners of its own, on the cube's front.
+TRIANGLE, QUADRANGLE = _flat(_FRONT, _RISING, name="triangle"), _flat(_FRONT, _SQUARE, name="quadrangle")
 BOX = _joined("box", [_flat(face, _SQUARE) for face in (_FRONT, _RIGHT, _BACK, _LEFT, _TOP, _BOTTOM)])
 WEDGE = _joined(
     "wedge", [_ramp(), _flat(_BACK, _SQUARE), _flat(_BOTTOM, _SQUARE), _flat(_RIGHT, _RISING), _flat(_LEFT, _FALLING)]
 )
-
-
-def flat_quads(name: str, quads: Floats) -> Primitive:
-    """Quads of shape (n, 4, 2) on the cube's front."""
-    return _flat(_FRONT, quads.reshape(-1, 2), quad_triangles(len(quads)), name)
 
 
 def flat_polygon(points: Floats, triangles: Triangles) -> Primitive:

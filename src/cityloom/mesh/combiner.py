@@ -17,7 +17,7 @@ from cityloom.mesh.layers import Layer
 from cityloom.mesh.packer import pack
 from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
-from cityloom.mesh.vertices import STRIDE, Vertices, leaf_terms, stretch, weights_of
+from cityloom.mesh.vertices import STRIDE, Vertices, leaf_terms, patch, stretch, weights_of
 
 _LEAVES_AT_ONCE = 4096
 
@@ -122,6 +122,7 @@ def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[li
 
 def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
     start_origins, out = tree.start_origins - np.array(combined.origin)[:, None], combined.vertices
+    has_patches = len(tree.patches) > 1
     low = high = written = 0  # `terms` are those of the leaves from `low` to `high`
     for *_, primitive, first, end in combined.stretches:
         meter.charge_for_miss(prices.PRIMITIVE_PREPARED, len(primitive.positions), weights_of, primitive)
@@ -132,5 +133,9 @@ def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
                 terms = leaf_terms(tree, leaves, start_origins, combined.scopes[..., low:high])
             count = min(end, high) - first
             size = count * len(primitive.positions)
-            stretch(primitive, terms[:, first - low : first - low + count], out[written : written + size])
+            rows, vertices = slice(first - low, first - low + count), out[written : written + size]
+            stretch(primitive, terms[:, rows], vertices)
+            if has_patches and len(patched := np.flatnonzero(leaves.patch[rows])):
+                patches = tree.patches[leaves.patch[rows][patched]]
+                patch(terms[:, rows][:, patched], patches, vertices.reshape(count, -1, STRIDE), patched)
             first, written = first + count, written + size

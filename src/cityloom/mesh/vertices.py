@@ -10,8 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.engine.patches import Patches
 from cityloom.engine.tree import Leaves, ParseTree, Triples
-from cityloom.geometry.indices import gather
+from cityloom.geometry.indices import Rows, gather
 from cityloom.geometry.primitives import UV_TERMS, Floats, Primitive
 
 #: A vertex is a position, a normal and a UV.
@@ -53,6 +54,18 @@ def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
         length = np.sqrt(x * x + y * y + z * z)
         for part in (x, y, z):
             part /= length
+
+
+def patch(terms: Floats, patches: Patches, out: Vertices, rows: Rows) -> None:
+    """Redo some rows of `out`, of shape (leaves, corners, STRIDE), for leaves that have patches."""
+    u, v = patches["corners"][:, : out.shape[1]].T
+    edges, axes, (x, y, _, width, height, _) = terms[_EDGES].reshape(3, 3, 1, -1), terms[_AXES], terms[_SCOPE]
+    left, right = patches["bends"].T
+    lean = left + (right - left) * u
+    positions = terms[_ORIGIN][:, None] + edges[2] + edges[0] * u + edges[1] * v
+    normals = (axes[6:, None] + axes[:3, None] * lean) / np.sqrt(1 + lean * lean)
+    uvs = np.array([x + width * u, -(y + height * v)]) * patches["uv_scale"].T[:, None] + patches["uv_shift"].T[:, None]
+    out[rows] = np.concatenate([positions, normals, uvs]).T
 
 
 def _for_slopes(terms: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 
+from cityloom.assets.font import LoadedFont, default_font_digest
 from cityloom.assets.material import Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.base.diagnostics import Diagnostic, merge
@@ -33,7 +34,7 @@ class Dependencies:
         }
         self._goals = {label: goal for goal, label in self._labels.items()}
         self._by_goal: dict[Goal, dict[str, str]] = {}
-        self._by_file: dict[LoadedModel | Texture, str] = {}
+        self._by_file: dict[LoadedModel | Texture | LoadedFont, str] = {}
         self._output = {
             f"output.{key}": fingerprint(value) for key, value in spec.output if key not in ("region_size", "origin")
         }
@@ -96,6 +97,7 @@ class Dependencies:
         # A shard that stands alone has a larger picture.
         yield "the number of shards", fingerprint(source.shards == 1)
         yield from (found for found in self._output.items() if found[0] != "output.lights" or LIGHT in consulted.names)
+        yield "the default font", default_font_digest()
         if consulted.buildings:
             yield "[interiors]", fingerprint(_overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings))
         if consulted.interior:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import msgpack
 import numpy as np
@@ -18,6 +18,7 @@ from cityloom.engine.hierarchy import Hierarchy, Mask
 from cityloom.engine.tree import node_id
 from cityloom.geometry.indices import Rows
 from cityloom.results.attributes import Attributes
+from cityloom.results.outlines import Outline, StoredOutlines
 
 
 class Scope(TypedDict):
@@ -41,6 +42,8 @@ class Node(TypedDict):
     axes: list[list[float]]
     size: list[float]
     attributes: dict[str, Any]
+    #: Only where it does not fill its box.
+    outline: NotRequired[Outline]
 
 
 class Scopes(NamedTuple):
@@ -214,7 +217,7 @@ class TreeFile(Hierarchy):
         needed = np.flatnonzero(self.at_or_above(wanted))
         for row, parent in zip(needed.tolist(), self.parents[needed].tolist(), strict=True):
             children.setdefault(parent, []).append(row)
-        origins = np.round(self.scopes().origins, 9) + 0.0
+        origins, outlines = np.round(self.scopes().origins, 9) + 0.0, StoredOutlines(self._file.get("outlines"))
         stack: list[tuple[int, str | None, list[str], dict[str, Any]]] = [
             (row, None, [], {}) for row in children.get(-1, [])[::-1]
         ]
@@ -225,7 +228,7 @@ class TreeFile(Hierarchy):
             stack += [(child, own_id, ontology, attributes) for child in children.get(row, [])[::-1]]
             if wanted[row]:
                 rule, role = self._nodes["rule"][row], Role(self.roles[row])
-                yield Node(
+                node = Node(
                     id=own_id,
                     parent=parent_id,
                     name=ontology[-1],
@@ -237,6 +240,9 @@ class TreeFile(Hierarchy):
                     size=[round(side, 9) for side in self._nodes["size"][:, row].tolist()],
                     attributes=dict(sorted(attributes.items())),
                 )
+                if outline := outlines.of(row, node["origin"], node["axes"], node["size"]):
+                    node["outline"] = outline
+                yield node
 
     def id(self, row: int) -> str:
         start: str = self._file["starts"]["id"][self._nodes["start"][row]]

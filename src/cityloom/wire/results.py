@@ -43,6 +43,11 @@ class TreeNode(BaseModel):
     axes: list[list[float]]
     size: list[float]
     attributes: dict[str, Any]
+    outline: list[list[list[list[float]]]] | None = Field(
+        None,
+        description="Only if it does not fill its box: polygons, each of rings with the outer first, each of points.",
+        exclude_if=lambda outline: outline is None,
+    )
     children: int = Field(description="How many children it has.")
 
 

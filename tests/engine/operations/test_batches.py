@@ -23,6 +23,8 @@ KINDS = [
     "s.roof('gable')[1].extrude(1)",
     "s.outline([(0, 0), (1, 0), (0.4, 0.3), (0.2, 1)]).extrude(3)",
     f"{BOX}.face('front').outline([(0, 0), (1, 0), (0.3, 1)]).extrude(1)",
+    "s.ellipse().extrude(4).sides()[3]",
+    f"{BOX}.arch().turn(col)",
     NOTHING,
 ]
 #: Each # stands for a number. The first group gives a shape, the second several, and the third none.
@@ -40,6 +42,12 @@ GIVING_ONE = [
     "top()",
     "face('bottom')",
     "face('back')",
+    "face('left')",
+    "box()",
+    "inner_box()",
+    "outside()",
+    "ellipse(3 * #)",
+    "arch(#, # > 1, 4 * #)",
     "upright().resize(x=9, z=9).outline([(0, 0), (1, 0), (# / 4, 1)])",
     "upright().resize(x=9, z=9).l_shape(#)",
     "upright().resize(x=9, z=9).u_shape(#, rel(0.2))",
@@ -51,15 +59,20 @@ GIVING_SEVERAL = [
     "split('x', #, flex(), rel(0.1))",
     "repeat('x', #, gap=# / 8)",
     "scatter(#, # / 4)",
-    *(f"roof('{kind}', 10 * #, # / 4)" for kind in ("gable", "hip", "shed", "flat")),
+    *(f"roof('{kind}', 10 * #, # / 4)" for kind in ("gable", "hip", "shed", "flat", "mansard", "pyramid")),
+    "roof('gambrel', height=#, knee=# / 2, party=(0, 1, 0, #))",
+    "roof('dome', overhang=0.2, thickness=# / 10)",
 ]
 DRAWING = [
     *(f"draw('{kind}', STONE, 3 * #)" for kind in ("box", "quad", "cylinder", "cone", "sphere", "wedge")),
+    "fill(STONE, 'fit', #, (#, 0))",
+    "sweep([(0, -#), (# / 4, 0), (0, 0)], STONE, party=(0, #, 0, 0))",
     "text(f'No. {#}', STONE)",
     "note('here')",
     "warn('here')",
 ]
 _SHOW = "q.fill(STONE); q.mark('Q', at=q.center, pitch=q.pitch, place=[q.index, q.count], n=q.noise(7), p=q.picked())"
+_SHOW += "; q.mark('R', area=q.area, wall=[q.corner_left, q.corner_right, q.faces, q.roof_part])"
 STATEMENTS = [
     *(f"q = p.{call}; {_SHOW}" for call in GIVING_ONE),
     *(f"for q in p.{call}: {_SHOW}" for call in GIVING_SEVERAL),
@@ -85,7 +98,7 @@ def ends_well(body):
 
 
 def test_these_tests_cover_every_operation_on_shapes():
-    elsewhere = {"goal", "place", "tag", "uniform", "randint", "chance", "choice"}
+    elsewhere = {"defer", "report", "goal", "place", "tag", "uniform", "randint", "chance", "choice"}
     assert set(METHODS) - INDOORS == set(re.findall(r"\.(\w+)\(", "".join(STATEMENTS))) | elsewhere
 
 
@@ -93,7 +106,9 @@ def test_these_tests_cover_every_operation_on_shapes():
 def test_a_shape_comes_out_the_same_alone_and_in_a_mixed_batch(statement):
     def outcome(tiles_per_shard):
         derived = run(on_every_kind(statement, "(1 + col % 3)"), tiles=len(KINDS), tiles_per_shard=tiles_per_shard)
-        leaves = sorted((leaf.node.key, leaf.primitive, leaf.origin, leaf.axes, leaf.size) for leaf in derived.leaves)
+        leaves = sorted(
+            (leaf.node.key, leaf.primitive, leaf.origin, leaf.axes, leaf.size, leaf.patch) for leaf in derived.leaves
+        )
         remarks = sorted(astuple(found)[:4] for found in derived.diagnostics for _ in range(found.count))
         return derived.by_key(), leaves, remarks
 
@@ -130,7 +145,7 @@ def test_odd_numbers_end_in_a_diagnostic_or_in_finite_geometry(statement):
         ("s.scatter(-1, 1)", "a count cannot be negative"),
         ("s.scatter(1.5, 1)", "a count must be a whole number"),
         ("s.roof('gable', 90)", "from 1 to 85 degrees, not 90"),
-        ("s.roof('dome')", "not 'dome'"),
+        ("s.roof('onion')", "not 'onion'"),
         ("s.draw('cylinder', STONE, 2)", "segments must be from 3 to 128, not 2"),
         ("s.noise(0)", "a scale of at least 0.001 m"),
         ("tan(270)", "270 degrees has no tangent"),

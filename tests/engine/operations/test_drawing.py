@@ -40,7 +40,7 @@ def test_a_wedge_rises_to_the_back_and_a_cone_points_up():
     [
         (f"{BOX}.draw('quad', STONE)", (0, 0, 12)),
         ("s.draw('quad', STONE)", (0, 100, 0)),
-        ("s.l_shape(2).draw('box', STONE)", (0, 100, 0)),
+        ("s.l_shape(2).draw('box', STONE)", (0, 36, 0)),
         ("s.draw('cylinder', STONE, 16)", (0, 100 * SIXTEEN_GON, 0)),
         (f"{BOX}.face('left').draw('cylinder', STONE, 4)", (-3, 0, 0)),
     ],

@@ -44,17 +44,17 @@ def test_the_sides_top_and_bottom_of_a_mass_close_it_and_its_wings_fill_it(mass,
     assert sum(wing.size[0] * wing.size[2] for wing in shapes(f"{mass}.wings()")) == pytest.approx(area)
 
 
-def test_the_walls_of_an_l_come_by_the_way_that_they_face():
+def test_the_walls_of_an_l_go_round_it_from_the_front():
     sides = "s.l_shape(3, 4).extrude(2).sides()"
-    assert [wall.axes[2] for wall in shapes(sides)] == [Z, X, X, NORTH, NORTH, WEST]
+    assert [wall.axes[2] for wall in shapes(sides)] == [Z, X, NORTH, X, NORTH, WEST]
     assert [(wall.attributes["index"], wall.attributes["count"]) for wall in shapes(sides)] == [
         (i, 6) for i in range(6)
     ]
     assert boxes(sides) == [
         ((0, 0, 10), (10, 2, 10)),
         ((10, 0, 6), (10, 2, 10)),
-        ((3, 0, 0), (3, 2, 6)),
         ((3, 0, 6), (10, 2, 6)),
+        ((3, 0, 0), (3, 2, 6)),
         ((0, 0, 0), (3, 2, 0)),
         ((0, 0, 0), (0, 2, 10)),
     ]
@@ -78,8 +78,9 @@ def test_storeys_and_cells_keep_the_notch_and_those_inside_it_are_nothing():
     assert shapes("[s.courtyard(2).inset(1), s.l_shape(0)]") == []
 
 
-def test_a_plain_part_of_a_mass_can_become_a_mass_and_a_notched_one_cannot():
+def test_anything_with_a_plan_can_become_a_mass():
     assert filled("[s.l_shape(3, 4).strip('front', 4).u_shape(1)]").area == 16
     assert filled("[s.courtyard(5).l_shape(3, 4)]").area == 58
-    for shape in ("s.l_shape(3)", "s.extrude(3).face('front')", "s.roof('hip')[0].extrude(1)"):
-        assert "only a lot or a box" in fault(f"{shape}.u_shape(1).fill(STONE)")
+    assert filled("[s.l_shape(3, 4).u_shape(1)]").area == 22
+    for shape in ("s.extrude(3).face('front')", "s.roof('hip')[0].extrude(1)"):
+        assert "only a lot, or a solid" in fault(f"{shape}.u_shape(1).fill(STONE)")

@@ -89,8 +89,8 @@ def test_a_roof_closes_its_outline(kind, plan):
     assert drawn(body).is_closed
 
 
-def test_a_roof_over_an_outline_is_that_of_its_box():
-    for kind, heights in (("gable", [2.3, 2.7]), ("hip", [1.1, 1.9]), ("shed", [7.7, 2.7])):
+def test_a_roof_over_an_outline_follows_it():
+    for kind, heights in (("gable", [1.1, 2.3]), ("hip", [1.1, 1.9]), ("shed", [7.7, 2.7])):
         roof = filled(f"{L}.roof('{kind}', 45, overhang=0.5)")
         assert [*roof.heights_over(1.1, 2.3), *roof.heights_over(8.1, 7.3)] == pytest.approx(heights, abs=1e-5)
         assert [len(roof.heights_over(x, 2.3)) for x in (5.4, 5.6)] == [1, 0]
@@ -124,3 +124,64 @@ def test_boxes_and_outlines_share_a_batch():
 )
 def test_a_bad_outline_is_explained(points, message):
     assert message in fault(f"s.outline({points}).fill(STONE)")
+
+
+def test_area_is_that_within_the_outline():
+    areas = f"[s.area, s.extrude(3).area, {L}.extrude(2).turn(1).area, {RING}.area, {GABLE}.area, s.inset(6).area]"
+    assert value(areas) == pytest.approx([100, 100, 75, 36, 20, 0])
+
+
+@pytest.mark.parametrize(
+    ("plan", "least"),
+    [
+        ("s", 100),
+        ("s.l_shape(3, 4)", 40),
+        ("s.courtyard(0.1, 0.2)", 2),
+        (TRIANGLE, 25),
+        ("s.ellipse()", 47),
+        ("s.outline([(0, 0), (0.02, 0), (1, 1), (0.98, 1)])", 0.002),
+    ],
+)
+def test_the_inner_box_is_large_and_lies_inside(plan, least):
+    (x0, _, z0), (x1, top, z1) = box(f"{plan}.extrude(2).inner_box()")
+    assert ((x1 - x0) * (z1 - z0) >= least - 1e-6, top) == (True, 2)
+    face = filled(f"[{plan}]")
+    for x, z in np.random.default_rng(1).uniform((x0, z0), (x1, z1), (200, 2)):
+        assert len(face.heights_over(x, z)) == 1
+
+
+def test_ellipses_and_arches_have_their_areas_and_the_outside_has_the_rest():
+    wall = "s.resize(x=4).extrude(5).face('front')"
+    curves = {
+        "s.resize(x=4).ellipse(128)": (10 * np.pi, 40),
+        f"{wall}.ellipse(128)": (5 * np.pi, 20),
+        f"{wall}.arch(segments=128)": (12 + 2 * np.pi, 20),
+        f"{wall}.arch(rel(0.2), segments=128)": (16 + np.pi, 20),
+        f"{wall}.arch(9, segments=128)": (5 * np.pi, 20),
+        f"{wall}.arch(pointed=True, segments=128)": (4 * (5 - 12**0.5) + 16 * np.pi / 3 - 48**0.5, 20),
+        f"{wall}.arch(0)": (20, 20),
+    }
+    for curve, (area, whole) in curves.items():
+        assert filled(f"[{curve}]").area == pytest.approx(area, rel=1e-3)
+        assert filled(f"[{curve}, {curve}.outside()]").area == pytest.approx(whole)
+    bridge = filled(f"[{wall}.arch().extrude(2).outside()]")
+    assert (bridge.is_closed, bridge.bounds[0, 1]) == (True, 3)
+
+
+def test_a_face_that_moves_outward_takes_the_edges_that_lie_on_it():
+    assert filled(f"[{L}.setback(front=-2, back=-1)]").area == pytest.approx(75 + 20 + 5)
+    trapezoid = "s.outline([(0, 1), (1, 1), (0.75, 0), (0.25, 0)])"
+    assert filled(f"[{trapezoid}.setback(back=-30)]").area == pytest.approx(100)
+
+
+@pytest.mark.parametrize(
+    "drawing", ["draw('box', STONE)", "draw('wedge', STONE)", "draw('sphere', STONE)", "draw('quad', STONE)"]
+)
+def test_nothing_is_drawn_outside_an_outline(drawing):
+    positions = drawn(f"{TRIANGLE}.extrude(3).{drawing}").positions
+    assert len(positions)
+    assert (positions[..., 0] + positions[..., 2]).max() <= 10 + 1e-5
+
+
+def test_a_round_outline_holds_a_whole_cone():
+    assert drawn("s.ellipse().extrude(3).draw('cone', STONE)").bounds[:, 0] == pytest.approx((0, 10))

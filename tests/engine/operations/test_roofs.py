@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.engine.operations.support import drawn, filled, run, shapes
+from tests.engine.operations.support import drawn, fault, filled, run, shapes
 
 #: 10 along x and 6 along z, with its top at y = 3.
 HOUSE = "s.resize(z=6).extrude(3)"
@@ -112,3 +112,32 @@ def test_a_hip_over_an_l_is_as_high_as_the_higher_wing():
 def test_a_plain_part_of_a_mass_obeys_ridge():
     roof = filled("s.l_shape(3, 4).strip('front', 4).roof('gable', 45, ridge='z')")
     assert roof.bounds[1, 1] == pytest.approx(5)
+
+
+@pytest.mark.parametrize("kind", ["gable", "hip", "shed", "mansard", "gambrel", "pyramid", "dome"])
+@pytest.mark.parametrize(
+    "plan", ["s.resize(z=6)", "s.l_shape(3, 4).rotate('y', 20)", "s.courtyard(3)", "s.ellipse(12)"]
+)
+def test_a_thick_roof_is_a_closed_solid_of_exactly_its_height(plan, kind):
+    roof = filled(f"[{plan}.face('bottom'), *{plan}.roof('{kind}', overhang=0.4, thickness=0.2, height=4)]")
+    assert (roof.is_closed, roof.bounds[1, 1]) == (True, pytest.approx(4))
+
+
+def test_a_face_knows_its_part_and_what_it_faces():
+    def told(roof):
+        return run(f"for face in {roof}:\n    face.mark('F', value=f'{{face.roof_part}} {{face.faces}}')").values("F")
+
+    assert told(f"{HOUSE}.roof('gable')") == ["slope street", "wall side", "slope back", "wall side"]
+    assert told("s.courtyard(3).roof('hip')").count("slope courtyard") == 4
+    parts = {words.split()[0] for words in told(f"{HOUSE}.roof('gable', overhang=0.4, thickness=0.2)")}
+    assert parts == {"slope", "wall", "fascia", "soffit"}
+
+
+def test_nothing_reaches_over_a_party_wall():
+    roof = filled(f"{HOUSE}.roof('hip', 45, overhang=1, party=(False, True, False, False))")
+    assert roof.bounds == pytest.approx(np.array([(-1, 2, 1), (10, 6, 9)]), abs=1e-5)
+    assert roof.heights_over(9.9, 5.1) == pytest.approx([5.9])
+
+
+def test_a_roof_with_no_room_for_its_thickness_is_explained():
+    assert "above its thickness" in fault("s.roof('hip', height=0.1, thickness=0.2)[0].fill(STONE)")

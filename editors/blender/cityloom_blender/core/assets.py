@@ -1,4 +1,4 @@
-"""Which models and images a grammar reads.
+"""Which models, images and fonts a grammar reads.
 
 Only cityloom's engine can tell for sure, so this finds those whose names the grammar can spell, and what they name in
 turn. Nothing outside the grammar's folder is ever found.
@@ -17,6 +17,8 @@ from .spellings import Spellings, folded
 
 _MODELS = (".glb", ".gltf", ".obj", ".stl")
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".dds", ".tga")
+_FONTS = (".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2")
+_READ = _MODELS + _IMAGES + _FONTS
 _SIDES = (".bin", ".mtl")
 _TEXTURE_FOLDERS = ("", "textures", "texture", "maps", "images")
 
@@ -32,7 +34,7 @@ def files_of_grammar(source: str, folder: Path, params: Iterable[str] = ()) -> d
 
 def files_named(names: Iterable[str], folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    waiting = [name for name in names if name.lower().endswith(_MODELS + _IMAGES)]
+    waiting = [name for name in names if name.lower().endswith(_READ)]
     while waiting:
         for path in _matches(waiting.pop(), folder):
             if (name := path.relative_to(folder).as_posix()) not in found:
@@ -45,7 +47,7 @@ def _spelt(spellings: Spellings, folder: Path, above: str) -> Iterator[str]:
     """The models and images in and below a folder whose names, after `above`, a grammar could compute."""
     for path in folder.iterdir() if folder.is_dir() else ():
         name = above + path.name
-        if name.lower().endswith(_MODELS + _IMAGES) and spellings.include(name):
+        if name.lower().endswith(_READ) and spellings.include(name):
             yield name
         # A link may lead back up.
         elif path.is_dir() and spellings.include(f"{name}/") and not folder.resolve().is_relative_to(path.resolve()):
@@ -57,7 +59,7 @@ def _matches(name: str, folder: Path) -> list[Path]:
     for step in posixpath.normpath(folded(name)).split("/"):
         inside = (path for parent in paths if parent.is_dir() for path in parent.iterdir())
         paths = [path for path in inside if folded(path.name) == step]
-    paths = [path for path in paths if path.suffix.lower() in _MODELS + _IMAGES + _SIDES]
+    paths = [path for path in paths if path.suffix.lower() in _READ + _SIDES]
     return [path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve())]
 
 

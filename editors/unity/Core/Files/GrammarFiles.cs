@@ -13,7 +13,7 @@ namespace Cityloom.Core
     sealed class GrammarFiles
     {
         static readonly Regex Readable = new Regex(
-            @"\.(gltf|glb|bin|obj|mtl|stl|png|jpe?g|webp|bmp|gif|tiff?|dds|tga)\z",
+            @"\.(gltf|glb|bin|obj|mtl|stl|png|jpe?g|webp|bmp|gif|tiff?|dds|tga|[to]t[fc]|woff2?)\z",
             RegexOptions.IgnoreCase | RegexOptions.CultureInvariant
         );
 

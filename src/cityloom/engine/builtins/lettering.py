@@ -10,17 +10,14 @@ import numpy as np
 
 from cityloom.assets.font import LoadedFont
 from cityloom.engine import prices, shapes
-from cityloom.engine.builtins.leaves import SOLID, Paint, add_leaves, brush_of, each_by, form_of
+from cityloom.engine.builtins.outlines import inner_box
+from cityloom.engine.builtins.painting import Paint, add_leaves, brush_of, each_by
 from cityloom.engine.faults import require
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import SOLID, Shapes
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.values import plain
 from cityloom.geometry import primitives
 from cityloom.geometry.primitives import Primitive
-
-#: For each character of a text that is new to a shard; and for the work on each glyph that is.
-_TEXT_SET = prices.Price(150_000, 15_000)
-_GLYPH_FILLED = prices.Price(100_000, 20_000)
 
 
 class _Text(NamedTuple):
@@ -44,21 +41,24 @@ def text(site: Site, s: Shapes, text: str, material: Paint, font: LoadedFont | N
     site.meter.step(0, 16 + 8 * len(text))
     # The cache outlives a job, and must not keep its fonts.
     held = ref(font) if font else None
-    is_new = site.meter.charge_for_miss(_TEXT_SET, len(unicodedata.normalize("NFKD", text)), _lettering, text, held)
+    is_new = site.meter.charge_for_miss(
+        prices.TEXT_SET, len(unicodedata.normalize("NFKD", text)), _lettering, text, held
+    )
     primitive, aspect, missing, work = _lettering(text, held)
     if is_new:
         site.meter.charge(prices.POINT_DRAWN, 10 * len(primitive.positions) if primitive else 0)
     # A process fills the default font's ASCII once for all its jobs, as it compiles the library.
     if is_new and (font or not text.isascii()):
         for glyph, amount in work.items():
-            site.meter.charge_for_miss(_GLYPH_FILLED, amount, _glyphs, held, glyph)
+            site.meter.charge_for_miss(prices.GLYPH_FILLED, amount, _glyphs, held, glyph)
     if missing:
         hint = f"{font.name!r} lacks it" if font else "the default font lacks it"
         hint += ': read one that has it with font("name.ttf"), and pass that to text()'
         site.remark("warning", f"the lettering has no glyph for {missing!r}", s.real, hint)
     if primitive is None:
         return
-    for form, brush, part in each_by(brush_of(site, material), s, form_of(s)):
+    s = inner_box(site, s)
+    for form, brush, part in each_by(brush_of(site, material), s, shapes.flat_axis(s)):
         sign = shapes.far_face(part, 2) if form == SOLID else shapes.reorient(part, shapes.UPRIGHT_TURNS[form])
         height = plain(np.minimum(sign.size.y, sign.size.x / aspect))
         for axis, size in enumerate((height * aspect, height)):

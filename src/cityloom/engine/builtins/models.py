@@ -13,11 +13,11 @@ from cityloom.base import limits
 from cityloom.base.roles import Role
 from cityloom.engine import prices
 from cityloom.engine.builtins.nodes import emit_nodes
-from cityloom.engine.cuts import TINY
+from cityloom.engine.builtins.outlines import inner_box
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.operators import as_list, kind_of, listed
 from cityloom.engine.reservations import settled
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import TINY, Shapes
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.tree import Placements
 from cityloom.engine.values import Column, Flags, Value, Vectors, choose, plain
@@ -59,6 +59,7 @@ def model_property(site: Site, model: LoadedModel, name: str) -> Vectors | float
 
 @builtin
 def place(site: Site, s: Shapes, model: LoadedModel, fit: str) -> None:
+    s = inner_box(site, s)
     if fit == "tile":
         site.meter.charge_for_miss(prices.TRIANGLE_MEASURED, model.triangle_count, footing, model)
     low, high = model.bounds

@@ -133,7 +133,7 @@ def add_nodes(
     run.meter.add(nodes=count, values=count * columns(tuple(attributes.values())))
     run.meter.charge(prices.NAME_CHARACTER, len(name))
     role = _roles(name, attributes.get(ROLE))
-    first = run.tree.nodes.append(count, s, name=run.tree.names[name], rule=-1, key=keys, role=role, **lineage)
+    first = run.tree.add_nodes(count, s, name=run.tree.names[name], rule=-1, key=keys, role=role, **lineage)
     if attributes:
         run.tree.attributes.append(AttributeRun(first, count, attributes))
     return Batch(np.arange(first, first + count), s, attributes)

@@ -4,11 +4,10 @@ import numpy as np
 
 from cityloom.base import limits
 from cityloom.engine import rotation, shapes
-from cityloom.engine.builtins.polygons import clipped, wide
-from cityloom.engine.cuts import TINY, snap
 from cityloom.engine.faults import require
 from cityloom.engine.operators import negate, whole
-from cityloom.engine.shapes import AXES, FACES, Shapes
+from cityloom.engine.outlines import cutting
+from cityloom.engine.shapes import AXES, FACES, TINY, Shapes, snap
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.values import Column, Sizes, Vectors, choose, magnitude, plain
 
@@ -39,6 +38,11 @@ def positive(s: Shapes, value: Length, axis: int = 0) -> Column:
     return value
 
 
+def clipped(site: Site, whole: Shapes, part: Shapes) -> Shapes:
+    """A part of a box, with its share of the outline."""
+    return cutting.clipped(site.run.outlines, whole, part, site.frame.size) if whole.has_outline else part
+
+
 @builtin
 def center(site: Site, s: Shapes) -> Vectors:
     return site.in_city(s.basis, s.middle)
@@ -61,7 +65,7 @@ def resize(site: Site, s: Shapes, x: Length | None, y: Length | None, z: Length 
 def inset(site: Site, s: Shapes, d: Column) -> Shapes:
     d = distance(s, d)
     box = shapes.inset(s, d)
-    return site.run.outlines.inset(wide(site, s), wide(site, box), d) if s.cut.has_polygon else box
+    return cutting.inset(site.run.outlines, s, box, d, site.frame.size) if s.has_outline else box
 
 
 @builtin
@@ -72,7 +76,7 @@ def setback(
     for axis, ends in enumerate(((left, right), (bottom, top), (back, front))):
         if any(type(end) is not float or end for end in ends):
             rest = shapes.shrink(rest, axis, *(distance(s, end, axis) for end in ends))
-    return clipped(site, s, rest.trimmed())
+    return clipped(site, s, rest)
 
 
 @builtin
@@ -80,7 +84,7 @@ def strip(site: Site, s: Shapes, face: str, d: Length) -> Shapes:
     axis, is_high = FACES[face]
     depth = plain(np.minimum(length(s, d, axis), s.size[axis]))
     corner = s.corner[axis] + (s.size[axis] - depth if is_high else 0.0)
-    return clipped(site, s, s.along(axis, corner, snap(depth)).only_where(depth > TINY).trimmed())
+    return clipped(site, s, s.along(axis, corner, snap(depth)).only_where(depth > TINY))
 
 
 @builtin
@@ -94,7 +98,7 @@ def move(site: Site, s: Shapes, x: Length, y: Length, z: Length) -> Shapes:
     for axis, step in enumerate((x, y, z)):
         if type(step) is not float or step:
             corner[axis] = corner[axis] + distance(s, step, axis)
-    return s.moved_to(Vectors(*corner), s.size)
+    return s._replace(corner=Vectors(*corner))
 
 
 @builtin
@@ -117,7 +121,7 @@ def align(site: Site, s: Shapes, other: Shapes, x: Column | None, y: Column | No
             share = choose(s.real & other.real, share, 0.0)
             require(magnitude(share) <= 100, "align() takes 0 for the low end and 1 for the high end, not {:g}", share)
             corner[axis] = low[axis] + distance(s, share * (size[axis] - s.size[axis]))
-    return s.moved_to(Vectors(*corner), s.size).only_where(other.real)
+    return s._replace(corner=Vectors(*corner)).only_where(other.real)
 
 
 @builtin

@@ -55,15 +55,25 @@ def is_shared(site: Site, s: Shapes) -> Flags:
     front = Vectors(s.corner.x, s.corner.y, s.corner.z + s.size.z)
     ends = (front, Vectors(front.x + s.size.x, front.y + s.size.y, front.z))
     near, far = (np.array([site.each(at) for at in rotation.in_start(site.bases, s.basis, end)]) for end in ends)
-    start = _start_of_each(site)
-    asking = np.flatnonzero((np.diff(around.firsts)[start] > 0) & s.real)
+    asking = np.flatnonzero(site.each(s.real))
+    return np.bincount(asking, shared_share(site, asking, near[:, asking], far[:, asking]), size) > 0
+
+
+def shared_share(site: Site, lanes: Lanes, near: Floats, far: Floats) -> Floats:
+    """The share of each upright face's length against which neighbours stand.
+
+    `near` and `far`, of shape (3, faces), are opposite corners, from the start shapes of some lanes.
+    """
+    around, start = site.run.surroundings, _start_of_each(site)[lanes]
+    if around is None or not len(asking := np.flatnonzero(np.diff(around.firsts)[start] > 0)):
+        return np.zeros(len(lanes))
     found, stretch = around.near(start[asking], near[::2, asking], far[::2, asking], _NEAR, site.meter)
-    lane = asking[found]
-    return np.bincount(lane, _lie_against(near[:, lane], far[:, lane], around.shared[stretch]), size) > 0
+    face = asking[found]
+    return np.asarray(np.bincount(face, _covered(near[:, face], far[:, face], around.shared[stretch]), len(lanes)))
 
 
-def _lie_against(near: Floats, far: Floats, stretches: Floats) -> Flags:
-    """Whether each face lies against its stretch of wall. `near` and `far`, of shape (3, faces), are its corners."""
+def _covered(near: Floats, far: Floats, stretches: Floats) -> Floats:
+    """The share of each face's length that lies against its stretch of wall."""
     x0, z0, x1, z1, bottom, top = stretches.T
     dx, dz = x1 - x0, z1 - z0
     length = np.sqrt(dx * dx + dz * dz)
@@ -74,4 +84,5 @@ def _lie_against(near: Floats, far: Floats, stretches: Floats) -> Flags:
     slope = (aside[1] - aside[0]) / (along[1] - along[0])
     gap_at_middle = np.abs(aside[0] + slope * ((begin + end) / 2 - along[0]))
     covered = np.minimum(end - begin, np.minimum(far[1], top) - np.maximum(near[1], bottom))
-    return np.asarray((np.abs(slope) < 0.3) & (gap_at_middle <= _NEAR) & (covered > _LEAST_COVERED))
+    lies_against = (np.abs(slope) < 0.3) & (gap_at_middle <= _NEAR) & (covered > _LEAST_COVERED)
+    return np.where(lies_against, (end - begin) / np.abs(along[1] - along[0]), 0)

@@ -1,1 +1,1 @@
-"""Shapes whose plan, or whose front, is any polygon. Only jobs that have one import this, and with it shapely."""
+"""Shapes that do not fill their boxes. `overlays` is imported late, since it needs shapely, which is slow to load."""

@@ -1,76 +1,80 @@
-"""The walls and the lids of shapes that have a polygon."""
+"""The faces on the edges of outlines."""
+
+from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from cityloom.engine import bases, prices, rotation, shapes
-from cityloom.engine.bases import Bases
-from cityloom.engine.cuts import OUTLINE, PROFILE, Cut
-from cityloom.engine.meter import Meter
-from cityloom.engine.outlines.table import Outlines, at, outlined_lanes
-from cityloom.engine.shapes import Shapes
-from cityloom.engine.values import Column, Lanes, Vectors, take
-from cityloom.geometry.polygons import Edges, edges_of, near_pairs
-from cityloom.geometry.primitives import Primitive, flat_polygon
-from cityloom.geometry.triangulation import triangulate_rings
+from cityloom.engine.bases import Axes, Bases
+from cityloom.engine.outlines.table import Fronts, Outlines, each
+from cityloom.engine.shapes import UPRIGHT_TURNS, Shapes
+from cityloom.engine.values import Lanes, Vectors, take
+from cityloom.engine.walls import BACK, COURTYARD, SIDE, STREET, Walls, as_walls
+from cityloom.geometry.corners import bends, inner_angles
+from cityloom.geometry.indices import best_of_each
+from cityloom.geometry.primitives import Floats
+from cityloom.geometry.rings import Rings
 
-#: Lays a front on its back: y becomes −z.
-_ON_ITS_BACK = int(bases.find_turn(np.array([(1.0, 0, 0), (0, 0, 1), (0, -1, 0)])))
-#: So many pairs of near edges take as long as comparing two ears.
-_PAIRS_AN_EAR = 320
+#: The direction of a lot's front, once the lot is turned into a front itself.
+_TO_THE_FRONT = np.array([0.0, -1.0])
 
 
-def standing_on(orientations: Bases, s: Shapes, edges: Edges, height: Column) -> Shapes:
-    """An upright face on each edge, from the base of its lane of `s`."""
-    s = take(s, edges.owner)
-    (x, z), (axes, length) = edges.begin.T, rotation.level_axes(*(edges.end - edges.begin).T)
-    corner = rotation.along(axes, Vectors(x, s.corner.y, z))
-    basis = rotation.rotated_basis(orientations, s.basis, axes)
-    return s._replace(corner=corner, size=Vectors(length, height, 0.0), basis=basis, cut=Cut()).pruned()
+class Edges(NamedTuple):
+    """A face on each edge of some outlines, with x along the edge, y along the outline's axis and z outward."""
+
+    faces: Shapes
+    rings: Rings
+    #: The lane of each.
+    owner: Lanes
 
 
-def walls(table: Outlines, orientations: Bases, s: Shapes) -> tuple[Shapes, Lanes]:
-    """The walls of the lanes whose plan is a polygon, and the lane of each."""
-    lanes = outlined_lanes(s)
-    lanes = lanes[at(s.cut.kind, lanes) == OUTLINE]
-    edges = edges_of(table.polygons(s, lanes))
-    edges = edges._replace(owner=lanes[edges.owner])
-    return standing_on(orientations, s, edges, at(s.size.y, edges.owner)), edges.owner
+def edge_faces(table: Outlines, orientations: Bases, walls: Walls, fronts: Fronts) -> Edges:
+    """Each ring begins at the edge that best faces the front."""
+    rings = table.in_metres(fronts)
+    table.meter.charge(prices.EDGE_FACE, len(rings.points))
+    rings = rings.beginning_at(best_of_each(rings.ring_of_point, _suiting(rings, _TO_THE_FRONT)))
+    (x, y), (dx, dy) = rings.points.T, (rings.steps / rings.lengths[:, None]).T
+    s, axes = take(fronts.shapes, rings.owner_of_point), np.zeros((len(x), 3, 3))
+    axes[:, 0, 0], axes[:, 0, 1], axes[:, 1, 2], axes[:, 2, 0], axes[:, 2, 1] = dx, dy, 1, dy, -dx
+    corner = Vectors(x * dx + y * dy, s.corner.z, x * dy - y * dx)
+    size, basis = Vectors(rings.lengths, s.size.z, 0.0), orientations.within(s.basis, axes)
+
+    is_plan = each(fronts.turn, rings.count)[rings.owner_of_point] == UPRIGHT_TURNS[1]
+    facing = np.where(rings.is_hole[rings.ring_of_point], COURTYARD, facing_of(axes[:, 2, :2]))
+    facing = each(walls.facing_within(s, np.where(is_plan, facing, SIDE)), len(x))
+    angles = inner_angles(rings)
+    corners, curves = (np.column_stack([one, one[rings.following]]) for one in (angles, bends(rings, angles)))
+    faces = s._replace(corner=corner, size=size, basis=basis, outline=0, lie=0)
+    return Edges(as_walls(faces, walls.add(facing, corners, curves)), rings, fronts.lanes[rings.owner_of_point])
 
 
-def lying(s: Shapes) -> Shapes:
-    """The same shapes, with each profile turned into a plan."""
-    _, number, quarters, mirrored, _ = s.cut
-    # y becomes −z, which is a mirror and half a turn.
-    laid = shapes.reorient(s, _ON_ITS_BACK)._replace(cut=Cut(OUTLINE, number, 2 - quarters, 1 - mirrored))
-    return shapes.either(s.cut.kind == PROFILE, laid, s)
+def facing_of(normals: Floats) -> Lanes:
+    """What walls face, from their normals in a plan. The street lies at its front."""
+    x, y = np.round(normals, 9).T
+    return np.where(np.abs(y) < np.abs(x), SIDE, np.where(y <= 0, STREET, BACK))
 
 
-def caps(table: Outlines, lids: Shapes, lanes: Lanes) -> tuple[list[Primitive], Lanes]:
-    """The distinct faces of some level lids, as seen from above with −z up, and which is each lane's."""
-    number, quarters, mirrored = (at(field, lanes).astype(np.intp) for field in lids.cut[1:4])
-    codes, firsts, which = np.unique(8 * number + 2 * (quarters % 4) + mirrored, return_index=True, return_inverse=True)
-    new = [place for place, code in enumerate(codes.tolist()) if code not in table.caps]
-    for place, polygon in zip(new, table.in_unit_square(lids.cut, lanes[firsts[new]]), strict=True):
-        table.caps[int(codes[place])] = _cap(table.meter, polygon)
-    return [table.caps[code] for code in codes.tolist()], which
+def best_facing(edges: Edges, fronts: Fronts, wanted: Axes) -> Shapes:
+    """For each outline, the face that best stands in for one of its box's. `wanted` are that one's axes."""
+    (faces, rings, _), turn = edges, each(fronts.turn, edges.rings.count)
+    in_front = bases.compose(wanted, bases.TURNS[turn].swapaxes(1, 2))
+    best = best_of_each(rings.owner_of_point, _suiting(rings, in_front[rings.owner_of_point, 2, :2]))
+    # A face's own y runs along the outline's axis, which may be the wanted one's right, its left or its down.
+    right, up = in_front[:, 0, 2], in_front[:, 1, 2]
+    spin = np.zeros((len(best), 3, 3))
+    spin[:, 0, 0], spin[:, 0, 1], spin[:, 1, 0], spin[:, 1, 1], spin[:, 2, 2] = up, right, -right, up, 1
+    return shapes.reorient(take(faces, best), bases.find_turn(spin)).pruned()
 
 
-def _cap(meter: Meter, polygon: shapely.Geometry) -> Primitive:
-    points, triangles, first = [], [], 0
-    parts = shapely.get_parts(polygon)
-    # Earcut may go round the whole ring for each ear, and try each corner against all that are level with it.
-    counts = shapely.get_num_coordinates(parts).astype(np.intp)
-    pairs = near_pairs(parts, of_axes=np.maximum)
-    meter.charge(prices.EARS_COMPARED, int((counts * (counts + pairs // _PAIRS_AN_EAR)).sum()))
-    for part in parts:
-        meter.charge(prices.RING_TRIANGULATED, 2 + int(shapely.get_num_interior_rings(part)) // 8)
-        rings = [shapely.get_coordinates(ring)[:-1] * (1, -1) + (0, 1) for ring in shapely.get_rings(part)]
-        points.append(np.concatenate(rings))
-        triangles.append(triangulate_rings(rings) + first)
-        first += len(points[-1])
-    corners, indices = np.concatenate(points), np.concatenate(triangles)
-    (ux, uy), (vx, vy) = ((corners[indices[:, other]] - corners[indices[:, 0]]).T for other in (1, 2))
-    area = ux * vy - uy * vx
-    indices = np.where(area[:, None] < 0, indices[:, ::-1], indices)
-    return flat_polygon(corners, indices[np.abs(area) >= min(1e-9, np.abs(area).max())])
+def _suiting(rings: Rings, way: Floats) -> Floats:
+    """For each edge, a score that grows with its length, and quickly with how squarely it faces a way."""
+    squareness = (rings.steps[:, ::-1] * (1, -1) * way).sum(axis=1) / rings.lengths
+    return np.asarray(np.round(rings.lengths * squareness * squareness * squareness, 6))
+
+
+def from_plane(orientations: Bases, s: Shapes, origin: Floats, axes: Floats) -> Shapes:
+    """Flat shapes of no size yet, each at an origin and with axes that are given along those of its lane of `s`."""
+    corner = rotation.along(axes, Vectors(*origin.T))
+    return s._replace(
+        corner=corner, size=Vectors(0.0, 0.0, 0.0), basis=orientations.within(s.basis, axes), outline=0, lie=0
+    )

@@ -9,9 +9,8 @@ import numpy as np
 from cityloom.engine import prices, rotation
 from cityloom.engine.bases import compose
 from cityloom.engine.builtins.scopes import length, positive
-from cityloom.engine.cuts import TINY
 from cityloom.engine.faults import Fault, require
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import TINY, Shapes
 from cityloom.engine.site import Site
 from cityloom.engine.values import Column, Flags, Series, Wholes, groups, take
 from cityloom.interiors import placement

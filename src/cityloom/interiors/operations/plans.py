@@ -7,10 +7,9 @@ import numpy as np
 
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
-from cityloom.engine import keys, masses, prices, shapes
+from cityloom.engine import keys, prices, shapes
 from cityloom.engine.builtins.nodes import goal as ask_for
 from cityloom.engine.builtins.scopes import length
-from cityloom.engine.cuts import TAPER
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.frame import all_turns
 from cityloom.engine.operators import as_list, kind_of, listed, number, numbers, whole
@@ -100,8 +99,7 @@ def plan(
     require(~wanted | (tiers >= 1).all(axis=1), "a setback begins at level 1 or higher")
     steps = (tiers < counts["storeys"][:, None]).sum(axis=1)
 
-    # A part that was split from an L keeps the L's notch, even if that lies wholly outside it.
-    is_box = np.logical_not(masses.notch(s).present) & (s.cut.kind < TAPER)
+    is_box = site.each(s.outline == 0)
     site.remark("warning", "a building is not a box, and gets no interior", wanted & ~is_box)
     could = wanted & is_box & (height / counts["storeys"] >= _LOWEST_STOREY) & (np.minimum(width, depth) > 1)
     could &= 2 * steps < np.minimum(counts["columns"], counts["rows"])

@@ -19,6 +19,8 @@ _FACES = np.array([(1, 2, 3), (-3, 2, 1), (-1, 2, -3), (3, 2, -1), (1, -3, 2), (
 _UPWARD = np.array([0.001, 1.0, -0.01])
 #: The number of the quad among a level's primitives.
 FACE = 0
+#: A quad that is never joined to another, since its texture is fitted to it.
+_PICTURE = replace(QUAD)
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Parts:
     frame: Lanes
     primitive: Lanes
     material: Lanes
+    patch: Lanes
     centre: Triples
     size: Triples
     #: For a face, the area of the full detail that it stands for, and that area times its mean colour.
@@ -89,6 +92,7 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     leaves = tree.leaves if len(rows) == len(tree.leaves) else tree.leaves.take(rows)
     primitives, materials = Numbering[Primitive](), Numbering[Material]()
     primitive = np.array([primitives[found] for found in (QUAD, *tree.primitives)])[1:].take(leaves.primitive)
+    primitive[tree.patches["is_fitted"][leaves.patch] & (primitive == FACE)] = primitives[_PICTURE]
     colors = np.array([tree.materials[materials[found]].mean_color for found in tree.materials]).reshape(-1, 3).T
     boxes = np.flatnonzero(primitive == primitives[BOX])
     primitive[boxes] = FACE
@@ -120,7 +124,7 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     source, material = with_faces(leaves.node, np.intp), with_faces(leaves.material, np.intp)
     cover = size[0] * size[1] * is_face
     tint = gather(colors.astype(np.float32), material) * cover
-    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material
+    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material, with_faces(leaves.patch, np.intp)
     parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool))
     frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))
     return parts, Tables(frames, frames.astype(np.float32), primitives, materials)
@@ -130,11 +134,13 @@ def to_tree(tree: ParseTree, parts: Parts, tables: Tables) -> ParseTree:
     """The tree with the parts as its leaves, and only the materials and primitives that they use."""
     used_primitives, primitive = np.unique(parts.primitive, return_inverse=True)
     used_materials, material = np.unique(parts.material, return_inverse=True)
-    size = parts.size.astype(np.float64)
-    columns = (parts.frame + len(tree.axes), parts.source, primitive, material)
+    size, patches = parts.size.astype(np.float64), tree.patches.copy()
+    patches["bends"][parts.patch[parts.primitive == FACE]] = 0  # a sheet is wider than the part whose patch it has
+    columns = (parts.frame + len(tree.axes), parts.source, primitive, material, parts.patch)
     return replace(
         tree,
         leaves=Leaves(parts.centre - size / 2, size, *(column.astype(np.int32) for column in columns)),
+        patches=patches,
         axes=np.concatenate([tree.axes, tables.frames.transpose(2, 0, 1)]),
         primitives=[tables.primitives.items[number] for number in used_primitives.tolist()],
         materials=[tables.materials.items[number] for number in used_materials.tolist()],

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cityloom.engine.hierarchy import Mask
 from cityloom.engine.tree import Leaves, Nodes, ParseTree
 from cityloom.engine.values import Lanes
-from cityloom.geometry.primitives import BOX, QUAD, Floats, Primitive, Triangles
+from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Floats, Primitive, Triangles
 
 
 @dataclass
@@ -79,7 +79,7 @@ class UnitMesh(NamedTuple):
 
 #: Forms, each with the boxes that it is stretched over.
 Pieces = list[tuple[UnitMesh, Boxes]]
-SOLID, FACE = (UnitMesh.welded(primitive.positions, primitive.triangles) for primitive in (BOX, QUAD))
+SOLID, FACE, FACET = (UnitMesh.welded(one.positions, one.triangles) for one in (BOX, QUAD, TRIANGLE))
 
 
 def scopes(tree: ParseTree, columns: Nodes | Leaves, node: NDArray[np.integer[Any]]) -> Boxes:
@@ -97,6 +97,17 @@ def faces_of(tree: ParseTree, leaves: Boxes, wanted: Mask) -> Boxes:
     """The wanted quads, and the sides of the wanted boxes."""
     quads, solids = (leaves.take(wanted & made_of(tree, primitive)) for primitive in (QUAD, BOX))
     return Boxes.join([quads.fronts(), solids.sides()])
+
+
+def triangles_of(tree: ParseTree, leaves: Boxes, wanted: Mask) -> Boxes:
+    """Those of the wanted leaves that have corners of their own, each as the face over which TRIANGLE is stretched."""
+    found = []
+    for kinds, corners in (((TRIANGLE, QUADRANGLE), [0, 1, 2]), ((QUADRANGLE,), [0, 2, 3])):
+        rows = np.flatnonzero(wanted & made_of(tree, *kinds))
+        faces, shares = leaves.take(rows).fronts(), tree.patches["corners"][tree.leaves.patch[rows]][:, corners]
+        a, b, c = np.einsum("npk,nkj->pnj", shares, faces.edges[:, :2])
+        found.append(Boxes(faces.node, faces.origin + a, np.stack([b - a, c - b, 0 * a], axis=1)))
+    return Boxes.join(found)
 
 
 def spans(count: int, group: Lanes, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -11,10 +11,10 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import groups
-from cityloom.geometry.primitives import BOX, QUAD, Triangles
+from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Triangles
 from cityloom.mesh.layers import INTERIOR, where_in_force
 from cityloom.mesh.proxies import boxes, faces
-from cityloom.mesh.proxies.boxes import FACE, SOLID, Boxes, Pieces, UnitMesh
+from cityloom.mesh.proxies.boxes import FACE, FACET, SOLID, Boxes, Pieces, UnitMesh
 
 #: The attribute by which a grammar steers: "none", "box" or "faces".
 COLLISION = "collision"
@@ -59,9 +59,10 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     is_needed = (width >= _STRIP) | (length >= _SHORT) | (faces.normals(sheets)[:, 1] > 0.7)  # a threshold is trodden
     sheets = faces.without_paint(tree, sheets.take((width >= _SLIVER) & is_needed))
 
-    pieces = [(FACE, sheets), (SOLID, Boxes.join([things, ramps, solids]))]
+    facets = boxes.triangles_of(tree, leaves, left & (leaves.sizes[:, :2].min(axis=1) >= _STRIP))
+    pieces = [(FACE, sheets), (SOLID, Boxes.join([things, ramps, solids])), (FACET, facets)]
     for number, rows in groups(tree.leaves.primitive):
-        if (primitive := tree.primitives[number]) not in (QUAD, BOX) and left[rows].any():
+        if (primitive := tree.primitives[number]) not in (QUAD, BOX, TRIANGLE, QUADRANGLE) and left[rows].any():
             pieces.append((_welded(meter, primitive.positions, primitive.triangles), leaves.take(rows[left[rows]])))
     return pieces + _models(tree, absent, meter)
 

@@ -8,7 +8,7 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes, groups
-from cityloom.geometry.primitives import BOX, FALLING_TRIANGLE, QUAD, RISING_TRIANGLE, WEDGE, Floats
+from cityloom.geometry.primitives import BOX, QUAD, TRIANGLE, WEDGE, Floats
 from cityloom.mesh.layers import INTERIOR, where_in_force
 from cityloom.mesh.proxies import boxes, faces
 from cityloom.mesh.proxies.boxes import SOLID, Boxes, Pieces
@@ -85,11 +85,8 @@ def _opaque_openings(tree: ParseTree, leaves: Boxes, opaque: Mask) -> tuple[Boxe
 
 def _roofs(tree: ParseTree, leaves: Boxes, wanted: Mask, sheets: Boxes) -> tuple[Lanes, Floats]:
     """The triangles that look up, along their buildings' axes: by building, and then the largest first."""
-    drawn = [(QUAD, sheets)]
-    for number, rows in groups(tree.leaves.primitive):
-        primitive = tree.primitives[number]
-        if primitive.name == "polygon" or primitive in (RISING_TRIANGLE, FALLING_TRIANGLE, WEDGE):
-            drawn.append((primitive, leaves.take(rows[wanted[rows]])))
+    wedges = leaves.take(wanted & boxes.made_of(tree, WEDGE))
+    drawn = [(QUAD, sheets), (WEDGE, wedges), (TRIANGLE, boxes.triangles_of(tree, leaves, wanted))]
     owners = np.concatenate([np.repeat(tree.buildings[some.node], len(form.triangles)) for form, some in drawn])
     corners = np.concatenate([some.points(form.positions)[:, form.triangles].reshape(-1, 3, 3) for form, some in drawn])
     plan = _seen_from_above(corners)
