@@ -92,7 +92,7 @@ OPERATIONS = {
         one("polygon"),
         one("polygon.inset(1)"),
         one("polygon.courtyard(1)"),
-        one("polygon.inner_box()", "polygon.move(y=-0.02)"),
+        ("polygon.inner_box()", "paint(polygon.inner_box().move(y=0.1)); paint(polygon, 1)"),
         one("box.ellipse()"),
         ("hole, hole.outside()", "paint(hole); paint(hole.outside(), 1)"),
     ],

@@ -10,10 +10,9 @@ from typing import assert_type
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.engine.cuts import snap
 from cityloom.engine.faults import require
 from cityloom.engine.operators import number
-from cityloom.engine.shapes import Shapes
+from cityloom.engine.shapes import Shapes, snap
 from cityloom.engine.values import Column, Flags, Lanes, Value, Vectors, choose, take
 
 
