@@ -29,6 +29,9 @@ def measure(name: str, polygons: list[Any], kind: str) -> bool:
         seconds += time.process_time() - began
         found = faults(kind, plan, faces) | {"simpler": faces.is_simpler}
         counts.update({fault: int(rows.sum()) for fault, rows in found.items()})
+        for fault in _FAULTS:
+            for row in found[fault].nonzero()[0]:
+                print(f"{name}: the {kind} over outline {first + row} is faulty: {fault}", file=sys.stderr)
     costs = f"{seconds * 1e6 / total:.0f}", f"{sum(paid) / 1e3 / total:.0f}"
     share = counts["simpler"] / total
     print(_ROW.format(name, kind, total, *(counts[fault] for fault in _FAULTS), f"{share:.3%}", *costs), flush=True)

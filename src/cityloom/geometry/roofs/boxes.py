@@ -18,14 +18,16 @@ _PARTS = {"hip": [SLOPE] * 4, "gable": [SLOPE, WALL] * 2, "shed": [SLOPE, WALL, 
 _LEANS = {"gable": np.array([[0, 0.5, 0, 0.5]] * 2), "shed": np.array([[0.0, 1, 0, 0], [0, 0, 0, 1]])}
 
 
-def is_plain_box(kind: str, plan: RoofPlan) -> Mask:
-    outlines = plan.outlines
-    if kind not in _PARTS:
-        return np.zeros(outlines.count, bool)
-    (x, y), owner = outlines.steps.T, outlines.owner_of_point
-    is_odd = marked(owner[((x == 0) == (y == 0)) | plan.party], outlines.count)
-    is_odd[owner[(x == 0) == (x == 0)[outlines.following]]] = True
-    return np.asarray(~is_odd & (outlines.corner_counts == 4) & (plan.thickness == 0))
+def is_rectangle(outlines: Rings) -> Mask:
+    """Four corners, and edges along x and y by turns."""
+    (x, y), owner = outlines.steps.T == 0, outlines.owner_of_point
+    is_odd = marked(owner[(x == y) | (x == x[outlines.following])], outlines.count)
+    return np.asarray(~is_odd & (outlines.corner_counts == 4))
+
+
+def is_plain(kind: str, plan: RoofPlan) -> Mask:
+    has_party = marked(plan.outlines.owner_of_point[plan.party], plan.outlines.count)
+    return np.asarray(~has_party & (plan.thickness == 0) & (kind in _PARTS))
 
 
 def box_faces(kind: str, plan: RoofPlan) -> RoofFaces:

@@ -29,7 +29,7 @@ _STRAIGHT = 0.906
 #: width. One with no ends of wings needs to fill less.
 _FULL, _JOG, _FULL_WITHOUT_ENDS = 0.8, 0.22, 0.6
 #: The share of the perimeter that slopes need, whatever the party walls.
-_FEWEST_EAVES = 0.1
+FEWEST_EAVES = 0.1
 #: Shares of a stretch's length: that which makes all of it a party wall, and its chord's if it is to carry a gable.
 _MUCH_SHARED, _UNBENT = 0.25, 0.97
 _PAIR = 40
@@ -65,7 +65,7 @@ def stretches_of(outlines: Rings) -> Stretches:
 
 
 def upright_party_walls(plan: RoofPlan, whole_only: bool) -> Mask:
-    """The edges that party walls leave with no slope. With `whole_only`, only those that run from one outer corner to another."""
+    """The edges that party walls leave with no slope. With `whole_only`, just those between two outer corners."""
     outlines, party = plan.outlines, plan.party
     if not party.any():
         return party
@@ -78,7 +78,7 @@ def upright_party_walls(plan: RoofPlan, whole_only: bool) -> Mask:
         party = (turns & turns[walls.before] & ~marked(walls.of_edge[~party], len(turns)))[walls.of_edge]
     # A piece with too few eaves slopes from its longest edge and from those that face the same way or the opposite.
     piece, along = ((~outlines.is_hole).cumsum() - 1)[outlines.ring_of_point], outlines.steps.T / outlines.lengths
-    is_shut_in = np.bincount(piece, outlines.lengths * ~party) < _FEWEST_EAVES * np.bincount(piece, outlines.lengths)
+    is_shut_in = np.bincount(piece, outlines.lengths * ~party) < FEWEST_EAVES * np.bincount(piece, outlines.lengths)
     longest = along[:, least_rows(piece, -outlines.lengths)[piece]]
     return np.asarray(party & ~(is_shut_in[piece] & (np.abs(dot(along, longest)) > 0.7)))
 
@@ -98,7 +98,7 @@ def wing_ends(plan: RoofPlan, walls: Stretches, is_upright: Mask, pay: Pay) -> M
 
     # The shorter of two neighbours is the end. A party wall is one already, and a tie leaves the ridge along x.
     across = np.abs(np.where(ridge == 1, along[1], along[0]))
-    cost = np.where(ridge < 0, np.where(is_party, 0, length * (1 + 1e-9 * across)), across + 1e-9 * length)
+    cost = np.where(ridge < 0, np.where(is_party, -2, 1) * length * (1 + 1e-9 * across), across + 1e-9 * length)
     pair_cost = cost + cost[after[after]]
     is_quad_end = pair_cost < pair_cost[after]
 

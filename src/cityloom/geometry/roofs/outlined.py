@@ -50,7 +50,6 @@ def outlined_faces(kind: str, plan: RoofPlan, pay: Pay) -> RoofFaces:
     # Near the origin, so that the tolerances mean the same wherever an outline lies.
     count, corner = plan.outlines.count, plan.outlines.bounds[0]
     plan = _tidied(plan._replace(outlines=plan.outlines.mapped(np.ones((count, 2)), -corner)))
-    plan = plan._replace(thickness=np.where(plan.thickness < plan.height, plan.thickness, _squeezed(plan)))
     waiting, done = (plan.outlines.areas > 0).nonzero()[0], []
     for attempt in _ATTEMPTS:
         if not len(waiting):
@@ -65,11 +64,6 @@ def outlined_faces(kind: str, plan: RoofPlan, pay: Pay) -> RoofFaces:
     faces = gathered(done, count)
     faces.origin[:, :2] += corner[faces.owner]
     return faces
-
-
-def _squeezed(plan: RoofPlan) -> Floats:
-    """The thickness where it is not below the height: half of that, or as it is if no height is given."""
-    return np.where(np.isnan(plan.height), plan.thickness, plan.height / 2)
 
 
 def _tidied(plan: RoofPlan) -> RoofPlan:

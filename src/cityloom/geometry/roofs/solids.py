@@ -56,7 +56,7 @@ def solid_of(sheet: Sheet, profile: CrossSection, thickness: Floats) -> Solid:
     first, part = joined.take(kept[starts]), part[kept[starts]]
     owner = owner[first.tail % count]
     gradient = np.concatenate([sheet.gradient, inward], axis=1)[:, first.plane]
-    axes = _axes(part, gradient, profile.grades[first.tier, owner])
+    axes = turned_axes(part, gradient, profile.grades[first.tier, owner])
     return Solid(nodes, joined.tail[kept], joined.head[kept], starts.cumsum() - 1, owner, part, axes)
 
 
@@ -87,7 +87,8 @@ def _boards(nodes: Floats, rim: Sides) -> tuple[Rows, Floats]:
     return components(joins, after[joins], len(after)), left_of(along)
 
 
-def _axes(part: Rows, gradient: Floats, grade: Floats) -> Floats:
+def turned_axes(part: Rows, gradient: Floats, grade: Floats) -> Floats:
+    """Each face's axes, from the gradient of its run and its tier's grade."""
     is_upright = (part == WALL) | (part == FASCIA)
     tangent = np.abs(grade) * norm(gradient)
     cosine = 1 / np.sqrt(1 + tangent * tangent)

@@ -42,6 +42,8 @@ def with_verges(sheet: Sheet, plan: RoofPlan, walls: Stretches, has_verge: Mask,
     for shift in (begin - nodes[:, tops.tail], end - nodes[:, tops.head]):
         is_backward |= cross(shift, nodes[:, tops.head] - nodes[:, tops.tail]) <= 0
     is_dropped = marked(wall[bad_begin | bad_end | is_backward], len(has_verge))
+    # Where another wall meets the gable from behind, the slopes are not in one chain.
+    is_dropped |= np.bincount(wall[before < 0], minlength=len(has_verge)) > 1
     is_dropped[_obstructed(sheet, tops, wall, begin, end, pay)] = True
 
     new_tail = nodes.shape[1] + np.arange(len(wall))
