@@ -131,7 +131,7 @@ class Pin(_Record):
 
     name: str
     version: int
-    source: str = Field(description='"own" if the spec names it; otherwise "mine", "team:NAME" or "shared".')
+    source: str = Field(description='"own" if the spec names it; otherwise "mine", "team:NAME", "shared" or "import".')
 
 
 class FootprintSummary(_Record):

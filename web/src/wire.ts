@@ -1018,7 +1018,7 @@ export interface components {
             version: number;
             /**
              * Source
-             * @description "own" if the spec names it; otherwise "mine", "team:NAME" or "shared".
+             * @description "own" if the spec names it; otherwise "mine", "team:NAME", "shared" or "import".
              */
             source: string;
         };

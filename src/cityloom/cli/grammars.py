@@ -62,13 +62,15 @@ def goals(
 
 def _load(paths: list[Path]) -> tuple["Engine", list[Diagnostic]]:
     from cityloom.assets.files import Files
+    from cityloom.grammar.imports import imports_beside
     from cityloom.grammar.linker import compile_program
     from cityloom.pipeline.loader import load_engine
     from cityloom.spec.files import read_grammar
 
-    program, diagnostics = compile_program([read_grammar(path, str(path)) for path in dict.fromkeys(paths)], {})
+    grammars, files = [read_grammar(path, str(path)) for path in dict.fromkeys(paths)], Files(Path())
+    program, diagnostics = compile_program(grammars, {}, imports=imports_beside(grammars, files))
     try:
-        return load_engine(program, {}, Files(Path())), diagnostics
+        return load_engine(program, {}, files), diagnostics
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
 

@@ -82,10 +82,13 @@ class GrammarCalls(UploadCalls):
         visibility: str | None = None,
         tags: Sequence[str] | None = None,
     ) -> SavedGrammar:
-        """Save a .py file, by default under its own name, with the models and images that it reads."""
+        """Save a .py file, by default under its own name, with the models and images that it reads.
+
+        What it imports must have been saved already.
+        """
         reference = self._whole(name or Path(path).stem.lower())
         grammar = read_grammar(Path(path), Path(path).name)
-        files = self._upload_files_of([grammar], {}, Path(path).parent).get(grammar.name)
+        files = self._upload_files_of([grammar], {}, Path(path).parent, with_imported=False).get(grammar.name)
         return self.save_grammar(
             reference.full_name, grammar.source, files, base_version=base_version, visibility=visibility, tags=tags
         )

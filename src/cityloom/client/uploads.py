@@ -58,14 +58,14 @@ class UploadCalls(Calls):
         return parse_spec(table)
 
     def _upload_files_of(
-        self, grammars: list[Grammar], params: Mapping[str, str | float], folder: Path
+        self, grammars: list[Grammar], params: Mapping[str, str | float], folder: Path, with_imported: bool = True
     ) -> dict[str, dict[str, str]]:
         """For each grammar that reads any files, their table."""
         if not grammars:
             return {}
         from cityloom.pipeline.loader import files_read_by  # the engine is slow to import
 
-        tables = files_read_by(grammars, params, folder)
+        tables = files_read_by(grammars, params, folder, with_imported)
         self._upload_missing(
             {
                 sha256: (folder / grammar).parent / name

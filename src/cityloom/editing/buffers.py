@@ -77,7 +77,7 @@ class Buffers:
     async def _check(self, uri: str) -> None:
         try:
             project = await self.project(uri)
-            # The library's files import from each other, as no user's can.
+            # The library's files import by their full names, as no user's can.
             if project and project.own.real_path not in library():
                 given, checked = CheckInput.of(project), self._checked
                 found = None if checked.get(uri) == given else await self._checks.run(given)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -12,10 +13,12 @@ from anyio import to_process
 from cityloom.assets.files import Files
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
+from cityloom.base.errors import InputError
 from cityloom.base.memory import cap_memory
 from cityloom.editing.checker import check_grammar
 from cityloom.editing.project import Project
 from cityloom.grammar.files import library_modules
+from cityloom.grammar.imports import imports_beside, origins
 from cityloom.spec.tables import Grammar
 
 #: Keys that follow each other faster than this cause one check.
@@ -32,15 +35,22 @@ class CheckInput:
     folder: Path | None
     others: list[Grammar]
     elsewhere: set[str]
+    #: The texts of the grammars that it imports, by real path. They may not have been saved.
+    imported: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, project: Project) -> Self:
         own = project.own
+        texts = [own]
+        for text in islice(texts, limits.IMPORTS):  # grows as imports are found
+            others = (project.imported(text, origin) for origin in origins(text.source))
+            texts += [other for other in others if other and other.real_path not in {one.real_path for one in texts}]
         return cls(
             Grammar.model_construct(name=own.name, source=own.source),
             own.path and own.path.parent,
             [Grammar.model_construct(name=text.uri, source=text.source) for text in project.related()],
             {goal for text in project.siblings for goal in text.outline.goals},
+            {text.real_path: text.source for text in texts[1:] if text.real_path},
         )
 
 
@@ -94,4 +104,22 @@ def _prepare() -> None:
 
 
 def _check(given: CheckInput) -> list[Diagnostic]:
-    return check_grammar(given.grammar, Files(given.folder), given.elsewhere, given.others)[1]
+    files = _Unsaved(given.folder, given.imported)
+    try:
+        imports = imports_beside([given.grammar], files)
+    except InputError as error:
+        return error.diagnostics
+    return check_grammar(given.grammar, files, imports, given.elsewhere, given.others)[1]
+
+
+class _Unsaved(Files):
+    """A folder's files, with an editor's texts in place of some."""
+
+    def __init__(self, folder: Path | None, texts: dict[Path, str]) -> None:
+        super().__init__(folder)
+        self._texts = texts
+
+    def read(self, name: str) -> bytes:
+        saved = super().read(name)
+        text = self._texts.get((self.folder / name).resolve()) if self.folder else None
+        return saved if text is None else text.encode(errors="replace")

@@ -55,6 +55,13 @@ def describe_goal(rules: Sequence[RuleSite]) -> str:
     )
 
 
+def describe_user_name(text: Text, name: Lexeme) -> str:
+    """A constant or a function that a grammar defines."""
+    helper = text.outline.helpers.get(name.text)
+    heading = text.outline.written(name, text.tokens.statement_end(name)).removesuffix(":")
+    return _entry(heading, _as_text(helper.doc if helper else ""), _listed("Defined in", [_place(text, name)]))
+
+
 def describe_param(declarations: Sequence[tuple[Text, Declaration]]) -> str:
     places = _listed("Declared in", (_place(text, found.token) for text, found in declarations))
     return _entry(declarations[0][1].written, "A param, which a spec's `[params]` can set.", places)

@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cityloom.base import limits
 from cityloom.base.names import folded
@@ -44,6 +44,12 @@ class Outline:
         self._source, self._tokens = source, tokens
         #: For each import from `cityloom.rules`, its tokens from `import` on.
         self.imports: list[list[Lexeme]] = []
+        #: For each name that it imports from another grammar: the origin, and its name there, or else `*`.
+        self.borrowed: dict[str, tuple[str, str]] = {}
+        #: The origin that each token between `from` and `import` is part of, by the token's index.
+        self.origins: dict[int, str] = {}
+        #: The token that gives each constant and function its name.
+        self.definitions: dict[str, Lexeme] = {}
         self.functions: list[Routine] = []
         self.helpers: dict[str, Routine] = {}
         #: The first token of each constant's value.
@@ -76,7 +82,7 @@ class Outline:
             if token.closes and tokens[token.closes.opener.index - 1].text == "param":
                 name, first = self._first_argument(token.closes), tokens[token.closes.opener.index - 1]
                 if name.value:
-                    self.params.append(Declaration(name.value, name, self._written(first, token)))
+                    self.params.append(Declaration(name.value, name, self.written(first, token)))
             elif token.within and any(tokens.spell(token.index - 2, ".", name, "(") for name in ("goal", "defer")):
                 self.given.update(token.within.keywords)
 
@@ -85,10 +91,16 @@ class Outline:
         tokens, at = self._tokens, first.index
         if tokens.spell(at, "from", "cityloom", ".", "rules", "import"):
             self.imports.append(tokens.all[at + 4 : tokens.statement_end(first).index + 1])
+        elif first.text == "from":
+            self._borrow(tokens.all[at + 1 : tokens.statement_end(first).index + 1])
         elif tokens[at + 1].text == "=":
             self.constants[first.text] = tokens[at + 2]
         elif tokens[at + 1].text == ":" and tokens[at + 3].text == "=":
             self.constants[first.text] = tokens[at + 4]
+        if first.text == "def":
+            self.definitions.setdefault(tokens[at + 1].text, tokens[at + 1])
+        elif first.text not in ("@", "from"):
+            self._name_constants(first)
         if first.text not in ("@", "def"):
             return None
         function = above if above and not above.name else Routine(at, at)
@@ -101,7 +113,7 @@ class Outline:
                 self.helpers[function.name] = function
             function.doc = inspect.cleandoc(tokens[tokens.statement_end(first).index + 1].value or "")
             function.attributes[:0] = [
-                Declaration(argument[0].text, argument[0], self._written(argument[0], argument[-1]))
+                Declaration(argument[0].text, argument[0], self.written(argument[0], argument[-1]))
                 for argument in bracket.arguments[1:]
                 if argument and argument[0].kind == "name"
             ]
@@ -111,6 +123,24 @@ class Outline:
                 function.goals[goal] = name
             function.attributes += self._read_by_when(bracket)[: limits.ARGUMENTS]
         return function
+
+    def _borrow(self, statement: list[Lexeme]) -> None:
+        """`statement` has the tokens after `from`."""
+        before = list(takewhile(lambda token: token.text != "import", statement))
+        origin = "".join(token.text for token in before)
+        self.origins |= dict.fromkeys((token.index for token in before), origin)
+        for token in statement[len(before) + 1 :]:
+            if token.text == "*":
+                self.borrowed[f"*{origin}"] = origin, "*"
+            elif token.kind == "name" and token.text != "as":
+                is_alias = self._tokens[token.index - 1].text == "as"
+                self.borrowed[token.text] = origin, self._tokens[token.index - 2].text if is_alias else token.text
+
+    def _name_constants(self, first: Lexeme) -> None:
+        """Those of a statement such as `A, B = ...` or `A: float = ...`."""
+        while first.kind == "name" and (after := self._tokens[first.index + 1].text) in (",", "=", ":"):
+            self.definitions.setdefault(first.text, first)
+            first = self._tokens[first.index + 2] if after == "," else NO_TOKEN
 
     def _read_by_when(self, bracket: Bracket) -> list[Declaration]:
         """The parameters after the shape of a decorator's lambda, or of the function above that it names."""
@@ -130,5 +160,5 @@ class Outline:
         """Its last token, which leaves out a keyword."""
         return bracket.arguments[0][-1] if bracket.arguments[0] else NO_TOKEN
 
-    def _written(self, first: Lexeme, last: Lexeme) -> str:
+    def written(self, first: Lexeme, last: Lexeme) -> str:
         return " ".join(self._source[first.start : min(last.end, first.start + _QUOTED)].split())

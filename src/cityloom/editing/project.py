@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from cityloom.base import limits
@@ -10,7 +11,7 @@ from cityloom.base.names import folded
 from cityloom.editing.outline import Declaration, Routine
 from cityloom.editing.text import Text
 from cityloom.editing.tokens import Lexeme
-from cityloom.editing.workspace import library
+from cityloom.editing.workspace import imported_path, library, read_text
 
 
 class RuleSite(NamedTuple):
@@ -28,6 +29,7 @@ class Project:
     def __init__(self, own: Text, siblings: Sequence[Text]) -> None:
         self.own, self.siblings = own, siblings
         self.texts = [own, *siblings, *(text for path, text in library().items() if path != own.real_path)]
+        self._imported: dict[tuple[Text, str], Text | None] = {}
 
     @cached_property
     def goals(self) -> dict[str, list[RuleSite]]:
@@ -50,7 +52,7 @@ class Project:
         while waiting:
             text, function = waiting.popleft()
             for name in sorted(function.names):
-                if (helper := _helper(text, name)) and helper[1] not in called:
+                if (helper := self._helper(text, name)) and helper[1] not in called:
                     called.add(helper[1])
                     waiting.append(helper)
             for goal in sorted(function.strings):
@@ -60,6 +62,26 @@ class Project:
                     waiting.extend(pair for pair in below if pair not in rules)
                     rules |= below
         return _by_name((text, attribute) for text, function in rules for attribute in function.attributes)
+
+    def imported(self, text: Text, origin: str) -> Text | None:
+        """The file that one of a text's imports names. An open buffer stands in for it."""
+        if (text, origin) not in self._imported:
+            path = imported_path(text, origin)
+            known = (one for one in self.texts if path and one.real_path == path)
+            self._imported[text, origin] = next(known, None) or (read_text(path) if path else None)
+        return self._imported[text, origin]
+
+    def defined(self, text: Text, name: str) -> tuple[Text, Lexeme] | None:
+        """Where a constant or a function is defined, in a text or through its imports."""
+        waiting = [(text, name)]
+        for text, name in islice(waiting, limits.IMPORTS):  # grows as imports are followed
+            if token := text.outline.definitions.get(name):
+                return text, token
+            borrowed = text.outline.borrowed
+            stars = [(origin, name) for origin, there in borrowed.values() if there == "*"]
+            for origin, there in [borrowed[name]] if name in borrowed else stars:
+                waiting += [(other, there)] if (other := self.imported(text, origin)) else []
+        return None
 
     def related(self) -> list[Text]:
         """The siblings that can change what the checker says: as many as are quick to compile, nearest first.
@@ -79,6 +101,10 @@ class Project:
                     named |= text.outline.strings
         return list(chosen)
 
+    def _helper(self, text: Text, name: str) -> tuple[Text, Routine] | None:
+        found = self.defined(text, name)
+        return (found[0], helper) if found and (helper := found[0].outline.helpers.get(found[1].text)) else None
+
     @cached_property
     def _rules(self) -> dict[tuple[Text | None, str], list[RuleSite]]:
         rules: dict[tuple[Text | None, str], list[RuleSite]] = {}
@@ -87,12 +113,6 @@ class Project:
                 for goal, token in function.goals.items():
                     rules.setdefault(_goal_key(text, folded(goal)), []).append(RuleSite(goal, token, function, text))
         return rules
-
-
-def _helper(text: Text, name: str) -> tuple[Text, Routine] | None:
-    """Only the library's files import helpers, from those whose names begin with `_`."""
-    shared = [one for one in library().values() if one.name[0] == "_"] if text.real_path in library() else []
-    return next(((one, one.outline.helpers[name]) for one in (text, *shared) if name in one.outline.helpers), None)
 
 
 def _goal_key(text: Text, goal: str) -> tuple[Text | None, str]:

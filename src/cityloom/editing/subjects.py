@@ -10,10 +10,11 @@ from cityloom.editing.descriptions import (
     describe_definition,
     describe_goal,
     describe_param,
+    describe_user_name,
 )
 from cityloom.editing.project import Project
 from cityloom.editing.text import Text
-from cityloom.editing.tokens import Lexeme
+from cityloom.editing.tokens import NO_TOKEN, Lexeme
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def _of_attribute(project: Project, token: Lexeme, goals: list[str]) -> Subject:
 
 def _of_name(project: Project, token: Lexeme) -> Subject | None:
     tokens, outline = project.own.tokens, project.own.outline
+    if (origin := outline.origins.get(token.index)) and (other := project.imported(project.own, origin)):
+        return Subject(token, f"`{other.name}`", [(other, NO_TOKEN)])
     call = call_after(tokens, token)
     if call and call.keyword == token.text and call.bracket.arguments[call.argument][0] is token:
         if call.marks_light and token.text in LIGHT_ATTRIBUTES:
@@ -75,5 +78,7 @@ def _of_name(project: Project, token: Lexeme) -> Subject | None:
             if tokens.spell(value.index, "param", "("):
                 return _of_param(project, token, tokens[value.index + 2].value or "")
             return _of_string(project, token, value)
+        if found := project.defined(project.own, token.text):
+            return Subject(token, describe_user_name(*found), [found])
     definition = definition_of(tokens, token)
     return Subject(token, describe_definition(definition)) if definition else None

@@ -8,9 +8,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from cityloom.assets.files import AssetError, Files
 from cityloom.base import limits
 from cityloom.editing.text import Text
 from cityloom.grammar.files import library_paths, library_texts
+from cityloom.grammar.imports import UnimportableError, path_of
 
 #: A search stops after this long. It goes outward from the file in hand, so what it misses is the farthest.
 SEARCH_SECONDS = 2
@@ -22,6 +24,24 @@ def library() -> dict[Path, Text]:
     """By real path."""
     sources = {library_paths()[name].resolve(): text for name, text in sorted(library_texts().items())}
     return {path: Text(path.as_uri(), path, source) for path, source in sources.items()}
+
+
+def imported_path(text: Text, origin: str) -> Path | None:
+    """The real path of the file that one of a text's imports names."""
+    if text.real_path in library():
+        return next((path for path in library() if origin == f"cityloom.library.{path.stem}"), None)
+    with suppress(UnimportableError, AssetError):
+        if text.path and (found := Files(text.path.parent).find("/".join(path_of(origin)) + ".py")):
+            return (text.path.parent / found).resolve()
+    return None
+
+
+def read_text(path: Path) -> Text | None:
+    """None for a file that cannot be a grammar."""
+    with suppress(OSError, UnicodeDecodeError):
+        if path.is_file() and path.stat().st_size <= limits.GRAMMAR_BYTES:
+            return Text(path.as_uri(), path, path.read_bytes().decode("utf-8-sig"))
+    return None
 
 
 class Search:
@@ -46,12 +66,10 @@ class Search:
             status = entry.stat()
             stamp = status.st_mtime_ns, status.st_size
             if entry.path not in self._read or self._read[entry.path][0] != stamp:
-                if not entry.is_file() or status.st_size > limits.GRAMMAR_BYTES:
+                if not (text := read_text(Path(entry.path))):
                     return None
-                path = Path(entry.path)
-                text = Text(path.as_uri(), path, path.read_bytes().decode("utf-8-sig"))
                 self._read[entry.path] = stamp, text if text.is_grammar and text.real_path not in library() else None
-        except (OSError, UnicodeDecodeError):
+        except OSError:
             return None
         return self._read[entry.path][1]
 

@@ -64,7 +64,10 @@ class Interpreter(Evaluator):
         self.meter.step(0, 12)
         callee = Interpreter(self.run, self.batch, function.module, keys.salted(self.salt, site), self.offset)
         callee._depth = self._depth + 1
-        return callee.invoke(function, arguments, frame)
+        if self.batch is not None or function.module is self.module:
+            return callee.invoke(function, arguments, frame)
+        with self.run.usage.reading_beside(function.module.source.name):
+            return callee.invoke(function, arguments, frame)
 
     def block(self, body: list[ast.stmt], frame: Frame) -> Frame | None:
         for statement in body:

@@ -2,6 +2,8 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from cityloom.assets.font import LoadedFont
@@ -39,6 +41,13 @@ class Usage:
         earlier = by_message.get(found.message, found)
         count += raised.pop(earlier, 0)
         raised[replace(found, examples=first_few([*earlier.examples, *found.examples]))] = count
+
+    @contextmanager
+    def reading_beside(self, grammar: str) -> Iterator[None]:
+        """Keep the files that an imported function reads apart from the importer's, which may have the same names."""
+        own, self.files = self.files, {}
+        yield
+        self.files = own | {f"{name}, beside {grammar}": asset for name, asset in self.files.items()}
 
     def add_buildings(self, x_min: float, z_min: float, x_max: float, z_max: float) -> None:
         west, north, east, south = self.buildings or (x_min, z_min, x_max, z_max)

@@ -10,7 +10,7 @@ from cityloom.base.diagnostics import did_you_mean
 from cityloom.grammar import flow, kinds
 from cityloom.grammar.program import Constant, Function, Module, Rule
 from cityloom.grammar.signatures import IMPORTABLE, PYTHON, BindError, Builtin, bind
-from cityloom.grammar.text import GrammarFile, is_docstring
+from cityloom.grammar.text import ANNOTATION_ORIGINS, GrammarFile, is_docstring
 
 
 def declare(source: GrammarFile, tree: ast.Module, importable: Mapping[str, Module]) -> Module:
@@ -52,23 +52,34 @@ def _define(module: Module, name: str, place: ast.AST, meaning: Builtin | Functi
 def _import(module: Module, statement: ast.ImportFrom, importable: Mapping[str, Module]) -> None:
     origin = "." * statement.level + (statement.module or "")
     offered: Mapping[str, Builtin | Function | Constant | None]
-    if origin in ("__future__", "typing", "collections.abc"):
-        return  # these only serve annotations, which are never evaluated
+    other = None
+    if origin in ANNOTATION_ORIGINS:
+        return
     if origin == "cityloom.rules":
         offered = {name: IMPORTABLE.get(name) for name in rules.__all__}  # the types are only for annotations
     elif origin in importable:
+        other = importable[origin].source
         offered = importable[origin].names
-        module.imports.append(importable[origin])
+        module.imports.setdefault(importable[origin], statement)
     else:
-        module.source.report(statement, f"a grammar cannot import from {origin!r}", "only cityloom.rules is available")
-        module.source.refused_names.update(alias.asname or alias.name for alias in statement.names)
+        _refuse(module.source, statement, origin)
         return
     for alias in statement.names:
-        for name in offered if alias.name == "*" else (alias.name,):
-            if name not in offered:
-                module.source.report(alias, f"{origin} has no {name!r}", did_you_mean(name, offered))
-            elif meaning := offered[name]:
+        for name in [name for name in offered if name[0] != "_"] if alias.name == "*" else (alias.name,):
+            if meaning := offered.get(name):
                 _define(module, alias.asname or name, alias, meaning)
+                module.imported_names.add(alias.asname or name)
+            elif other and name not in offered and (other.hides_rules or name in other.refused_names):
+                module.source.refused_names.add(alias.asname or name)  # the other file has been told
+            elif name not in offered:
+                module.source.report(alias, f"{origin} has no {name!r}", did_you_mean(name, offered))
+                module.source.refused_names.update([alias.asname or name] if other else ())
+
+
+def _refuse(source: GrammarFile, statement: ast.ImportFrom, origin: str) -> None:
+    source.refused_names.update(alias.asname or alias.name for alias in statement.names)
+    if told := source.unimportable.get(origin, ("only cityloom.rules and other grammars can be imported",)):
+        source.report(statement, f"a grammar cannot import from {origin!r}: {told[0]}", "".join(told[1:]))
 
 
 def _function(module: Module, node: ast.FunctionDef | ast.Lambda) -> Function:

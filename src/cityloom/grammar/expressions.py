@@ -133,8 +133,8 @@ class ExpressionChecker(ABC):
         if node.id in self.variables:
             return self.variables[node.id]
         meaning = look_up(self.module, node.id)
-        imported = any(module.names.get(node.id) is meaning for module in self.module.imports)
-        if self._is_variable(node.id) or (isinstance(meaning, Constant) and not (self.all_constants_ready or imported)):
+        is_ready = self.all_constants_ready or node.id in self.module.imported_names
+        if self._is_variable(node.id) or (isinstance(meaning, Constant) and not is_ready):
             self.report(node, f"{node.id!r} is used before it is given a value")
         elif isinstance(meaning, Constant):
             return meaning.type

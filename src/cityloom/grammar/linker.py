@@ -6,9 +6,11 @@ from cityloom.base.diagnostics import Diagnostic, did_you_mean, merge
 from cityloom.base.errors import InputError
 from cityloom.base.names import folded
 from cityloom.grammar import slips
+from cityloom.grammar.compiler import Compiler, with_imports
 from cityloom.grammar.files import compile_grammar, library_goals, library_modules
+from cityloom.grammar.imports import ImportGraph
 from cityloom.grammar.program import Goal, GoalKey, GoalRequest, Module, Program, Rule, may_defer
-from cityloom.grammar.reach import NOTHING, Reach
+from cityloom.grammar.reach import NOTHING, RANKS, Reach
 from cityloom.spec.tables import Grammar
 
 
@@ -20,36 +22,40 @@ def compile_program(
     goal: str | None = None,
     reach: Reach = NOTHING,
     whole_library: bool = False,
+    imports: ImportGraph | None = None,
 ) -> tuple[Program, list[Diagnostic]]:
     """Link a job's own grammars over those that its spec stands for, and over the library.
 
-    `reach` holds what a repository adds, with the grammars that are given here only by name.
+    `reach` holds what a repository adds, with the grammars that are given here only by name. `imports` says what each
+    import means.
     Given the `goal` that the job starts from, it takes only those of the library's files that the goal or the grammars
     can lead to, unless `whole_library` is set. Returns the program and its warnings. Errors are raised all together.
     """
-    own = [
-        reach.named(entry).compile(params) if isinstance(entry, str) else compile_grammar(entry, params)
-        for entry in grammars
-    ]
+    inline, graph = [entry for entry in grammars if not isinstance(entry, str)], imports or ImportGraph()
+    texts = {found.name: found.text for found in reach.grammars} | {entry.name: entry.source for entry in inline}
+    compiler = Compiler(ImportGraph(graph.texts | texts, graph.targets), params)
+    stored = {found.name: found.reduced(compiler.module(found.name)) for found in reach.grammars}
+    own = [compiler.module(reach.named(entry).name if isinstance(entry, str) else entry.name) for entry in grammars]
     implied = [compile_grammar(grammar, params) for grammar in fallback]
-    mine, team, shared = (
-        [found.compile(params) for found in reach.grammars if found.rank == rank] for rank in ("mine", "team", "shared")
-    )
-    named = [found.name for found in _requests(own + implied + mine + team + shared)]
+    mine, team, shared = ([stored[found.name] for found in reach.grammars if found.rank == rank] for rank in RANKS)
+    listed = dict.fromkeys(own + implied + mine + team + shared)
+    imported = [module for module in with_imports(listed) if module not in listed]
+    named = [found.name for found in _requests([*listed, *imported])]
     named += [] if goal is None else [goal]
-    wanted = None if goal is None or whole_library else [*named, *(rule.goal for one in own for rule in one.rules)]
-    bundled = library_modules(wanted, params) if library else []
-    sources = [own, implied, mine, team, bundled, shared]
-    program = Program([module for modules in reversed(sources) for module in modules], _goals(sources))
+    overridden = [rule.goal for module in own + imported for rule in module.rules]
+    bundled = library_modules(None if goal is None or whole_library else named + overridden, params) if library else []
+    sources = [own, implied, mine, team, bundled, imported, shared]
+    modules = with_imports(module for modules in reversed(sources) for module in modules)
+    program, written = Program(modules, _goals(sources, last_resort=imported)), with_imports(own)
     diagnostics = [found for module in program.modules for found in module.source.diagnostics]
-    if not any(module.source.hides_rules for module in own):
+    if not any(module.source.hides_rules or module.source.unimportable for module in written):
         diagnostics += _unfulfilled(program, reach.elsewhere)
         diagnostics += _deferred_to_nobody(program, reach.elsewhere)
-    if not any(module.source.has_errors for module in own):
+    if not any(module.source.has_errors for module in written):
         diagnostics += _undeclared_params(program, params)
         diagnostics += slips.misspelt_goals(own, named, library_goals() if library else ())
     _order(program)
-    requests = _requests(own)
+    requests = _requests(module for module in written if module in own or module.source.name not in stored)
     # A call that can ask for several goals is told of a slip once.
     doubts = dict.fromkeys([*slips.misspelt_attributes(program, requests), *slips.doubtful_values(program, requests)])
     diagnostics = merge([*diagnostics, *doubts])
@@ -62,7 +68,8 @@ def suggest_goal(program: Program, name: str, asked_in: Module | None) -> str:
     return did_you_mean(name, (goal.name for key, goal in program.goals.items() if key.file in (None, asked_in)))
 
 
-def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:
+def _goals(sources: list[list[Module]], last_resort: list[Module]) -> dict[GoalKey, Goal]:
+    """`last_resort` is the source that overrides nothing: it gets only the goals that no nearer one keeps."""
     goals: dict[GoalKey, Goal] = {}
     for modules in sources:
         found: dict[GoalKey, dict[Module, list[Rule]]] = {}
@@ -71,6 +78,8 @@ def _goals(sources: list[list[Module]]) -> dict[GoalKey, Goal]:
                 found.setdefault(GoalKey.of(rule.goal, module), {}).setdefault(module, []).append(rule)
         for key, by_file in found.items():
             goal = goals.setdefault(key, Goal(""))
+            if modules is last_resort and goal.rules and not may_defer(goal.rules[-1]):
+                continue
             # Those that may defer go first, one by one, so that the others draw among themselves as without them.
             goal.rules += filter(may_defer, by_file.values())
             if others := [rule for rules in by_file.values() if not may_defer(rules) for rule in rules]:

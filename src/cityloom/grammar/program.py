@@ -92,7 +92,9 @@ class Module:
 
     source: GrammarFile
     names: dict[str, Builtin | Function | Constant] = field(default_factory=dict)
-    imports: list["Module"] = field(default_factory=list)
+    #: The files that it imports from, each with the first statement that does.
+    imports: dict["Module", ast.ImportFrom] = field(default_factory=dict)
+    imported_names: set[str] = field(default_factory=set)
     #: The statements that give constants their values, in order.
     assignments: list[ast.Assign | ast.AnnAssign] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)

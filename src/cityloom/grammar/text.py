@@ -8,6 +8,8 @@ from collections import Counter
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic, Severity
 
+#: Imports from these only serve annotations, which are never evaluated.
+ANNOTATION_ORIGINS = ("__future__", "typing", "collections.abc")
 _ALLOWED = (
     *(ast.Module, ast.ImportFrom, ast.alias, ast.FunctionDef, ast.Lambda, ast.arguments, ast.arg, ast.keyword),
     *(ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.If, ast.For, ast.Assert),
@@ -20,7 +22,7 @@ _ALLOWED = (
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _REFUSED: dict[type[ast.AST], tuple[str, str]] = {
     ast.While: ("'while'", "loop over s.repeat(...) or range(...), or let a rule ask for its own goal"),
-    ast.Import: ("'import'", "import names with 'from cityloom.rules import ...'"),
+    ast.Import: ("'import'", "import names with 'from cityloom.rules import ...' or 'from parts import ...'"),
     ast.ClassDef: ("'class'", "use functions and constants"),
     ast.Try: ("'try'", "test for the case with 'if'"),
     ast.Raise: ("'raise'", "use 'assert condition, \"message\"'"),
@@ -48,6 +50,8 @@ class GrammarFile:
         #: What refused statements would have defined, and whether any of them, or a syntax error, may hide a rule.
         self.refused_names: set[str] = set()
         self.hides_rules = False
+        #: For each origin that it cannot import from, the reason and maybe a hint; None where that is no error.
+        self.unimportable: dict[str, tuple[str, ...] | None] = {}
         self.has_errors = False
         self._reported: Counter[Severity] = Counter()
         self._lines = re.split(r"\r\n|\r|\n", self.text)

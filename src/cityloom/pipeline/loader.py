@@ -12,9 +12,10 @@ from cityloom.base.errors import InputError
 from cityloom.engine import prices
 from cityloom.engine.derivation import Engine
 from cityloom.engine.values import Value
-from cityloom.grammar.files import compile_grammar
+from cityloom.grammar.compiler import Compiler, self_contained, with_imports
+from cityloom.grammar.imports import file_name, imports_beside
 from cityloom.grammar.kit import in_the_spec
-from cityloom.grammar.program import Program
+from cityloom.grammar.program import Module, Program
 from cityloom.interiors.operations import OPERATIONS
 from cityloom.spec.tables import Grammar, Interiors
 
@@ -30,25 +31,39 @@ def load_engine(
 
 
 def files_read_by(
-    grammars: list[Grammar], params: Mapping[str, str | float], folder: Path
+    grammars: list[Grammar], params: Mapping[str, str | float], folder: Path, with_imported: bool = True
 ) -> dict[str, dict[str, str]]:
     """For each grammar that reads any, the SHA-256 of its files by name. Only its top level can read one.
 
-    A grammar's faults are left for the service to report, unless it has tried to open a file: there, the reason
-    could only be that the file was not sent.
+    `with_imported` adds the grammars that it imports, and their files. A grammar's faults are left for the service to
+    report, unless it has tried to open a file: there, the reason could only be that the file was not sent.
     """
+    texts = Files(folder)
+    graph = imports_beside(grammars, texts)
+    compiler = Compiler(graph, params, is_partial=True)
     tables: dict[str, dict[str, str]] = {}
     for grammar in grammars:
-        module, files = compile_grammar(grammar, params), Files(folder)
-        if module.source.has_errors:
-            continue
-        try:
-            load_engine(Program([module], {}), params, files)
-        except InputError as error:
-            if files.opened:
-                raise InputError(*map(in_the_spec, error.diagnostics)) from None
-        tables |= files.digests
+        models = _assets_read_by(with_imports([compiler.module(grammar.name)]), params, folder)
+        table, above = models.get(grammar.name, {}), file_name(grammar.name, "")
+        for name in graph.below(grammar.name) if with_imported else ():
+            read = texts.digests.get(name, {}) | models.get(name, {})
+            table = table | {file_name(name, file).removeprefix(above): sha256 for file, sha256 in read.items()}
+        tables |= {grammar.name: table} if table else {}
     return tables
+
+
+def _assets_read_by(
+    modules: list[Module], params: Mapping[str, str | float], folder: Path
+) -> dict[str, dict[str, str]]:
+    if any(module.source.has_errors for module in modules):
+        return {}
+    files = Files(folder)
+    try:
+        load_engine(Program(self_contained(modules), {}), params, files)
+    except InputError as error:
+        if files.opened:
+            raise InputError(*map(in_the_spec, error.diagnostics)) from None
+    return files.digests
 
 
 def loading_price(engine: Engine) -> prices.Price:

@@ -10,15 +10,17 @@ from dataclasses import replace
 from cityloom.assets.files import Files
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
+from cityloom.grammar.imports import ImportGraph
 from cityloom.spec.published import published_names
 from cityloom.spec.tables import Grammar, Spec
 
 
 class Names:
-    """Those of one spec's grammars."""
+    """Those of one spec's grammars, and of the files that they import."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._published = published_names([grammar.name for grammar in spec.inline_grammars])
+    def __init__(self, spec: Spec, imports: ImportGraph) -> None:
+        self._published = published_names([grammar.name for grammar in spec.inline_grammars], imports.texts)
+        self.imports = imports.renamed(self._published)
         self._given = {published: given for given, published in self._published.items()}
         #: The spec's, under their published names.
         self.grammars = [entry if isinstance(entry, str) else self._renamed(entry) for entry in spec.grammars]

@@ -16,6 +16,7 @@ from cityloom.engine.derivation import Engine
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.quadtree import Branch, Region, quadtree
 from cityloom.grammar import kit
+from cityloom.grammar.imports import ImportGraph, imports_beside
 from cityloom.grammar.kit import in_the_spec
 from cityloom.grammar.linker import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
@@ -46,6 +47,7 @@ class Plan:
     goal: Goal
     source: Source
     diagnostics: list[Diagnostic]
+    names: Names
     #: What it takes from a repository.
     reach: Reach = NOTHING
     #: The store and the path of each shared file that this process has written for it, or found undamaged.
@@ -63,10 +65,6 @@ class Plan:
     @property
     def shards(self) -> int:
         return self.source.shards
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self.spec)
 
     @cached_property
     def dependencies(self) -> Dependencies:
@@ -124,8 +122,8 @@ def read_plan(data: bytes) -> tuple[Spec, Reach]:
     stored = json.loads(data)
     if stored["format"] > FORMAT:
         raise CityloomError(f"the plan has format {stored['format']}, and this version reads up to {FORMAT}")
-    grammars, elsewhere = stored["reach"]["grammars"], stored["reach"]["elsewhere"]
-    return parse_spec(stored["spec"]), Reach([Stored(**found) for found in grammars], elsewhere)
+    grammars = [Stored(**found) for found in stored["reach"]["grammars"]]
+    return parse_spec(stored["spec"]), Reach(**stored["reach"] | {"grammars": grammars})
 
 
 def origin_of_plan(data: bytes) -> Origin | None:
@@ -134,7 +132,7 @@ def origin_of_plan(data: bytes) -> Origin | None:
     return tuple(origin) if origin else None
 
 
-def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue) -> Reach:
+def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue, files: Files) -> Reach:
     """What a job takes from a repository. `named` are the grammars that its spec gives by name."""
     return find_reach(
         spec.subject.goal,
@@ -144,6 +142,7 @@ def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue) -> Reach:
         spec.params,
         _has_library(spec),
         catalogue,
+        imports_beside(spec.inline_grammars, files),
     )
 
 
@@ -187,32 +186,34 @@ def _has_library(spec: Spec) -> bool:
 
 
 def _plan(spec: Spec, files: Files, reach: Reach, source: Source | None, earlier_origin: Origin | None) -> Plan:
-    names = Names(spec)
+    names = Names(spec, reach.completing(imports_beside(spec.inline_grammars, files)))
     with names.in_errors():
         engine, goal, diagnostics = _load(
-            spec.model_copy(update={"grammars": names.grammars}), names.files(files), reach
+            spec.model_copy(update={"grammars": names.grammars}), names.files(files), reach, names.imports
         )
     source = source or kind_of(spec).survey(spec, files, earlier_origin)
     diagnostics = [*names.for_the_user(diagnostics), *source.diagnostics, *_remarks_on_area(spec.interiors, source)]
-    return Plan(spec, files, engine, goal, source, diagnostics, reach)
+    return Plan(spec, files, engine, goal, source, diagnostics, names, reach)
 
 
-def _load(spec: Spec, files: Files, reach: Reach) -> tuple[Engine, Goal, list[Diagnostic]]:
+def _load(spec: Spec, files: Files, reach: Reach, imports: ImportGraph) -> tuple[Engine, Goal, list[Diagnostic]]:
     try:
-        program, goal, diagnostics = _link(spec, reach, whole_library=False)
+        program, goal, diagnostics = _link(spec, reach, imports, whole_library=False)
     except InputError:
         # The rest of the library may declare what seems to be missing, and gives better hints.
-        program, goal, diagnostics = _link(spec, reach, whole_library=True)
+        program, goal, diagnostics = _link(spec, reach, imports, whole_library=True)
     try:
         return load_engine(program, spec.params, files, spec.interiors), goal, diagnostics
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
 
 
-def _link(spec: Spec, reach: Reach, whole_library: bool) -> tuple[Program, Goal, list[Diagnostic]]:
+def _link(
+    spec: Spec, reach: Reach, imports: ImportGraph, whole_library: bool
+) -> tuple[Program, Goal, list[Diagnostic]]:
     implied = implied_grammars(spec)
     program, diagnostics = compile_program(
-        spec.grammars, spec.params, implied, _has_library(spec), spec.subject.goal, reach, whole_library
+        spec.grammars, spec.params, implied, _has_library(spec), spec.subject.goal, reach, whole_library, imports
     )
     name, key = spec.subject.goal, f"{spec.kind}.goal"
     goal, problems = program.goals.get(GoalKey.of(name, None)), list(_unknown_attachments(spec, program))

@@ -2,7 +2,7 @@
 
 import hashlib
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from pathlib import PureWindowsPath
 from typing import Any
@@ -22,12 +22,16 @@ def published_spec(spec: Spec) -> dict[str, Any]:
     return table
 
 
-def published_names(names: list[str]) -> dict[str, str]:
-    """For each grammar from outside the spec's folder, its file's name, with a number if another has that."""
+def published_names(names: list[str], imported: Iterable[str] = ()) -> dict[str, str]:
+    """For each grammar from outside the spec's folder, its file's name, with a number if another has that.
+
+    Files that are only `imported` give way to those that the spec names.
+    """
     taken, found = {*names, MODELS_GRAMMAR}, {}
-    for name in filter(_leaves_the_folder, names):
+    for name in [*filter(_leaves_the_folder, names), *(name for name in imported if name not in names)]:
         stem = PureWindowsPath(name).stem
-        choices = chain([f"{stem}.py"], (f"{stem}-{number}.py" for number in count(2)))
+        first = f"{stem}.py" if _leaves_the_folder(name) else name
+        choices = chain([first], (f"{stem}-{number}.py" for number in count(2)))
         found[name] = next(choice for choice in choices if choice not in taken)
         taken.add(found[name])
     return found

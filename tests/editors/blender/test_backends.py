@@ -18,6 +18,8 @@ from cityloom_blender.core.task import Progress, Task
 
 from tests.editors.blender.samples import BROKEN, PLAZA_FILES, PLAZA_TABLE, save_plaza
 from tests.editors.blender.serving import drained_token
+from tests.grammar.test_imports import FILES as IMPORTING
+from tests.grammar.test_imports import save
 from tests.servers import wait_until
 from tests.tools import ROOT
 
@@ -195,3 +197,10 @@ def test_a_grammar_of_the_library_arrives_ready_to_be_changed(session, user):
     name = next(user.client.grammars(source="library", goal="House")).name
     grammar, _ = repository.pull(session, name, None, Progress())
     assert "House" in repository.push(session, GrammarText("a.py", grammar["source"]), "mine", 0, Progress())["goals"]
+
+
+def test_imported_grammars_travel_with_their_models_but_not_into_the_repository(tmp_path):
+    save(tmp_path, IMPORTING | {"rules/other.py": ""})
+    source, folder = IMPORTING["rules/gate.py"], tmp_path / "rules"
+    assert set(files_of_grammar(source, folder)) == {"parts.py", "kit/huts.py", "kit/hut.obj"}
+    assert files_of_grammar(source, folder, with_imported=False) == {}

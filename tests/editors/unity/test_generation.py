@@ -12,6 +12,8 @@ from tests.editors.unity.artist import relayed, server
 from tests.editors.unity.dotnet import PACKAGE, Driver, PlainError
 from tests.editors.unity.plans import triangles
 from tests.editors.unity.yard import CRATE, write_yard
+from tests.grammar.test_imports import FILES as IMPORTING
+from tests.grammar.test_imports import save
 from tests.servers import wait_until
 from tests.service.faulty_worker import Fault
 from tests.tools import ROOT
@@ -59,6 +61,13 @@ def test_a_goal_fills_its_box_from_any_pivot(artist, block, pivot, low):
     plan = artist.generate(**block, pivot=pivot)["plan"]
     (points,) = (some[..., :3].reshape(-1, 3) for some in triangles(plan, plan["root"]).values())
     assert np.r_[points.min(axis=0), np.ptp(points, axis=0)] == pytest.approx([*low, 4, 2, 6])
+
+
+def test_imported_grammars_travel_with_their_models(artist, tmp_path):
+    save(tmp_path, IMPORTING)
+    grammars = [str(tmp_path / "rules/gate.py")]
+    state = artist.generate(goal="Gate", size=[6, 0, 6], grammars=grammars, output={"lods": False})
+    assert state["plan"]["meshes"]
 
 
 def test_many_nodes_come_in_pages(artist, block, tmp_path):

@@ -1,4 +1,4 @@
-"""Which models, images and fonts a grammar reads.
+"""Which models, images, fonts and other grammars a grammar reads.
 
 Only cityloom's engine can tell for sure, so this finds those whose names the grammar can spell, and what they name in
 turn. Nothing outside the grammar's folder is ever found.
@@ -23,13 +23,35 @@ _SIDES = (".bin", ".mtl")
 _TEXTURE_FOLDERS = ("", "textures", "texture", "maps", "images")
 
 
-def files_of_grammar(source: str, folder: Path, params: Iterable[str] = ()) -> dict[str, Path]:
-    """By the names that the grammar's folder gives them. `params` are the strings that a job sets params to."""
+def files_of_grammar(
+    source: str, folder: Path, params: Iterable[str] = (), with_imported: bool = True
+) -> dict[str, Path]:
+    """By the names that the grammar's folder gives them. `params` are the strings that a job sets params to.
+
+    `with_imported` adds the grammars that it imports, and their files.
+    """
+    grammars = [(folder, _statements(source))]
+    found: dict[Path, Path] = {}
+    for beside, statements in grammars if with_imported else ():  # grows as imports are found
+        origins = (one.module for one in statements if isinstance(one, ast.ImportFrom) and one.module and one.level < 2)
+        for path in (path for one in origins for path in _matches(one.replace(".", "/") + ".py", beside, (".py",))):
+            if found.setdefault(path.resolve(), path) is path:
+                grammars.append((path.parent, _statements(path.read_bytes())))
     try:
-        spellings = Spellings(ast.parse(source), params)
-    except (SyntaxError, ValueError, RecursionError):
+        spellings = Spellings(ast.Module([one for _, statements in grammars for one in statements], []), params)
+    except RecursionError:
         return {}  # the service says what is wrong
-    return files_named([*spellings.whole, *_spelt(spellings, folder, "")], folder)
+    paths = list(found.values())
+    for beside in dict(grammars):
+        paths += files_named([*spellings.whole, *_spelt(spellings, beside, "")], beside).values()
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def _statements(source: str | bytes) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError):
+        return []  # the service says what is wrong
 
 
 def files_named(names: Iterable[str], folder: Path) -> dict[str, Path]:
@@ -54,12 +76,12 @@ def _spelt(spellings: Spellings, folder: Path, above: str) -> Iterator[str]:
             yield from _spelt(spellings, path, f"{name}/")
 
 
-def _matches(name: str, folder: Path) -> list[Path]:
+def _matches(name: str, folder: Path, suffixes: tuple[str, ...] = _READ + _SIDES) -> list[Path]:
     paths = [folder]
     for step in posixpath.normpath(folded(name)).split("/"):
         inside = (path for parent in paths if parent.is_dir() for path in parent.iterdir())
         paths = [path for path in inside if folded(path.name) == step]
-    paths = [path for path in paths if path.suffix.lower() in _READ + _SIDES]
+    paths = [path for path in paths if path.suffix.lower() in suffixes]
     return [path for path in paths if path.is_file() and path.resolve().is_relative_to(folder.resolve())]
 
 

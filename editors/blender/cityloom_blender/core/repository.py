@@ -59,7 +59,7 @@ def push(session: Session, grammar: GrammarText, name: str, base_version: int, p
     full_name = f"{session.call('GET', '/v1/me', progress)['username'].lower()}/{name}"
     body = {
         "source": grammar.source,
-        "files": upload_files_of(session, grammar, progress),
+        "files": upload_files_of(session, grammar, progress, with_imported=False),
         "base_version": base_version if grammar.replaces == full_name else 0,
     }
     try:

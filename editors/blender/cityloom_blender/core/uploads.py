@@ -30,8 +30,10 @@ def prepared_spec(session: Session, order: Order, progress: Progress) -> Table:
     return spec
 
 
-def upload_files_of(session: Session, grammar: GrammarText, progress: Progress, params: object = ()) -> dict[str, str]:
-    files = files_of_grammar(grammar.source, grammar.folder, _strings(params)) if grammar.folder else {}
+def upload_files_of(
+    session: Session, grammar: GrammarText, progress: Progress, params: object = (), with_imported: bool = True
+) -> dict[str, str]:
+    files = files_of_grammar(grammar.source, grammar.folder, _strings(params), with_imported) if grammar.folder else {}
     return upload(session, files, progress)
 
 

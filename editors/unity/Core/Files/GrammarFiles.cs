@@ -22,6 +22,11 @@ namespace Cityloom.Core
             @"#.*|""""""[\s\S]*?""""""|'''[\s\S]*?'''|(?<joined>\+\s*)?(?<prefix>[fFrR]{0,2})(?<quote>[""'])(?<text>(?:\\.|[^\\\n])*?)\k<quote>"
         );
 
+        static readonly Regex Import = new Regex(
+            @"^from[ \t]+\.?(?<origin>\w[\w.]*)[ \t]+import\b",
+            RegexOptions.Multiline
+        );
+
         static readonly string[] ImageFolders = { "textures", "texture", "maps", "images" };
 
         /// <summary>Each file's path, by its name from the folder.</summary>
@@ -68,6 +73,24 @@ namespace Cityloom.Core
             foreach (var spellings in References(path))
                 _ = spellings.SelectMany(Places).Any(place => Add(beside + place));
             return true;
+        }
+
+        /// <summary>Adds the grammars that a text imports, and every file that those may read.</summary>
+        public void AddImports(string source, string beside = "")
+        {
+            foreach (Match import in Import.Matches(source))
+            {
+                string name = Find(beside + import.Groups["origin"].Value.Replace('.', '/') + ".py");
+                if (name == null || Paths.ContainsKey(name))
+                    continue;
+                string path = Paths[name] = Path.Combine(folder, name),
+                    within = name.Substring(0, name.LastIndexOf('/') + 1),
+                    text = Disk.ReadText(path);
+                var read = new GrammarFiles(Path.GetDirectoryName(path), text);
+                foreach (string file in read.Paths.Keys.Concat(read.Candidates))
+                    Add(within + file);
+                AddImports(text, within);
+            }
         }
 
         /// <summary>For each file that a model names, the ways in which its name may be meant.</summary>

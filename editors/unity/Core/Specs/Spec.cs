@@ -126,6 +126,7 @@ namespace Cityloom.Core
                     );
                     foreach (string candidate in files.Candidates)
                         files.Add(candidate);
+                    files.AddImports(entry["source"].Text);
                     entry["files"] = await client.Upload(files.Paths, stop);
                 }
                 entries.Add(entry);
@@ -158,6 +159,9 @@ namespace Cityloom.Core
                         .Where(entry => NameOf(entry) == found.File)
                         .Select(PathOf)
                         .FirstOrDefault();
+                bool isImported = found.LocalPath == null && found.File.EndsWith(".py", StringComparison.Ordinal);
+                if (isImported && System.IO.File.Exists(PathOf(found.File)))
+                    found.LocalPath = PathOf(found.File);
             }
         }
 

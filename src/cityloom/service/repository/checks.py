@@ -9,12 +9,13 @@ from cityloom.base.errors import InputError
 from cityloom.base.memory import cap_memory
 from cityloom.base.names import folded
 from cityloom.editing.checker import check_grammar
-from cityloom.grammar.files import compile_grammar
+from cityloom.grammar.compiler import Compiler, with_imports
 from cityloom.grammar.linker import suggest_goal
 from cityloom.grammar.program import GoalKey, Module, Program, may_defer
 from cityloom.service.accounts.teams import teams_of
 from cityloom.service.db.database import Database
 from cityloom.service.repository.documents import Document
+from cityloom.service.repository.imports import StoredImports
 from cityloom.service.repository.uploads import UploadedFiles
 from cityloom.spec.tables import Grammar
 from cityloom.storage.store import Store
@@ -30,6 +31,8 @@ class CheckOutcome:
     #: For each folded goal whose rules here have no weight, the warning to give if another grammar has a rule too.
     #: Its message lacks the start, which names that grammar.
     unweighted: dict[str, Diagnostic] = field(default_factory=dict)
+    #: For each grammar that it imports and not all can see: its visibility, and the warning if this has other readers.
+    guarded: list[tuple[str, Diagnostic]] = field(default_factory=list)
 
     def conclude(self, database: Database, account: str, name: str, visibility: str) -> Compilation:
         """An unfulfilled goal is no error here: a job's own grammar may supply it, or one that is saved next."""
@@ -41,8 +44,11 @@ class CheckOutcome:
             if not goal or set(database.run("repository/names", "goal", goal, "", 2, *scopes)) <= {name}
         ]
         rivalries = self._rivalries(database, account, name)
+        hidden = [warning for readers, warning in self.guarded if visibility.lower() not in ("private", readers)]
         ok = not any(found.severity == "error" for found in self.diagnostics)
-        return Compilation(ok=ok, goals=self.goals, diagnostics=merge([*self.diagnostics, *lacking, *rivalries]))
+        return Compilation(
+            ok=ok, goals=self.goals, diagnostics=merge([*self.diagnostics, *lacking, *rivalries, *hidden])
+        )
 
     def _rivalries(self, database: Database, account: str, name: str) -> Iterator[Diagnostic]:
         """An account's grammars all have one rank, so the newer does not replace the older, as its owner may expect."""
@@ -53,16 +59,16 @@ class CheckOutcome:
                 yield replace(warning, message=f"your grammar {who} {warning.message}")
 
 
-def examine_confined(name: str, document: Document, store: Store, account: str) -> CheckOutcome:
+def examine_confined(name: str, document: Document, store: Store, account: str, imports: StoredImports) -> CheckOutcome:
     """`examine`, for a process of its own, whose memory this caps: a small file can hold a vast model."""
     cap_memory(limits.CHECK_BYTES)
-    return examine(name, document, store, account)
+    return examine(name, document, store, account, imports)
 
 
-def examine(name: str, document: Document, store: Store, account: str) -> CheckOutcome:
+def examine(name: str, document: Document, store: Store, account: str, imports: StoredImports) -> CheckOutcome:
     """Compile a grammar beside the library, work out its constants, and read its models and images."""
     grammar = Grammar.model_construct(name=name, source=document.source)
-    alone = compile_grammar(grammar, {})
+    alone = Compiler(imports.graph, {}).module(name)
     public = {folded(rule.goal): rule.goal for rule in reversed(alone.rules) if not rule.goal.startswith("_")}
     asked = {folded(found.name): found for rule in alone.rules for found in rule.requests if found.name[:1] != "_"}
     goals = sorted(public.values())[: limits.GOALS]
@@ -70,7 +76,11 @@ def examine(name: str, document: Document, store: Store, account: str) -> CheckO
         _check_goals(alone, len(asked), len(public))
     except InputError as error:
         return CheckOutcome(goals, [replace(found, file=name) for found in error.diagnostics])
-    program, diagnostics = check_grammar(grammar, UploadedFiles(store, {name: (account, document.files)}), asked)
+    tables = {found.name: (found.account, found.files) for found in imports.grammars.values()}
+    files = UploadedFiles(store, tables | {name: (account, document.files)})
+    requests = (found for module in with_imports([alone]) for rule in module.rules for found in rule.requests)
+    elsewhere = {folded(found.name) for found in requests if found.name[:1] != "_"}
+    program, diagnostics = check_grammar(grammar, files, imports.graph, elsewhere)
     if program is None:
         return CheckOutcome(goals, diagnostics)
     wanted = {
@@ -81,9 +91,20 @@ def examine(name: str, document: Document, store: Store, account: str) -> CheckO
             "warning",
         )
         for goal, found in asked.items()
-        if not _is_fulfilled(program, goal)
+        if found.module is alone and not _is_fulfilled(program, goal)
     }
-    return CheckOutcome(goals, diagnostics, wanted, _unweighted(alone))
+    return CheckOutcome(goals, diagnostics, wanted, _unweighted(alone), _guarded(alone, imports))
+
+
+def _guarded(module: Module, imports: StoredImports) -> list[tuple[str, Diagnostic]]:
+    found = []
+    for other, statement in module.imports.items():
+        for name in (one.source.name for one in with_imports([other])):
+            if (visibility := imports.visibilities[name]) != "shared":
+                problem = f"not all who can see this grammar can see {name}, so their jobs cannot use it"
+                hint = f"give {name} the same visibility"
+                found.append((visibility.lower(), module.source.describe(statement, problem, hint, "warning")))
+    return found
 
 
 def _is_fulfilled(program: Program, name: str) -> bool:

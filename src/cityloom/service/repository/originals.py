@@ -12,7 +12,7 @@ from cityloom.base.errors import MissingFileError
 from cityloom.base.names import folded
 from cityloom.geometry.globe import Origin
 from cityloom.grammar.files import public_goals
-from cityloom.grammar.reach import RANKS, Catalogue, Rank, Stored
+from cityloom.grammar.reach import IMPORTED, RANKS, Catalogue, Rank, Stored
 from cityloom.pipeline.plans import origin_of_plan, read_plan
 from cityloom.scheduler.folders import JobFolders
 from cityloom.scheduler.jobs import summary_of
@@ -60,8 +60,9 @@ class AsPinned:
         self._catalogue = catalogue
         self._listed = {found.name: replace(found, rules=[]) for found in original.grammars if found.rank != "own"}
         self._goals = {name: set(map(folded, public_goals(found.text))) for name, found in self._listed.items()}
-        used = (found.compile(original.spec.params) for found in original.grammars if found.name in self._listed)
-        self._served = {folded(rule.goal) for module in used for rule in module.rules}
+        self._served = {
+            goal for found in original.grammars if found.name in self._listed for goal in found.goals_reached()
+        }
         ranks = {*catalogue.ranks, *(found.rank for found in self._listed.values())}
         self.ranks, self.interiors = [rank for rank in RANKS if rank in ranks], catalogue.interiors
 
@@ -73,6 +74,10 @@ class AsPinned:
 
     def fetch(self, name: str) -> Stored:
         return self._listed.get(name) or self._catalogue.fetch(name)
+
+    def imported(self, path: list[str], importer: Stored | None, beside: str | None) -> Stored:
+        found = self._catalogue.imported(path, importer, beside)
+        return replace(self._listed.get(found.name, found), source=IMPORTED)
 
 
 def _pinned_alike(database: Database, account: str, summary: Summary, named: list[Stored]) -> Iterator[tuple[str, str]]:

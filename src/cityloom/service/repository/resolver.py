@@ -7,14 +7,15 @@ from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.geometry.globe import Origin
-from cityloom.grammar.reach import Catalogue, Rank, Reach, Stored
+from cityloom.grammar.imports import file_name
+from cityloom.grammar.reach import NOTHING, Catalogue, Rank, Reach, Stored
 from cityloom.pipeline.plans import Plan, origin_of_plan, plan, reach_of, read_plan
 from cityloom.service.accounts.teams import teams_of
 from cityloom.service.db.database import Database
 from cityloom.service.db.refusals import NotFoundError
 from cityloom.service.repository import grammars, uploads
-from cityloom.service.repository.documents import read_document
 from cityloom.service.repository.grammars import Record
+from cityloom.service.repository.imports import Importer, read_stored
 from cityloom.service.repository.originals import AsPinned, find_original
 from cityloom.spec.references import LIBRARY, Reference
 from cityloom.spec.tables import MODELS_GRAMMAR, Spec
@@ -35,7 +36,7 @@ def plan_job(database: Database, store: Store, account_id: str, spec: Spec, orig
         spec, origin = spec.model_copy(update={"grammars": original.spec.grammars}), origin or original.origin
         own = {found.name for found in original.grammars if found.rank == "own"}
         named, sources = [found for found in named if found.name in own], AsPinned(catalogue, original)
-    reach = reach_of(spec, named, sources)
+    reach = reach_of(spec, named, sources, _files(store, account_id, spec, NOTHING))
     for found in reach.grammars:
         uploads.sizes(database, found.account, found.files.values())  # marks them as used
     return plan(spec, _files(store, account_id, spec, reach), reach, earlier_origin=origin)
@@ -64,6 +65,7 @@ class _Catalogue:
 
     def __init__(self, database: Database, store: Store, account: str, spec: Spec) -> None:
         self._database, self._store, self._account = database, store, account
+        self._importer = Importer(database, store, account)
         self.interiors, restrict = spec.interiors.enabled, spec.restrict
         teams = teams_of(database, account)
         if restrict is not None:
@@ -86,13 +88,16 @@ class _Catalogue:
         return [record.entry.name for record in records]
 
     def fetch(self, name: str) -> Stored:
-        return self._read(*self._seen[name])
+        return read_stored(self._store, *self._seen[name])
+
+    def imported(self, path: list[str], importer: Stored | None, beside: str | None) -> Stored:
+        return self._importer.find(path, importer, beside)
 
     def fetch_named(self, entry: str, key: str) -> Stored:
         reference = Reference.parse(entry)
         assert reference is not None
         try:
-            return self._read(grammars.find(self._database, self._account, reference), "own")
+            return read_stored(self._store, grammars.find(self._database, self._account, reference), "own")
         except NotFoundError as error:
             if reference.owner == LIBRARY:
                 problem = "the library's files are found by their goals, and cannot be named"
@@ -103,20 +108,23 @@ class _Catalogue:
         replies = self._database.run("repository/fulfilling", self._account, goal, most, *self._scopes[rank])
         return [Record.parse(reply, self._account) for reply in replies]
 
-    def _read(self, record: Record, source: str) -> Stored:
-        document = read_document(self._store, record.account, record.document, f"the text of {record.entry.name}")
-        return Stored(record.entry.name, record.entry.version, source, document.source, record.account, document.files)
-
 
 def _files(store: Store, account: str, spec: Spec, reach: Reach) -> uploads.UploadedFiles:
     tables = {found.name: (found.account, found.files) for found in reach.grammars}
     tables[MODELS_GRAMMAR] = account, spec.files or {}
     for grammar in spec.inline_grammars:
-        tables[grammar.name] = account, _beside(grammar.name, spec) if grammar.files is None else grammar.files
+        tables[grammar.name] = (
+            account,
+            _beside(grammar.name, spec.files or {}) if grammar.files is None else grammar.files,
+        )
+    for grammar in spec.inline_grammars:  # a file that it imports reads from the same table
+        _, table = tables[grammar.name]
+        for name in (name for name in table if name.lower().endswith(".py")):
+            tables.setdefault(file_name(grammar.name, name), (account, _beside(name, table)))
     return uploads.UploadedFiles(store, tables)
 
 
-def _beside(grammar: str, spec: Spec) -> dict[str, str]:
-    """Those of a spec's files that lie in a grammar's folder, by the names that they have there."""
+def _beside(grammar: str, files: dict[str, str]) -> dict[str, str]:
+    """Those of some files that lie in a grammar's folder, by the names that they have there."""
     folder = posixpath.join(posixpath.dirname(posixpath.normpath(grammar)), "")
-    return {name.removeprefix(folder): sha256 for name, sha256 in (spec.files or {}).items() if name.startswith(folder)}
+    return {name.removeprefix(folder): sha256 for name, sha256 in files.items() if name.startswith(folder)}
