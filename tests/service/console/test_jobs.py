@@ -56,7 +56,7 @@ def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path
     field(page, "Width").fill("wide")
     field(page, "Length").fill("2")
     field(page, "Goal").fill("Block")
-    add_grammar(page, "boxes.py", BOXES)
+    add_grammar(page, "boxes.py", BOXES + '    s.report("<b>lots</b>", 250.25)\n')
     field(page, "Seed").fill(str(Fault.HELD.value))
     page.get_by_text("More settings").click()
     field(page, "Region size").fill("60")
@@ -102,6 +102,7 @@ def test_a_grid_from_the_form_to_its_download(logged_in, user, service, tmp_path
     button(page, "Retry the job").click()
     assert page.get_by_role("img", name="6 of 6 done").evaluate(FILLED) == [[True] * 3] * 2
     expect(link(page, "Open the viewer")).to_be_visible()
+    expect(card(page, "Reports").get_by_role("cell")).to_have_text(["<b>lots</b>", "1,501.5", "6"])
     charged = user.client.job(job).energy.charged
     expect(card(page, "Energy")).to_contain_text(f"{charged} charged")
     expect(page.get_by_role("meter", name="Energy")).to_have_attribute("aria-valuenow", str(1_000_000 - charged))

@@ -4,6 +4,7 @@ import { jobActions } from "../jobs/actions";
 import { followJob } from "../jobs/follow";
 import { shardMap } from "../jobs/map";
 import { preview } from "../jobs/preview";
+import { reportsCard } from "../jobs/reports";
 import { sourceLinks } from "../jobs/sources";
 import { stateBadge, titleOf, whyWaiting } from "../jobs/status";
 import { href, type PageView } from "../router";
@@ -85,7 +86,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
     livePart("stack"),
     livePart(),
   ];
-  const diagnostics = livePart();
+  const [reports, diagnostics] = [livePart(), livePart()];
   const progress = meter("Shards done", "progressbar");
   const planned = h("div", { class: "progress" }, done.element, progress.element);
   const map = shardMap(signal);
@@ -101,6 +102,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
     if (job.state === "succeeded" && !picture) {
       picture = preview(id, "The result from above. Open the viewer.");
       result.show(h("a", { class: "result", href: href(`/jobs/${id}/view`) }, picture));
+      reportsCard(job, signal).then(reports.show);
     }
     diagnostics.show(job.diagnostics.length > 0 && card("Diagnostics", diagnosticsList(job.diagnostics)));
     done.show(progressText(job));
@@ -136,6 +138,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
         { class: "stack" },
         notices.element,
         result.element,
+        reports.element,
         diagnostics.element,
         card("Shards", planned, map.element),
       ),
