@@ -43,3 +43,16 @@ def test_a_role_is_the_nodes_and_an_edit_of_what_is_deferred_rebuilds(tmp_path):
         generated(with_grammar(spec, edited), tmp_path)
         assert cityloom.open_result(tmp_path).manifest.totals.reused == reused
     assert {node["role"] for node in nodes_of(tmp_path, "Window")} == {None}
+
+
+def test_a_deferred_node_has_the_outline_of_the_shape_that_was_deferred(tmp_path):
+    text = grammar("""
+        @rule("Footprint")
+        def mine(s):
+            s.inset(1).mark("Twin")
+            s.inset(1).defer()
+    """)
+    result = generated(with_grammar(VILLAGE, text), tmp_path)
+    twins = {node["parent"]: node.get("outline") for node in nodes_of(result, "Twin")}
+    assert any(twins.values())
+    assert {node["id"]: node.get("outline") for node in nodes_of(result, "Footprint") if node["id"] in twins} == twins

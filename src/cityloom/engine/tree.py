@@ -217,6 +217,7 @@ class TreeBuilder:
         self.attributes: list[AttributeRun] = []
         self.bases, self.outlines, self.patches = Bases(meter), Outlines(meter), GrowingArray(plain_patches(1))
         #: For each node that has an outline: the node, the outline's axis, its number and its lie across that.
+        #: A node's last row holds, and the number 0 takes its outline away.
         self._outlined = GrowingArray(np.zeros((0, 4), np.intp))
         self.names, self.rules = Numbering[str](), Numbering[str]()
         self.primitives, self.materials = Numbering[Primitive](), Numbering[Material]()
@@ -224,17 +225,33 @@ class TreeBuilder:
     def add_nodes(self, count: int, s: Shapes, **columns: Column) -> int:
         """Returns the first one's number."""
         first = self.nodes.append(count, s, **columns)
-        if s.has_outline and (fronts := Fronts.outlined(s, count)):
-            rows = first + fronts.lanes, fronts.of(s.outline_axis), fronts.shapes.outline, fronts.shapes.lie
-            self._outlined.add(np.column_stack(np.broadcast_arrays(*rows)))
+        if s.has_outline:
+            self._add_outlines(np.arange(first, first + count), s)
         return first
+
+    def reshape_nodes(self, nodes: Lanes, s: Shapes) -> None:
+        """Give some nodes other boxes and outlines."""
+        columns = self.nodes.columns
+        columns.basis[nodes] = s.basis
+        for axis in range(3):
+            columns.corner[axis, nodes], columns.size[axis, nodes] = s.corner[axis], s.size[axis]
+        self._outlined.add(np.column_stack([nodes, np.zeros((len(nodes), 3), np.intp)]))
+        if s.has_outline:
+            self._add_outlines(nodes, s)
+
+    def _add_outlines(self, nodes: Lanes, s: Shapes) -> None:
+        if fronts := Fronts.outlined(s, len(nodes)):
+            rows = nodes[fronts.lanes], fronts.of(s.outline_axis), fronts.shapes.outline, fronts.shapes.lie
+            self._outlined.add(np.column_stack(np.broadcast_arrays(*rows)))
 
     def finish(self) -> ParseTree:
         nodes = self.nodes.columns.take(slice(self.nodes.length))
         leaves = self.leaves.columns.take(slice(self.leaves.length))
         axes = self.bases.compact(nodes.basis, leaves.basis)
         tables = self.names.items, self.rules.items, self.primitives.items, self.materials.items
-        outlined = self._outlined.rows
+        newest_first = self._outlined.rows[::-1]
+        outlined = newest_first[np.unique(newest_first[:, 0], return_index=True)[1]]
+        outlined = outlined[outlined[:, 2] > 0]
         kinds, form = np.unique(outlined[:, 2:], axis=0, return_inverse=True)
         outlines = NodeOutlines(outlined[:, 0], outlined[:, 1], form.ravel(), self.outlines.in_unit_square(*kinds.T))
         return ParseTree(

@@ -63,7 +63,9 @@ def defer(site: Site, s: Shapes, attributes: dict[str, Value]) -> None:
     handed.claim(rows, lanes)
     site.meter.add(values=len(nodes) * (1 + columns(values)))
     batch = Batch(nodes, s, dict(zip(attributes, values, strict=True)))
-    _rewrite_nodes(site.run, asked.name, batch)
+    site.run.tree.reshape_nodes(nodes, s)
+    if ROLE in attributes:
+        site.run.tree.nodes.columns.role[nodes] = _roles(asked.name, batch.attributes[ROLE])
     call = GoalCall(asked, asked.name, site.module.source, site.call)
     site.run.provenance.add_deferral(Deferral(call, nodes, batch.attributes))
     handed.batches.append(_with_inherited(site, asked, batch, rows))
@@ -148,16 +150,6 @@ def _with_inherited(site: Site, asked: Goal, batch: Batch, rows: Lanes) -> Batch
             passed[key] = value if type(value) in _PLAIN else copied(site.meter, value, rows)
     site.meter.step(len(rows), len(passed))
     return Batch(batch.nodes, batch.shapes, passed)
-
-
-def _rewrite_nodes(run: Derivation, name: str, batch: Batch) -> None:
-    """Give deferred nodes the shapes that their next rule gets, and any new role."""
-    nodes, s = run.tree.nodes.columns, batch.shapes
-    nodes.basis[batch.nodes] = s.basis
-    for axis in range(3):
-        nodes.corner[axis, batch.nodes], nodes.size[axis, batch.nodes] = s.corner[axis], s.size[axis]
-    if ROLE in batch.attributes:
-        nodes.role[batch.nodes] = _roles(name, batch.attributes[ROLE])
 
 
 def _roles(name: str, declared: Value) -> Column:
