@@ -1473,6 +1473,12 @@ export interface components {
                 [key: string]: unknown;
             };
             /**
+             * Outline
+             * @description Only if it does not fill its box: polygons, each of rings with the outer first, each of points.
+             * @default null
+             */
+            outline: number[][][][] | null;
+            /**
              * Children
              * @description How many children it has.
              */

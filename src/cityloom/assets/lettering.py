@@ -9,7 +9,7 @@ import numpy as np
 
 from cityloom.assets.files import AssetError
 from cityloom.assets.font import NOTO_SANS, RUBIK
-from cityloom.assets.runs import Run, runs_of
+from cityloom.assets.runs import TextRun, runs_of
 from cityloom.assets.typeface import Typeface, installed
 from cityloom.geometry.primitives import Floats, Triangles
 
@@ -75,7 +75,7 @@ class _Setter:
         points = np.concatenate(placed)
         return points - ((points[:, 0].min() + points[:, 0].max()) / 2, 0) if len(points) else points
 
-    def _run(self, run: Run) -> tuple[list[Floats], int]:
+    def _run(self, run: TextRun) -> tuple[list[Floats], int]:
         typeface = self._typeface or installed(RUBIK if _IN_RUBIK.search(run.text) else NOTO_SANS)
         glyphs, advance = typeface.shape(run)
         placed, inked = [], set()

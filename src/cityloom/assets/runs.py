@@ -8,7 +8,7 @@ from typing import NamedTuple
 _OF_NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     #: In the order of reading.
     text: str
     #: As ISO 15924 names it.
@@ -17,15 +17,15 @@ class Run(NamedTuple):
     level: int
 
 
-def runs_of(line: str) -> list[Run]:
+def runs_of(line: str) -> list[TextRun]:
     """From left to right. The line's first letter gives its direction."""
     if line.isascii():  # spares most jobs two imports
-        return [Run(line, "Latn", 0)]
+        return [TextRun(line, "Latn", 0)]
     runs = []
     for level, stretch in groupby(zip(line, _levels(line), strict=True), key=lambda pair: pair[1]):
         text = "".join(character for character, _ in stretch)
         for script, letters in groupby(zip(text, _scripts(text), strict=True), key=lambda pair: pair[1]):
-            runs.append(Run("".join(character for character, _ in letters), script, level))
+            runs.append(TextRun("".join(character for character, _ in letters), script, level))
     # Unicode's rule L2: from the highest level down, whatever is at least so high is reversed.
     for level in range(max(run.level for run in runs), 0, -1):
         groups = groupby(runs, key=lambda run: run.level >= level)

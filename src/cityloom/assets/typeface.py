@@ -11,7 +11,7 @@ import uharfbuzz
 from cityloom.assets.contours import EM, ContourPen
 from cityloom.assets.files import AssetError
 from cityloom.assets.glyphs import Glyph, TooIntricateError, filled
-from cityloom.assets.runs import Run
+from cityloom.assets.runs import TextRun
 
 #: Semibold, which a variable font is set to. Its own default may be a hairline.
 _WEIGHT = 600
@@ -48,7 +48,7 @@ class Typeface:
         numbers = map(self._font.get_nominal_glyph, islice(self._font.face.unicodes, _CHARACTERS_TRIED))
         return any(extents and extents.width for extents in map(self._font.get_glyph_extents, filter(None, numbers)))
 
-    def shape(self, run: Run) -> tuple[list[Placed], int]:
+    def shape(self, run: TextRun) -> tuple[list[Placed], int]:
         """Its glyphs from left to right, and how far they advance. Number 0 stands for a character that it lacks."""
         text = "".join(map(self._spelling, run.text))
         buffer = uharfbuzz.Buffer()

@@ -15,8 +15,6 @@ from cityloom.engine.tree import AttributeRun
 from cityloom.engine.values import Lanes, Value, take, width
 from cityloom.grammar.program import Goal
 
-#: For each attribute, in each run that deferring cuts out.
-_ATTRIBUTE_CUT = prices.Price(0, 12_000)
 #: A run takes as much memory as so many stored values, for each of its attributes.
 _RUN_AS_VALUES = 32
 
@@ -72,5 +70,5 @@ def _cut(values: dict[str, Value], lanes: slice) -> dict[str, Value]:
 
 def _pay_to_cut(meter: Meter, values: dict[str, Value], pieces: int) -> None:
     count = pieces * width(tuple(values.values()))
-    meter.charge(_ATTRIBUTE_CUT, count)
+    meter.charge(prices.ATTRIBUTE_CUT, count)
     meter.add(values=_RUN_AS_VALUES * count)

@@ -62,6 +62,10 @@ POINT_DRAWN = Price(0, 15)
 TAG_COMPARED = Price(0, 150)
 WALL_LOOKED_UP = Price(0, 520)
 PAIR_OF_WALLS = Price(0, 60)
+#: For each attribute, in each run that deferring cuts out.
+ATTRIBUTE_CUT = Price(0, 12_000)
+TERM_ADDED = Price(40_000, 20)
+EXPONENT_ADDED = Price(0, 800)
 
 # Messages, names and lettering
 LEVEL_TRACED = Price(15_000, 15)

@@ -20,7 +20,7 @@ from cityloom.geometry import primitives
 from cityloom.geometry.primitives import Primitive
 
 
-class _Text(NamedTuple):
+class _SetText(NamedTuple):
     """As `Lettering`. Blank text has no primitive."""
 
     primitive: Primitive | None
@@ -67,13 +67,13 @@ def text(site: Site, s: Shapes, text: str, material: Paint, font: LoadedFont | N
 
 
 @lru_cache(maxsize=1024)
-def _lettering(text: str, held: ref[LoadedFont] | None) -> _Text:
+def _lettering(text: str, held: ref[LoadedFont] | None) -> _SetText:
     from cityloom.assets.lettering import letter  # slow to import, and many jobs have no text
 
     loaded = held() if held else None
     points, triangles, aspect, missing, work = letter(text, loaded.typeface if loaded else None)
     primitive = replace(primitives.flat_polygon(points, triangles), name=f"text {text}") if len(points) else None
-    return _Text(primitive, aspect, missing, work)
+    return _SetText(primitive, aspect, missing, work)
 
 
 @lru_cache(maxsize=4096)

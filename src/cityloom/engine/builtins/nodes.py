@@ -26,7 +26,6 @@ from cityloom.grammar.slips import written_out
 
 _PLAIN = frozenset({float, bool, str, Material})
 _LIGHT_DEFAULTS: dict[str, Value] = {"color": "#ffffff", "intensity": 100.0, "range": 10.0}
-_TERM_ADDED, _EXPONENT_ADDED = prices.Price(40_000, 20), prices.Price(0, 800)
 
 
 @builtin
@@ -100,8 +99,8 @@ def report(site: Site, s: Shapes, name: str, value: Column) -> None:
         hint = "keep what differs from shape to shape in attributes"
         has_room = name in reports or len(reports) < limits.REPORTS
         require(has_room, f"a city may report at most {limits.REPORTS} names", hint=hint)
-        site.meter.charge(_TERM_ADDED, len(terms))
-        site.meter.charge(_EXPONENT_ADDED, reports.setdefault(name, ExactSum()).add(terms))
+        site.meter.charge(prices.TERM_ADDED, len(terms))
+        site.meter.charge(prices.EXPONENT_ADDED, reports.setdefault(name, ExactSum()).add(terms))
 
 
 def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
