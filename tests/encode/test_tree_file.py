@@ -1,9 +1,9 @@
-"""The tree file, read as docs/results.md describes it and with none of cityloom's code."""
+"""The tree file, read as docs/tree-format.md describes it and with none of cityloom's code."""
 
-import msgpack
 import numpy as np
 import pytest
 
+from tests.encode.trees import read_tree
 from tests.pipeline.cities import SHEDS, city, generated, grammar, layer_files, manifest_of, nodes_of
 from tests.pipeline.gltf import exteriors
 
@@ -16,15 +16,6 @@ ATTRIBUTES = grammar("""
     def part(s, col=0):
         s.mark("Pin", label="b" if col == 1 else "c", pair=(col, "d"), paint=BLUE if col == 2 else GREEN)
 """)
-
-
-def read_tree(path):
-    def to_array(table):
-        if table.keys() != {"type", "shape", "data"}:
-            return table
-        return np.frombuffer(table["data"], "<" + table["type"]).reshape(table["shape"])
-
-    return msgpack.unpackb(path.read_bytes(), object_hook=to_array)
 
 
 def entry(values, place):
@@ -126,3 +117,16 @@ def test_the_librarys_draws_cover_its_triangles_and_its_leaves(library_city):
         assert [len(owner) for owner in owners] == [len(surface.indices) for surface in glb.surfaces]
         assert len(np.unique(np.concatenate(owners))) == len(trees[region]["leaves"]["node"])
     assert sum(len(tree["leaves"]["node"]) for tree in trees.values()) == manifest_of(library_city)["totals"]["leaves"]
+
+
+def test_the_documented_format_gives_the_librarys_nodes_from_compressed_columns(library_city):
+    paths = layer_files(library_city, "tree").values()
+    decoded = {node["id"]: node for path in paths for node in decoded_nodes(read_tree(path))}
+    keys = ("id", "parent", "name", "origin", "attributes")
+    assert {node["id"]: {key: node[key] for key in keys} for node in nodes_of(library_city)} == decoded
+
+
+def test_the_librarys_trees_take_at_most_5_bytes_a_leaf_and_14_a_node(library_city):
+    totals = manifest_of(library_city)["totals"]
+    size = sum(path.stat().st_size for path in layer_files(library_city, "tree").values())
+    assert size < 5 * totals["leaves"] + 14 * totals["nodes"]

@@ -1,12 +1,12 @@
-"""Reads tree files as docs/results.md describes them, with none of cityloom's code."""
+"""Reads tree files as docs/tree-format.md describes them, with none of cityloom's code."""
 
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 
-import msgpack
 import numpy as np
 
+from tests.encode.trees import read_tree
 from tests.pipeline.cities import layer_files
 
 
@@ -16,10 +16,10 @@ class Tree:
     def __init__(self, path, onto=None):
         """`onto` are three axes, as rows, along which to measure instead of the city's."""
         self._turn = np.eye(3) if onto is None else onto.T
-        self.file = msgpack.unpackb(path.read_bytes())
-        self.nodes = {name: array_of(column) for name, column in self.file["nodes"].items()}
-        self.axes = array_of(self.file["axes"]) @ self._turn
-        self._starts = array_of(self.file["starts"]["origin"]).T
+        self.file = read_tree(path)
+        self.nodes = self.file["nodes"]
+        self.axes = self.file["axes"] @ self._turn
+        self._starts = self.file["starts"]["origin"].T
         self._run_firsts = [run["first"] for run in self.file["attributes"]]
         self.boxes = self._boxes(self.nodes, self.nodes["start"])
         self._ways = {}
@@ -27,7 +27,7 @@ class Tree:
         self._child_firsts = np.searchsorted(self.nodes["parent"][self._by_parent], np.arange(len(self.boxes) + 1))
 
         layers = [self.file, *([self.file["interior"]] if "interior" in self.file else [])]
-        tables = [{name: array_of(column) for name, column in layer["leaves"].items()} for layer in layers]
+        tables = [layer["leaves"] for layer in layers]
         leaves = {name: np.concatenate([table[name] for table in tables], axis=-1) for name in tables[0]}
         self.leaf_nodes, self.leaf_materials = leaves["node"], leaves["material"]
         self.leaf_boxes = self._boxes(leaves, self.nodes["start"][self.leaf_nodes])
@@ -166,15 +166,11 @@ def trees_of(folder):
     return (Tree(path) for path in layer_files(folder, "tree").values())
 
 
-def array_of(array):
-    return np.frombuffer(array["data"], "<" + array["type"]).reshape(array["shape"])
-
-
 def _value_at(value, place):
     if "cases" in value:
-        return _value_at(value["cases"][array_of(value["codes"])[place]], place)
+        return _value_at(value["cases"][value["codes"][place]], place)
     if "items" in value:
         return [_value_at(item, place) for item in value["items"]]
     if "numbers" in value:
-        return array_of(value["numbers"])[place].item()
-    return bool(array_of(value["flags"])[place]) if "flags" in value else value["same"]
+        return value["numbers"][place].item()
+    return bool(value["flags"][place]) if "flags" in value else value["same"]

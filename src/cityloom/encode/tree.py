@@ -1,15 +1,14 @@
-"""The parse tree as MessagePack, with its columns as binary arrays. docs/results.md has the format."""
+"""The parse tree as columns. docs/tree-format.md has the format."""
 
-import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-import msgpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
+from cityloom.encode.columns import pack
 from cityloom.encode.materials import texture_path
 from cityloom.encode.objects import object_owners
 from cityloom.engine.tree import NodeOutlines, ParseTree
@@ -21,36 +20,43 @@ from cityloom.mesh.scene import Scene
 from cityloom.rules import Material
 from cityloom.storage.store import Chunks
 
-FORMAT = 1
+FORMAT = 2
+_AXIS_STEPS = 2.0**24
 
 
 def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
     """The exterior's leaves stand beside the nodes, and each other layer's under that layer's name."""
     tree, nodes = scenes[EXTERIOR].tree, scenes[EXTERIOR].tree.nodes
     layers = {name: _layer(scene) for name, scene in scenes.items()}
-    return _packed(
-        {
-            "format": FORMAT,
-            "names": tree.names,
-            "rules": tree.rules,
-            "primitives": [primitive.name for primitive in tree.primitives],
-            "materials": [_material(material) for material in tree.materials],
-            "axes": _array(tree.axes, "<f8"),
-            "starts": {"id": tree.start_ids, "origin": _array(tree.start_origins, "<f8")},
-            "nodes": {
-                **{name: _array(getattr(nodes, name), "<i4") for name in ("parent", "start", "name", "rule")},
-                "key": _array(nodes.key, "<u8"),
-                **_scopes(tree, tree.place(nodes, nodes.corner), nodes.basis, nodes.size, "<f8"),
-            },
-            "outlines": _outlines(tree.outlines),
-            "attributes": [
-                {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
-                for first, count, values in tree.attributes
-            ],
-            **layers.pop(EXTERIOR),
-            **layers,
-        }
-    )
+    contents = {
+        "names": tree.names,
+        "rules": tree.rules,
+        "primitives": [primitive.name for primitive in tree.primitives],
+        "materials": [_material(material) for material in tree.materials],
+        "axes": _array(_axes(tree), "<f8"),
+        "starts": {"id": tree.start_ids, "origin": _array(tree.start_origins, "<f8")},
+        "nodes": {
+            **{name: _array(getattr(nodes, name), "<i4") for name in ("parent", "start", "name", "rule")},
+            "key": _array(nodes.key, "<u8"),
+            **_scopes(tree, tree.place(nodes, nodes.corner), nodes.basis, nodes.size, "<f8"),
+        },
+        "outlines": _outlines(tree.outlines),
+        "attributes": [
+            {"first": first, "count": count, "values": {name: _value(value) for name, value in values.items()}}
+            for first, count, values in tree.attributes
+        ],
+        **layers.pop(EXTERIOR),
+        **layers,
+    }
+    return [pack(FORMAT, contents)]
+
+
+def _axes(tree: ParseTree) -> NDArray[np.float64]:
+    """Those that no node has are rounded as finely as the leaves' boxes are, which halves their bytes."""
+    axes = np.rint(tree.axes * _AXIS_STEPS) / _AXIS_STEPS + 0.0
+    of_nodes = np.flatnonzero(np.bincount(tree.nodes.basis))
+    axes[of_nodes] = tree.axes[of_nodes]
+    return axes
 
 
 def _outlines(outlines: NodeOutlines) -> dict[str, Any]:
@@ -103,38 +109,16 @@ def _material(material: Material) -> dict[str, Any]:
     return plain | {key: texture and texture_path(texture) for key, texture in textures.items()}
 
 
-def _array(values: ArrayLike, kind: str) -> dict[str, Any]:
-    array = np.ascontiguousarray(values, kind)
-    return {"type": kind[1:], "shape": array.shape, "data": array.reshape(-1).view(np.uint8).data}
+def _array(values: ArrayLike, kind: str) -> NDArray[Any]:
+    return np.ascontiguousarray(values, kind)
 
 
-def _index(values: ArrayLike, choices: int) -> dict[str, Any]:
+def _index(values: ArrayLike, choices: int) -> NDArray[Any]:
     return _array(values, "<u1" if choices <= 2**8 else "<u2" if choices <= 2**16 else "<u4")
 
 
 def _scopes(tree: ParseTree, origin: ArrayLike, basis: ArrayLike, size: ArrayLike, kind: str) -> dict[str, Any]:
     return {"origin": _array(origin, kind), "axes": _index(basis, len(tree.axes)), "size": _array(size, kind)}
-
-
-def _packed(table: dict[str, Any]) -> Chunks:
-    """MessagePack, in pieces, so that the columns in its tables are not copied."""
-    packer = msgpack.Packer(autoreset=False)
-    return [*_pack(table, packer), packer.bytes()]
-
-
-def _pack(value: Any, packer: msgpack.Packer) -> Iterator[bytes | memoryview]:
-    """The pieces up to the last column. What follows it stays in the packer."""
-    if isinstance(value, dict):
-        packer.pack_map_header(len(value))
-        for key, entry in value.items():
-            packer.pack(key)
-            yield from _pack(entry, packer)
-    elif isinstance(value, memoryview):
-        yield packer.bytes() + struct.pack(">BI", 0xC6, len(value))  # the header of a "bin 32"
-        yield value
-        packer.reset()
-    else:
-        packer.pack(value)
 
 
 def _value(value: Value) -> dict[str, Any]:

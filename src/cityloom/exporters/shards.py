@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.mesh.proxies.tags import TAG
 from cityloom.results.glb import ATTRIBUTES, read_glb
 from cityloom.results.result import StoredResult
-from cityloom.results.treefile import TreeFile, triangle_owners
+from cityloom.results.treefile import Tables, TreeFile, triangle_owners
 from cityloom.spec.published import settings_of
 from cityloom.storage.manifest import ShardRecord
 
@@ -97,7 +96,7 @@ def _holds(outer: tuple[float, ...], inner: tuple[float, ...]) -> bool:
     return all(outer[low] <= inner[low] and inner[low + 2] <= outer[low + 2] for low in (0, 1))
 
 
-def _drawn(data: bytes, layer: str, tables: dict[str, Any]) -> Iterator[SceneNode]:
+def _drawn(data: bytes, layer: str, tables: Tables) -> Iterator[SceneNode]:
     """An exterior or an interior. Its meshes of leaves come first, and then its `objects`, each of one owner."""
     glb, objects = read_glb(data), tables["objects"]
     materials = [_material(_with_paths(found, glb.document)) for found in glb.document.get("materials", ())]

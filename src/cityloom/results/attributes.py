@@ -1,7 +1,7 @@
 """Reads the attributes that a tree file's nodes set, which it stores in runs of neighbouring rows."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from typing import Any
 
@@ -35,7 +35,7 @@ class Attributes:
     def names(self) -> set[str]:
         return {name for run in self._runs for name in run["values"]}
 
-    def _where(self, key: str, test: Callable[[dict[str, Any]], Any]) -> tuple[Mask, Mask]:
+    def _where(self, key: str, test: Callable[[Mapping[str, Any]], Any]) -> tuple[Mask, Mask]:
         is_set, matches = np.zeros((2, self._nodes), bool)
         for run in self._runs:
             if key in run["values"]:
@@ -44,7 +44,7 @@ class Attributes:
         return is_set, matches
 
 
-def _passing(value: dict[str, Any], test: Callable[[dict[str, Any]], Any]) -> Any:
+def _passing(value: Mapping[str, Any], test: Callable[[Mapping[str, Any]], Any]) -> Any:
     """Where an attribute's values pass a test, as a flag or a column of flags. Each row has one of the `cases`."""
     if "cases" not in value:
         return test(value)
@@ -53,7 +53,7 @@ def _passing(value: dict[str, Any], test: Callable[[dict[str, Any]], Any]) -> An
     return reduce(np.logical_or, found, False)
 
 
-def _equals(wanted: object, value: dict[str, Any]) -> Any:
+def _equals(wanted: object, value: Mapping[str, Any]) -> Any:
     if "items" in value:
         if not isinstance(wanted, list | tuple) or len(wanted) != len(value["items"]):
             return False
@@ -63,7 +63,7 @@ def _equals(wanted: object, value: dict[str, Any]) -> Any:
     return entries == wanted if "same" in value or isinstance(wanted, int | float) else False
 
 
-def _entry(value: dict[str, Any], row: int) -> Any:
+def _entry(value: Mapping[str, Any], row: int) -> Any:
     """One node's entry in an attribute's values."""
     if "cases" in value:
         return _entry(value["cases"][value["codes"][row]], row)

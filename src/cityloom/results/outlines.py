@@ -1,5 +1,6 @@
 """The outlines of a tree file's nodes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ Outline = list[list[list[list[float]]]]
 
 
 class StoredOutlines:
-    def __init__(self, table: dict[str, Any] | None) -> None:
+    def __init__(self, table: Mapping[str, Any] | None) -> None:
         self._table = table or {}
         self._places = {node: place for place, node in enumerate(table["node"].tolist())} if table else {}
         self._ends = np.cumsum(table["rings"]["size"] if table else [], dtype=np.intp)

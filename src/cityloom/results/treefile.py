@@ -1,15 +1,14 @@
 """Reads one shard's parse tree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.base.errors import CityloomError
+from cityloom.base import limits
 from cityloom.base.names import folded
 from cityloom.base.roles import BY_WORD, ROLE, Role, role_of
 from cityloom.encode.tree import FORMAT
@@ -18,7 +17,12 @@ from cityloom.engine.hierarchy import Hierarchy, Mask
 from cityloom.engine.tree import node_id
 from cityloom.geometry.indices import Rows
 from cityloom.results.attributes import Attributes
+from cityloom.results.columns import DamagedTreeError, unpack
 from cityloom.results.outlines import Outline, StoredOutlines
+
+#: Those of one GLB, by name.
+Tables = Mapping[str, Any]
+_MOST_TRIANGLES = 4 * limits.VERTICES
 
 
 class Scope(TypedDict):
@@ -56,29 +60,26 @@ class Scopes(NamedTuple):
     axes: NDArray[np.float64]
 
 
-def _decode(table: dict[str, Any]) -> Any:
-    if isinstance(table.get("data"), bytes):
-        return np.frombuffer(table["data"], "<" + table["type"]).reshape(table["shape"])
-    return table
-
-
-def triangle_owners(tables: dict[str, Any], draws: Rows | slice = slice(None)) -> Rows:
+def triangle_owners(tables: Tables, draws: Rows | slice = slice(None)) -> Rows:
     """The node that made each triangle of some draws. A draw is a run of leaves that have equally many."""
     firsts, counts, each = (tables["draws"][name][draws].astype(np.intp) for name in ("first", "count", "triangles"))
+    if (counts * np.maximum(each, 1.0)).sum() > _MOST_TRIANGLES:
+        raise DamagedTreeError("it draws more triangles than a shard can have")
     place_in_draw = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     leaves = np.repeat(firsts, counts) + place_in_draw
     return np.repeat(tables["leaves"]["node"][leaves], np.repeat(each, counts))
 
 
 class TreeFile(Hierarchy):
-    """A tree file's columns."""
+    """A tree file's columns, each of which is decompressed when it is first needed."""
 
     def __init__(self, data: bytes) -> None:
-        self._file = msgpack.unpackb(data, object_hook=_decode)
-        if self._file["format"] > FORMAT:
-            raise CityloomError(f"the tree has format {self._file['format']}, and this version reads up to {FORMAT}")
+        #: `bytes` is the memory that it takes once every column has been read.
+        self._file, self.bytes = unpack(data, FORMAT)
         self._nodes = self._file["nodes"]
         self.names = self._file["names"]
+        if (self.parents >= np.arange(len(self))).any():  # a walk up the tree would never end
+            raise DamagedTreeError("a node comes before its parent")
         self.attributes = Attributes(self._file["attributes"], len(self))
 
     def __len__(self) -> int:
@@ -178,15 +179,15 @@ class TreeFile(Hierarchy):
         yield self.scopes(np.flatnonzero(self.named(MODEL_NODE)))
         yield from (self._scopes_in(leaves, leaves["node"], slice(None)) for leaves in self._leaves())
 
-    def _scopes_in(self, table: dict[str, Any], nodes: NDArray[np.int32], rows: Rows | slice) -> Scopes:
+    def _scopes_in(self, table: Mapping[str, Any], nodes: NDArray[np.int32], rows: Rows | slice) -> Scopes:
         """Those of some rows of a table of nodes or of leaves, whose origins are stored from their start shape's."""
         origins = table["origin"][:, rows] + self._file["starts"]["origin"][:, self._nodes["start"][nodes[rows]]]
         return Scopes(nodes[rows], origins, table["size"][:, rows], table["axes"][rows], self._file["axes"])
 
-    def _leaves(self) -> list[dict[str, Any]]:
+    def _leaves(self) -> list[Mapping[str, Any]]:
         """Each layer's leaves."""
-        tables = (self._file, *self._file.values())
-        return [table["leaves"] for table in tables if isinstance(table, dict) and "leaves" in table]
+        tables = (self._file, *(self._file[key] for key in self._file if key != "axes"))
+        return [table["leaves"] for table in tables if isinstance(table, Mapping) and "leaves" in table]
 
     def having(self, key: str, wanted: object) -> Mask:
         """At which nodes an attribute is in force with a value."""
@@ -197,9 +198,9 @@ class TreeFile(Hierarchy):
         halves = np.einsum("kn,nkj->jn", self._nodes["size"] / 2, self._file["axes"][self._nodes["axes"]])
         return np.asarray(np.round(self.scopes().origins + halves, 9))
 
-    def tables(self, layer: str, lod: int = 0) -> dict[str, Any]:
+    def tables(self, layer: str, lod: int = 0) -> Tables:
         """The `leaves`, `draws` and `objects` of one GLB. Below full detail, `leaves` has only `node`."""
-        full: dict[str, Any] = self._file if layer == "exterior" else self._file[layer]
+        full: Tables = self._file if layer == "exterior" else self._file[layer]
         return full["levels"][lod - 1] if lod else full
 
     def owner(self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0) -> int | None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyproj
 import shapely
 
-from tests.interiors.tree import Tree, array_of
+from tests.interiors.tree import Tree
 from tests.pipeline.cities import layer_files
 from tests.pipeline.gltf import Glb
 
@@ -42,11 +42,9 @@ def buildings_in(folder, lod=0):
     for region, path in layer_files(folder, "tree").items():
         tree, glb = Tree(path), Glb(exteriors[region])
         level = tree.file["levels"][lod - 1] if lod else tree.file
-        owners = tree.owners("Footprint")[array_of(level["leaves"]["node"])]
+        owners = tree.owners("Footprint")[level["leaves"]["node"]]
         leaves = defaultdict(list)
-        columns = (
-            array_of(level["draws"][name]).tolist() for name in ("mesh", "primitive", "first", "count", "triangles")
-        )
+        columns = (level["draws"][name].tolist() for name in ("mesh", "primitive", "first", "count", "triangles"))
         for mesh, primitive, first, count, triangles in zip(*columns, strict=True):
             leaves[mesh, primitive].append(np.arange(first, first + count).repeat(triangles))
         corners = np.concatenate([glb.meshes[mesh][primitive].corners for mesh, primitive in leaves])

@@ -181,7 +181,7 @@ class ServedResult:
 
     def _read_tree(self, file: ResultFile) -> tuple[TreeFile, int]:
         tree = TreeFile(self.whole(file))
-        return tree, file.bytes + tree.order.nbytes + _OVERHEAD_BYTES
+        return tree, tree.bytes + tree.order.nbytes + _OVERHEAD_BYTES
 
 
 def _within(part: range, pieces: Iterator[bytes]) -> Iterator[bytes]:
