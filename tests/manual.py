@@ -6,7 +6,7 @@ A page's blocks are taken in order, in one folder:
   A `diff` block changes that file.
 - Other Python is run, and so is each line of `sh`.
 - `text` is what the last Python printed, or what the last command wrote to standard error.
-- A `shell` block installs something or keeps running, and is left alone.
+- A `shell` block installs something or keeps running, and is left alone. So is `cga`, which is CityEngine's language.
 """
 
 import os
@@ -50,7 +50,7 @@ def page(name):
 def blocks(markdown):
     for language, text in re.findall(r"^```(\w*)\n(.*?)^```$", markdown, re.MULTILINE | re.DOTALL):
         name = re.match(r"# ([\w/]+\.\w+)(, at the end)?\n", text)
-        if language not in ("", "shell"):
+        if language not in ("", "shell", "cga"):
             yield Block(language, name[1] if name else "", text)
 
 

@@ -33,7 +33,12 @@ REFERENCE = (
     "results",
     "engines",
 )
-GUIDES = ("guides/why-a-rule-did-nothing", "guides/extend-a-library-rule", "guides/bring-your-own-models")
+GUIDES = (
+    "guides/why-a-rule-did-nothing",
+    "guides/extend-a-library-rule",
+    "guides/bring-your-own-models",
+    "guides/from-cga",
+)
 PAGES = {name: page(name) for name in (*REFERENCE, *GUIDES)}
 # What comes before this heading sets the project up.
 PAGES["readme"] = (ROOT / "README.md").read_text("utf-8").partition("## Make it yours")[2]
