@@ -13,7 +13,7 @@ from cityloom.geometry.primitives import Floats
 
 _BACKGROUND = (226, 232, 238)
 _NARROWEST = 800
-_PIXELS_PER_TRIANGLE = 0.5
+_PIXELS_PER_TRIANGLE = 0.4
 
 
 def draw_preview(bounds: Floats, triangles: int, thumbnails: Iterable[bytes]) -> bytes:

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
-from cityloom.geometry.indices import expand, gather
+from cityloom.geometry.indices import Rows, gather
 
 Corners = NDArray[np.float32]
 Ints = NDArray[np.int64]
 LABEL_BITS = 24
-_AT_ONCE = 32_768
+_AT_ONCE = 16_384
+_FAR = np.float32(1e30)
 # However a grammar piles up faces, drawing them stops at this many times the picture's area.
 _MOST_OVERDRAW = 64
 
@@ -29,7 +30,7 @@ class Canvas:
     @property
     def labels(self) -> Ints:
         """Shape (height, width); -1 where nothing was drawn."""
-        return np.where(self._nearest < 0, -1, self._nearest & (1 << LABEL_BITS) - 1).reshape(self._height, -1)
+        return ((self._nearest + 1 & (1 << LABEL_BITS) - 1) - 1).reshape(self._height, -1)
 
     def draw(self, x: Corners, y: Corners, nearness: Corners, labels: Ints) -> None:
         """Draw the convex faces that face the viewer. Each array of corners has shape (3 or 4, faces).
@@ -41,41 +42,54 @@ class Canvas:
         area = (x[2] - x[0]) * (y[1] - y[0]) - (x[1] - x[0]) * (y[2] - y[0])
         seen = np.flatnonzero((area > 1e-6) & (top <= bottom) & (np.ceil(x.min(axis=0)) <= x.max(axis=0)))
         x, y, nearness = (gather(corners, seen) for corners in (x, y, nearness))
-        top, area, labels = top[seen], area[seen], labels[seen]
-        rows = (bottom[seen] - top + 1).astype(np.intp)
+        top, bottom, area, labels = (gather(column, seen) for column in (top, bottom, area, labels))
 
         # Each edge bounds a row from the left if it runs downward, and from the right if it runs upward.
         following = [*range(1, len(x)), 0]
         run, rise = x[following] - x, y[following] - y
         slope = run / (rise + (rise == 0))
         on_top = x + (top - y) * slope
-        lefts, rights = np.where(rise > 0, on_top, -np.inf), np.where(rise < 0, on_top, np.inf)
+        lefts, rights = on_top - (rise <= 0) * _FAR, on_top + (rise >= 0) * _FAR
         first_gain, second_gain = nearness[1] - nearness[0], nearness[2] - nearness[1]
         gain_x = (second_gain * rise[0] - first_gain * rise[1]) / area
         gain_y = (first_gain * run[1] - second_gain * run[0]) / area
+        planes = np.array([top, x[0], nearness[0] + (top - y[0]) * gain_y, gain_x, gain_y])
 
-        for face, row in self._each(rows, prices.ROW_DRAWN):
-            down = row.astype(np.float32)
+        for faces, face, firsts in self._each((bottom - top + 1).astype(np.intp), prices.ROW_DRAWN):
+            down = (np.arange(len(face)) - gather(firsts, face)).astype(np.float32)
+            face += faces.start
             shift = gather(slope, face) * down
-            left = np.ceil((gather(lefts, face) + shift).max(axis=0) - 1e-3).clip(0)
-            right = ((gather(rights, face) + shift).min(axis=0) + 1e-3).clip(-1, self._width - 1)
-            line, gain, label = top[face] + down, gain_x[face], labels[face]
-            near = nearness[0][face] + (line - y[0][face]) * gain_y[face] + (left - x[0][face]) * gain
-            first = line.astype(np.intp) * self._width + left.astype(np.intp)
-            for span, step in self._each((np.floor(right) - left + 1).clip(0).astype(np.intp), prices.PIXEL_DRAWN):
-                depth = (near[span] + step.astype(np.float32) * gain[span]).astype(np.int64)
-                np.maximum.at(self._nearest, first[span] + step, depth << LABEL_BITS | label[span])
+            left = np.maximum(np.ceil((gather(lefts, face) + shift).max(axis=0) - 1e-3), 0)
+            right = np.minimum(np.floor((gather(rights, face) + shift).min(axis=0) + 1e-3), self._width - 1)
+            line, known_at, near, across, downward = gather(planes, face)
+            near += down * downward + (left - known_at) * across
+            self._fill(
+                (line + down).astype(np.intp) * self._width + left.astype(np.intp),
+                np.maximum(right - left + 1, 0).astype(np.intp),
+                near.astype(np.int64) << LABEL_BITS | gather(labels, face),
+                np.rint(across).astype(np.int64) << LABEL_BITS,
+            )
 
-    def _each(
-        self, counts: NDArray[np.intp], price: prices.Price
-    ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-        """(i, j) for every j below counts[i], some thousands at a time."""
+    def _fill(self, starts: Rows, lengths: Rows, values: Ints, gains: Ints) -> None:
+        """Draw spans of pixels. Each has a value at its start, which grows by its gain from one pixel to the next."""
+        for spans, span, firsts in self._each(lengths, prices.PIXEL_DRAWN):
+            # Counted from the batch's first pixel, a value may overflow. It wraps back by its own span.
+            steps, gain = np.arange(len(span)), gains[spans]
+            value = gather(gain, span)
+            value *= steps
+            value += gather(values[spans] - firsts * gain, span)
+            steps += gather(starts[spans] - firsts, span)
+            np.maximum.at(self._nearest, steps, value)
+
+    def _each(self, counts: Rows, price: prices.Price) -> Iterator[tuple[slice, Rows, Rows]]:
+        """Some thousands of items at a time: a slice of `counts`, each item's place in it, and each count's first."""
         ends = np.cumsum(counts)
         low = 0
         while low < len(counts) and self._work_left > 0:
-            high = max(low + 1, int(np.searchsorted(ends, ends[low] - counts[low] + _AT_ONCE)))
-            owners, steps = expand(counts[low:high])
+            before = ends[low] - counts[low]
+            some = slice(low, max(low + 1, int(np.searchsorted(ends, before + _AT_ONCE))))
+            owners = np.arange(some.stop - low).repeat(counts[some])
             self._meter.charge(price, len(owners))
             self._work_left -= len(owners)
-            yield owners + low if low else owners, steps
-            low = high
+            yield some, owners, ends[some] - counts[some] - before
+            low = some.stop

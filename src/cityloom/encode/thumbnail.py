@@ -13,15 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.assets.material import Material
-from cityloom.assets.png import rgba_png
+from cityloom.assets.png import cutout_png
 from cityloom.encode.raster import Canvas
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Numbering
 from cityloom.engine.values import Lanes
+from cityloom.geometry.indices import expand
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.models import painted_sketch, pay_for_colors, pay_for_sketch
 from cityloom.mesh.scene import Scene
+from cityloom.mesh.surface import CopyRun
 from cityloom.mesh.vertices import STRIDE, Vertices
 
 #: Seen from the south-south-east. The rows are the picture's right and down, and the way to the viewer.
@@ -30,7 +32,7 @@ VIEW = np.array([[0.866025, 0, -0.5], [0.3, -0.8, 0.519615], [0.4, 0.6, 0.69282]
 PLACE = "cityloom-place"
 WIDEST = 1600
 _SUN = np.array([-0.35, 0.8, 0.487])
-_PIXELS_PER_TRIANGLE = 0.6
+_PIXELS_PER_TRIANGLE = 0.4
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
 _MOST_MODEL_TRIANGLES = 1_000_000
 #: The middle level is drawn, in a fraction of the time, if it strays by no more than this.
@@ -62,14 +64,17 @@ def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
     for faces, material in faces_seen(drawn, materials, VIEW[2], meter):
         # No BLAS: the pixels that are drawn are paid for, so all machines must agree on them.
         x, y, z = np.ascontiguousarray(faces[..., :3].T)
-        right, down, nearness = view[:, 0] * x + view[:, 1] * y + view[:, 2] * z - shift
+        right, down, nearness = seen = view[:, 0] * x
+        seen[1:] += view[1:, 1] * y  # what is upright stays so
+        seen += view[:, 2] * z
+        seen -= shift
         canvas.draw(
             right, down, nearness, material * _SHADES + (_facing(faces, sun).clip(-1, 1) * 127 + 128).astype(np.int64)
         )
 
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
-    return rgba_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
+    return cutout_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
 
 
 def _facing(faces: Vertices, way: Vertices) -> Vertices:
@@ -85,9 +90,8 @@ def faces_seen(
     scene: Scene, materials: Numbering[Material], to_viewer: Floats, meter: Meter
 ) -> Iterator[tuple[Vertices, Lanes]]:
     """A scene's faces in batches, with each one's material. Most of those that look away are left out."""
-    return _batched(
-        chain(_combined(scene, materials, to_viewer.astype(np.float32), meter), _copies(scene, materials, meter))
-    )
+    others = chain(_triangles(scene, materials, meter), _copies(scene, materials, meter))
+    return chain(_quads(scene, materials, to_viewer.astype(np.float32)), _batched(others))
 
 
 def project(boxes: Floats) -> Floats:
@@ -97,24 +101,43 @@ def project(boxes: Floats) -> Floats:
 
 
 def _palette(materials: list[Material]) -> NDArray[np.uint8]:
-    """The transparent colour, and then each shade of each material."""
+    """Each shade of each material."""
     colors = np.array([material.mean_color for material in materials]).reshape(-1, 1, 3)
-    palette = np.zeros((len(materials) * _SHADES + 1, 4), np.uint8)
-    palette[1:, :3], palette[1:, 3] = ((colors * _LIGHT).clip(0, 1) * 255).reshape(-1, 3), 255
-    return palette
+    return np.asarray((colors * _LIGHT).clip(0, 1) * 255, np.uint8).reshape(-1, 3)
 
 
-def _combined(scene: Scene, materials: Numbering[Material], to_viewer: Vertices, meter: Meter) -> Iterator[Faces]:
+def _runs(scene: Scene, materials: Numbering[Material]) -> Iterator[tuple[CopyRun, int, int]]:
+    """Each with its first vertex among the combined ones, and its material's number."""
+    first = 0
     for surface in scene.combined.surfaces:
-        first, material = 0, materials[surface.material]
-        for triangles, size, copies, is_quads in surface.runs:
-            vertices, first = surface.vertices[first : first + size * copies], first + size * copies
-            if is_quads:
-                quads = vertices.reshape(-1, 4, STRIDE)
-                yield quads.take(np.flatnonzero(_facing(quads, to_viewer) > 0), axis=0, mode="clip"), material
-            else:
-                meter.charge(prices.TRIANGLE_DRAWN, copies * len(triangles))
-                yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
+        material = materials[surface.material]
+        for run in surface.runs:
+            yield run, first, material
+            first += run.size * run.copies
+
+
+def _quads(scene: Scene, materials: Numbering[Material], to_viewer: Vertices) -> Iterator[tuple[Vertices, Lanes]]:
+    """Those that face the viewer. All runs are taken together, since most are short."""
+    runs = [(at, run.size * run.copies // 4, number) for run, at, number in _runs(scene, materials) if run.is_quads]
+    if not runs:
+        return
+    firsts, counts, numbers = np.array(runs).T
+    run, place = expand(counts)
+    vertices, firsts = scene.combined.vertices, firsts[run] + 4 * place
+    # Each vertex with the three after it, as one item, which numpy copies in one go.
+    fours = np.ndarray(len(vertices) - 3, f"V{4 * vertices.strides[0]}", vertices.data, strides=vertices.strides[:1])
+    for low in range(0, len(run), 2 * _FACES_AT_ONCE):
+        corners = vertices.take(firsts[low : low + 2 * _FACES_AT_ONCE], axis=0, mode="clip")
+        if len(seen := low + np.flatnonzero(_facing(corners[:, None], to_viewer) > 0)):
+            yield fours[firsts[seen]].view(np.float32).reshape(-1, 4, STRIDE), numbers[run[seen]]
+
+
+def _triangles(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
+    for (triangles, size, copies, is_quads), first, material in _runs(scene, materials):
+        if not is_quads:
+            meter.charge(prices.TRIANGLE_DRAWN, copies * len(triangles))
+            vertices = scene.combined.vertices[first : first + size * copies]
+            yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 
 
 def _copies(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
