@@ -39,7 +39,6 @@ class Closures:
 
     def __init__(self, program: Program) -> None:
         self._closures: dict[Goal, Closure] = {}
-        self._syntax: dict[Part, _Syntax] = {}
         self._modules: dict[ast.stmt, Module] = {
             statement: module for module in program.modules for statement in module.assignments
         }
@@ -56,7 +55,7 @@ class Closures:
             hasher = hashlib.sha256(repr((goal.name, [len(source) for source in goal.rules])).encode())
             calls = []
             for part in parts:  # grows as uses are found
-                syntax = self._read(part)
+                syntax = self.read(part)
                 for used in syntax.uses:
                     if numbers.setdefault(used, len(parts)) == len(parts):
                         parts.append(used)
@@ -65,23 +64,31 @@ class Closures:
             self._closures[goal] = Closure(hasher.hexdigest(), parts, calls)
         return self._closures[goal]
 
-    def _read(self, part: Part) -> _Syntax:
-        if part in self._syntax:
-            return self._syntax[part]
+    def read(self, part: Part) -> _Syntax:
+        """It follows from the text alone, and is kept with the part's file."""
+        owner = part.function if isinstance(part, Rule) else part
+        module = owner.module if isinstance(owner, Function) else self._modules[owner]
+        if (part, _Syntax) not in module.prepared:
+            module.prepared[part, _Syntax] = self._syntax(part, module)
+        syntax: _Syntax = module.prepared[part, _Syntax]
+        return syntax
+
+    def _syntax(self, part: Part, module: Module) -> _Syntax:
         if isinstance(part, Rule):
-            syntax = _Syntax(part.function.module, [part.goal], [part.decorator], [part.function])
+            syntax = _Syntax(module, [part.goal], [part.decorator], [part.function])
             syntax.uses += [part.when] if part.when else []
             self._walk(syntax, part.weight, ())
         elif isinstance(part, Function):
-            syntax = _Syntax(part.module, [part.name])
+            syntax = _Syntax(module, [part.name])
             self._walk(syntax, part.node.args, ())
             self._walk(syntax, part.body, part.flow.variables)
         else:
-            syntax = _Syntax(self._modules[part])
+            syntax = _Syntax(module)
             self._walk(syntax, part, ())
         # The file's name is in the parse tree, and decides what a private goal or a model's name means.
         syntax.digest = hashlib.sha256(repr((syntax.module.source.name, syntax.words)).encode()).digest()
-        return self._syntax.setdefault(part, syntax)
+        syntax.words.clear()
+        return syntax
 
     def _walk(self, syntax: _Syntax, node: object, variables: Collection[str]) -> None:
         if isinstance(node, list):

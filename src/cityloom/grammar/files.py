@@ -9,6 +9,7 @@ from cityloom import library
 from cityloom.base.names import folded
 from cityloom.grammar.checker import check
 from cityloom.grammar.declarations import declare
+from cityloom.grammar.precompiled import precompiled
 from cityloom.grammar.program import Module, Rule
 from cityloom.grammar.text import GrammarFile
 from cityloom.spec.tables import Grammar
@@ -28,10 +29,7 @@ def compile_grammar(grammar: Grammar, params: Mapping[str, object]) -> Module:
 
 
 def library_modules(goals: Iterable[str] | None, params: Mapping[str, object]) -> list[Module]:
-    """The bundled files that some goals can lead to, or all of them, each after those that it imports from.
-
-    Compiling the whole library takes longer than most single objects do.
-    """
+    """The bundled files that some goals can lead to, or all of them, each after those that it imports from."""
     text_params = _text_params(params)
     needed: dict[Module, None] = {}
 
@@ -70,7 +68,8 @@ def public_goals(text: str) -> list[str]:
 
 def _text_params(params: Mapping[str, object]) -> frozenset[tuple[str, object]]:
     """Only these can change what a file compiles to."""
-    return frozenset(item for item in params.items() if isinstance(item[1], str))
+    texts = ((name, value) for name, value in params.items() if isinstance(value, str))
+    return frozenset(item for item in texts if any(f'"{item[0]}"' in text for text in library_texts().values()))
 
 
 def _depth(module: Module) -> int:
@@ -97,10 +96,19 @@ def _files_by_goal() -> dict[str, list[str]]:
     return index
 
 
-@lru_cache(maxsize=256)
 def _module(name: str, text_params: frozenset[tuple[str, object]]) -> Module:
+    return (None if text_params else _precompiled().get(name)) or _compiled(name, text_params)
+
+
+@cache
+def _precompiled() -> dict[str, Module]:
+    return precompiled(library_texts(), lambda name: _compiled(name, frozenset()))
+
+
+@lru_cache(maxsize=256)
+def _compiled(name: str, text_params: frozenset[tuple[str, object]]) -> Module:
     """Only files whose names begin with `_` can be imported from."""
     imported = re.findall(r"^from cityloom\.library\.(_\w+)", library_texts()[name], re.MULTILINE)
-    importable = {f"cityloom.library.{other}": _module(other, text_params) for other in imported}
+    importable = {f"cityloom.library.{other}": _compiled(other, text_params) for other in imported}
     source = GrammarFile(f"library/{name}.py", library_texts()[name], is_bundled=True)
     return compile_file(source, dict(text_params), importable)

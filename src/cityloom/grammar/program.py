@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -107,6 +107,8 @@ class Module:
     sites: dict[ast.Call, str] = field(default_factory=dict)
     #: For each call that has run, and its number of positional arguments: where each argument goes.
     argument_places: dict[tuple[ast.AST, int], dict[str, Any]] = field(default_factory=dict)
+    #: What later stages have worked out from the text alone, such as the code of the functions that have run.
+    prepared: dict[Hashable, Any] = field(default_factory=dict)
 
     def calls_method(self, name: str) -> bool:
         return name in self._methods

@@ -100,6 +100,10 @@ class Builtin:
     accepts: Mapping[str, Accepts]
     returns: Type
 
+    def __reduce__(self) -> tuple[Callable[[str], "Builtin"], tuple[str]]:
+        """A compiled file holds those that it imports, and they are told apart by identity."""
+        return _importable, (self.name,)
+
     @cached_property
     def parameters(self) -> list[Parameter]:
         empty: dict[object, object] = {inspect.Parameter.VAR_POSITIONAL: (), inspect.Parameter.VAR_KEYWORD: {}}
@@ -119,6 +123,10 @@ class Builtin:
             if accepts.kinds and name in bound:
                 for one in bound[name] if takes_many else (bound[name],):
                     yield name, accepts, one
+
+
+def _importable(name: str) -> Builtin:
+    return IMPORTABLE[name]
 
 
 def bind(

@@ -97,6 +97,8 @@ class GrammarFile:
 
     def _restrict(self, node: ast.AST, place: ast.AST, depth: int) -> bool:
         """Report what leaves the subset, and blank the statements that hold it. Says whether `node` may stay."""
+        if type(node) is ast.Name and depth < limits.NESTING:
+            return True
         place = node if hasattr(node, "lineno") else place
         if depth > limits.NESTING:
             self.report(place, f"the code nests more than {limits.NESTING} levels deep", "name some of its parts")
