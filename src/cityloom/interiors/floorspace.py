@@ -53,8 +53,8 @@ class Floorspace(ColumnTable):
 
     def add(self, rooms: Array, new: Array, kind: int) -> None:
         """Add one rectangle to each of some distinct rooms."""
-        self.rects[rooms, self.count[rooms]], self.kinds[rooms, self.count[rooms]] = new, kind
-        self.count[rooms] += 1
+        place = self.count[rooms]
+        self.rects[rooms, place], self.kinds[rooms, place], self.count[rooms] = new, kind, place + 1
 
     def refill(self, rooms: Array, new: Array, kinds: Array) -> None:
         """Replace all that some rooms hold, given each rectangle's room. One that cannot hold so many is closed."""

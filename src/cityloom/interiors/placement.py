@@ -18,7 +18,9 @@ from cityloom.interiors.floorspace import FRONT, PATH, SOLID, TALL, WINDOW_CLEAR
 _FAR = 1_000_000
 _GAPS = 3
 _WALLS = np.arange(4)
-_MIDDLE_STEPS = np.linspace(0, 1, 7)
+_FACINGS = np.repeat(_WALLS, _GAPS * 3)
+#: Where in the open an item is tried, in shares of the space that it leaves.
+_LATTICE = np.stack(np.meshgrid(*[np.linspace(0, 1, 7)] * 2), axis=-1).reshape(-1, 2)
 # Most rooms take their best place, so the others are only tried where that fails.
 _ROUNDS = (slice(0, 2), slice(2, 10), slice(10, None))
 
@@ -85,26 +87,30 @@ def find(space: Floorspace, requests: Requests, at: str, lane: int, meter: Meter
         if at == "open"
         else _along_walls(space, requests, taken, kinds, at, lane)
     )
-    centres = (offer.item[..., :2] + offer.item[..., 2:]) / 2
-    distance = abs(centres - requests.near[:, None]).sum(axis=-1) * requests.is_drawn[:, None]
+    distance: Array | int = 0
+    if requests.is_drawn.any():
+        x, z = (abs((offer.item[..., a] + offer.item[..., a + 2]) / 2 - requests.near[:, a, None]) for a in (0, 1))
+        distance = (x + z) * requests.is_drawn[:, None]
     has_space = space.can_take_an_item(requests.room)
     is_allowed = has_space[:, None] & ((requests.facing[:, None] < 0) | (offer.facing == requests.facing[:, None]))
     score = np.where(is_allowed & (offer.score >= 0), offer.score + _FAR - 4 * distance, -1)
     ranking = np.argsort(-score, axis=1, kind="stable")
 
     chosen, ways = np.full(count, -1), np.zeros((count, 2, 4), np.int32)
+    everyone = np.arange(count)
     for ranks in _ROUNDS:
-        rows = np.flatnonzero((chosen < 0) & (score[np.arange(count), ranking[:, ranks.start]] >= 0))
-        if len(rows):
-            tried = rows[:, None], ranking[rows, ranks]
-            meter.charge(prices.WAY_TRIED, tried[1].size * kinds.shape[1])
-            works, paths = _reach(
-                taken[rows], kinds[rows], offer.item[tried], offer.front[tried], offer.stand[tried], at, lane
-            )
-            works &= score[tried] >= 0
-            first = np.arange(len(rows)), works.argmax(axis=1)
-            chosen[rows], ways[rows] = np.where(works[first], tried[1][first], -1), paths[first]
-    places = Places(**{name: column[np.arange(count), chosen] for name, column in vars(offer).items()})
+        (rows,) = ((chosen < 0) & (score[everyone, ranking[:, ranks.start]] >= 0)).nonzero()
+        if not len(rows):
+            break
+        tried = rows[:, None], ranking[rows, ranks]
+        meter.charge(prices.WAY_TRIED, tried[1].size * kinds.shape[1])
+        works, paths = _reach(
+            taken[rows], kinds[rows], offer.item[tried], offer.front[tried], offer.stand[tried], at, lane
+        )
+        works &= score[tried] >= 0
+        first = everyone[: len(rows)], works.argmax(axis=1)
+        chosen[rows], ways[rows] = np.where(works[first], tried[1][first], -1), paths[first]
+    places = Places(**{name: column[everyone, chosen] for name, column in vars(offer).items()})
     places.score = np.where(chosen >= 0, 0, -1)
     if reserve:
         _reserve(space, requests.room[chosen >= 0], places.take(chosen >= 0), ways[chosen >= 0], at)
@@ -112,10 +118,10 @@ def find(space: Floorspace, requests: Requests, at: str, lane: int, meter: Meter
 
 
 def _free_stretches(space: Floorspace, requests: Requests, taken: Array, kinds: Array, lane: int) -> _Stretches:
-    size, depth = space.size[requests.room][:, None], requests.depth[:, None]
-    length, across = np.moveaxis(rects.turned_size(size, _WALLS), -1, 0)
+    size, depth = space.size[requests.room], requests.depth[:, None]
+    length, across = size[:, _WALLS % 2], size[:, 1 - _WALLS % 2]
     # Seen with each wall in turn at the back: what lies where the item would, or is solid where its front would be.
-    left, back, right, _ = np.moveaxis(rects.turned(taken[:, None], size[:, None], _WALLS[:, None]), -1, 0)
+    left, back, right, _ = rects.seen_from_walls(taken, size)
     blocks = (kinds[:, None] > 0) & (back < depth[..., None] + lane * (kinds[:, None] == SOLID))
 
     # A tall item keeps away from the windows on either side, and never stands before one.
@@ -129,9 +135,11 @@ def _free_stretches(space: Floorspace, requests: Requests, taken: Array, kinds: 
     starts, ends = (np.sort(np.where(blocks, edge, _FAR), axis=-1) for edge in (left, right))
     begins = np.maximum(np.concatenate([low, ends], axis=-1), low)
     lengths = np.minimum(np.concatenate([starts, high], axis=-1), high) - begins
-    padding = ((0, 0), (0, 0), (0, max(0, _GAPS - lengths.shape[-1])))
-    longest = np.argsort(-np.pad(lengths, padding), axis=-1, kind="stable")[..., :_GAPS]
-    chosen = (np.take_along_axis(np.pad(column, padding), longest, axis=-1) for column in (begins, lengths))
+    if lengths.shape[-1] < _GAPS:
+        begins, lengths = (np.concatenate([column, 0 * low], axis=-1) for column in (begins, lengths))
+    longest = (-lengths).argsort(axis=-1, kind="stable")[..., :_GAPS]
+    longest += np.arange(0, lengths.size, lengths.shape[-1]).reshape(low.shape)
+    chosen = begins.take(longest), lengths.take(longest)
     return _Stretches(*(column[..., None] for column in (length[..., None], *chosen)))
 
 
@@ -148,13 +156,15 @@ def _along_walls(space: Floorspace, requests: Requests, taken: Array, kinds: Arr
     luck = draw(numbered(requests.key[:, None], np.arange(4 * _GAPS * 3)), "place").reshape(x.shape)
     score = np.where(free >= least, 40 * width + liking + 100 * luck, -1)
 
-    item, square = rects.make(x, 0, x + width, depth), rects.make(stand, depth, stand + lane, depth + lane)
-    front = rects.make(np.minimum(x, stand), depth, np.maximum(x + width, stand + lane), depth + lane)
-    quarters, count, size = np.repeat(_WALLS, _GAPS * 3), len(requests), space.size[requests.room][:, None]
-    item, front, square = (
-        rects.turned_back(found.reshape(count, -1, 4), size, quarters) for found in (item, front, square)
-    )
-    return Places(item, np.broadcast_to(quarters, (count, len(quarters))), front, square, score.reshape(count, -1))
+    # The item, its front and the square to stand in.
+    edges = np.empty((4, len(requests), 4, 3, _GAPS, 3), np.int32)
+    (left, back, right, fore), far, past = edges.transpose(0, 3, 1, 2, 4, 5), x + width, stand + lane
+    left[0], left[1], left[2] = x, np.minimum(x, stand), stand
+    right[0], right[1], right[2] = far, np.maximum(far, past), past
+    back[0], back[1:], fore[0], fore[1:] = 0, depth, depth, depth + lane
+    found, count = rects.seen_in_rooms(edges, space.size[requests.room]), len(requests)
+    item, front, square = (found[:, :, which].reshape(count, -1, 4) for which in range(3))
+    return Places(item, _FACINGS[None].repeat(count, axis=0), front, square, score.reshape(count, -1))
 
 
 def _in_the_open(space: Floorspace, requests: Requests, taken: Array, kinds: Array, lane: int) -> Places:
@@ -166,12 +176,11 @@ def _in_the_open(space: Floorspace, requests: Requests, taken: Array, kinds: Arr
     facing = np.where(size[:, 1] > size[:, 0], 1, 0)
     extent = rects.turned_size(np.stack([requests.width, requests.depth], axis=1), facing)
     slack = (size - extent - 2 * lane)[:, None]
-    shares = np.stack(np.meshgrid(_MIDDLE_STEPS, _MIDDLE_STEPS), axis=-1).reshape(-1, 2)
-    corner = lane + (slack * shares).astype(np.int32)
+    corner = lane + (slack * _LATTICE).astype(np.int32)
     item = np.concatenate([corner, corner + extent[:, None]], axis=-1)
     ring = item + lane * np.array([-1, -1, 1, 1])
     on_a_front = (rects.overlap(item[:, :, None], taken[:, None]) & (kinds[:, None] == FRONT)).any(axis=-1)
-    off_centre = abs(slack * (shares - 0.5)).sum(axis=-1)
+    off_centre = abs(slack * (_LATTICE - 0.5)).sum(axis=-1)
     score = np.where((slack >= 0).all(axis=-1) & ~on_a_front, 100_000 - off_centre, -1)
     stand = np.concatenate([ring[..., :2], ring[..., :2] + lane], axis=-1)
     return Places(item, np.broadcast_to(facing[:, None], score.shape), ring, stand, score)
@@ -181,24 +190,30 @@ def _reach(
     taken: Array, kinds: Array, item: Array, front: Array, stand: Array, at: str, lane: int
 ) -> tuple[Array, Array]:
     """Whether each candidate's front is free and has a way, with one bend, to the nearest lane; and that way."""
-    half, taken, kinds = lane // 2, taken[:, None], kinds[:, None]
-    start = stand[..., :2] + half
-    nearest = np.clip(start[:, :, None], taken[..., :2] + half, taken[..., 2:] - half)
-    offsets = abs(nearest - start[:, :, None])
-    which = np.where(kinds >= FRONT, offsets[..., 0] + offsets[..., 1], _FAR).argmin(axis=-1)
-    end = np.take_along_axis(nearest, which[..., None, None], axis=2)[:, :, 0]
+    # The rooms go along the last axis, since numpy is slow along short ones.
+    half, kinds, (left, back, right, fore) = lane // 2, kinds.T[:, None], np.ascontiguousarray(taken.T)[:, :, None]
+    x, z = np.ascontiguousarray(stand.T[:2]) + half
+    near_x = np.minimum(np.maximum(x, left + half), right - half)
+    near_z = np.minimum(np.maximum(z, back + half), fore - half)
+    which = np.where(kinds >= FRONT, abs(near_x - x) + abs(near_z - z), _FAR).argmin(axis=0)
+    which = which * x.size + np.arange(x.size).reshape(x.shape)
+    end_x, end_z = near_x.take(which), near_z.take(which)
 
-    def is_free(area: Array) -> Array:
-        return np.asarray(~(rects.overlap(area[:, :, None], taken) & (kinds == SOLID)).any(axis=-1))
-
-    works, ways = [], []
-    for x_first in (True, False):
-        bend = np.where([x_first, not x_first], end, start)
-        legs = rects.swept(start, bend, half), rects.swept(bend, end, half)
-        clear = [is_free(leg) & ((at == "open") | ~rects.overlap(leg, item)) for leg in legs]
-        works.append(clear[0] & clear[1])
-        ways.append(np.stack(legs, axis=2))
-    return is_free(front) & (works[0] | works[1]), np.where(works[0][..., None, None], *ways)
+    low_x, high_x = np.minimum(x, end_x), np.maximum(x, end_x)
+    low_z, high_z = np.minimum(z, end_z), np.maximum(z, end_z)
+    x_first = (low_x, z, high_x, z), (end_x, low_z, end_x, high_z)
+    z_first = (x, low_z, x, high_z), (low_x, end_z, high_x, end_z)
+    areas = np.array([*x_first, *z_first, front.T], np.int32)
+    areas[:4, :2] -= half
+    areas[:4, 2:] += half
+    x0, z0, x1, z1 = areas.swapaxes(0, 1)[:, :, None]
+    hits = (x0 < right) & (left < x1) & (z0 < fore) & (back < z1) & (kinds == SOLID)
+    is_blocked = hits.any(axis=1)
+    if at != "open":
+        is_blocked[:4] |= rects.overlap(areas[:4].transpose(0, 2, 3, 1), item.swapaxes(0, 1))
+    x_fails, z_fails = is_blocked[0] | is_blocked[1], is_blocked[2] | is_blocked[3]
+    ways = np.where(x_fails, areas[2:4], areas[:2])
+    return ~(is_blocked[4] | (x_fails & z_fails)).T, ways.transpose(3, 2, 0, 1)
 
 
 def _reserve(space: Floorspace, rooms: Array, places: Places, ways: Array, at: str) -> None:
