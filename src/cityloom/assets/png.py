@@ -73,7 +73,7 @@ def _without_zeros(data: bytes) -> bytes:
     np.equal(np.frombuffer(data, np.uint64, len(data) // 8), 0, out=is_zero[1:-1])
     is_zero[::_MOST_ZERO_WORDS] = False  # so that there are few lengths, which are all remembered
     runs = np.flatnonzero(is_zero[1:] != is_zero[:-1]).reshape(-1, 2)
-    edges, pieces = [0, 0, *(8 * runs[runs[:, 1] - runs[:, 0] > 1]).ravel().tolist(), len(data)], []
+    edges, pieces = [0, 0, *(8 * runs[runs[:, 1] - runs[:, 0] > 1]).ravel().tolist(), len(data)], list[bytes]()
     for first_zero, first, end in zip(edges[::2], edges[1::2], edges[2::2], strict=False):
         opening = _zeros_block(first - first_zero) if first else b"\0"
         for start in range(first, max(end, first + 1), _BLOCK_BYTES):
