@@ -31,9 +31,12 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--upright", action="store_true", help="shift the lens, so that verticals stay vertical")
     parser.add_argument("--size", type=int, nargs=2, default=(1600, 900), metavar=("WIDTH", "HEIGHT"))
     parser.add_argument("--samples", type=int, default=16)
+    parser.add_argument("--quick", action="store_true", help="denoise less finely, in a fraction of the time")
     parser.add_argument("--sun", type=float, nargs=2, default=(235, 38), metavar=("BEARING", "ELEVATION"))
     parser.add_argument("--exposure", type=float, default=0, help="in stops")
     parser.add_argument("--haze", type=float, help="the distance at which haze hides everything")
+    parser.add_argument("--ground", type=float, nargs=3, default=(0.19, 0.23, 0.13), metavar=("R", "G", "B"))
+    parser.add_argument("--lod", type=int, default=0, help="the level of detail")
     parser.add_argument("--layers", nargs="+", default=["exterior", "interior"])
     parser.add_argument("--within", type=float, default=math.inf, help="leave out shards more metres away than this")
     return parser.parse_args()
@@ -44,12 +47,12 @@ def from_city(x: float, y: float, z: float) -> Vector:
     return Vector((x, -z, y))
 
 
-def load(result: Path, layers: list[str], eye: list[float], within: float) -> None:
+def load(result: Path, layers: list[str], eye: list[float], within: float, lod: int) -> None:
     for shard in json.loads((result / "manifest.json").read_bytes())["shards"]:
         west, north, east, south = shard.get("area") or (eye[0], eye[2], eye[0], eye[2])
         if math.hypot(max(west - eye[0], 0, eye[0] - east), max(north - eye[2], 0, eye[2] - south)) <= within:
             for file in shard["files"]:
-                if file["layer"] in layers and file.get("lod") == 0:
+                if file["layer"] in layers and file.get("lod") == lod:
                     bpy.ops.import_scene.gltf(filepath=str(result / file["path"]))
 
 
@@ -60,12 +63,12 @@ def add(data: bpy.types.ID, place: Vector, forward: Vector) -> bpy.types.Object:
     return made
 
 
-def add_land() -> None:
+def add_land(color: list[float]) -> None:
     """Plain ground out to the horizon, a little below street level."""
     bpy.ops.mesh.primitive_plane_add(size=40_000, location=(0, 0, -0.1))
     land = bpy.data.materials.new("land")
     surface = land.node_tree.nodes["Principled BSDF"].inputs
-    surface["Base Color"].default_value, surface["Roughness"].default_value = (0.19, 0.23, 0.13, 1), 1
+    surface["Base Color"].default_value, surface["Roughness"].default_value = (*color, 1), 1
     bpy.context.object.data.materials.append(land)
 
 
@@ -115,8 +118,10 @@ def add_camera(eye: Vector, at: Vector, fov: float, upright: bool) -> None:
     bpy.context.scene.camera = add(camera, eye, forward)
 
 
-def render(output: Path, size: tuple[int, int], samples: int, exposure: float) -> None:
+def render(output: Path, size: tuple[int, int], samples: int, exposure: float, quick: bool) -> None:
     scene = bpy.context.scene
+    if quick:
+        scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
     scene.render.engine = "CYCLES"
     scene.cycles.samples, scene.cycles.max_bounces = samples, 4
     scene.cycles.caustics_reflective = scene.cycles.caustics_refractive = False
@@ -132,13 +137,13 @@ def render(output: Path, size: tuple[int, int], samples: int, exposure: float) -
 def main() -> None:
     given = arguments()
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    load(given.result, given.layers, given.eye, given.within)
-    add_land()
+    load(given.result, given.layers, given.eye, given.within, given.lod)
+    add_land(given.ground)
     add_daylight(*given.sun)
     if given.haze:
         add_haze(given.haze)
     add_camera(from_city(*given.eye), from_city(*given.at), given.fov, given.upright)
-    render(given.output, given.size, given.samples, given.exposure)
+    render(given.output, given.size, given.samples, given.exposure, given.quick)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,7 @@ ELL = [(0, 0), (0.5, 0), (0.5, 0.5), (1, 0.5), (1, 1), (0, 1)]
 
 
 @pytest.mark.parametrize("goal", ["Building", "House"])
-@pytest.mark.parametrize("shape", [f"s.outline({ELL})", "s.l_shape(8)"])
-def test_an_error_in_the_library_points_at_the_nearest_line_of_the_users(goal, shape):
+def test_an_error_in_the_library_points_at_the_nearest_line_of_the_users(goal):
     source = grammar(f"""
         @rule("Start")
         def start(s):
@@ -25,13 +24,14 @@ def test_an_error_in_the_library_points_at_the_nearest_line_of_the_users(goal, s
         def plot(s, col):
             s.extrude(6).goal("{goal}")
             if col == 2:
-                {shape}.extrude(9).goal("{goal}")
+                s.extrude(9).goal("{goal}", wall_color="pinkish")
             s.extrude(3).goal("{goal}")
     """)
     (error,) = diagnose(source, tiles=4, tile_size=20.0)
     assert (error.file, error.line) == ("a.py", 10)
-    assert error.message.startswith(f"the library cannot build this {goal!r}: 'Building' takes only a box")
-    assert "'Footprint' takes an outline (rule floor in library/facades.py:" in error.message
+    assert error.message.startswith(f"the library cannot build this {goal!r}: ")
+    assert "pinkish" in error.message
+    assert "(rule building in library/_finishes.py:" in error.message
     assert f"at tile_2_0: Start > Plot > {goal}" in error.message
 
 
@@ -60,11 +60,10 @@ def refusal(spec, folder):
 
 def test_an_error_that_no_line_of_the_users_led_to_points_at_the_feature(tmp_path):
     spec = blocks(tmp_path, region_size=1000)
-    spec["footprints"]["goal"] = "Floor"
+    spec["footprints"]["goal"] = "Trim"  # which needs a height
     error = refusal(spec, tmp_path)
     assert (error.file, error.line, error.source) == ("", 0, "")
     assert error.message.startswith("the library cannot build feature 'way/")
-    assert "'way/1'" not in error.message
 
 
 def test_an_error_in_a_users_rule_names_the_feature(tmp_path):
@@ -140,7 +139,7 @@ def test_a_warning_in_the_library_points_at_each_line_that_led_there_also_when_r
         assert (house["file"], house["line"], house["count"]) == ("a.py", 4 + added, 3)
         assert (building["file"], building["line"], building["count"]) == ("a.py", 7 + added, 2)
         assert house["message"].startswith("in this 'House', a building is too small for an agent")
-        assert "(in library/building.py:" in house["message"]
+        assert "(in library/_planning.py:" in house["message"]
 
 
 def test_a_shape_that_no_rule_of_the_library_takes_is_a_warning_at_the_users_line():
@@ -169,4 +168,4 @@ def test_an_error_in_the_library_names_the_users_attribute(goal, given, hint):
 def test_an_attribute_is_named_at_the_line_that_set_it_however_far_above():
     top = '@rule("Plot")\ndef plot(s):\n    s.extrude(6).goal("Building", roof_form="hip")'
     (error,) = diagnose(start_rule('s.goal("Plot", roofing=col)', top))
-    assert (error.line, error.hint) == (5, "the attribute roofing=0 at a.py:8:20 should be a material")
+    assert (error.line, error.hint) == (5, "the attribute roofing=0 at a.py:8:20 should be None or a material")

@@ -36,6 +36,7 @@ def holds(box, inner):
 def flickering(triangles):
     """The centres of triangles that overlap another in the same plane, and face the same way."""
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    triangles, normals = triangles[normals.any(axis=1)], normals[normals.any(axis=1)]  # no area, no flicker
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     _, ways = np.unique(np.round(normals * 50).astype(int) @ [1, 200, 40_000], return_inverse=True)
     mean_normals = np.column_stack([np.bincount(ways, part) for part in normals.T])

@@ -28,6 +28,7 @@ class Role(IntEnum):
     BOOTH = 14
     ITEM = 15
     GROUND = 16
+    LINING = 17
 
     @property
     def word(self) -> str:

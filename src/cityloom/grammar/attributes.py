@@ -24,8 +24,16 @@ _OPEN = ("detail", ROLE)
 #: The words that the library's rules tell apart.
 LIBRARY_WORDS = {
     "use": ("house", "flats", "office"),
-    "facade": ("classic", "modern", "grid", "ribbed", "banded"),
-    "roof_form": ("flat", "gable", "hip"),
+    "building_use": (
+        *("house", "flats", "office", "shop", "civic"),
+        *("worship", "tower", "industrial", "shed", "canopy", "structure"),
+    ),
+    "style": ("mixed", "haussmann", "terrace", "timber", "mediterranean", "glass"),
+    "facade": (
+        *("classic", "modern", "grid", "ribbed", "banded"),
+        *("ashlar", "sash", "timbered", "shuttered", "curtain", "gothic", "belfry", "works", "boarded"),
+    ),
+    "roof_form": ("flat", "gable", "hip", "shed", "mansard", "gambrel", "pyramid", "dome", "sawtooth", "crown"),
     "district": ("suburb", "town", "centre", "downtown"),
     "facing": ("front", "right", "back", "left"),
     "species": ("conifer", "broadleaf"),

@@ -1,6 +1,6 @@
 """The grid that every building is drawn on: whole bays in plan, and equal storeys in height."""
 
-from cityloom.rules import Shape, ceil, floor, param
+from cityloom.rules import Shape, ceil, floor, param, sqrt
 
 STOREY = param("storey_height", 3.0, low=2.5, high=6)
 LOWEST_STOREY = 2.5
@@ -15,6 +15,23 @@ def bays_in(length: float) -> int:
     return max(1, ceil(length / WIDEST_BAY - SLACK))
 
 
+def bays_of(length: float, stretch: float) -> int:
+    """The same, for bays that are stretched. Those come in odd numbers, so that a door can be in the middle."""
+    count = bays_in(length / stretch)
+    if stretch == 1 or count % 2:
+        return count
+    return count + 1 if length >= (count + 1) * NARROWEST_BAY else count - 1
+
+
+def width_of(s: Shape) -> float:
+    """The shorter side of a box; or about how wide the wings of an outline are."""
+    if not s.has_outline:
+        return min(s.size.x, s.size.z)
+    # The shorter side of the rectangle that has its area and its perimeter.
+    mean = sum([side.size.x for side in s.extrude(1).sides()]) / 4
+    return min(s.size.x, s.size.z, mean - sqrt(max(0, mean * mean - s.area)))
+
+
 def whole_bays(length: float) -> float:
     """The longest wall, up to `length`, that is a whole number of bays."""
     return min(length, max(1, floor(length / NARROWEST_BAY + SLACK)) * WIDEST_BAY)
@@ -26,7 +43,9 @@ def storeys_in(height: float) -> int:
 
 
 def on_bays(s: Shape) -> Shape:
-    """The shape narrowed to whole bays, with its front where it was."""
+    """The shape narrowed to whole bays, with its front where it was. An outline stays as it is."""
+    if s.has_outline:
+        return s
     return s.resize(x=whole_bays(s.size.x)).strip("front", whole_bays(s.size.z))
 
 

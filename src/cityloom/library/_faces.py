@@ -11,6 +11,22 @@ def ground(s: Shape) -> Shape:
     return s.resize(y=0)
 
 
+def upright(s: Shape) -> Shape:
+    """A face as it is, or the front of a box."""
+    return s.face("front")
+
+
+def ahead_of(s: Shape, other: Shape) -> float:
+    """How far another shape's centre lies before this one's."""
+    here, front, there = s.center, s.move(z=1).center, other.center
+    return (front.x - here.x) * (there.x - here.x) + (front.z - here.z) * (there.z - here.z)
+
+
+def is_on_the_right(wall: Shape, body: Shape) -> bool:
+    """Whether a wall looks more to a body's right than to its left."""
+    return ahead_of(wall, body.move(x=1)) > ahead_of(wall, body)
+
+
 def show(box: Shape, faces: tuple[Face, ...], material: Material) -> None:
     for name in faces:
         box.face(name).fill(material)

@@ -1,4 +1,4 @@
-"""The two ways in which a building's outer wall is drawn: blank, or around a hole. Rooms draw a blank one's inside."""
+"""How a bay of an outer wall is drawn round its hole, outside and inside. Rooms draw a blank wall's inside."""
 
 from cityloom.library._faces import reverse
 from cityloom.library._indoor_palette import PLASTER_WALL, TRIM_PAINT
@@ -15,13 +15,34 @@ ENTRANCE_HEIGHT = 2.15
 THRESHOLD = 0.05
 
 
-def blank_wall(side: Shape, wall: Material) -> None:
-    side.fill(wall)
+def shop_head(height: float) -> float:
+    """The top of a shop front, which leaves room in its storey for a sign."""
+    return min(3.2, max(THRESHOLD + ENTRANCE_HEIGHT, height - 0.7))
+
+
+def window_head(height: float) -> float:
+    return max(2.1, height - 0.55)
+
+
+def cut(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material) -> Shape:
+    """As `opening`, with the inside of the wall too if there is an interior."""
+    hole = opening(bay, min(width, bay.size.x - 2 * PIER), sill, head, wall, lining)
+    if bay.has_interior:
+        line(bay, hole)
+    return hole
+
+
+def cut_doorway(bay: Shape, wall: Material, lining: Material) -> Shape:
+    return cut(bay, ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT, wall, lining)
+
+
+def cut_shop(bay: Shape, wall: Material) -> Shape:
+    return cut(bay, bay.size.x, 0.4, shop_head(bay.size.y), wall, wall)
 
 
 def opening(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material) -> Shape:
     """Draw a bay around a centred hole, and line the hole. Returns the hole, in the plane of the wall."""
-    left, middle, right = bay.split("x", flex(), min(width, bay.size.x - 2 * PIER), flex())
+    left, middle, right = bay.split("x", flex(), width, flex())
     below, hole, above = middle.split("y", sill, head - sill, flex())
     for part in (left, right, below, above):
         part.fill(wall)
@@ -44,7 +65,7 @@ def line(bay: Shape, hole: Shape) -> None:
     beside = (bay.size.x - hole.size.x) / 2
     sill = hole.center.y - hole.size.y / 2 - (bay.center.y - bay.size.y / 2)
     face = bay.setback(left=left, right=right).move(z=-OUTER_WALL)
-    face.goal("_Lining", layer="interior", hole=(beside - left, hole.size.x, sill, hole.size.y))
+    face.goal("_Lining", role="lining", layer="interior", hole=(beside - left, hole.size.x, sill, hole.size.y))
 
 
 @rule("_Lining")

@@ -29,8 +29,8 @@ OUTLINES = {
 }
 ROOFS = ["flat", "gabled", "hipped", "pyramidal", "dome", "skillion"]
 USES = ["yes", "house", "apartments", "office", "retail", "school", "church", "warehouse", "shed", "roof"]
-#: A lintel stands 2 cm off its wall, and corners within 2 cm of a wall are dropped.
-SLACK = 0.04
+#: Balconies, eaves and buttresses stand out by at most this, measured square to their wall.
+ORNAMENT = 0.92
 
 
 def star(draw):
@@ -63,18 +63,29 @@ def odd_buildings(seed, stars):
 
 
 def misfits(folder, buildings):
-    """The buildings whose area, top or base is not the data's, or which reach past their outlines."""
+    """The buildings whose walls, top or base are not the data's, or which have a gap in their roofs."""
     built, found = dict(buildings_in(folder)), []
     assert built.keys() == buildings.keys()
+    facades = {name: [] for name in buildings}
+    for facade in nodes_of(folder, "Facade"):
+        facades[facade["attributes"]["source_id"]].append(facade)
+    assert sum(map(bool, facades.values())) > len(buildings) / 4
     for name, (outline, properties) in buildings.items():
         points, height, base = built[name].reshape(-1, 3), properties["height"], properties["min_height"]
         is_slab = properties["building"] == "roof"
         checks = {
-            "area": from_above(built[name]).area == pytest.approx(outline.area, rel=0.01),
+            "covered": (outline - from_above(built[name])).area < 0.01 * outline.area,
             "top": points[:, 1].max() == pytest.approx(height, rel=0.002),
             "base": points[:, 1].min() > base - 0.001 and (is_slab or points[:, 1].min() < base + 0.001),
-            "outline": shapely.contains_xy(outline.buffer(SLACK), points[:, 0], points[:, 2]).all(),
+            "outline": shapely.contains_xy(
+                outline.buffer(ORNAMENT, join_style="mitre", mitre_limit=4), points[:, 0], points[:, 2]
+            ).all(),
         }
+        for facade in facades[name]:
+            ends = np.array(facade["origin"]) + np.outer([0, facade["size"][0]], facade["axes"][0])
+            checks["walls"] = checks.get("walls", True) and outline.boundary.buffer(0.03).covers(
+                shapely.LineString(ends[:, ::2])
+            )
         found += [(name, check, properties) for check, holds in checks.items() if not holds]
     return found
 
@@ -90,7 +101,7 @@ def odd(tmp_path_factory):
     return generated(spec, folder / "result"), buildings
 
 
-def test_every_building_has_the_area_and_the_height_of_its_data_and_keeps_within_its_outline(odd):
+def test_every_building_has_the_walls_and_the_height_of_its_data(odd):
     assert misfits(*odd) == []
 
 
@@ -138,6 +149,12 @@ TERRACE = {
 def terrace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("terrace")
     return generated(site(folder, TERRACE, region_size=20), folder / "result")
+
+
+def test_nothing_reaches_over_a_party_wall(terrace):
+    low = dict(buildings_in(terrace))["low"]
+    assert (low[..., 0].min(), low[..., 0].max()) == pytest.approx((0, 12), abs=0.002)
+    assert low[..., 2].min() < 1.9 < 11.1 < low[..., 2].max()
 
 
 def test_a_shared_wall_has_openings_only_above_the_neighbour(terrace):
@@ -233,8 +250,9 @@ def test_ridges_follow_the_tags(tmp_path):
         for row, (outline, form, tags, _) in enumerate(roofs)
     }
     built = dict(buildings_in(generated(site(tmp_path, buildings), tmp_path / "result")))
-    for row, (*_, ridge) in enumerate(roofs):
-        assert highest_edge(built[str(row)] - (30 * row, 0, 0)) == pytest.approx(ridge, abs=0.02), row
+    for row, (outline, *_, ridge) in enumerate(roofs):
+        found = np.clip(highest_edge(built[str(row)] - (30 * row, 0, 0)), 0, 2 * outline.bounds[2:])  # less the eaves
+        assert found == pytest.approx(ridge, abs=0.02), row
 
 
 def test_each_level_has_a_row_of_windows_and_what_is_no_house_has_none(tmp_path):

@@ -1,44 +1,74 @@
-"""A storey's four walls, and what goes in their openings."""
+"""A storey's walls, and the bays that they are divided into."""
 
-from cityloom.library._bays import STOREY, bays_in
-from cityloom.library._faces import LIFT, ledge, reverse, show, two_sided
-from cityloom.library._indoor_palette import CLEAR_GLASS
-from cityloom.library._palette import (
-    BLINDS,
-    BLUE,
-    GLASS,
-    GRANITE,
-    IRON,
-    OFFICE_GLASS,
-    SHOP_GLASS,
-    STEEL,
-    WHITE,
-    WHITE_PLASTER,
+from cityloom.library._bays import STOREY, bays_of
+from cityloom.library._facade_kinds import FACADES, GLAZED, PLAIN_FACADES, facade_kind
+from cityloom.library._faces import ahead_of, is_on_the_right, show, upright
+from cityloom.library._fronts import NARROWEST_WALL
+from cityloom.library._palette import BLUE, GRANITE, WHITE, WHITE_PLASTER
+from cityloom.library._walls import (
+    ENTRANCE_HEIGHT,
+    ENTRANCE_WIDTH,
+    PIER,
+    REVEAL,
+    THRESHOLD,
+    cut,
+    opening,
+    shop_head,
+    window_head,
 )
-from cityloom.library._rooms import OUTER_WALL
-from cityloom.library._walls import ENTRANCE_HEIGHT, ENTRANCE_WIDTH, REVEAL, THRESHOLD, blank_wall, line, opening
-from cityloom.rules import Material, Shape, flex, rel, rule
+from cityloom.rules import Material, Shape, ceil, flex, rule, tan
 
-FRAME = 0.07
-LEAF = 0.04
-#: The facades whose windows fill their bays.
-GLAZED = ("grid", "ribbed", "banded")
+FACINGS = ("front", "right", "back", "left")
+PLINTH, PLINTH_HEIGHT = 0.04, 0.36
 
 
 @rule("Floor")
-def floor(s: Shape, blank_right: bool = False, blank_back: bool = False, blank_left: bool = False) -> None:
+def floor(
+    s: Shape,
+    blank_right: bool = False,
+    blank_back: bool = False,
+    blank_left: bool = False,
+    entrance_side: int = 0,
+    entrance_bay: int = 0,
+    is_exact: bool = False,
+) -> None:
     """One storey: a `Facade` on each side and, if it has an interior, a `Space` for each room."""
     blank = (False, blank_right, blank_back, blank_left)
-    sides = (s if s.size.y > 0 else s.extrude(STOREY)).sides()
-    assert len(sides) <= 4, "'Building' takes only a box, as do 'House' and 'Floor'; 'Footprint' takes an outline"
-    for side in sides:
-        side.goal("Facade", facing=("front", "right", "back", "left")[side.index], blank=blank[side.index])
+    storey = s if s.size.y > 0 else s.extrude(STOREY)
+    for side in storey.sides():
+        way, is_blank = side.index, False
+        if s.has_outline:
+            way = way_of(side, storey)
+            is_blank = blank[way] and is_outermost(side, storey.turn(way))
+        else:
+            is_blank = blank[way]
+        is_entered = side.index == entrance_side
+        side.goal(
+            "Facade",
+            facing=FACINGS[0 if is_entered else way],
+            blank=is_blank and not is_entered,
+            entrance_bay=entrance_bay if is_entered or not (is_exact or s.has_outline or way == 0) else -1,
+        )
     s.rooms("Space")
 
 
-def upright(s: Shape) -> Shape:
-    """A face as it is, or the front of a box."""
-    return s.face("front")
+def way_of(side: Shape, storey: Shape) -> int:
+    """Which of FACINGS a wall on an outline is most like. A courtyard is a back."""
+    faces = side.faces
+    if faces != "side":
+        return 0 if faces == "street" else 2
+    return 1 if is_on_the_right(side, storey) else 3
+
+
+def is_outermost(side: Shape, storey: Shape) -> bool:
+    """Whether a wall lies in the front of the storey's box."""
+    return ahead_of(storey, side) > storey.size.z / 2 - 0.01
+
+
+def margin(corner: float) -> float:
+    """How much of a wall stays blank at a sharp corner, so that no recess breaks through the next wall."""
+    needed = REVEAL / tan(max(corner, 0.1)) if corner < 45 else 0
+    return needed if needed > PIER else 0
 
 
 @rule("Facade")
@@ -46,6 +76,7 @@ def wall_of_bays(
     s: Shape,
     wall: Material = WHITE_PLASTER,
     use: str = "flats",
+    building_use: str = "",
     facade: str = "classic",
     level: int = 0,
     facing: str = "front",
@@ -54,164 +85,129 @@ def wall_of_bays(
     balconies: bool = False,
     entrance_bay: int = 0,
     paint: Material = BLUE,
+    variant: int = 0,
+    bay_stretch: float = 1,
+    has_neighbours: bool = False,
 ) -> None:
-    """One side of one storey: blank, or with an opening in the middle of each bay."""
-    side, height = upright(s), s.size.y
-    if blank:
-        blank_wall(side, wall)
+    """One side of one storey: blank, or with an opening in the middle of each bay that no neighbour covers."""
+    side = upright(s)
+    is_touched = has_neighbours and not s.has_interior and side.is_shared
+    has_door = level == 0 and facing == "front" and entrance_bay >= 0
+    if blank or (is_touched and not has_door and is_covered(side)):
+        side.fill(wall)
         return
-    is_glazed = facade in GLAZED
-    is_shop = level == 0 and (is_glazed or (shop and facing != "back"))
+    left, right = margin(side.corner_left), margin(side.corner_right)
+    if side.size.x - left - right < NARROWEST_WALL:
+        short_wall(side, wall, facade in GLAZED, has_door, is_touched)
+        return
+    if left + right > 0:
+        before, side, after = side.split("x", left, flex(), right)
+        before.fill(wall)
+        after.fill(wall)
+    count = bays_of(side.size.x, bay_stretch)
+    door = min(entrance_bay, count - 1) if has_door else -1
+    is_shop = level == 0 and (facade in GLAZED or (shop and facing != "back"))
+    if level == 0 and not is_touched:
+        kind = facade_kind(facade)
+        is_named = (has_door and building_use in ("", "office")) if use == "office" else is_shop and entrance_bay >= 0
+        if is_named and kind["has_signs"]:
+            board = side.setback(bottom=shop_head(side.size.y) + 0.06, top=0.17).strip("bottom", 0.8)
+            board.resize(x=min(0.8 * side.size.x, 9)).goal("Sign")
+        if kind["has_plinth"] and not is_shop:
+            plinth(side, (door + 0.5) * side.size.x / count, facing == "back")
+
+    for bay in side.repeat("x", side.size.x / count):
+        if is_touched and bay.index != door and bay.is_shared:
+            bay.fill(wall)
+        elif facade in PLAIN_FACADES:
+            has_balcony = balconies and level > 0 and (facing == "front" or (facing == "back" and facade == "modern"))
+            plain_bay(bay, bay.index == door, is_shop, has_balcony, facade, level, variant, wall, paint)
+        else:
+            bay.goal("Bay", bay_use="door" if bay.index == door else "shop" if is_shop else "window")
+
+
+@rule("Bay", when=lambda s, facade="classic": facade in PLAIN_FACADES or facade not in FACADES)
+def any_bay(
+    s: Shape,
+    bay_use: str = "window",
+    facade: str = "classic",
+    level: int = 0,
+    facing: str = "front",
+    balconies: bool = False,
+    variant: int = 0,
+    wall: Material = WHITE_PLASTER,
+    paint: Material = BLUE,
+) -> None:
+    """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
+    has_balcony = balconies and level > 0 and facing == "front"
+    plain_bay(upright(s), bay_use == "door", bay_use == "shop", has_balcony, facade, level, variant, wall, paint)
+
+
+def plain_bay(
+    bay: Shape,
+    is_entrance: bool,
+    is_shop: bool,
+    has_balcony: bool,
+    facade: str,
+    level: int,
+    variant: int,
+    wall: Material,
+    paint: Material,
+) -> None:
+    height, is_glazed = bay.size.y, facade in GLAZED
+    has_balcony = has_balcony and min(bay.index, bay.count - 1 - bay.index) % 3 == (0 if bay.count < 5 else 1)
     if is_shop:
         wall = GRANITE if is_glazed else paint
-    lining = wall if is_glazed or is_shop else WHITE
-    shop_head = max(THRESHOLD + ENTRANCE_HEIGHT, height - 0.7)
-    if level == 0 and (facing == "front" if use == "office" else is_shop):
-        board = side.setback(bottom=shop_head + 0.06, top=0.17).resize(x=min(0.8 * side.size.x, 9))
-        board.goal("Sign")
-
-    for bay in side.repeat("x", side.size.x / bays_in(side.size.x)):
-        from_end = min(bay.index, bay.count - 1 - bay.index)
-        is_entrance = level == 0 and facing == "front" and bay.index == entrance_bay
-        has_balcony = (
-            balconies
-            and level > 0
-            and (facing == "front" or (facing == "back" and facade == "modern"))
-            and from_end % 3 == (0 if bay.count < 5 else 1)
-        )
-        if is_entrance:
-            width, sill, head = ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT
-        elif is_shop:
-            width, sill, head = bay.size.x, 0.4, shop_head
-        elif is_glazed:
-            width, sill, head = bay.size.x, 0.75, height - 0.25
-        else:
-            width = 1.8 if facade == "modern" else 1.25
-            sill, head = 0.15 if has_balcony else 0.85, shop_head if level == 0 else max(2.1, height - 0.55)
-        hole = opening(bay, width, sill, head, wall, lining)
-        if s.has_interior:
-            line(bay, hole)
-        if is_entrance:
-            hole.goal("Entrance")
-        elif is_shop:
-            hole.goal("Shop front")
-        else:
-            hole.goal("Window", has_sill=not has_balcony)
-        if has_balcony:
-            bay.resize(x=max(0, bay.size.x - 0.5), y=1.15).extrude(0.9).goal("Balcony")
-
-
-def thin(face: Shape, material: Material) -> None:
-    """Draw part of a window: from both sides if it can be seen from within."""
-    face.fill(material)
-    if face.has_interior:
-        reverse(face).fill(material)
-
-
-def glaze(pane: Shape, glass: Material) -> None:
-    """Glass that hides an empty building, and shows a furnished one."""
-    thin(pane, CLEAR_GLASS if pane.has_interior else glass)
-
-
-def framed(hole: Shape, material: Material) -> Shape:
-    """Draw a frame at the back of a hole's reveal. Returns what it surrounds."""
-    left, middle, right = upright(hole).move(z=-REVEAL).split("x", FRAME, flex(), FRAME)
-    below, inside, above = middle.split("y", FRAME, flex(), FRAME)
-    for bar in (left, right, below, above):
-        thin(bar, material)
-    return inside
-
-
-@rule("Window", when=lambda s, facade="classic": facade not in GLAZED)
-def framed_window(s: Shape, facade: str = "classic", facing: str = "front", has_sill: bool = True) -> None:
-    """What fills a window's hole: the glass, its frame, its sill and its lintel."""
-    frame = IRON if facade == "modern" else WHITE
-    left, mullion, right = framed(s, frame).split("x", flex(), FRAME, flex())
-    glass = BLINDS if s.chance(0.2) else GLASS
-    thin(mullion, frame)
-    glaze(left, glass)
-    glaze(right, glass)
-    if has_sill:
-        ledge(upright(s).resize(x=s.size.x + 0.2, y=0.1).move(y=-0.1), 0.09, WHITE)
-    if facade == "classic" and facing != "back":
-        upright(s).resize(x=s.size.x + 0.3, y=0.18).move(y=s.size.y, z=LIFT).fill(WHITE_PLASTER)
-
-
-@rule("Window", when=lambda s, facade="classic": facade in GLAZED)
-def office_window(s: Shape) -> None:
-    glaze(upright(s).move(z=-REVEAL), BLINDS if s.chance(0.1) else OFFICE_GLASS)
-
-
-@rule("Shop front")
-def shop_front(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
-    """A display window, or the glass of an office's lobby. Some shops have awnings."""
-    frame = STEEL if use == "office" else WHITE
-    pane, transom, light = framed(s, frame).split("y", flex(), FRAME, 0.35)
-    thin(transom, frame)
-    glaze(pane, SHOP_GLASS)
-    glaze(light, SHOP_GLASS)
-    if use != "office" and s.noise(9, "awnings") > 0.45:
-        for stripe in upright(s).strip("top", 0.3).move(y=0.04).extrude(0.85).repeat("x", rel(1 / 5)):
-            cloth = WHITE if stripe.index % 2 else paint
-            stripe.draw("wedge", cloth)
-
-
-@rule("Entrance")
-def entrance(s: Shape, use: str = "flats", shop: bool = False) -> None:
-    """The way in from the street: a `Door`, under a canopy unless there is a sign."""
-    frame = upright(s).move(z=-REVEAL)
-    if not s.has_interior:
-        frame.goal("Door")
+    if is_entrance:
+        width, sill, head = ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT
+    elif is_shop:
+        width, sill, head = bay.size.x, 0.4, shop_head(height)
+    elif is_glazed:
+        width, sill, head = bay.size.x, 0.75, height - 0.25
     else:
-        # The leaves stand open outward, over the path, where nothing else may stand.
-        reach = s.size.x if use == "house" else s.size.x / 2
-        swing = frame.setback(left=0.01, right=0.01, bottom=0.01, top=0.01).extrude(reach)
-        swing.strip("left", LEAF).turn(1).goal("Door")
-        if use != "house":
-            swing.strip("right", LEAF).turn(3).goal("Door")
-            inside = reverse(upright(s).move(z=-OUTER_WALL)).move(y=s.size.y + 0.02)
-            inside.resize(x=0.4, y=0.16).extrude(0.05).goal("Exit sign", layer="interior")
-    if use == "house" and s.chance(0.3):
-        upright(s).resize(x=0.8, y=0.18).move(y=s.size.y + 0.17).extrude(0.03).goal("Welcome sign")
-    if use != "office" and not shop:
-        ledge(upright(s).resize(x=s.size.x + 0.5, y=0.1).move(y=s.size.y + 0.03), 0.6, WHITE)
+        width = 1.8 if facade == "modern" else 1.1 + 0.1 * (variant % 4)
+        sill, head = 0.15 if has_balcony else 0.85, shop_head(height) if level == 0 else window_head(height)
+    hole = cut(bay, width, sill, head, wall, wall if is_glazed or is_shop else WHITE)
+    if is_entrance:
+        hole.goal("Entrance", has_canopy=height > 2.55)
+    elif is_shop:
+        hole.goal("Shop front")
+    else:
+        hole.goal("Window", has_sill=not has_balcony)
+    if has_balcony:
+        bay.resize(x=max(0, bay.size.x - 0.5), y=1.15).extrude(0.9).goal("Balcony")
 
 
-@rule("Door", when=lambda s, layer="": layer != "interior")
-def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
-    """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
-    if s.size.z > 0:
-        show(s, ("left", "right", "top", "bottom"), paint)
-    for leaf in (upright(s), s.face("back"))[: 2 if s.size.z > 0 else 1]:
-        left, middle, right = leaf.split("x", rel(0.17), flex(), rel(0.17))
-        below, pane, above = middle.split("y", rel(0.62 if use == "house" else 0.16), flex(), rel(0.09))
-        for part in (left, right, below, above):
-            part.fill(paint)
-        pane.fill(GLASS)
-        handle = right.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y)
-        ledge(handle, 0.01 if s.size.z > 0 else 0.05, STEEL)
+def is_covered(side: Shape) -> bool:
+    return side.strip("left", 1).is_shared and side.strip("right", 1).is_shared and side.resize(x=1).is_shared
 
 
-@rule("Balcony", when=lambda s, facade="classic": facade == "modern")
-def walled_balcony(s: Shape, wall: Material = WHITE_PLASTER, paint: Material = BLUE) -> None:
-    """A slab with a parapet or a railing on three sides. Its back is against the wall."""
-    show(s, ("front", "left", "right"), paint if wall == WHITE_PLASTER else WHITE)
-    s.face("bottom").fill(WHITE)
-    s.top().u_shape(0.08).fill(WHITE)
-    well = s.setback(front=0.08, left=0.08, right=0.08, bottom=0.13)
-    well.resize(y=0).fill(WHITE)
-    for side in well.sides():
-        if side.index != 2:
-            reverse(side).fill(WHITE)
+def plinth(side: Shape, door: float, is_back: bool) -> None:
+    """It stops at a door, whose middle is `door` from the left, and short of one that may meet it in a corner."""
+    band = side.resize(y=PLINTH_HEIGHT)
+    ends = 0.05 if is_back or side.corner_left > 180 else 0, 0.05 if is_back else 0
+    gap = ENTRANCE_WIDTH + 0.02 if door > 0 else 0
+    _, before, _, after, _ = band.split("x", ends[0], max(0, door - gap / 2 - ends[0]), gap, flex(), ends[1])
+    for run in (before, after):
+        show(run.extrude(PLINTH), ("front", "top", "left", "right"), GRANITE)
 
 
-@rule("Balcony", when=lambda s, facade="classic": facade != "modern")
-def railed_balcony(s: Shape) -> None:
-    slab, railing = s.setback(front=rel(0.3)).split("y", 0.13, flex())
-    ledge(reverse(slab.face("back")), slab.size.z, WHITE)
-    for side in railing.setback(front=LIFT, left=LIFT, right=LIFT).sides():
-        if side.index != 2:
-            bars, rail = side.split("y", flex(), 0.06)
-            two_sided(rail, IRON)
-            for bar in bars.repeat("x", 0.035, gap=0.2):
-                two_sided(bar, IRON)
+def short_wall(side: Shape, wall: Material, is_glazed: bool, has_door: bool, is_touched: bool) -> None:
+    """A jog is blank. The facets of a curve take turns to be windows, or parts of one."""
+    length, height = side.size.x, side.size.y
+    is_facet = abs(side.corner_left - 180) <= 46 and abs(side.corner_right - 180) <= 46 and length >= 0.12
+    period, glazed = ceil(2.6 / length), max(1, round(1.1 / length))
+    is_turn = side.index % period < glazed and side.index - side.index % period + period <= side.count
+    if is_facet and not is_touched and not has_door and (is_glazed or is_turn):
+        is_pane = is_glazed or length < 0.9
+        head = height - 0.25 if is_glazed else min(window_head(height), 3)
+        hole = opening(side, length - 0.06 if is_pane else min(1.2, length - 0.3), 0.85, head, wall, wall)
+        hole.goal("Window", joinery="pane" if is_pane else "")
+        return
+    side.fill(wall)
+    if has_door:
+        # No door fits in the wall, so it gets a porch.
+        porch = side.resize(x=ENTRANCE_WIDTH + 0.4, y=min(height, 2.5)).move(z=-0.2).extrude(0.22 + REVEAL)
+        show(porch, ("left", "right", "top"), wall)
+        hole = opening(porch.face("front"), ENTRANCE_WIDTH, THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT, wall, wall)
+        hole.goal("Entrance", has_canopy=False)

@@ -1,14 +1,18 @@
 """What stands on a quarter of a block. The lot has streets at its front and its right, and neighbours elsewhere."""
 
 from cityloom.library._bays import mass, whole_bays
-from cityloom.library._districts import suits
+from cityloom.library._districts import built_as, suits
 from cityloom.library._faces import LIFT, ground
 from cityloom.library._palette import BLUE_PANEL, BRONZE_PANEL, CONCRETE, LIMESTONE, MASONRY, RED_BRICK
 from cityloom.library._rows import APRON, CORNER_LOT, HEDGE, street_corner_on, terrace_on
 from cityloom.rules import Shape, flex, rule
 
 
-@rule("Small building", weight=3, when=lambda s, district="": suits(s, 18, district, ("suburb",)))
+@rule(
+    "Small building",
+    weight=3,
+    when=lambda s, district="", style="": suits(s, 18, built_as(s, district, style, 1), ("suburb",)),
+)
 def villa(lot: Shape) -> None:
     """Houses, flats or offices on a quarter of a block, as suits the district."""
     lot.goal("Lawn")
@@ -18,7 +22,7 @@ def villa(lot: Shape) -> None:
         width, depth = whole_bays(plot.uniform(9, min(12.8, plot.size.x - 6.5))), plot.uniform(8, 9.6)
         hedge, _, drive, _, middle, side = plot.split("x", HEDGE, 0.3, 3.2, 1.2, width, flex())
         home = middle.setback(front=yard).strip("front", depth)
-        mass(home, plot.choice([1, 2, 2, 2])).goal("House", wall=wall, front_yard=yard)
+        mass(home, plot.choice([1, 2, 2, 2])).goal("House", wall=wall, usual=(wall,), front_yard=yard)
         _, garage, approach = ground(drive).split("z", flex(), 5.5, yard + 2.5)
         garage.extrude(2.6).goal("Garage", wall=wall)
         approach.move(y=LIFT).goal("Path")
@@ -28,7 +32,11 @@ def villa(lot: Shape) -> None:
         plot.setback(left=HEDGE, front=yard + depth + 1).goal("Garden")
 
 
-@rule("Small building", weight=3, when=lambda s, district="": suits(s, 18, district, ("suburb",)))
+@rule(
+    "Small building",
+    weight=3,
+    when=lambda s, district="", style="": suits(s, 18, built_as(s, district, style, 1), ("suburb",)),
+)
 def cottages(lot: Shape) -> None:
     lot.goal("Lawn")
     lot.strip("right", HEDGE).goal("Garden hedge")
@@ -43,30 +51,47 @@ def cottages(lot: Shape) -> None:
         plot.setback(left=HEDGE, front=yard + depth + 1).goal("Garden")
 
 
-@rule("Small building", weight=4, when=lambda s, district="": suits(s, 16, district, ("town",)))
+@rule(
+    "Small building",
+    weight=4,
+    when=lambda s, district="", style="": suits(s, 16, built_as(s, district, style, 1), ("town", "terraces")),
+)
 def terrace(lot: Shape) -> None:
     terrace_on(lot)
 
 
-@rule("Small building", weight=4, when=lambda s, district="": suits(s, CORNER_LOT, district, ("town", "centre")))
+@rule(
+    "Small building",
+    weight=4,
+    when=lambda s, district="", style="": suits(
+        s, CORNER_LOT, built_as(s, district, style, 1), ("town", "centre", "rows")
+    ),
+)
 def shops_and_flats(lot: Shape, district: str = "") -> None:
     street_corner_on(lot, 5 if district == "centre" else 4)
 
 
-@rule("Small building", when=lambda s, district="": suits(s, 13, district, ("town", "centre")))
+@rule(
+    "Small building",
+    when=lambda s, district="", style="": suits(s, 13, built_as(s, district, style, 1), ("town", "centre")),
+)
 def apartments(lot: Shape, district: str = "") -> None:
     lot.goal("Lawn")
     yard = min(3, lot.size.z - 11.7)
     for plot in lot.repeat("x", 24):
         home = plot.setback(front=yard, back=1.2).resize(x=min(plot.size.x - 2.4, 18)).strip("front", 12.5)
         storeys = plot.randint(3, 4) if district == "town" else plot.randint(5, 8)
+        wall = plot.choice(MASONRY)
         mass(home, storeys).goal(
-            "Building", use="flats", facade="modern", wall=plot.choice(MASONRY), balconies=True, front_yard=yard
+            "Building", use="flats", facade="modern", wall=wall, usual=("modern", wall), balconies=True, front_yard=yard
         )
         plot.setback(front=yard + 14).goal("Garden")
 
 
-@rule("Small building", when=lambda s, district="": suits(s, 13, district, ("centre", "downtown")))
+@rule(
+    "Small building",
+    when=lambda s, district="", style="": suits(s, 13, built_as(s, district, style, 1), ("centre", "downtown")),
+)
 def offices(lot: Shape, district: str = "") -> None:
     lot.goal("Forecourt")
     for plot in lot.repeat("x", 26):
@@ -81,13 +106,20 @@ def offices(lot: Shape, district: str = "") -> None:
             ]
         )
         mass(plot.inset(APRON + 0.2).strip("front", 22), storeys).goal(
-            "Building", use="office", facade=facade, wall=wall, setbacks=plot.randint(0, 1), base_storeys=storeys - 2
+            "Building",
+            use="office",
+            facade=facade,
+            wall=wall,
+            usual=(facade, wall),
+            setbacks=plot.randint(0, 1),
+            base_storeys=storeys - 2,
         )
         plot.setback(front=25).goal("Garden")
 
 
-def is_cramped(lot: Shape, district: str = "") -> bool:
+def is_cramped(lot: Shape, district: str = "", style: str = "") -> bool:
     """Whether a lot is too small for every other kind of building in its district."""
+    district = built_as(lot, district, style, 1)
     return min(lot.size.x, lot.size.z) < (18 if district == "suburb" else 13)
 
 

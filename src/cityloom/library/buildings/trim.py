@@ -1,9 +1,15 @@
 """Mouldings that run across bays and storeys: cornices, string courses, bands and ribs."""
 
+from collections.abc import Sequence
+
 from cityloom.library._bays import bays_in, storeys_in
+from cityloom.library._facade_kinds import facade_kind, flat_band
 from cityloom.library._faces import show
-from cityloom.library._palette import LIMESTONE, STEEL, WHITE, WHITE_PLASTER
-from cityloom.rules import Material, Shape, rule
+from cityloom.library._palette import LIMESTONE, WHITE_PLASTER
+from cityloom.rules import Shape, rule
+
+#: The roofs that have no eaves, and so want a cornice.
+CORNICED = ("flat", "mansard", "dome", "crown")
 
 
 @rule("Trim")
@@ -13,44 +19,42 @@ def trim(
     facade: str = "classic",
     roof_form: str = "flat",
     tier: int = 0,
+    tier_floors: int = 0,
+    variant: int = 0,
+    has_neighbours: bool = False,
     blank_right: bool = False,
     blank_back: bool = False,
     blank_left: bool = False,
 ) -> None:
     """The mouldings round one tier of a building."""
-    if use == "house":
+    if use == "house" and facade == "classic" and roof_form not in CORNICED:
         return
+    kind, storeys = facade_kind(facade), tier_floors or storeys_in(s.size.y)
     # A body between party walls has a plain back, where a neighbour round the corner may touch it.
     bare = (False, blank_right, blank_back or blank_left or blank_right, blank_left)
-    storeys = storeys_in(s.size.y)
-    height = s.size.y / storeys
-    upper = s.setback(bottom=height if tier == 0 else 0)
-    if tier == 0 and storeys > 1:
-        moulding(s.resize(y=height).strip("top", 0.15), 0.3 if facade == "ribbed" else 0.12, WHITE, bare)
+    party: bool | Sequence[bool] = True if has_neighbours else bare
+    height, cornices = s.size.y / storeys, kind["cornices"]
+    if len(cornices) > 0 and (roof_form in CORNICED or facade in ("grid", "ribbed")):
+        s.sweep(cornices[variant % len(cornices)], kind["cornice_material"], party)
+    if kind["course"] > 0:
+        for storey in s.resize(y=s.size.y if kind["every_storey"] else height).repeat("y", height):
+            if storey.index < storeys - 1 and (tier == 0 or kind["every_storey"]):
+                storey.sweep(flat_band(kind["course"], 0.15), kind["course_material"], party)
 
-    if facade == "classic" and roof_form == "flat":
-        moulding(s.strip("top", 0.16), 0.42, WHITE, bare)
-        moulding(s.setback(top=0.16).strip("top", 0.2), 0.18, WHITE, bare)
-    elif facade == "ribbed":
-        moulding(s.strip("top", 0.22), 0.3, LIMESTONE, bare)
+    upper = s.setback(bottom=height if tier == 0 else 0)
+    if facade == "ribbed":
         for side in upper.setback(top=0.22).sides():
-            if not bare[side.index]:
-                for bay in side.repeat("x", side.size.x / bays_in(side.size.x)):
-                    if bay.index > 0:
-                        rib = bay.strip("left", 0.44).move(x=-0.22).extrude(0.28)
-                        show(rib, ("front", "left", "right"), LIMESTONE)
+            if s.has_outline or not bare[side.index]:
+                ribs(side)
     elif facade == "banded":
         for storey in upper.repeat("y", height):
-            moulding(storey.resize(y=0.75), 0.08, WHITE_PLASTER, bare)
-    elif facade == "grid":
-        moulding(s.strip("top", 0.22), 0.15, STEEL, bare)
+            storey.resize(y=0.75).sweep(flat_band(0.08, 0.75), WHITE_PLASTER, party)
 
 
-def moulding(band: Shape, depth: float, material: Material, bare: tuple[bool, ...]) -> None:
-    """A ledge on each side that is not bare. Each takes the corner on its right, and none enters the building."""
-    for side in band.sides():
-        if not bare[side.index]:
-            piece = side.setback(right=0 if bare[(side.index + 1) % 4] else -depth).extrude(depth)
-            show(piece, ("front", "top", "bottom", "right"), material)
-            if bare[side.index - 1]:
-                piece.face("left").fill(material)
+def ribs(side: Shape) -> None:
+    if min(side.corner_left, side.corner_right) < 45:  # its bays begin further in
+        return
+    for bay in side.repeat("x", side.size.x / bays_in(side.size.x)):
+        rib = bay.strip("left", 0.44).move(x=-0.22)
+        if bay.index > 0 and not rib.is_shared:
+            show(rib.extrude(0.28), ("front", "left", "right"), LIMESTONE)

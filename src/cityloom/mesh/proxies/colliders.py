@@ -12,7 +12,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import groups
 from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Triangles
-from cityloom.mesh.layers import INTERIOR, where_in_force
+from cityloom.mesh.layers import where_in_force
 from cityloom.mesh.proxies import boxes, faces
 from cityloom.mesh.proxies.boxes import FACE, FACET, SOLID, Boxes, Pieces, UnitMesh
 
@@ -20,7 +20,7 @@ from cityloom.mesh.proxies.boxes import FACE, FACET, SOLID, Boxes, Pieces, UnitM
 COLLISION = "collision"
 #: Nodes that are walked through, in or on. Neither they nor those above them become a box.
 _STRUCTURE = (
-    *(Role.BUILDING, Role.FLOOR, Role.FACADE, Role.ENTRANCE),
+    *(Role.BUILDING, Role.FLOOR, Role.FACADE, Role.LINING, Role.ENTRANCE),
     *(Role.ROOM, Role.DOORWAY, Role.STAIRS, Role.FURNISHING, Role.BOOTH),
 )
 #: In metres. Nobody walks through what is this narrow, or what is this low and at most this long.
@@ -72,7 +72,7 @@ def _things(tree: ParseTree, leaves: Boxes, left: Mask, meter: Meter) -> tuple[B
     nodes, draws = tree.nodes, np.zeros(len(tree.nodes), bool)
     draws[leaves.node[left]] = True
     asked = where_in_force(tree, COLLISION, "box")
-    is_open = tree.at_or_above(tree.playing(*_STRUCTURE) | _linings(tree) | where_in_force(tree, COLLISION, "faces"))
+    is_open = tree.at_or_above(tree.playing(*_STRUCTURE) | where_in_force(tree, COLLISION, "faces"))
     candidates = asked | (draws & ~is_open)
     is_furniture, is_ground = tree.at_or_below(tree.playing(Role.FURNISHING, Role.ITEM)), tree.playing(Role.GROUND)
     found, in_thing = [], np.zeros(len(nodes), bool)
@@ -98,12 +98,6 @@ def _things(tree: ParseTree, leaves: Boxes, left: Mask, meter: Meter) -> tuple[B
         tried[rows[~is_thing]] = False
         in_thing |= tried[above]
     return Boxes.join(found), in_thing
-
-
-def _linings(tree: ParseTree) -> Mask:
-    """The inner faces of outer walls: flat nodes at which the interior layer begins, in no room."""
-    begins = tree.outermost(where_in_force(tree, "layer", INTERIOR))
-    return np.asarray(begins & (tree.nodes.size[2] == 0) & ~tree.below(tree.playing(Role.ROOM)))
 
 
 def _ramps(tree: ParseTree, leaves: Boxes, left: Mask) -> tuple[Boxes, Mask]:

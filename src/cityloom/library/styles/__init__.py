@@ -1,0 +1,1 @@
+"""The facades of the styles, and of churches, towers, factories and sheds."""
