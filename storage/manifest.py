@@ -1,16 +1,22 @@
 """A result's layout, and the manifest that lists its files. docs/results.md describes both."""
 
 import hashlib
-import json
 import re
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
-from typing import Annotated, Any, Self
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
+from cityloom.storage.records import Bounds as Bounds
+from cityloom.storage.records import FileList, ManifestPart, RecordList, ShardList
+from cityloom.storage.records import FileRecord as FileRecord
+from cityloom.storage.records import PartialSum as PartialSum
+from cityloom.storage.records import ShardRecord as ShardRecord
+from cityloom.storage.scanner import scan_manifest
 from cityloom.storage.store import Chunks, Writer
 
 FORMAT = 2
@@ -22,81 +28,22 @@ RECEIPT, MASSING, OVERVIEW = "receipt", "massing", "overview"
 SHARD_PATH = re.compile(
     r"shards/((-?[0-9]+_-?[0-9]+|shared)/[a-z0-9_]+|receipts/[0-9a-f]{16}/-?[0-9]+_-?[0-9]+)-[0-9a-f]{16}\.[a-z0-9]+"
 )
-
-# No part may begin with a dot, so a manifest from elsewhere cannot name a file outside its result.
-_PART = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*"
-#: The lowest and the highest corner of a box, in city coordinates.
-Bounds = tuple[tuple[float, float, float], tuple[float, float, float]]
+_LISTS: dict[str, type[RecordList[Any]]] = {"shards": ShardList, "files": FileList}
+_DAMAGE = (ValueError, KeyError, TypeError, RecursionError, struct.error)
 
 
 class DamagedManifestError(InputError):
     """No version of cityloom could read it."""
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class FileRecord(_Record):
-    """One file of a result."""
-
-    path: Annotated[str, Field(pattern=rf"^{_PART}(/{_PART})*$")]
-    layer: str | None = None
-    lod: int | None = None
-    bytes: int
-    sha256: str
-    triangles: int | None = None
-    #: For a GLB, how far in metres it strays from full detail, and the box around its geometry.
-    error: float | None = None
-    bounds: Bounds | None = None
-
-
-class PartialSum(_Record):
-    """What one shard reported under a name. Its `parts` add up to that with no rounding."""
-
-    parts: list[float]
-    count: int
-
-
-class ReportedSum(_Record):
+class ReportedSum(ManifestPart):
     """What a city's rules reported under a name, and for how many shapes."""
 
     sum: float
     count: int
 
 
-class ShardRecord(_Record):
-    """What building one shard made, and what it cost."""
-
-    region: tuple[int, int]
-    files: list[FileRecord]
-    #: The paths of the files that it uses together with other shards.
-    shared: list[str] = []
-    #: Around its geometry at every level; None if it has none.
-    bounds: Bounds | None = None
-    #: [x_min, z_min, x_max, z_max] around its nodes' centres, so that a query by area can pass it over.
-    area: tuple[float, float, float, float] | None = None
-    nodes: int
-    leaves: int
-    vertices: int
-    triangles: int
-    #: What it cost this run: nothing, if it was `reused` from an earlier one.
-    energy: int
-    reused: bool = False
-    #: None if it reported nothing.
-    reports: dict[str, PartialSum] | None = None
-    diagnostics: list[Diagnostic] = []
-
-    @property
-    def stored_bytes(self) -> int:
-        """Levels that come out the same are one file."""
-        return sum({file.path: file.bytes for file in self.files}.values())
-
-    def layer(self, name: str) -> list[FileRecord]:
-        return [file for file in self.files if file.layer == name]
-
-
-class Overviews(_Record):
+class Overviews(ManifestPart):
     """How many coarse tiles stand above the shards, and what those that were not reused cost."""
 
     count: int = 0
@@ -104,7 +51,7 @@ class Overviews(_Record):
     energy: int = 0
 
 
-class Totals(_Record):
+class Totals(ManifestPart):
     """A result's sums. `bytes` counts every file that the manifest lists."""
 
     shards: int = 0
@@ -117,16 +64,18 @@ class Totals(_Record):
     energy: int = 0
 
     @classmethod
-    def of(cls, shards: Sequence[ShardRecord], files: Sequence[FileRecord], overviews: Overviews | None = None) -> Self:
+    def of(cls, shards: Iterable[ShardRecord], files: Iterable[FileRecord], overviews: Overviews | None = None) -> Self:
         """The sums over some shards, the files that belong to none of them, and the overviews."""
-        counts = ("reused", "nodes", "leaves", "vertices", "triangles", "energy")
-        sums = {name: sum(map(attrgetter(name), shards)) for name in counts}
-        sums["energy"] += overviews.energy if overviews else 0
-        size = sum(file.bytes for file in files) + sum(shard.stored_bytes for shard in shards)
-        return cls(shards=len(shards), bytes=size, **sums)
+        sums = Counter(bytes=sum(file.bytes for file in files), energy=overviews.energy if overviews else 0)
+        for shard in shards:
+            sums["shards"] += 1
+            sums["bytes"] += shard.stored_bytes
+            for name in ("reused", "nodes", "leaves", "vertices", "triangles", "energy"):
+                sums[name] += getattr(shard, name)
+        return cls(**sums)
 
 
-class Pin(_Record):
+class Pin(ManifestPart):
     """A version of a repository's grammar that a job uses."""
 
     name: str
@@ -134,7 +83,7 @@ class Pin(_Record):
     source: str = Field(description='"own" if the spec names it; otherwise "mine", "team:NAME", "shared" or "import".')
 
 
-class FootprintSummary(_Record):
+class FootprintSummary(ManifestPart):
     """What became of a file's features. `built` and `skipped` add up to their number."""
 
     built: int
@@ -148,7 +97,7 @@ class FootprintSummary(_Record):
     origin: tuple[float, float, float]
 
 
-class Manifest(_Record):
+class Manifest(ManifestPart):
     """A result's table of contents, written after everything that it lists. Its source may add keys."""
 
     model_config = ConfigDict(extra="allow")
@@ -163,13 +112,13 @@ class Manifest(_Record):
     grammars: list[Pin] | None = None
     footprints: FootprintSummary | None = None
     totals: Totals
-    reports: dict[str, ReportedSum] = {}
+    reports: dict[str, ReportedSum] = Field(default_factory=dict)
     #: How many shards this run built for each reason.
-    rebuilt: dict[str, int] = {}
+    rebuilt: dict[str, int] = Field(default_factory=dict)
     #: None where there are none. Their files are among `files`.
     overviews: Overviews | None = None
-    shards: list[ShardRecord]
-    files: list[FileRecord]
+    shards: ShardList
+    files: FileList
     diagnostics: list[Diagnostic]
 
     @property
@@ -178,26 +127,54 @@ class Manifest(_Record):
         return self.footprints.origin if self.footprints else None
 
     @classmethod
-    def parse(cls, data: bytes, place: str) -> Self:
-        """Read a manifest's bytes; `place` names them in errors."""
+    def parse(cls, data: bytes | Iterable[bytes], place: str) -> Self:
+        """Read a manifest's bytes, whole or in pieces; `place` names them in errors."""
         try:
-            table = json.loads(data)
+            members = scan_manifest([data] if isinstance(data, bytes) else data, as_text=True)
+            table: dict[str, Any] = {
+                key: _records(key, value) if isinstance(value, Iterator) else value for key, value in members
+            }
             if table["format"] > FORMAT and "engine" in table:
                 problem = f"has format {table['format']}, and this version reads up to {FORMAT}: upgrade cityloom"
                 raise InputError(Diagnostic("error", problem, place))
             return cls.model_validate(table)
-        except (ValidationError, ValueError, KeyError, TypeError, RecursionError):
+        except _DAMAGE:
             raise DamagedManifestError(
                 Diagnostic("error", "is not a cityloom manifest, or is damaged", place)
             ) from None
 
-    def to_bytes(self) -> bytes:
-        """The lines that diagnostics quote are for their owner, and are not stored."""
+    def pieces(self) -> Iterator[bytes]:
+        """Its file, a record at a time. The lines that diagnostics quote are for their owner, and are not stored."""
         quotes: dict[str, Any] = {"diagnostics": {"__all__": {"source"}}}
-        return self.model_dump_json(exclude_none=True, exclude=quotes | {"shards": {"__all__": quotes}}).encode()
+        keys = list(Manifest.model_fields)
+        first = set(keys[: keys.index("shards")])
+        yield self.model_dump_json(exclude_none=True, include=first).encode().removesuffix(b"}")
+        for key in _LISTS:
+            yield f',"{key}":['.encode()
+            for index, record in enumerate(getattr(self, key)):
+                yield b"," * (index > 0) + record.model_dump_json(exclude_none=True, exclude=quotes).encode()
+            yield b"]"
+        written = dict.fromkeys([*first, *_LISTS], True)
+        yield b"," + self.model_dump_json(exclude_none=True, exclude=written | quotes).encode().removeprefix(b"{")
+
+    def each_file(self) -> Iterator[FileRecord]:
+        for shard in self.shards:
+            yield from shard.files
+        yield from self.files
 
     def all_files(self) -> list[FileRecord]:
-        return [*(file for shard in self.shards for file in shard.files), *self.files]
+        return list(self.each_file())
+
+
+def _records(key: str, texts: Iterator[str]) -> RecordList[Any] | None:
+    """None if one is no record: the rest of the manifest may yet show that it has a newer format."""
+    records = _LISTS[key]()
+    for text in texts:
+        try:
+            records.append_json(text.encode())
+        except _DAMAGE:
+            return None
+    return records
 
 
 def digest(chunks: Iterable[bytes | memoryview]) -> tuple[int, str]:

@@ -18,6 +18,7 @@ from cityloom.base.errors import MissingFileError, StoreError
 from cityloom.storage.manifest import digest
 from cityloom.storage.paths import check_folder, check_path, content_type
 from cityloom.storage.s3lease import leased
+from cityloom.storage.spool import Spool, SpoolReader
 from cityloom.storage.store import Chunks, Entry
 from cityloom.storage.streams import PIECE_BYTES, ChunkReader, check_start, opened
 
@@ -70,7 +71,7 @@ class S3Store:
 
     def write(self, path: str, chunks: Chunks) -> None:
         key = self._key(path)
-        body, md5 = ChunkReader(chunks), _md5(chunks)
+        body, md5 = SpoolReader(chunks) if isinstance(chunks, Spool) else ChunkReader(chunks), _md5(chunks)
         with self._request("write", key) as client:
             client.put_object(
                 Bucket=self.bucket,

@@ -7,40 +7,66 @@ and the other keys in one pass. Here the standard library parses each value, and
 import codecs
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 _DECODER = json.JSONDecoder()
 
 
-def scan_manifest(pieces: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
-    """Each top-level key with its value. That of "shards" is an iterator, which must be used before the next key.
+def scan_manifest(pieces: Iterable[bytes], as_text: bool = False) -> Iterator[tuple[str, Any]]:
+    """Each top-level key with its value. The lists "shards" and "files" are iterators, to be used before the next key.
 
-    Raises ValueError unless the pieces are a JSON object.
+    With `as_text`, those give each entry's JSON. Raises ValueError unless the pieces are a JSON object.
     """
-    text = _Text(pieces)
-    for _ in text.entries("{", "}"):
-        key = text.value()
-        text.take(":")
-        if key == "shards":
-            shards = (text.value() for _ in text.entries("[", "]"))
-            yield key, shards
-            for _ in shards:
+    text = JsonText(pieces)
+    for key in text.members():
+        if key in ("shards", "files") and text.peek() == "[":
+            entries = (text.source() if as_text else text.value() for _ in text.entries("[", "]"))
+            yield key, entries
+            for _ in entries:
                 pass
         else:
             yield key, text.value()
+    text.finish()
 
 
-class _Text:
+def _decoded(pieces: Iterable[bytes]) -> Iterator[str]:
+    """In any encoding that `json.loads` takes, since an editor may have saved the file."""
+    rest, first = iter(pieces), b""
+    for piece in rest:
+        if len(first := first + piece) >= 4:
+            break
+    yield from codecs.iterdecode(chain([first], rest), json.detect_encoding(first))
+
+
+class JsonText:
     """JSON, of which little more than the value being read is held."""
 
     def __init__(self, pieces: Iterable[bytes]) -> None:
-        self._pieces = codecs.iterdecode(pieces, "utf-8")
-        self._held, self._at = "", 0
+        self._pieces = _decoded(pieces)
+        self._held, self._start, self._at = "", 0, 0
+
+    def members(self) -> Iterator[str]:
+        """Stop before each value of an object."""
+        for _ in self.entries("{", "}"):
+            if not isinstance(key := self.value(), str):
+                raise ValueError("a key is not text")
+            self.take(":")
+            yield key
+
+    def source(self) -> str:
+        """The next value, as it is written."""
+        self.value()
+        return self._held[self._start : self._at]
+
+    def finish(self) -> None:
+        if any(piece.strip() for piece in chain([self._held[self._at :]], self._pieces)):
+            raise ValueError("something follows the JSON")
 
     def entries(self, opening: str, closing: str) -> Iterator[None]:
         """Stop before each entry of an array or an object."""
         self.take(opening)
-        if self._peek() == closing:
+        if self.peek() == closing:
             self.take(closing)
             return
         yield
@@ -48,13 +74,13 @@ class _Text:
             yield
 
     def take(self, allowed: str) -> str:
-        if (mark := self._peek()) not in allowed:
+        if (mark := self.peek()) not in allowed:
             raise ValueError(f"expected one of {allowed!r}, not {mark!r}")
         self._at += 1
         return mark
 
     def value(self) -> Any:
-        self._peek()
+        self.peek()
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._held, self._at)
@@ -63,11 +89,11 @@ class _Text:
             else:
                 # A number may go on in the next piece.
                 if self._held[end : end + 1] not in "+-.eE":
-                    self._at = end
+                    self._start, self._at = self._at, end
                     return value
             self._read_more()
 
-    def _peek(self) -> str:
+    def peek(self) -> str:
         while True:
             if self._at == len(self._held):
                 self._read_more()

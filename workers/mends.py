@@ -4,7 +4,7 @@ A finished result's files are built aside, and stored only if they have the mani
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,9 +15,12 @@ from tempfile import TemporaryDirectory
 from cityloom import pipeline
 from cityloom.base.errors import InputError, MissingFileError
 from cityloom.pipeline.overviews import build_task
+from cityloom.pipeline.records import TaskRecords
 from cityloom.scheduler.folders import JobFolders, spare_manifest
 from cityloom.storage.blocks import read_checked
+from cityloom.storage.copies import checked_copy
 from cityloom.storage.folder import FolderStore
+from cityloom.storage.listings import PathIndex
 from cityloom.storage.manifest import (
     MANIFEST,
     MASSING,
@@ -30,10 +33,12 @@ from cityloom.storage.manifest import (
     is_named_for,
 )
 from cityloom.storage.receipts import Receipt
+from cityloom.storage.records import FileList
+from cityloom.storage.spool import Spool
 from cityloom.storage.store import Chunks, Pool, Store
 
 _log = logging.getLogger(__name__)
-_THREADS = 8
+_THREADS, _AT_ONCE = 8, 256
 
 
 def restore(
@@ -45,7 +50,7 @@ def restore(
         sound = dict.fromkeys(paths, True)
         for path in paths:
             try:
-                result.read(path)
+                result.read_manifest() if path == MANIFEST else result.read(path)
             except (MissingFileError, InputError) as error:
                 _log.error("%s of job %s cannot be made again: %s", path, folders.job, error)
                 sound[path] = False
@@ -62,30 +67,28 @@ class _Result:
         self._made: set[int | None] = set()
 
     def read(self, path: str) -> bytes:
-        if path == MANIFEST:
-            return self._read_manifest()
-        if path not in self._files:
+        if (file := self._files.find(path)) is None:
             raise MissingFileError("the manifest does not list it")
-        file, place = self._files[path], self._place(path)
+        place = self._place(path)
         # Read, since S3 may vouch for an object that has rotted on its disk.
         with suppress(MissingFileError):
             return read_checked(place, path, file.sha256)
         _log.warning("%s/%s is missing or damaged, and is made again", place.location, path)
-        self._make(self._makers.get(path))
+        self._make(next(self._makers.numbers(path), None))
         if not self._came_out_right(file):
             raise MissingFileError(f"{path} came out differently; engine {self._manifest.engine} made the result")
         place.write(path, [data := self._scratch.read(path)])
         return data
 
-    def _read_manifest(self) -> bytes:
+    def read_manifest(self) -> Spool:
         """It tells of one run, so it cannot be made again, and has a spare instead."""
         root, sha256 = self._folders.root, self._manifest_hash
         if sha256 is None:
-            Manifest.parse(data := root.read(MANIFEST), MANIFEST)
+            Manifest.parse(data := Spool(root.stream(MANIFEST)), MANIFEST)
             return data
         with suppress(MissingFileError):
-            return read_checked(root, MANIFEST, sha256)
-        root.write(MANIFEST, [data := read_checked(self._folders.inputs, spare_manifest(sha256), sha256)])
+            return checked_copy(root, MANIFEST, sha256)
+        root.write(MANIFEST, data := checked_copy(self._folders.inputs, spare_manifest(sha256), sha256))
         return data
 
     def _make(self, task: int | None) -> None:
@@ -94,8 +97,8 @@ class _Result:
             return
         plan = self._plan
         if task is None:
-            records = list(self._records(plan.tasks))
-            self._fetch([file.path for record in records for file in record.layer("thumbnail")])
+            records = TaskRecords(self._records(plan.tasks)).values()
+            self._fetch(file.path for record in records for file in record.layer("thumbnail"))
             self._fetch(sorted({path for record in records for path in record.shared}))
             pipeline.finish(plan, records, self._scratch, self._scratch)
         else:
@@ -106,14 +109,14 @@ class _Result:
     def _store_neighbours(self, built: ShardRecord) -> None:
         """What spoilt one of a task's files may have spoilt more, and each would need a build of its own."""
         pool = self._folders.pool
-        for file in filter(None, map(self._files.get, (*built.shared, *(file.path for file in built.files)))):
+        for file in filter(None, map(self._files.find, (*built.shared, *(file.path for file in built.files)))):
             if self._came_out_right(file) and pool.digest(file.path) != (file.bytes, file.sha256):
                 pool.write(file.path, [self._scratch.read(file.path)])
 
     def _came_out_right(self, file: FileRecord) -> bool:
         return self._scratch.digest(file.path) == (file.bytes, file.sha256)
 
-    def _fetch(self, paths: Sequence[str]) -> None:
+    def _fetch(self, paths: Iterable[str]) -> None:
         for path in paths:
             self._scratch.write(path, [self.read(path)])
 
@@ -134,28 +137,29 @@ class _Result:
 
     @cached_property
     def _manifest(self) -> Manifest:
-        return Manifest.parse(self._read_manifest(), MANIFEST)
+        return Manifest.parse(self.read_manifest(), MANIFEST)
 
     @cached_property
-    def _files(self) -> dict[str, FileRecord]:
-        return {file.path: file for file in self._manifest.all_files()}
+    def _files(self) -> FileList:
+        return FileList(self._manifest.each_file())
 
     @cached_property
-    def _overviews_receipts(self) -> list[FileRecord]:
-        return [file for file in self._manifest.files if file.layer == RECEIPT]
+    def _overviews_receipts(self) -> FileList:
+        return FileList(file for file in self._manifest.files if file.layer == RECEIPT)
 
     @cached_property
-    def _makers(self) -> dict[str, int]:
+    def _makers(self) -> PathIndex:
         """The first task that writes each file. Those of the finish are left out."""
-        makers: dict[str, int] = {}
+        makers = PathIndex()
         for task, shard in enumerate(self._manifest.shards):
             for path in (*shard.shared, *(file.path for file in shard.files)):
-                makers.setdefault(path, task)
+                if path not in makers:
+                    makers.note(path, task)
         # The overviews' files are listed in the order of their tasks, and each one's receipt last.
         task = len(self._manifest.shards)
         for file in self._manifest.files:
             if file.layer is not None:
-                makers.setdefault(file.path, task)
+                makers.note(file.path, task)
                 task += file.layer == RECEIPT
         return makers
 
@@ -181,22 +185,27 @@ class SparingRoot:
         self.folders.root.write(path, chunks)
 
 
-def mend(plan: pipeline.Plan, records: Sequence[ShardRecord], pool: Pool) -> list[ShardRecord]:
+def mend(plan: pipeline.Plan, records: TaskRecords, pool: Pool) -> None:
     """Build again each task that is not whole. The loss is the platform's fault, so its cost stays what it was."""
     shared_digest = cache(pool.digest)
 
-    def is_whole(record: ShardRecord) -> bool:
+    def is_whole(index: int) -> bool:
+        record = records[index]
         own = all(pool.digest(file.path) == (file.bytes, file.sha256) for file in record.files)
         return own and all((found := shared_digest(path)) and is_named_for(path, found[1]) for path in record.shared)
 
     with ThreadPoolExecutor(_THREADS) as threads:
-        lost = [index for index, whole in enumerate(threads.map(is_whole, records)) if not whole]
-    mended = list(records)
+        batches = (plan.tasks[first : first + _AT_ONCE] for first in plan.tasks[::_AT_ONCE])
+        lost = [
+            index
+            for some in batches
+            for index, whole in zip(some, threads.map(is_whole, some), strict=True)
+            if not whole
+        ]
     plan.sound_files.clear()  # a texture that this process once found sound may be what is damaged
     for index in lost:
         what = "shard" if index < plan.shards else "overview"
         _log.warning("%s %d has lost a file in %s, and is built again", what, index, pool.location)
         as_charged = {"energy": records[index].energy, "reused": records[index].reused}
-        again = build_task(plan, index, partial(map, mended.__getitem__), pool)
-        mended[index] = again.model_copy(update=as_charged)
-    return mended
+        again = build_task(plan, index, partial(map, records.__getitem__), pool)
+        records[index] = again.model_copy(update=as_charged)

@@ -14,6 +14,7 @@ from cityloom.geometry.globe import Origin
 from cityloom.pipeline.estimates import Forecast
 from cityloom.pipeline.overviews import build_overview
 from cityloom.pipeline.plans import origin_of_plan
+from cityloom.pipeline.records import TaskRecords
 from cityloom.pipeline.reuse import Reuse, find_among, find_reusable
 from cityloom.scheduler import mends, tasks
 from cityloom.scheduler.energy import allowance
@@ -103,10 +104,11 @@ def _build(database: Database, folders: JobFolders, task: Task) -> Report:
 def _finish(database: Database, folders: JobFolders, task: Task) -> Report:
     plan, pool = _stored_plan(folders, task.plan), PinningPool(database, folders)
     records = Records(database, folders, task.reuse)
-    whole = mend(plan, list(records.read(plan.tasks)), pool)
-    reasons = tasks.reasons_for(sum(not record.reused for record in whole[: plan.shards]), records.reasons)
+    whole = TaskRecords(records.read(plan.tasks))
+    mend(plan, whole, pool)
+    reasons = tasks.reasons_for(sum(not whole[shard].reused for shard in range(plan.shards)), records.reasons)
     root = SparingRoot(folders)
-    manifest = pipeline.finish(plan, whole, pool, root, reasons)
+    manifest = pipeline.finish(plan, whole.values(), pool, root, reasons)
     return lambda: tasks.finished(database, task, manifest.totals.bytes, manifest.diagnostics, root.manifest_hash)
 
 

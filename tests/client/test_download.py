@@ -33,7 +33,7 @@ class Served(Stage):
         )
         shard = ShardRecord(region=(0, 0), files=[mesh], nodes=0, leaves=0, vertices=0, triangles=0, energy=0)
         manifest = Manifest(format=1, engine="1", spec={}, totals=Totals(), shards=[shard], files=files, diagnostics=[])
-        self.contents["manifest.json"] = manifest.to_bytes()
+        self.contents["manifest.json"] = b"".join(manifest.pieces())
 
     def download(self, dest, patience=30, progress=lambda done, total: None):
         self.requests.clear()

@@ -176,7 +176,7 @@ def test_many_sparse_regions_on_both_sides_of_zero_make_small_tilesets(tmp_path)
 
     (tmp_path / "shards" / "shared").mkdir(parents=True)
     sizes = []
-    root = tileset.encode_tileset([shard(*region) for region in regions], branches, None, store)
+    root = tileset.encode_tileset([shard(*region) for region in regions], [], branches, None, store)
     (tmp_path / "tileset.json").write_bytes(root)
     tiles = list(read_tileset(tmp_path / "tileset.json").walk())
     assert sorted(tile.glb.parent.name for tile in tiles if tile.glb) == sorted(f"{x}_{y}" for x, y in regions)

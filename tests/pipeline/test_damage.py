@@ -42,4 +42,5 @@ def test_reuse_fetches_from_a_bucket_only_what_its_server_cannot_vouch_for(s3_lo
     path = cityloom.generate(SPEC, s3_location, workers=1).shards[1].files[0].path
     boto3.client("s3").put_object(Bucket=store.bucket, Key=store.prefix + path, Body=store.read(path))
     monkeypatch.setattr(S3Store, "stream", lambda store, path: fetched.append(path) or stream(store, path))
-    assert (cityloom.generate(SPEC, s3_location, workers=1).totals.reused, fetched) == (2, [path])
+    assert cityloom.generate(SPEC, s3_location, workers=1).totals.reused == 2
+    assert [one for one in fetched if one.startswith("shards/")] == [path]

@@ -19,7 +19,7 @@ def cut(data, size):
 
 
 def scanned(pieces):
-    return {key: list(value) if key == "shards" else value for key, value in scan_manifest(pieces)}
+    return {key: list(value) if key in ("shards", "files") else value for key, value in scan_manifest(pieces)}
 
 
 @pytest.mark.parametrize("indent", [None, 2])

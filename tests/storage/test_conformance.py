@@ -11,6 +11,7 @@ import pytest
 
 from cityloom.base.errors import MissingFileError
 from cityloom.storage.location import open_store
+from cityloom.storage.spool import Spool
 
 LARGE = random.Random(0).randbytes(3_000_001)
 BAD_PATHS = ["..", "../x", "a/../../x", "/x", "a//b", "./a", "a\\b", "a\0b", "a\nb", ".cityloom-0123456789abcdef.tmp"]
@@ -31,6 +32,11 @@ def test_a_file_is_its_chunks_in_order(store):
     store.write("a/b/file.glb", [b"head", b"", numbers.data.cast("B"), memoryview(b"tail")])
     assert store.read("a/b/file.glb") == b"head" + numbers.tobytes() + b"tail"
     assert store.size("a/b/file.glb") == 400_008
+
+
+def test_a_spool_is_written_whole(store):
+    store.write("file", Spool([LARGE[:2_500_000], LARGE[2_500_000:]]))
+    assert store.read("file") == LARGE
 
 
 def test_a_view_of_an_array_counts_in_bytes_not_items(store):

@@ -89,4 +89,4 @@ def _problems_of(result: str, repair: bool) -> tuple[list[str], int]:
         if repair and (is_damaged or store.size(MANIFEST) is None):
             return [f"{MANIFEST}: is {'damaged' if is_damaged else 'missing'}"], 0
         raise InputError(replace(error.diagnostics[0], hint=advice(store) if is_damaged else "")) from None
-    return opened.verify(), len(opened.manifest.all_files())
+    return opened.verify(), sum(1 for _ in opened.manifest.each_file())

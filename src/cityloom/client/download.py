@@ -18,6 +18,8 @@ from cityloom.publishing.destination import Destination, does_not_fit
 from cityloom.storage.folder import FolderStore
 from cityloom.storage.location import open_store
 from cityloom.storage.manifest import MANIFEST, PREVIEW, SHARD_PATH, TILESET, FileRecord, Manifest, digest
+from cityloom.storage.records import FileList
+from cityloom.storage.spool import Spool
 from cityloom.storage.store import Store
 
 Progress = Callable[[int, int], None]
@@ -34,14 +36,15 @@ def download_link(url: str, dest: str | os.PathLike[str], progress: Progress = l
 
 def download_result(source: RemoteFolder, store: Store, progress: Progress) -> Manifest:
     """The root files come last, so a failure leaves an earlier result whole. What had arrived stays for next time."""
-    listing = source.read(MANIFEST)
+    listing = Spool(source.stream(MANIFEST))
     manifest = Manifest.parse(listing, MANIFEST)
-    at_root = [file for file in manifest.all_files() if file.path in (TILESET, PREVIEW)]
-    # Two levels that come out the same are one file, which must be fetched only once.
-    hashed = [*{file.path: file for file in manifest.all_files() if file.path not in (TILESET, PREVIEW)}.values()]
-    for file in hashed:
-        # Any other name could be one of the user's own files.
-        if not SHARD_PATH.fullmatch(file.path):
+    at_root, hashed = [], FileList()
+    for file in manifest.each_file():
+        if file.path in (TILESET, PREVIEW):
+            at_root.append(file)
+        elif SHARD_PATH.fullmatch(file.path):
+            hashed.include(file)  # two levels that come out the same are one file, which must be fetched only once
+        else:  # it could be one of the user's own files
             raise ServiceError(f"the job's manifest lists {file.path}, which this version of cityloom would not write")
 
     with Destination(store) as destination:
@@ -58,14 +61,15 @@ def download_result(source: RemoteFolder, store: Store, progress: Progress) -> M
         for file in at_root:
             if digest([root_files[file.path]]) != (file.bytes, file.sha256):
                 raise _mismatch(file)
-        for path, data in (root_files | {MANIFEST: listing}).items():
+        for path, data in root_files.items():
             destination.write(path, [data])
+        destination.write(MANIFEST, listing)
     return manifest
 
 
-def _make_room(destination: Destination, files: list[FileRecord], place: str) -> None:
-    leftovers = destination.leftovers({file.path for file in files})
-    needed, room = sum(file.bytes for file in files if destination.lacks(file.path)), destination.room(leftovers)
+def _make_room(destination: Destination, files: FileList, place: str) -> None:
+    leftovers = destination.leftovers(file.path for file in files)
+    needed, room = destination.lacking(files), destination.room(leftovers)
     if room is not None and needed > room:
         raise does_not_fit(place, needed, room)
     destination.clear(leftovers)
@@ -143,7 +147,7 @@ def _mismatch(file: FileRecord) -> ServiceError:
     return ServiceError(f"{file.path} does not match the hash in the job's manifest")
 
 
-def _copy(pool: Executor, save: Callable[[FileRecord], None], files: list[FileRecord]) -> Iterator[None]:
+def _copy(pool: Executor, save: Callable[[FileRecord], None], files: FileList) -> Iterator[None]:
     """Yield once for each file saved, with a bounded number queued."""
     window: deque[Future[None]] = deque()
     for file in files:

@@ -35,21 +35,28 @@ class _Tile:
 
 
 def encode_tileset(
-    records: Sequence[ShardRecord], branches: Sequence[Branch], origin: Origin | None, store: Callable[[bytes], str]
+    shards: Sequence[ShardRecord],
+    overviews: Sequence[ShardRecord],
+    branches: Sequence[Branch],
+    origin: Origin | None,
+    store: Callable[[bytes], str],
 ) -> bytes:
-    """The root tileset. `records` are the shards', and then the branches' if those have overviews.
+    """The root tileset. `overviews` are the branches' records, if they have any.
 
     `store` writes an external tileset among the shared files, and returns its path.
     """
-    shards = 1 + sum(len(branch.children) - 1 for branch in branches)
-    tiles = {number: _shard(record) for number, record in enumerate(records[:shards])}
-    for number, branch in enumerate(branches, shards):
-        children = [tile for child in branch.children if (tile := tiles.pop(child))]
+
+    def tile_of(number: int) -> _Tile | None:
+        """Depth first, so that only the tiles which no file holds yet are in memory."""
+        if (branch := number - len(shards)) < 0:
+            return _shard(shards[number])
+        children = list(filter(None, map(tile_of, branches[branch].children)))
         if sum(child.count for child in children) > _MOST_TILES:
             children = [_external(child, store) for child in children]
-        overview = records[number].layer(OVERVIEW) if number < len(records) else []
-        tiles[number] = _branch(overview[0] if overview else None, children) if children else None
-    (root,) = tiles.values()
+        overview = overviews[branch].layer(OVERVIEW) if overviews else []
+        return _branch(overview[0] if overview else None, children) if children else None
+
+    root = tile_of(len(shards) + len(branches) - 1)
     return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin)
 
 

@@ -42,13 +42,12 @@ class ShardReader:
         self.result, self.request, manifest = result, request, result.manifest
         #: Those that may hold something that is asked for.
         self.shards = result.shards_in(request.area, request.node and request.node.partition(":")[0])
-        self._shared = {file.path: file for file in manifest.files}
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
             if not getattr(settings_of(manifest.spec).output, f"{layer}s"):
                 hint = f"generate it with `{layer}s = true` under [output]"
                 raise InputError(Diagnostic("error", f"the result has no {layer}s", hint=hint))
-        last = max((file.lod or 0 for shard in manifest.shards for file in shard.files), default=0)
+        last = max((shard.last_level for shard in manifest.shards.summaries()), default=0)
         if request.lod > last:
             raise InputError(f"the result has no level {request.lod}: its last is {last}")
 
@@ -72,9 +71,9 @@ class ShardReader:
                 yield from nodes if with_interiors else owned_by(nodes, ~tree.having("layer", INTERIOR))
 
     def texture(self, path: str) -> bytes:
-        if path not in self._shared:
+        if (file := self.result.manifest.files.find(path)) is None:
             raise CityloomError(f"{self.result.store.location} is damaged: its manifest does not list {path}")
-        return self.result.read(self._shared[path])
+        return self.result.read(file)
 
 
 def owned_by(nodes: Iterator[SceneNode], wanted: Mask) -> Iterator[SceneNode]:

@@ -1,7 +1,8 @@
 """What `report` adds up: for a shard exactly, and for the city rounded once."""
 
-import math
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
@@ -15,16 +16,12 @@ def shard_reports(sums: Mapping[str, ExactSum]) -> dict[str, PartialSum] | None:
 
 
 def city_reports(shards: Iterable[ShardRecord]) -> dict[str, ReportedSum]:
-    by_name: dict[str, list[PartialSum]] = {}
+    sums, counts = defaultdict[str, Fraction](Fraction), Counter[str]()
     for shard in shards:
         for name, partial in (shard.reports or {}).items():
-            by_name.setdefault(name, []).append(partial)
-    if len(by_name) > limits.REPORTS:
-        problem = f"a city may report at most {limits.REPORTS} names, and this one reports {len(by_name):,}"
+            sums[name] += sum(map(Fraction, partial.parts))
+            counts[name] += partial.count
+    if len(sums) > limits.REPORTS:
+        problem = f"a city may report at most {limits.REPORTS} names, and this one reports {len(sums):,}"
         raise LimitError(Diagnostic("error", problem, hint="keep what differs from shape to shape in attributes"))
-    return {
-        name: ReportedSum(
-            sum=math.fsum(part for one in some for part in one.parts), count=sum(one.count for one in some)
-        )
-        for name, some in sorted(by_name.items())
-    }
+    return {name: ReportedSum(sum=float(sums[name]), count=counts[name]) for name in sorted(sums)}

@@ -1,7 +1,7 @@
 """Finding the shards and overviews that a store already holds, from their receipts."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,7 +9,9 @@ from functools import cache
 from cityloom.base.errors import MissingFileError
 from cityloom.pipeline.overviews import Lookup, family, overview_digests
 from cityloom.pipeline.plans import Plan
+from cityloom.pipeline.records import TaskRecords
 from cityloom.storage import receipts
+from cityloom.storage.listings import PathIndex, spooled_entries
 from cityloom.storage.manifest import SHARD_PATH, ShardRecord, is_named_for
 from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Pool
@@ -25,14 +27,13 @@ _THREADS, _AT_ONCE = 8, 256
 class Reuse:
     """The records of the tasks that need no building, by index, and how many of the other shards had each reason."""
 
-    records: dict[int, ShardRecord] = field(default_factory=dict)
+    records: TaskRecords = field(default_factory=TaskRecords)
     reasons: Counter[str] = field(default_factory=Counter)
 
-    @property
-    def paths(self) -> set[str]:
+    def paths(self) -> Iterator[str]:
         """Every file that is reused."""
-        records = self.records.values()
-        return {path for record in records for path in (*record.shared, *(file.path for file in record.files))}
+        for record in self.records.values():
+            yield from (*record.shared, *(file.path for file in record.files))
 
 
 def find_reusable(plan: Plan, store: Pool, force: bool = False, even_damaged: bool = False) -> Reuse:
@@ -50,10 +51,10 @@ def find_reusable(plan: Plan, store: Pool, force: bool = False, even_damaged: bo
             if not tasks:
                 continue
             finder = _Finder(plan, store, plan.level(stage[0]), reuse.records, even_damaged)
-            listed = _listed(store, finder.family)
+            listed = _ReceiptListing(store, finder.family)
             for some in (tasks[first : first + _AT_ONCE] for first in range(0, len(tasks), _AT_ONCE)):
-                paths = [listed.get(plan.region(task), []) for task in some]
-                for task, found in zip(some, (pool.map if listed else map)(finder.find, some, paths), strict=True):
+                paths = [listed.of(plan.region(task)) for task in some]
+                for task, found in zip(some, (pool.map if any(paths) else map)(finder.find, some, paths), strict=True):
                     if not isinstance(found, str):
                         reuse.records[task] = found
                     elif task < plan.shards:
@@ -69,12 +70,20 @@ def find_among(plan: Plan, task: int, paths: Sequence[str], records: Lookup, sto
     return None if isinstance(record, str) else record
 
 
-def _listed(store: Pool, family: str) -> dict[tuple[int, int] | None, list[str]]:
-    """Each region's receipts, the newest first."""
-    paths = defaultdict(list)
-    for entry in sorted(store.entries(receipts.folder(family)), key=lambda found: -found.modified):
-        paths[receipts.region_of(entry.path)].append(entry.path)
-    return paths
+class _ReceiptListing:
+    """The receipts of one family."""
+
+    def __init__(self, store: Pool, family: str) -> None:
+        self._entries, self._rows = spooled_entries(), PathIndex()
+        for row, entry in enumerate(store.entries(receipts.folder(family))):
+            self._entries.append(entry)
+            if region := receipts.region_of(entry.path):
+                self._rows.note(f"{region[0]}_{region[1]}", row)
+
+    def of(self, region: tuple[int, int]) -> list[str]:
+        """A region's, the newest first."""
+        entries = [self._entries[row] for row in self._rows.numbers(f"{region[0]}_{region[1]}")]
+        return [entry.path for entry in sorted(entries, key=lambda found: -found.modified)]
 
 
 class _Finder:

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cityloom.base.diagnostics import merge
+from cityloom.base.diagnostics import Diagnostic, merge
 from cityloom.base.versions import ENGINE_VERSION
 from cityloom.encode.preview import draw_preview, far_to_near
 from cityloom.encode.tileset import encode_tileset
@@ -20,12 +23,13 @@ from cityloom.storage.manifest import (
     MANIFEST,
     PREVIEW,
     TILESET,
-    FileRecord,
     Manifest,
     Overviews,
     ShardRecord,
     Totals,
 )
+from cityloom.storage.records import FileList, ShardList
+from cityloom.storage.spool import Selection, Spool
 from cityloom.storage.store import Pool, Writer
 
 _MOST_DIAGNOSTICS = 1000
@@ -45,39 +49,33 @@ def finish(
     `records` are those of all the plan's tasks. `rebuilt` says how many shards were built for each reason.
     Only the manifest that is returned has the lines that its diagnostics quote, and their files as the spec names them.
     """
-    everything = list(records)
-    built, above = everything[: plan.shards], everything[plan.shards :]
-    reports = city_reports(built)
-    drawn = plan.source.in_preview([record for record in built if record.bounds])
-    in_view = sorted(drawn, key=lambda record: far_to_near(record.region))
-    thumbnails = _read_ahead(shards, [record.layer("thumbnail")[0].path for record in in_view])
-    triangles = sum(record.triangles for record in drawn)
-    files: list[FileRecord] = []
+    remaining = iter(records)
+    built = ShardList(islice(remaining, plan.shards))
+    above = ShardList(remaining)
+    reports, tilesets, files = city_reports(built), FileList(), FileList()
 
-    def share(kind: str, content: bytes) -> str:
-        files.append(shared_record(kind, "json", [content]))
-        write_once(shards, plan.sound_files, files[-1].path, content)
-        return files[-1].path
+    def share(listed: FileList, kind: str, content: bytes) -> str:
+        listed.include(file := shared_record(kind, "json", [content]))
+        write_once(shards, plan.sound_files, file.path, content)
+        return file.path
 
     contents = {
-        TILESET: encode_tileset(everything, plan.branches, plan.origin, partial(share, "tileset")),
-        PREVIEW: draw_preview(np.array([record.bounds for record in drawn]), triangles, thumbnails),
+        TILESET: encode_tileset(built, above, plan.branches, plan.origin, partial(share, tilesets, "tileset")),
+        PREVIEW: _preview(plan, built, shards),
     }
     for path, content in contents.items():
         root.write(path, [content])
-    files[:0] = [record_of(path, content) for path, content in contents.items()]
-    textures = sorted({path for record in built for path in record.shared})
-    files += [record_of(path, shards.read(path)) for path in textures]
-    files += [own for record in above for own in record.files]
-    overviews = Overviews(
-        count=len(above), reused=sum(one.reused for one in above), energy=sum(one.energy for one in above)
-    )
-    of_the_source = plan.source.manifest_part(share)
-    # Overviews that look alike share their picture.
-    files = list({file.path: file for file in files}.values())
-    diagnostics = merge(
-        [*plan.names.for_the_result(plan.diagnostics), *(found for record in built for found in record.diagnostics)]
-    )
+        files.append(record_of(path, content))
+    files.extend(tilesets)
+    for path in sorted({path for record in built for path in record.shared}):
+        files.include(record_of(path, shards.read(path)))
+    overviews = Overviews(count=len(above))
+    for record in above:
+        overviews.reused += record.reused
+        overviews.energy += record.energy
+        for own in record.files:
+            files.include(own)  # overviews that look alike share their picture
+    of_the_source = plan.source.manifest_part(partial(share, files))
     manifest = Manifest(
         format=FORMAT,
         engine=ENGINE_VERSION,
@@ -90,15 +88,39 @@ def finish(
         overviews=overviews if above else None,
         shards=built,
         files=files,
-        diagnostics=diagnostics[:_MOST_DIAGNOSTICS],
+        diagnostics=_first_diagnostics(plan, built),
         **of_the_source,
     )
-    root.write(MANIFEST, [manifest.to_bytes()])
+    root.write(MANIFEST, Spool(manifest.pieces()))
     return manifest.model_copy(update={"diagnostics": plan.names.for_the_user(manifest.diagnostics)})
 
 
-def _read_ahead(store: Pool, paths: list[str]) -> Iterator[bytes]:
+def _preview(plan: Plan, built: ShardList, store: Pool) -> bytes:
+    def column(values: Iterable[object], kind: type, *shape: int) -> NDArray[Any]:
+        return np.fromiter(values, np.dtype((kind, shape)))
+
+    rows = np.flatnonzero([one.bounds is not None for one in built.summaries()])
+    regions = column((one.region for one in built.summaries() if one.bounds), np.int64, 2)
+    bounds = column((one.bounds for one in built.summaries() if one.bounds), np.float64, 2, 3)
+    shown = plan.source.in_preview(regions, bounds)
+    # The key takes all columns and all rows at once.
+    drawn = Selection(built, rows[shown][np.lexsort(far_to_near(tuple(regions[shown].T))[::-1])])
+    thumbnails = _read_ahead(store, (record.layer("thumbnail")[0].path for record in drawn))
+    return draw_preview(bounds[shown], sum(record.triangles for record in drawn), thumbnails)
+
+
+def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
+    """One that has fallen behind the first few cannot come back among them, so it need not be kept."""
+    found = list(plan.names.for_the_result(plan.diagnostics))
+    for record in built:
+        found += record.diagnostics
+        if len(found) > 4 * _MOST_DIAGNOSTICS:
+            found = merge(found)[:_MOST_DIAGNOSTICS]
+    return merge(found)[:_MOST_DIAGNOSTICS]
+
+
+def _read_ahead(store: Pool, paths: Iterator[str]) -> Iterator[bytes]:
     """Files in order, a few at a time, so that a remote store's latency is not paid for each."""
     with ThreadPoolExecutor(_READERS) as pool:
-        for first in range(0, len(paths), _READERS):
-            yield from pool.map(store.read, paths[first : first + _READERS])
+        while some := list(islice(paths, _READERS)):
+            yield from pool.map(store.read, some)

@@ -23,6 +23,7 @@ from cityloom.geometry.globe import Origin
 from cityloom.pipeline.disk import check_room, surely_fits
 from cityloom.pipeline.overviews import build_task
 from cityloom.pipeline.plans import Plan, plan
+from cityloom.pipeline.records import TaskRecords
 from cityloom.pipeline.reuse import Reuse, find_reusable
 from cityloom.pipeline.root_files import finish
 from cityloom.publishing.destination import Destination
@@ -91,8 +92,8 @@ def run(spec: Spec, file: Path | None, files: Files, store: Store, options: RunO
                 job = plan(spec, files, None, None, latest)
             reuse = find_reusable(job, store, options.force)
             _make_room(job, store, destination, reuse, options.force)
-            records = _build_within_budget(job, destination.guarded(), reuse.records, options)
-            return finish(job, records, store, destination, reuse.reasons, author.mark(store))
+            _build_within_budget(job, destination.guarded(), reuse.records, options)
+            return finish(job, reuse.records.values(), store, destination, reuse.reasons, author.mark(store))
 
 
 def kept_origin(spec: Spec, destination: Destination) -> Origin | None:
@@ -103,12 +104,12 @@ def kept_origin(spec: Spec, destination: Destination) -> Origin | None:
 
 def _make_room(job: Plan, store: Store, destination: Destination, reuse: Reuse, force: bool) -> None:
     """Clear what unfinished runs left and this one cannot use. A job that would not fit even so changes nothing."""
-    leftovers = destination.leftovers(reuse.paths)
+    leftovers = destination.leftovers(reuse.paths())
     room = destination.room(leftovers)
     if room is not None and not surely_fits(job, reuse.records, room):
         if force:  # a file that comes out the same takes the place of the one that is there
             reuse = find_reusable(job, store)
-            leftovers = destination.leftovers(reuse.paths)
+            leftovers = destination.leftovers(reuse.paths())
         check_room(job, reuse.records, destination.room(leftovers) or 0, store.location)
     destination.clear(leftovers)
 
@@ -129,11 +130,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _build_within_budget(
-    job: Plan, store: Store, reused: Mapping[int, ShardRecord], options: RunOptions
-) -> list[ShardRecord]:
-    records, left = dict(reused), job.spec.max_energy
-    due = [[index for index in stage if index not in reused] for stage in job.stages]
+def _build_within_budget(job: Plan, store: Store, records: TaskRecords, options: RunOptions) -> None:
+    """Build each task that has no record, and add its record."""
+    left = job.spec.max_energy
+    due = [[index for index in stage if index not in records] for stage in job.stages]
     done, workers = job.shards - len(due[0]), min(options.workers or cores(), max(map(len, due)))
     options.progress(done, job.shards)
     try:
@@ -148,7 +148,6 @@ def _build_within_budget(
         problem = f"the job needs more than {job.spec.max_energy:,} energy: {done:,} of {job.shards:,} shards fit"
         problem += ", but not the overviews above them" if done == job.shards else ""
         raise InputError(Diagnostic("error", problem, key="max_energy")) from None
-    return [records[index] for index in job.tasks]
 
 
 def _build_all(

@@ -1,6 +1,6 @@
 """Writing a result into a place that belongs to the user, and may hold their own files or an earlier result."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from types import TracebackType
@@ -11,16 +11,20 @@ from cityloom.base.errors import InputError, MissingFileError, StoreError
 from cityloom.publishing.ownership import Author
 from cityloom.publishing.repair import advice, has_shards
 from cityloom.storage.folder import FolderStore
+from cityloom.storage.listings import PathIndex, spooled_entries
 from cityloom.storage.manifest import (
     MANIFEST,
     ROOT_FILES,
     SHARD_PATH,
     DamagedManifestError,
+    FileRecord,
     Manifest,
     digest,
     is_named_for,
 )
 from cityloom.storage.receipts import Receipt, region_of
+from cityloom.storage.records import FileList, ShardList
+from cityloom.storage.spool import Spool
 from cityloom.storage.store import Chunks, Entry, Store
 
 # The hashes of root files that no manifest lists yet, so that a run killed just then does not make them look foreign.
@@ -52,35 +56,46 @@ class Destination:
         self.earlier: Manifest | None = None
         self._held = ExitStack()
         self._confirm: Callable[[], None] = lambda: None
-        self._root_files: dict[str, bytes] = {}
-        self._listed: set[str] = set()
-        self._present: dict[str, Entry] = {}
+        self._root_files: dict[str, Spool] = {}
+        #: What the manifest that was there says: the root files' hashes, and the paths of the others.
+        self._hashes: dict[str, str] = {}
+        self._listed = PathIndex()
+        #: The files below `shards` when the lock was taken, and those of them that have been dealt with.
+        self._present, self._cleared = spooled_entries(), PathIndex()
         self._pending = b""
         self._written: list[str] = []
 
     def check(self) -> None:
         """Raise an InputError unless every root file that is there is one that cityloom wrote."""
-        self._root_files = {path: data for path in ROOT_FILES if (data := self._read(path)) is not None}
+        before = self._root_files.get(MANIFEST)
+        self._root_files = {path: data for path in ROOT_FILES if (data := self._copy(path)) is not None}
         self._pending = self._read(_PENDING) or b""
-        files, self.earlier, fault = {}, None, None
-        if MANIFEST in self._root_files:
+        fault = None
+        if not self.earlier or self._root_files.get(MANIFEST) != before:
             try:
-                earlier = Manifest.parse(self._root_files[MANIFEST], self._place(MANIFEST))
+                self._read_earlier()
             except InputError as error:
                 fault = error
-            else:
-                files = {file.path: file.sha256 for file in earlier.all_files()}
-                self.earlier = earlier.model_copy(update={"shards": [], "files": []})
         strangers = [MANIFEST] if fault else []
         for path, data in self._root_files.items():
-            sha256 = digest([data])[1]
-            if path != MANIFEST and files.get(path) != sha256 and sha256.encode() not in self._pending:
+            sha256 = digest(data)[1]
+            if path != MANIFEST and self._hashes.get(path) != sha256 and sha256.encode() not in self._pending:
                 strangers.append(path)
         if self._only_for:
             self._only_for.claim(self._store, self.earlier, bool(strangers))
         if strangers:
             raise self._refusal(strangers, fault)
-        self._listed = set(filter(SHARD_PATH.fullmatch, files))
+
+    def _read_earlier(self) -> None:
+        self.earlier, self._hashes, self._listed = None, {}, PathIndex()
+        if MANIFEST in self._root_files:
+            earlier = Manifest.parse(self._root_files[MANIFEST], self._place(MANIFEST))
+            for file in earlier.each_file():
+                if file.path in ROOT_FILES:
+                    self._hashes[file.path] = file.sha256
+                elif SHARD_PATH.fullmatch(file.path):
+                    self._listed.add(file.path)
+            self.earlier = earlier.model_copy(update={"shards": ShardList(), "files": FileList()})
 
     def _refusal(self, strangers: list[str], fault: InputError | None) -> InputError:
         """It names all that is in the way, so that one step clears it."""
@@ -92,13 +107,19 @@ class Destination:
         found = fault.diagnostics[0] if fault else Diagnostic("error", problem, self._place(first))
         return InputError(replace(found, hint="; or ".join(steps)))
 
-    def leftovers(self, wanted: Set[str]) -> list[Entry]:
+    def leftovers(self, wanted: Iterable[str]) -> Sequence[Entry]:
         """What unfinished runs left, apart from the files that this one has `wanted`."""
-        unlisted = [self._present[path] for path in self._present.keys() - self._listed - wanted]
-        if unlisted and (self._keep_old or not self._folder) and (published := self._store.modified(MANIFEST)):
-            # Those from before the manifest belong to the generations that are kept.
-            return [entry for entry in unlisted if entry.modified > published]
-        return unlisted
+        if not (unlisted := self._present_but(self._listed)):
+            return unlisted
+        kept = PathIndex(wanted)
+        # Those from before the manifest belong to the generations that are kept.
+        published = (self._keep_old or not self._folder) and self._store.modified(MANIFEST)
+        return spooled_entries(
+            entry for entry in unlisted if entry.path not in kept and (not published or entry.modified > published)
+        )
+
+    def _present_but(self, *kept: PathIndex) -> Sequence[Entry]:
+        return spooled_entries(entry for entry in self._present if not any(entry.path in some for some in kept))
 
     def room(self, leftovers: Iterable[Entry] = ()) -> int | None:
         """The bytes that a run may write once `leftovers` are cleared, or None if no end to them is known."""
@@ -107,11 +128,21 @@ class Destination:
         free += sum(entry.bytes for entry in leftovers)
         return free - reserve_of(free)
 
-    def clear(self, leftovers: Iterable[Entry]) -> None:
-        self._delete([entry.path for entry in leftovers])
+    def clear(self, entries: Sequence[Entry]) -> None:
+        """Delete those of some files that cityloom wrote."""
+        # Receipts speak for their shards' files, which spares reading a full disk.
+        unlisted = (entry.path for entry in entries if entry.path not in self._listed)
+        named = PathIndex(path for receipt in unlisted for path in self._named_by(receipt))
+        for path, _, _ in entries:
+            if path in self._listed or path in named or self._is_named_for_its_hash(path):
+                self._confirm()
+                self._store.delete(path)
+            self._cleared.add(path)
 
-    def lacks(self, path: str) -> bool:
-        return path not in self._present
+    def lacking(self, files: Iterable[FileRecord]) -> int:
+        """How many bytes of these files were not there when the lock was taken."""
+        present = PathIndex(entry.path for entry in self._present)
+        return sum(file.bytes for file in files if file.path not in present)
 
     def guarded(self) -> Store:
         """The store for shards' files, whose writes fail before the disk is full."""
@@ -130,11 +161,13 @@ class Destination:
         self._store.write(path, chunks)
 
     def __enter__(self) -> Self:
-        self._read(MANIFEST)  # finds a mistyped bucket, which some servers would create for the lock
+        self._store.size(MANIFEST)  # finds a mistyped bucket, which some servers would create for the lock
         with ExitStack() as held:
             self._confirm = held.enter_context(self._store.lock(self._waiting))
             self.check()
-            self._present = {one.path: one for one in self._store.entries("shards") if SHARD_PATH.fullmatch(one.path)}
+            self._present = spooled_entries(
+                one for one in self._store.entries("shards") if SHARD_PATH.fullmatch(one.path)
+            )
             self._held = held.pop_all()
         return self
 
@@ -147,26 +180,19 @@ class Destination:
                 with suppress(StoreError):  # the first error is the one to report
                     self._confirm()
                     # A write that seemed to fail may have gone through, and then the new result is whole.
-                    if self._read(MANIFEST) == self._root_files.get(MANIFEST):
+                    if self._copy(MANIFEST) == self._root_files.get(MANIFEST):
                         self._undo()
 
     def _delete_superseded(self) -> None:
         if self._present and not self._keep_old:
-            current = Manifest.parse(self._store.read(MANIFEST), self._place(MANIFEST))
-            listed = {file.path for file in current.all_files() if SHARD_PATH.fullmatch(file.path)}
+            current = Manifest.parse(self._store.stream(MANIFEST), self._place(MANIFEST))
+            listed, has_news = PathIndex(), False
+            for path in filter(SHARD_PATH.fullmatch, (file.path for file in current.each_file())):
+                has_news |= listed.add(path) and path not in self._listed
             if self._folder:
-                self._delete(self._present.keys() - listed)
-            elif listed != self._listed:  # a run that changes nothing begins no generation
-                self._delete(self._present.keys() - listed - self._listed)
-
-    def _delete(self, paths: Collection[str]) -> None:
-        # Receipts speak for their shards' files, which spares reading a full disk.
-        ours = self._listed.union(*map(self._named_by, set(paths) - self._listed))
-        for path in paths:
-            if path in ours or self._is_named_for_its_hash(path):
-                self._confirm()
-                self._store.delete(path)
-            del self._present[path]
+                self.clear(self._present_but(listed, self._cleared))
+            elif has_news or len(listed) != len(self._listed):  # a run that changes nothing begins no generation
+                self.clear(self._present_but(listed, self._cleared, self._listed))
 
     def _named_by(self, path: str) -> Iterable[str]:
         """The files that a sound receipt lists. Any other file names none."""
@@ -177,8 +203,8 @@ class Destination:
         for path in self._written:
             if path not in self._root_files:
                 self._store.delete(path)
-            elif self._read(path) != self._root_files[path]:
-                self._store.write(path, [self._root_files[path]])
+            elif self._copy(path) != self._root_files[path]:
+                self._store.write(path, self._root_files[path])
         if self._pending.count(b"\n") <= len(self._written):  # it holds no earlier run's hashes
             self._store.delete(_PENDING)
 
@@ -190,6 +216,12 @@ class Destination:
     def _read(self, path: str) -> bytes | None:
         try:
             return self._store.read(path)
+        except MissingFileError:
+            return None
+
+    def _copy(self, path: str) -> Spool | None:
+        try:
+            return Spool(self._store.stream(path))
         except MissingFileError:
             return None
 

@@ -1,4 +1,4 @@
-"""What serving a result needs of its manifest, in columns: some 300 bytes a shard."""
+"""What serving a result needs of its manifest, in columns: some 120 bytes a file."""
 
 import hashlib
 import json
@@ -159,10 +159,10 @@ def _public_parts(manifest: Iterable[bytes]) -> Iterator[str]:
     members = ((key, value) for key, value in scan_manifest(manifest) if key in _PUBLIC_KEYS)
     for number, (key, value) in enumerate(members):
         yield f'{"," if number else "{"}"{key}":'
-        if key == "shards":
+        if key in ("shards", "files"):
             yield "["
-            for index, shard in enumerate(value):
-                yield ("," if index else "") + encode(shard | {"diagnostics": []})
+            for index, entry in enumerate(value):
+                yield ("," if index else "") + encode(entry | {"diagnostics": []} if key == "shards" else entry)
             yield "]"
         else:
             yield encode(_public_spec(value) if key == "spec" else [] if key == "diagnostics" else value)

@@ -1,10 +1,11 @@
 """A stored result, read a shard at a time."""
 
+import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import TypedDict
+from typing import Protocol, TypedDict
 
 import numpy as np
 
@@ -32,13 +33,18 @@ class Trace(TypedDict):
     ancestors: list[Node]
 
 
+class StreamingReader(Reader, Protocol):
+    def stream(self, path: str) -> Iterator[bytes]:
+        """A file in pieces."""
+
+
 class StoredResult:
     """Answers questions about a result's nodes, rooms and files."""
 
-    def __init__(self, store: Reader, manifest: Manifest | None = None) -> None:
+    def __init__(self, store: StreamingReader, manifest: Manifest | None = None) -> None:
         self.store = store
         try:
-            self.manifest = manifest or Manifest.parse(store.read(MANIFEST), f"{store.location}/{MANIFEST}")
+            self.manifest = manifest or Manifest.parse(store.stream(MANIFEST), f"{store.location}/{MANIFEST}")
         except MissingFileError:
             raise InputError(Diagnostic("error", f"is not a result: it has no {MANIFEST}", store.location)) from None
 
@@ -82,13 +88,12 @@ class StoredResult:
 
     def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
         """Trace a triangle of a shard's GLB, given by the indices of its glTF node, its primitive and itself."""
-        traceable = {
-            file.path: (shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None
-        }
-        if path not in traceable:
-            hint = did_you_mean(path, list(traceable)[:1000])
+        shard = next((shard for shard, file in self._traceable() if file.path == path), None)
+        if shard is None:
+            hint = did_you_mean(path, (file.path for _, file in itertools.islice(self._traceable(), 1000)))
             raise InputError(Diagnostic("error", "is not one of the GLB files of the result's shards", path, hint=hint))
-        shard, file = traceable[path]
+        # Levels that come out the same are one file.
+        file = [file for file in shard.files if file.path == path and file.lod is not None][-1]
         tree = self.tree(shard)
         row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0)
         if row is None:
@@ -109,30 +114,32 @@ class StoredResult:
         """What is wrong with the result's files, if anything."""
         return list(verify(self.store, self.manifest))
 
+    def _traceable(self) -> Iterator[tuple[ShardRecord, FileRecord]]:
+        return ((shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None)
+
     def _nodes_at(self, point: Sequence[float], query: NodeQuery) -> Iterator[Node]:
         place = [point[0], point[2]] * 2
-        near = (
-            shard for shard in self.manifest.shards if _meets(shard.area and extent(shard.area, shard.bounds), place)
-        )
+        near = self.manifest.shards.where(lambda shard: _meets(shard.area and extent(shard.area, shard.bounds), place))
         hits = ((hit, tree) for tree in map(self.tree, near) if (hit := pick(tree, point)))
         if best := min(hits, key=itemgetter(0), default=None):
             hit, tree = best
             yield from tree.nodes(replace(query, at=None, path_to=hit.id).matches(tree))
 
-    def shards_in(self, area: Sequence[float] | None, start_id: str | None = None) -> list[ShardRecord]:
+    def shards_in(self, area: Sequence[float] | None, start_id: str | None = None) -> Sequence[ShardRecord]:
         """The shards that can hold a node in an area, and below a start shape."""
         check_area(area)
         regions = None
         if start_id is not None and (source := from_spec_alone(settings_of(self.manifest.spec))):
             regions = source.regions_with(start_id)
-        shards = (shard for shard in self.manifest.shards if regions is None or shard.region in regions)
-        return [shard for shard in shards if area is None or _meets(shard.area, area)]
+        return self.manifest.shards.where(
+            lambda shard: (regions is None or shard.region in regions) and (area is None or _meets(shard.area, area))
+        )
 
     def interiors(
         self, building: str | None, area: Sequence[float] | None, furnished: bool = True
     ) -> Iterator[Interior]:
         shards = self.shards_in(area)
-        if not any(shard.layer("interior") for shard in self.manifest.shards):
+        if not any(shard.has_interior for shard in self.manifest.shards.summaries()):
             hint = "generate it with `enabled = true` under [interiors], and see its warnings if you did"
             raise InputError(Diagnostic("error", "has no interiors", self.store.location, hint=hint))
         trees = (self.tree(shard) for shard in shards if shard.layer("interior"))
@@ -146,7 +153,8 @@ class StoredResult:
                 yield interiors.read(row, furnished)
 
     def _find(self, node: str) -> tuple[TreeFile, int]:
-        for shard in sorted(self.manifest.shards, key=lambda shard: not shard.layer("interior")):
+        where = self.manifest.shards.where
+        for shard in itertools.chain(where(lambda one: one.has_interior), where(lambda one: not one.has_interior)):
             tree = self.tree(shard)
             if (row := tree.find(node)) is not None:
                 return tree, row

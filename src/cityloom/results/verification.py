@@ -13,6 +13,7 @@ from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.sources import from_spec_alone
 from cityloom.sources.source import Source
 from cityloom.spec.published import settings_of
+from cityloom.storage.listings import PathIndex
 from cityloom.storage.manifest import (
     MANIFEST,
     OVERVIEW,
@@ -33,24 +34,24 @@ def verify(store: Reader, manifest: Manifest) -> Iterator[str]:
     yield from (f"{MANIFEST}: {problem}" for problem in _check_regions(manifest, from_spec_alone(spec)))
     yield from (f"{MANIFEST}: {problem}" for problem in _check_listing(manifest))
     yield from _check_tiles(store, manifest, spec.output.lods)
-    for file in manifest.all_files():
+    for file in manifest.each_file():
         yield from (f"{file.path}: {problem}" for problem in _check_file(store, file, spec.output.vertex_limit))
 
 
 def _check_tiles(store: Reader, manifest: Manifest, lods: bool) -> Iterator[str]:
     """A tileset that is missing or damaged is passed over, since the check of each file reports it."""
-    expected = len(quadtree([shard.region for shard in manifest.shards])) if lods else 0
+    expected = len(quadtree([shard.region for shard in manifest.shards.summaries()])) if lods else 0
     if (found := sum(file.layer == RECEIPT for file in manifest.files)) != expected:
         yield f"{MANIFEST}: {found:,} overviews are listed, and the shards need {expected:,}"
-    listed = {file.path: file for file in manifest.all_files()}
-    waiting, reached, is_whole = [TILESET], {TILESET}, True
+    listed = PathIndex(file.path for file in manifest.each_file())
+    waiting, reached, is_whole = [TILESET], PathIndex([TILESET]), True
     while waiting:
         path = waiting.pop()
         try:
             data = store.read(path)
         except MissingFileError:
             data = b""
-        if path not in listed or digest([data])[1] != listed[path].sha256:
+        if (tileset := manifest.files.find(path)) is None or digest([data])[1] != tileset.sha256:
             is_whole = False
             continue
         for uri in _uris(json.loads(data)["root"]):
@@ -60,13 +61,13 @@ def _check_tiles(store: Reader, manifest: Manifest, lods: bool) -> Iterator[str]
             elif content.endswith(".json") and content not in reached:
                 waiting.append(content)
             reached.add(content)
-    for path, file in listed.items():
-        if is_whole and file.bounds and file.layer in (EXTERIOR, INTERIOR, OVERVIEW) and path not in reached:
-            yield f"{path}: is in no tileset"
+    for file in manifest.each_file() if is_whole else ():
+        if file.bounds and file.layer in (EXTERIOR, INTERIOR, OVERVIEW) and reached.add(file.path):
+            yield f"{file.path}: is in no tileset"
 
 
 def _check_regions(manifest: Manifest, source: Source | None) -> Iterator[str]:
-    listed = Counter(shard.region for shard in manifest.shards)
+    listed = Counter(shard.region for shard in manifest.shards.summaries())
     for region in map(source.region, range(source.shards)) if source else list(listed):
         if (times := listed.pop(region, 0)) != 1:
             yield f"region {list(region)} is listed {times} times"
@@ -78,8 +79,7 @@ def _check_regions(manifest: Manifest, source: Source | None) -> Iterator[str]:
 def _check_listing(manifest: Manifest) -> Iterator[str]:
     needed = {TILESET, PREVIEW, *(path for shard in manifest.shards for path in shard.shared)}
     needed |= {manifest.footprints.skipped_file} if manifest.footprints else set()
-    for path in sorted(needed - {file.path for file in manifest.files}):
-        yield f"{path} is not listed"
+    yield from (f"{path} is not listed" for path in sorted(needed) if manifest.files.find(path) is None)
     for shard in manifest.shards:
         if len(shard.layer("tree")) != 1:
             yield f"region {list(shard.region)} must have one tree"

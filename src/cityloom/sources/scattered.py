@@ -12,7 +12,6 @@ from cityloom.engine.derivation import Starts
 from cityloom.engine.values import Lanes
 from cityloom.geometry.quadtree import Region
 from cityloom.sources.source import Source
-from cityloom.storage.manifest import ShardRecord
 
 _Feature = TypeVar("_Feature")
 #: In metres. Within this of the middle, buildings can always be made out.
@@ -69,12 +68,12 @@ class Scattered(Source, Generic[_Feature]):
         columns, rows = np.array(self._regions).T * self._side
         return columns.min(), -rows.max() - self._side, columns.max() + self._side, -rows.min()
 
-    def in_preview(self, drawn: list[ShardRecord]) -> list[ShardRecord]:
+    def in_preview(self, regions: NDArray[np.int64], bounds: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Those around the busiest place. A frame around a town and a far stray would show neither."""
-        if not drawn:
-            return drawn
-        centres = np.array([record.bounds for record in drawn]).mean(axis=1)[:, ::2]
-        counts = np.array([self._counts[record.region] for record in drawn])
+        if not len(regions):
+            return np.zeros(0, bool)
+        centres = bounds.mean(axis=1)[:, ::2]
+        counts = np.array([self._counts[column, row] for column, row in regions.tolist()])
         square = np.unique(centres // (4 * _NEAR), axis=0, return_inverse=True)[1].ravel()
         is_busiest = square == np.bincount(square, counts).argmax()
         middle = np.average(centres[is_busiest], axis=0, weights=counts[is_busiest])
@@ -82,4 +81,4 @@ class Scattered(Source, Generic[_Feature]):
         # The town ends where going eight times as far would not even double its start shapes.
         outward = np.argsort(distances, kind="stable")
         radius = distances[outward[np.argmax(counts[outward].cumsum() / np.cbrt(distances[outward]))]]
-        return [record for record, distance in zip(drawn, distances, strict=True) if distance <= _OUTSKIRTS * radius]
+        return np.asarray(distances <= _OUTSKIRTS * radius)

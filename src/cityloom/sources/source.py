@@ -17,7 +17,6 @@ from cityloom.engine.values import Lanes
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.quadtree import Region
 from cityloom.spec.tables import Spec
-from cityloom.storage.manifest import ShardRecord
 from cityloom.storage.store import Store
 
 #: Stores a file of JSON with the result, given its kind and its bytes, and returns its path.
@@ -112,9 +111,9 @@ class Source(ABC):
         """What to ask for, in order to get about so many start shapes."""
         return f"{count:,} start shapes"
 
-    def in_preview(self, drawn: list[ShardRecord]) -> list[ShardRecord]:
-        """The shards that the preview shows."""
-        return drawn
+    def in_preview(self, regions: NDArray[np.int64], bounds: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Which of the shards that have geometry the preview shows. The shapes are (shards, 2) and (shards, 2, 3)."""
+        return np.ones(len(regions), bool)
 
     def manifest_part(self, add_file: AddFile) -> dict[str, Any]:
         """The keys that it adds to the manifest."""

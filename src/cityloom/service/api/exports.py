@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +15,7 @@ from starlette.types import Receive, Scope, Send
 from cityloom.exporters import FORMATS, ExportFiles, ExportFormat
 from cityloom.exporters.request import ExportRequest
 from cityloom.exporters.selection import export_files
-from cityloom.results.catalogue import ResultIndex, public_manifest
+from cityloom.results.catalogue import ResultIndex
 from cityloom.results.filters import numbers
 from cityloom.results.result import StoredResult
 from cityloom.service.api.concurrency import ConcurrencyLimit
@@ -23,7 +23,8 @@ from cityloom.service.api.context import promptly
 from cityloom.service.api.losses import once_mended
 from cityloom.service.api.results import CallersResult, ServedResult
 from cityloom.service.api.store_threads import patiently, relayed
-from cityloom.storage.manifest import MANIFEST, Manifest
+from cityloom.storage.listings import PathIndex
+from cityloom.storage.manifest import MANIFEST
 
 router = APIRouter(tags=["results"])
 
@@ -78,20 +79,18 @@ async def archive(result: CallersResult, name: FileName = "city") -> Response:
 
     def files() -> ExportFiles:
         # Two levels that come out the same are one file.
-        for file in dict.fromkeys(catalogue.entries()):
-            yield file.path, [once_mended(partial(result.whole, file))]
+        seen = PathIndex()
+        for file in catalogue.entries():
+            if seen.add(file.path):
+                yield file.path, once_mended(partial(result.copy, file))
 
     return _Download(result.account, name, files())
 
 
 async def serve_export(result: ServedResult, wanted: ExportRequest, name: str) -> Response:
     reader = _MendedFiles(result, await _catalogue(result))
-
-    def files() -> ExportFiles:
-        manifest = Manifest.parse(b"".join(public_manifest([reader.read(MANIFEST)])), MANIFEST)
-        yield from export_files(StoredResult(reader, manifest), wanted, name)
-
-    return _Download(result.account, name, files(), wanted.format if wanted.is_one_file else "zip")
+    files = export_files(StoredResult(reader, await result.manifest()), wanted, name)
+    return _Download(result.account, name, files, wanted.format if wanted.is_one_file else "zip")
 
 
 async def _catalogue(result: ServedResult) -> ResultIndex:
@@ -110,6 +109,9 @@ class _MendedFiles:
         file = self.catalogue.find(path)
         assert file is not None, "an export reads only what the manifest lists"
         return once_mended(partial(self.result.whole, file))
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        yield self.read(path)
 
 
 class _Download(Response):

@@ -16,10 +16,12 @@ from cityloom.results.treefile import TreeFile
 from cityloom.scheduler.folders import JobFolders
 from cityloom.service.api.cache import LoadCache
 from cityloom.service.api.context import Caller, CallersJob, TheDatabase, TheStore, promptly
-from cityloom.service.api.losses import Mender
+from cityloom.service.api.losses import Mender, once_mended
 from cityloom.service.db.database import Database
 from cityloom.storage.blocks import BLOCK_BYTES, Blocks, damaged, read_checked
-from cityloom.storage.manifest import MANIFEST, ROOT_FILES, digest
+from cityloom.storage.copies import checked_copy
+from cityloom.storage.manifest import MANIFEST, ROOT_FILES, Manifest, digest
+from cityloom.storage.spool import HELD_BYTES, Spool
 from cityloom.storage.store import Store
 
 if TYPE_CHECKING:
@@ -29,6 +31,9 @@ _Found = TypeVar("_Found")
 _SHELF_BYTES = 256_000_000
 _OVERHEAD_BYTES = 4_000
 _BLOCKS_OVERHEAD_BYTES = 1_000
+#: What an open manifest holds in memory for each shard, beside the ends of its two lists.
+_SHARD_BYTES = 200
+_OPENING_SECONDS = 600
 _SEARCHES = 2
 _TURN_SECONDS = 5
 
@@ -39,6 +44,7 @@ class Caches:
     def __init__(self) -> None:
         self.catalogues = LoadCache[ResultIndex](_SHELF_BYTES, threads=8)
         self.public_manifests = LoadCache[ResultFile](_SHELF_BYTES // 16, threads=4)
+        self.manifests = LoadCache[Manifest](_SHELF_BYTES // 4, threads=4, seconds=_OPENING_SECONDS)
         self.trees = LoadCache[TreeFile](_SHELF_BYTES, threads=2)
         self.blocks = LoadCache[Blocks](_SHELF_BYTES // 8, threads=16)
         self._searches = anyio.Semaphore(_SEARCHES)
@@ -102,6 +108,12 @@ class ServedResult:
     async def catalogue(self) -> ResultIndex:
         return await self.caches.catalogues.get(self.root.location, self._read_catalogue)
 
+    async def manifest(self) -> Manifest:
+        """The public manifest, for exports. If the store has lost it, this waits for the mend."""
+        file = (await self.catalogue()).manifest
+        key = self.root.location, file
+        return await self.caches.manifests.get(key, lambda: once_mended(partial(self._read_manifest, file)))
+
     async def find(self, path: str) -> ResultFile | None:
         """The manifest, or a file that it lists. No other path reaches the store."""
         catalogue = await self.catalogue()
@@ -143,6 +155,11 @@ class ServedResult:
         with self._watching(file.path):
             return read_checked(self._place(file), file.path, file.sha256)
 
+    def copy(self, file: ResultFile) -> Spool:
+        """The same, for a file that may be too large to hold."""
+        with self._watching(file.path):
+            return checked_copy(self._place(file), file.path, file.sha256)
+
     async def _stored(self, file: ResultFile, part: range) -> Iterator[bytes]:
         is_one_block = file.bytes <= BLOCK_BYTES
         blocks = Blocks(file.bytes, bytes.fromhex(file.sha256)) if is_one_block else await self._measured(file)
@@ -178,6 +195,10 @@ class ServedResult:
             if self.mender and self.mender.manifest_hash() not in (None, catalogue.manifest.sha256):
                 raise damaged(self.root, MANIFEST)
         return catalogue, catalogue.bytes + _OVERHEAD_BYTES
+
+    def _read_manifest(self, file: ResultFile) -> tuple[Manifest, int]:
+        manifest = Manifest.parse(public_manifest(self.copy(file)), MANIFEST)
+        return manifest, min(file.bytes, 2 * HELD_BYTES) + _SHARD_BYTES * len(manifest.shards) + _OVERHEAD_BYTES
 
     def _read_tree(self, file: ResultFile) -> tuple[TreeFile, int]:
         tree = TreeFile(self.whole(file))
