@@ -7,7 +7,7 @@ change when the city around it does.
 import json
 import math
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,9 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Numbering
 from cityloom.engine.values import Lanes
-from cityloom.geometry.indices import expand
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.models import painted_sketch, pay_for_colors, pay_for_sketch
 from cityloom.mesh.scene import Scene
-from cityloom.mesh.surface import CopyRun
 from cityloom.mesh.vertices import STRIDE, Vertices
 
 #: Seen from the south-south-east. The rows are the picture's right and down, and the way to the viewer.
@@ -42,8 +40,8 @@ _SHADES = 256
 _FACING_SUN = np.linspace(-1, 1, _SHADES)[:, None]
 _LIGHT = 0.62 + 0.12 * _FACING_SUN + 0.4 * _FACING_SUN.clip(0)
 
-#: The vertices of triangles or of quads, of shape (faces, 3 or 4, STRIDE), and their material's number.
-Faces = tuple[Vertices, int]
+#: The vertices of triangles or of quads, of shape (faces, 3 or 4, STRIDE), and their material's number or each one's.
+Faces = tuple[Vertices, int | Lanes]
 
 
 def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
@@ -90,8 +88,9 @@ def faces_seen(
     scene: Scene, materials: Numbering[Material], to_viewer: Floats, meter: Meter
 ) -> Iterator[tuple[Vertices, Lanes]]:
     """A scene's faces in batches, with each one's material. Most of those that look away are left out."""
-    others = chain(_triangles(scene, materials, meter), _copies(scene, materials, meter))
-    return chain(_quads(scene, materials, to_viewer.astype(np.float32)), _batched(others))
+    return _batched(
+        chain(_combined(scene, materials, to_viewer.astype(np.float32), meter), _copies(scene, materials, meter))
+    )
 
 
 def project(boxes: Floats) -> Floats:
@@ -106,37 +105,20 @@ def _palette(materials: list[Material]) -> NDArray[np.uint8]:
     return np.asarray((colors * _LIGHT).clip(0, 1) * 255, np.uint8).reshape(-1, 3)
 
 
-def _runs(scene: Scene, materials: Numbering[Material]) -> Iterator[tuple[CopyRun, int, int]]:
-    """Each with its first vertex among the combined ones, and its material's number."""
-    first = 0
-    for surface in scene.combined.surfaces:
-        material = materials[surface.material]
-        for run in surface.runs:
-            yield run, first, material
-            first += run.size * run.copies
-
-
-def _quads(scene: Scene, materials: Numbering[Material], to_viewer: Vertices) -> Iterator[tuple[Vertices, Lanes]]:
-    """Those that face the viewer. All runs are taken together, since most are short."""
-    runs = [(at, run.size * run.copies // 4, number) for run, at, number in _runs(scene, materials) if run.is_quads]
-    if not runs:
-        return
-    firsts, counts, numbers = np.array(runs).T
-    run, place = expand(counts)
-    vertices, firsts = scene.combined.vertices, firsts[run] + 4 * place
-    # Each vertex with the three after it, as one item, which numpy copies in one go.
-    fours = np.ndarray(len(vertices) - 3, f"V{4 * vertices.strides[0]}", vertices.data, strides=vertices.strides[:1])
-    for low in range(0, len(run), 2 * _FACES_AT_ONCE):
-        corners = vertices.take(firsts[low : low + 2 * _FACES_AT_ONCE], axis=0, mode="clip")
-        if len(seen := low + np.flatnonzero(_facing(corners[:, None], to_viewer) > 0)):
-            yield fours[firsts[seen]].view(np.float32).reshape(-1, 4, STRIDE), numbers[run[seen]]
-
-
-def _triangles(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
-    for (triangles, size, copies, is_quads), first, material in _runs(scene, materials):
-        if not is_quads:
+def _combined(scene: Scene, materials: Numbering[Material], to_viewer: Vertices, meter: Meter) -> Iterator[Faces]:
+    surfaces = [(surface, materials[surface.material]) for surface in scene.combined.surfaces]
+    runs, rest = [(run, number) for surface, number in surfaces for run in surface.runs], scene.combined.vertices
+    # Neighbouring runs of quads are taken together, since most are short.
+    for is_quads, group in groupby(runs, lambda pair: pair[0].is_quads):
+        if is_quads:
+            counts, numbers = zip(*((run.size * run.copies // 4, number) for run, number in group), strict=True)
+            quads, rest = rest[: 4 * sum(counts)].reshape(-1, 4, STRIDE), rest[4 * sum(counts) :]
+            seen = np.flatnonzero(_facing(quads, to_viewer) > 0)
+            yield quads.take(seen, axis=0, mode="clip"), np.array(numbers).repeat(counts)[seen]
+            continue
+        for (triangles, size, copies, _), material in group:
             meter.charge(prices.TRIANGLE_DRAWN, copies * len(triangles))
-            vertices = scene.combined.vertices[first : first + size * copies]
+            vertices, rest = rest[: size * copies], rest[size * copies :]
             yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 
 
@@ -165,18 +147,18 @@ def _copies(scene: Scene, materials: Numbering[Material], meter: Meter) -> Itera
 
 def _batched(groups: Iterator[Faces]) -> Iterator[tuple[Vertices, Lanes]]:
     """Faces of one kind together, some thousands at a time, with each one's material."""
-    waiting: dict[int, list[Faces]] = {3: [], 4: []}
+    waiting: dict[int, list[tuple[Vertices, Lanes]]] = {3: [], 4: []}
     sizes = dict.fromkeys(waiting, 0)
 
     def flush(corners: int) -> tuple[Vertices, Lanes]:
         faces, materials = zip(*waiting[corners], strict=True)
         waiting[corners], sizes[corners] = [], 0
-        return np.concatenate(faces), np.repeat(materials, [len(some) for some in faces])
+        return faces[0] if len(faces) == 1 else np.concatenate(faces), np.concatenate(materials)
 
     for faces, material in groups:
-        corners = faces.shape[1]
+        corners, each = faces.shape[1], np.full(len(faces), material)
         for first in range(0, len(faces), _FACES_AT_ONCE):
-            waiting[corners].append((faces[first : first + _FACES_AT_ONCE], material))
+            waiting[corners].append((faces[first : first + _FACES_AT_ONCE], each[first : first + _FACES_AT_ONCE]))
             sizes[corners] += len(waiting[corners][-1][0])
             if sizes[corners] >= _FACES_AT_ONCE:
                 yield flush(corners)
