@@ -28,7 +28,8 @@ def flat_roof(
 ) -> None:
     """A flat roof with plant behind a parapet, or a pitched one with dormers and chimneys."""
     top, decking = ground(s), finished(s.choice([FELT, GRAVEL]), roof_material, roof_color, True, 0)
-    rise = roof_rise if is_exact or roof_rise else 3 + variant % 3 if roof_form == "crown" else PARAPET_HEIGHT
+    usual = min(1 + 0.2 * storeys, 3 + variant % 3) if roof_form == "crown" else PARAPET_HEIGHT
+    rise = roof_rise if is_exact or roof_rise else usual
     if rise == 0:
         top.fill(decking)
         return
@@ -53,14 +54,17 @@ def roof_terrace(s: Shape, wall: Material = WHITE_PLASTER) -> None:
     """The ledge, one bay wide, that a setback leaves round the tier above."""
     bay_x, bay_z = s.size.x / bays_in(s.size.x), s.size.z / bays_in(s.size.z)
     deck = parapet(ground(s), PARAPET_HEIGHT, wall)
-    (deck if s.has_outline else deck.courtyard(max(0, bay_x - PARAPET), max(0, bay_z - PARAPET))).fill(GRAVEL)
+    ring = deck if s.has_outline else deck.courtyard(max(0, bay_x - PARAPET), max(0, bay_z - PARAPET))
+    for strip in ring.wings():
+        strip.fill(GRAVEL)
 
 
 def parapet(top: Shape, height: float, wall: Material) -> Shape:
     """Draw a low wall round a roof. Returns the deck inside it."""
     rim, deck = top.extrude(height), top.inset(PARAPET)
     walls(rim, wall)
-    rim.top().courtyard(PARAPET).fill(CONCRETE)
+    for coping in rim.top().courtyard(PARAPET).wings():  # as rectangles, whose boxes keep out of the tier above
+        coping.fill(CONCRETE)
     for side in deck.extrude(height).sides():
         reverse(side).fill(CONCRETE)
     return deck

@@ -84,5 +84,6 @@ def running_balcony(s: Shape, closed_left: bool = True, closed_right: bool = Tru
     if closed_right:
         slab.face("right").fill(DRESSED_STONE)
         railing(reverse(guard.face("right")), 0.1)
-    for bracket in slab.setback(left=0.3, right=0.3, front=0.2).resize(y=0.3).move(y=-0.3).repeat("x", 0.16, gap=1.9):
+    under = slab.setback(left=0.3, right=0.3, front=0.2).resize(y=0.3).move(y=-0.3)
+    for bracket in (under.strip("left", 0.16), under.strip("right", 0.16)):
         show(bracket, ("front", "left", "right", "bottom"), DRESSED_STONE)
