@@ -59,7 +59,7 @@ PAVED = "--ground 0.2 0.195 0.18"
 #: The same for real places, each from a file NAME_osm.geojson.
 PLACES: dict[str, tuple[dict[str, Any], dict[str, str]]] = {
     "manhattan": ({}, {"air": f"--eye -470 135 2590 --at -590 10 2440 --fov 52 --sun 170 45 --within 240 {PAVED}"}),
-    "madrid": ({}, {"air": f"--eye 1882 55 2082 --at 1812 0 1997 --fov 55 --sun 215 38 --within 300 {PAVED}"}),
+    "madrid": ({}, {"air": f"--eye 1880 30 2075 --at 1815 0 2005 --fov 55 --sun 215 38 --within 300 {PAVED}"}),
 }
 MOST_BYTES = 150_000
 

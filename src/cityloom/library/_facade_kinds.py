@@ -51,7 +51,7 @@ FACADES = {
     "ashlar": new_facade((GRAND, COVED), DRESSED_STONE, 0.1, DRESSED_STONE, every_storey=True, has_signs=False),
     "sash": new_facade((SHALLOW,), course=0.05),
     "timbered": new_facade(course=0, has_gable=True),
-    "shuttered": new_facade((SHALLOW,), course=0.06),
+    "shuttered": new_facade((SHALLOW,), course=0.06, has_signs=False),
     "curtain": new_facade(course=0.25, course_material=STEEL, has_plinth=False),
     "gothic": new_facade((SHALLOW,), CONCRETE, 0, stretch=1.5, has_signs=False, has_plinth=False, has_gable=True),
     "belfry": new_facade((STEPPED,), CONCRETE, 0.12, CONCRETE, every_storey=True, stretch=2.6, has_signs=False),

@@ -111,7 +111,9 @@ def building(
     # What the library's lots ask for suits the mixed style, and gives way to any other.
     usual = () if style_in_force(style) == "mixed" and building_use not in SPECIAL_USES else usual
     wall = finished(settled(wall, usual, look["walls"], draw), wall_material, wall_color, False, draw)
-    roofing = finished(settled(roofing, usual, look["roofings"], 61 * draw % 1), roof_material, roof_color, True, draw)
+    # The houses of one street were roofed alike, and a draw for each would stripe their terraces.
+    tiles = 0.999 * s.noise(220, "roofing") if is_exact and use == "house" and kin == 0 else 61 * draw % 1
+    roofing = finished(settled(roofing, usual, look["roofings"], tiles), roof_material, roof_color, True, draw)
     facade = settled(facade, usual, look["facades"], 17 * draw % 1)
     if wall_material == "glass" and facade not in GLAZED:
         facade = "grid" if variant % 2 else "banded"
