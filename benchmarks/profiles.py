@@ -15,7 +15,8 @@ from cityloom.encode import quantization
 from cityloom.encode.glb import encode_glb
 from cityloom.encode.profiles import Profile
 from cityloom.engine.meter import Meter
-from cityloom.mesh.scene import Scene, assemble
+from cityloom.mesh.assembly import assemble
+from cityloom.mesh.scene import Scene
 from cityloom.pipeline import plan
 from cityloom.results.glb import read_glb
 from cityloom.spec.files import load_spec

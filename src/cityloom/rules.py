@@ -449,8 +449,18 @@ class Shape(Protocol):
         """Smooth noise from 0 to 1 over the city, with features `scale` across. Each name is a field of its own."""
 
 
-def rule(goal: str, weight: float = 1, when: Callable[..., object] | None = None) -> Callable[[_Rule], _Rule]:
-    """Declare one way to fulfil a goal. `when` takes the shape and, by name, attributes."""
+def rule(
+    goal: str,
+    weight: float = 1,
+    when: Callable[..., object] | None = None,
+    variants: int | None = None,
+    drawn_at: Sequence[float] | None = None,
+) -> Callable[[_Rule], _Rule]:
+    """Declare one way to fulfil a goal. `when` takes the shape and, by name, attributes.
+
+    With `variants`, it runs only so many times for each size and set of attributes, and all such shapes share what it
+    draws. With `drawn_at` too, it runs at that one size, and each copy is scaled evenly to fit its shape.
+    """
     return lambda function: function
 
 

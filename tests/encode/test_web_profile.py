@@ -21,7 +21,7 @@ from cityloom.encode.glb import encode_glb, encode_meshes
 from cityloom.encode.profiles import Profile
 from cityloom.engine.meter import Meter
 from cityloom.geometry.primitives import quad_triangles
-from cityloom.mesh.scene import assemble
+from cityloom.mesh.assembly import assemble
 from cityloom.mesh.surface import CopyRun, Surface
 from cityloom.results.glb import read_glb
 from cityloom.spec.files import load_spec

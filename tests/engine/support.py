@@ -17,6 +17,7 @@ from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.engine.meter import Meter
 from cityloom.engine.values import Cases
+from cityloom.mesh.copies import prototypes_of, written_out
 from cityloom.pipeline.plans import plan
 from cityloom.spec.parser import parse_spec
 
@@ -59,6 +60,7 @@ class Derived:
     nodes: list[Node]
     leaves: list[Leaf]
     diagnostics: list[Diagnostic]
+    prototypes: int = 0
 
     def named(self, name):
         return [node for node in self.nodes if node.name == name]
@@ -93,7 +95,8 @@ def derive(*sources, **options):
     for tree in trees:
         nodes = _nodes(tree)
         derived.nodes += nodes
-        derived.leaves += _leaves(tree, nodes)
+        derived.leaves += _leaves(written_out(tree, prototypes_of(tree), tree.prototypes.copies, Meter())[0], nodes)
+        derived.prototypes += tree.prototypes.count
     return derived
 
 

@@ -73,6 +73,8 @@ KEPT_RESULTS = 100
 TREE_DEPTH = 100
 NODES = 3_000_000
 LEAVES = 7_000_000
+#: Those of all copies of prototypes, whether or not they are written out.
+COPIED_LEAVES = 20_000_000
 VERTICES = 36_000_000
 MESHES = 100_000
 RUNS = 200_000

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from cityloom.assets.material import Material
 from cityloom.encode.materials import Json
-from cityloom.engine.tree import Numbering
-from cityloom.geometry.primitives import quad_triangles
+from cityloom.engine.tree import Numbering, Placements
+from cityloom.geometry.primitives import Floats, quad_triangles
 from cityloom.mesh.surface import Mesh, Surface
 
 BYTE, FLOAT, INDEX_TYPES = 5120, 5126, {np.uint16: 5123, np.uint32: 5125}
@@ -35,8 +35,12 @@ class Binary(ABC):
         """A new mesh's number. These come in order, before any model."""
 
     @abstractmethod
-    def add_model(self, mesh: Mesh, name: str, node: int) -> int:
+    def add_model(self, mesh: Mesh, name: str, node: int | None) -> int:
         """The number of the mesh for a copy at a node of the tree. Its vertices are written only the first time."""
+
+    def add_instances(self, placed: Placements, rotations: Floats) -> Json:
+        """What a glTF node needs in order to show its mesh at each of some places."""
+        raise NotImplementedError
 
     @abstractmethod
     def finish(self) -> Json:

@@ -20,6 +20,7 @@ from cityloom.engine.values import Cases, Lanes, Value, width
 from cityloom.mesh.scene import Scene
 
 MESH_FEATURES, METADATA = "EXT_mesh_features", "EXT_structural_metadata"
+INSTANCE_FEATURES = "EXT_instance_features"
 #: Describing a node takes as long as compressing so many vertices, and one more for each character.
 _NODE_AS_VERTICES = 50
 

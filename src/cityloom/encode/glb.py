@@ -39,7 +39,7 @@ def pay_to_write(scene: Scene, output: Output, meter: Meter) -> None:
     surfaces = [*scene.combined.surfaces, *(surface for meshes in models for mesh in meshes for surface in mesh)]
     bumpy = [surface for surface in surfaces if surface.material.normal_texture]
     meter.charge(prices.TANGENTS, sum(len(one.vertices) + one.triangle_count for one in bumpy), len(bumpy))
-    counts = [(placed.nodes, sum(map(len, meshes))) for placed, meshes in scene.copies()]
+    counts = [(placed.nodes, sum(map(len, meshes))) for placed, meshes in scene.copies(scene.tree.placements)]
     if output.occluders:
         meter.charge(prices.SURFACE_TAGGED, sum(len(nodes) * count for nodes, count in counts), len(surfaces))
     if output.profile == "web":

@@ -1,4 +1,4 @@
-"""A scene's glTF nodes: one for each combined mesh, then the copies of models, then the markers."""
+"""A scene's glTF nodes: one for each combined mesh, then single copies, the markers, and those with instances."""
 
 from collections.abc import Callable, Iterator
 
@@ -35,7 +35,7 @@ def encode_nodes(scene: Scene, name: str, binary: Binary, tag: Tag | None) -> Js
         if extras := ({NODE_KEY: groups[number]} if groups else {}) | (tag(mesh, False) if tag else {}):
             node["extras"] = extras
     tags_of: dict[Surface, list[Json]] = {}
-    for placed, meshes in scene.copies():
+    for placed, meshes in scene.copies(scene.single):
         if meshes[0][0] not in tags_of:
             tags_of[meshes[0][0]] = [tag(mesh, True) if tag else {} for mesh in meshes]
         shown, tags = placed.model.name, tags_of[meshes[0][0]]
@@ -51,15 +51,26 @@ def encode_nodes(scene: Scene, name: str, binary: Binary, tag: Tag | None) -> Js
             nodes.append(
                 node | ({"extensions": {LIGHTS: {"light": lights[markers.lights[place]]}}} if markers.lights else {})
             )
+    for placed, meshes in scene.copies(scene.instanced):
+        bases, which = np.unique(scene.tree.nodes.basis[placed.nodes], return_inverse=True)
+        instances = binary.add_instances(placed, _quaternions(scene.tree.axes[bases])[which])
+        for mesh in meshes:
+            node = {"name": placed.model.name, "mesh": binary.add_model(mesh, placed.model.name, None), **instances}
+            nodes.append(node | ({"extras": tag(mesh, True)} if tag else {}))
     if not lights.items:
         return {"nodes": nodes}
     encoded = [light._asdict() | {"type": "point", "color": linear(light.color)} for light in lights.items]
     return {"nodes": nodes, "extensionsUsed": [LIGHTS], "extensions": {LIGHTS: {"lights": encoded}}}
 
 
+def instance_owners(scene: Scene) -> list[Lanes]:
+    """For each glTF node that has instances, the tree's node for each of those."""
+    return [placed.nodes for placed, meshes in scene.copies(scene.instanced) for _ in meshes]
+
+
 def object_owners(scene: Scene) -> Lanes:
-    """At full detail, the tree's node for each glTF node that follows those of the combined meshes."""
-    copies = [np.repeat(placed.nodes, len(meshes)) for placed, meshes in scene.copies()]
+    """The tree's node for each glTF node between those of the combined meshes and those that have instances."""
+    copies = [np.repeat(placed.nodes, len(meshes)) for placed, meshes in scene.copies(scene.single)]
     return np.concatenate([np.zeros(0, np.intp), *copies, *(markers.nodes for markers in scene.markers)])
 
 

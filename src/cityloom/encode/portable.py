@@ -28,7 +28,7 @@ class PortableBinary(Binary):
     def add_leaves(self, mesh: Mesh, name: str) -> int:
         return self._mesh(name, [self._surface(surface) for surface in mesh])
 
-    def add_model(self, mesh: Mesh, name: str, node: int) -> int:
+    def add_model(self, mesh: Mesh, name: str, node: int | None) -> int:
         if mesh[0] not in self._models:
             self._models[mesh[0]] = self.add_leaves(mesh, name)
         return self._models[mesh[0]]

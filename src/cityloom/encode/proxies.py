@@ -14,6 +14,7 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import groups
+from cityloom.mesh.copies import prototypes_of, written_out
 from cityloom.mesh.proxies.boxes import Boxes, Pieces, UnitMesh
 from cityloom.mesh.proxies.colliders import colliders
 from cityloom.mesh.proxies.occluders import occluders
@@ -38,6 +39,8 @@ def encode_proxies(
     tree: ParseTree, origin: tuple[float, float, float], region: tuple[int, int], output: Output, meter: Meter
 ) -> Iterator[Proxies]:
     """The layers that were asked for, unless they would be empty."""
+    if output.colliders or output.occluders:
+        tree, _ = written_out(tree, prototypes_of(tree), tree.prototypes.copies, meter)
     for layer, is_wanted in ((COLLIDER, output.colliders), (OCCLUDER, output.occluders)):
         if is_wanted:
             meter.add(parts=2 * len(tree.leaves))

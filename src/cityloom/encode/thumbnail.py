@@ -125,8 +125,8 @@ def _combined(scene: Scene, materials: Numbering[Material], to_viewer: Vertices,
 def _copies(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
     """The faces of models. The more copies there are, the rougher each is drawn."""
     copies = sum(len(placed.nodes) for placed in scene.tree.placements)
-    for placed in scene.tree.placements:
-        cells = 2 ** max(1, int(math.log2(_MOST_MODEL_TRIANGLES / 8 / copies) / 2))
+    for placed in scene.placed:
+        cells = 2 ** max(1, int(math.log2(_MOST_MODEL_TRIANGLES / 8 / max(1, copies)) / 2))
         transforms, pivots = scene.transforms(placed), placed.pivots.T - scene.combined.origin
         turns = transforms / np.linalg.norm(transforms, axis=2, keepdims=True)
         if meter.charge_for_miss(prices.PLACEMENT_SET, len(placed.model.parts), painted_sketch, placed.model, cells):

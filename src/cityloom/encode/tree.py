@@ -10,7 +10,7 @@ from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
 from cityloom.encode.columns import pack
 from cityloom.encode.materials import texture_path
-from cityloom.encode.objects import object_owners
+from cityloom.encode.objects import instance_owners, object_owners
 from cityloom.engine.tree import NodeOutlines, ParseTree
 from cityloom.engine.values import Cases, Value
 from cityloom.geometry.indices import as_slice
@@ -86,7 +86,28 @@ def _layer(scene: Scene) -> dict[str, Any]:
             **_scopes(tree, origin, leaves.basis[rows], size, "<f4"),
         },
         **_picking(scene, drawn_as),
+        **({"pieces": _pieces(scene)} if scene.instances.copies else {}),
         "levels": [_level(level) for level in scene.lower],
+    }
+
+
+def _pieces(scene: Scene) -> dict[str, Any]:
+    forms, of_each, nodes = scene.instances.forms, scene.instances.copies, scene.tree.nodes
+    leaves = forms.leaves.take(np.argsort(forms.leaves.node, kind="stable"))
+    node, _, origin, scale = (np.concatenate(column, axis=-1) for column in zip(*of_each, strict=True))
+    return {
+        "leaves": {
+            "piece": _index(leaves.node, len(of_each)),
+            "primitive": _index(leaves.primitive, len(forms.primitives)),
+            "material": _index(leaves.material, len(forms.materials)),
+            **_scopes(scene.tree, forms.place(leaves, leaves.corner), leaves.basis, leaves.size, "<f4"),
+        },
+        "copies": {
+            "piece": _index(np.repeat(np.arange(len(of_each)), [len(one.node) for one in of_each]), len(of_each)),
+            "node": _array(node, "<i4"),
+            "shift": _array(origin - nodes.corner[:, node], "<f4"),
+            "scale": _array(scale, "<f4"),
+        },
     }
 
 
@@ -97,10 +118,14 @@ def _level(scene: Scene) -> dict[str, Any]:
 
 
 def _picking(scene: Scene, drawn_as: NDArray[np.intp]) -> dict[str, Any]:
-    return {
+    tables = {
         "draws": _draws(scene.combined, drawn_as),
         "objects": {"first": len(scene.combined.meshes), "node": _array(object_owners(scene), "<i4")},
     }
+    if owners := instance_owners(scene):
+        counts = [len(nodes) for nodes in owners]
+        tables["instances"] = {"count": _array(counts, "<u4"), "node": _array(np.concatenate(owners), "<i4")}
+    return tables
 
 
 def _material(material: Material) -> dict[str, Any]:

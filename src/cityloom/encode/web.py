@@ -22,14 +22,19 @@ from cityloom.encode.binary import (
     is_quads,
     quad_indices,
 )
-from cityloom.encode.features import MESH_FEATURES, METADATA, PickTable, encode_table
+from cityloom.encode.features import INSTANCE_FEATURES, MESH_FEATURES, METADATA, PickTable, encode_table
 from cityloom.encode.materials import Json
 from cityloom.encode.quantization import Quantized
+from cityloom.engine.tree import Placements
 from cityloom.geometry.indices import gather
+from cityloom.geometry.primitives import Floats
 from cityloom.mesh.surface import Mesh, Surface
 from cityloom.mesh.tangents import tangents
 
 _REQUIRED = [meshopt.EXTENSION, "KHR_mesh_quantization"]
+INSTANCING = "EXT_mesh_gpu_instancing"
+_ROTATIONS = {"componentType": 5122, "normalized": True, "type": "VEC4"}
+_ID_STREAMS = ("ids", MESH_FEATURES), ("instance ids", INSTANCE_FEATURES)
 _UV_STEP = 2.0**-13
 #: How many ids a file spends on telling apart the copies of models, and what a primitive's description counts as.
 _MODEL_IDS, _PRIMITIVE_IDS = 2**23, 128
@@ -92,11 +97,11 @@ class WebBinary(Binary):
                 primitives[number] = self._with_ids(primitives[number], self._add_ids(ids), list(rows))
         return self._mesh(name, primitives)
 
-    def add_model(self, mesh: Mesh, name: str, node: int) -> int:
-        """Each building has its own mesh of a model, which shares all but the ids: instances' ids are less read."""
+    def add_model(self, mesh: Mesh, name: str, node: int | None) -> int:
+        """Each building has its own mesh of a model, which shares all but the ids. Instances bring their own."""
         if mesh[0] not in self._models:
             self._models[mesh[0]] = [self._surface(surface, is_model=True) for surface in mesh]
-        row = None if self._of_node is None else int(self._of_node[node])
+        row = None if self._of_node is None or node is None else int(self._of_node[node])
         if (mesh[0], row) not in self._copies and self._model_ids > _MODEL_IDS:
             row = None
         if (mesh[0], row) not in self._copies:
@@ -105,6 +110,30 @@ class WebBinary(Binary):
                 primitives = self._of_building(primitives, [len(surface.vertices) for surface in mesh], row)
             self._copies[mesh[0], row] = self._mesh(name, primitives)
         return self._copies[mesh[0], row]
+
+    def add_instances(self, placed: Placements, rotations: Floats) -> Json:
+        floats = {"componentType": FLOAT, "type": "VEC3"}
+        places = (placed.pivots.T - self.origin).astype(np.float32, order="C")
+        turns = np.rint(rotations * 32767).astype(np.int16)
+        attributes = {
+            "TRANSLATION": self._add(
+                "translations", partial(quantization.on_lattice, step=self._step / 8), 12, places, None
+            )
+            | floats,
+            "ROTATION": self._add("rotations", quantization.exact, 8, turns, None) | _ROTATIONS,
+        }
+        if (placed.scales != 1).any():
+            scales = placed.scales.T.astype(np.float32, order="C")
+            attributes["SCALE"] = self._add("scales", quantization.exact, 12, scales, None) | floats
+        extensions: Json = {}
+        if self._of_node is not None:
+            rows = self._of_node[placed.nodes]
+            self._is_used[rows] = True
+            ids = self._add("instance ids", partial(_renumbered, self._is_used, np.float32), 4, rows, None)
+            attributes["_FEATURE_ID_0"] = ids | floats | {"type": "SCALAR"}
+            extensions[INSTANCE_FEATURES] = _feature_ids(len(np.unique(rows)))
+        extensions[INSTANCING] = {"attributes": {name: self._accessor(found) for name, found in attributes.items()}}
+        return {"translation": self.origin, "extensions": extensions}
 
     def finish(self) -> Json:
         if not self._streams:
@@ -122,11 +151,16 @@ class WebBinary(Binary):
                 "extensions": {meshopt.EXTENSION: packed | ({"filter": undone_by} if undone_by else {})},
             }
             decoded += words.nbytes + -words.nbytes % ALIGNMENT
-        document: Json = {"extensionsUsed": _REQUIRED, "extensionsRequired": _REQUIRED}
+        required = [*_REQUIRED, *([INSTANCING] if "translations" in self._streams else [])]
+        document: Json = {"extensionsUsed": required, "extensionsRequired": required}
         if self._features and self._is_used.any():
             table = [self._features.table[row] for row in np.flatnonzero(self._is_used).tolist()]
             document["extensions"] = {METADATA: encode_table(table, self._view)}
-            document["extensionsUsed"] = [*_REQUIRED, MESH_FEATURES, METADATA]
+            document["extensionsUsed"] = [
+                *required,
+                *(name for stream, name in _ID_STREAMS if stream in self._streams),
+                METADATA,
+            ]
         unstored = {"byteLength": decoded, "extensions": {meshopt.EXTENSION: {"fallback": True}}}
         return document | {"buffers": [{"byteLength": self.length}, unstored]}
 
@@ -188,9 +222,7 @@ class WebBinary(Binary):
         accessor = self._accessor(ids | {"componentType": kind, "type": "SCALAR"})
         return primitive | {
             "attributes": primitive["attributes"] | {"_FEATURE_ID_0": accessor},
-            "extensions": {
-                MESH_FEATURES: {"featureIds": [{"featureCount": len(rows), "attribute": 0, "propertyTable": 0}]}
-            },
+            "extensions": {MESH_FEATURES: _feature_ids(len(rows))},
         }
 
     @property
@@ -198,13 +230,9 @@ class WebBinary(Binary):
         return len(self._is_used) < 2**16  # glTF has no attribute of 32-bit integers
 
     def _add_ids(self, ids: NDArray[Any]) -> Json:
-        is_used, kind = self._is_used, np.uint32 if self._has_short_ids else np.float32
-
-        def renumber(rows: NDArray[Any]) -> Quantized:
-            """The file's table has only the rows that it uses."""
-            return quantization.exact(gather((np.cumsum(is_used) - 1).astype(kind), rows)[:, None])
-
-        return self._add("ids", renumber, 4, ids)
+        return self._add(
+            "ids", partial(_renumbered, self._is_used, np.uint32 if self._has_short_ids else np.float32), 4, ids
+        )
 
     def _add_indices(self, triangles: NDArray[Any]) -> Json:
         size = triangles.itemsize
@@ -216,9 +244,19 @@ class WebBinary(Binary):
         quantize: Callable[[NDArray[Any]], Quantized],
         row_bytes: int,
         array: NDArray[Any],
-        target: int = VERTEX_BUFFER,
+        target: int | None = VERTEX_BUFFER,
     ) -> Json:
         if name not in self._streams:
             self._streams[name] = _Stream(len(self.views), quantize, row_bytes)
-            self.views.append({"target": target} | ({"byteStride": row_bytes} if target == VERTEX_BUFFER else {}))
+            stride = {"byteStride": row_bytes} if target == VERTEX_BUFFER else {}
+            self.views.append({"target": target} | stride if target else {})
         return self._streams[name].add(array)
+
+
+def _renumbered(is_used: NDArray[np.bool_], kind: type, rows: NDArray[Any]) -> Quantized:
+    """The file's table has only the rows that it uses."""
+    return quantization.exact(gather((np.cumsum(is_used) - 1).astype(kind), rows)[:, None])
+
+
+def _feature_ids(count: int) -> Json:
+    return {"featureIds": [{"featureCount": count, "attribute": 0, "propertyTable": 0}]}

@@ -13,9 +13,10 @@ from cityloom.engine import prices
 from cityloom.engine.builtins.models import model_property
 from cityloom.engine.faults import Fault
 from cityloom.engine.operators import kind_of, number
+from cityloom.engine.prototypes import OF_EACH_COPY, OF_ONE_PLACE, Copying
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site
-from cityloom.engine.values import Cases, Lanes, Value, by_case, take
+from cityloom.engine.values import Cases, Lanes, Value, by_case, copied, take
 from cityloom.grammar.kinds import Kind
 from cityloom.grammar.program import Function, Module
 from cityloom.grammar.signatures import METHODS, PROPERTIES, Accepts, Builtin, bind
@@ -29,6 +30,11 @@ _FIELDS = {"size": "size", "index": "place", "count": "siblings", "exists": "rea
 def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: dict[str, Value]) -> Value:
     """`positional` begins with the shape if the built-in is a method."""
     site.meter.step(site.frame.size, _WEIGHT)
+    if (copying := site.run.copying) and site.batch is copying.prototypes:
+        _refuse_in_a_prototype(builtin.name)
+        if builtin.name in OF_EACH_COPY and type(positional[0]) is Shapes:
+            _call_for_copies(site, copying, builtin, positional, named)
+            return None
     # Attributes are stored as they are, and leaves take their materials as cases, so neither divides the lanes.
     given = positional if builtin.takes_attributes else (*positional, *named.values())
     dividers = [value for value in given if type(value) is Cases]
@@ -45,6 +51,27 @@ def call_builtin(site: Site, builtin: Builtin, positional: list[Value], named: d
         return call_builtin(part, builtin, [take(value, lanes) for value in positional], taken)
 
     return by_case(site.meter, call_on, np.arange(site.frame.size), dividers[0])
+
+
+def _call_for_copies(
+    site: Site, copying: Copying, builtin: Builtin, positional: list[Value], named: dict[str, Value]
+) -> None:
+    for frame, lanes in copying.frames(site.meter, site.frame):
+        (shape, *others), values = copied(site.meter, (tuple(positional), tuple(named.values())), lanes)
+        assert isinstance(shape, Shapes)
+        arguments = [copying.in_place(site.bases, shape, frame.rows), *others]
+        try:
+            part = replace(site, batch=copying.copies, frame=frame)
+            call_builtin(part, builtin, arguments, dict(zip(named, values, strict=True)))
+        except Fault as fault:
+            fault.lane = int(lanes[fault.lane])
+            raise
+
+
+def _refuse_in_a_prototype(name: str) -> None:
+    if name in OF_ONE_PLACE:
+        hint = "ask in the rule above, and pass the answer as an attribute"
+        raise Fault(f"a rule with variants is drawn once for many places, and cannot use {name!r}", hint)
 
 
 def bound(
@@ -75,6 +102,8 @@ def read_property(site: Site, owner: Value, name: str) -> Value:
     if name in _FIELDS:
         field: Value = getattr(owner, _FIELDS[name])
         return field
+    if site.run.copying:
+        _refuse_in_a_prototype(name)
     _charge(site, name)
     return site.run.operations[name](site, owner)
 

@@ -11,23 +11,25 @@ from cityloom.assets.cache import AssetCache
 from cityloom.assets.files import Files
 from cityloom.base.diagnostics import Diagnostic, merge
 from cityloom.base.errors import DeriveError, LimitError
-from cityloom.engine import keys, operators, prices
+from cityloom.engine import keys, operators, prices, rule_settings
 from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
 from cityloom.engine.deferrals import HandedOn, with_deferred
-from cityloom.engine.faults import Fault, LimitFault, require
+from cityloom.engine.faults import Fault, LimitFault
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.interpreter import Interpreter
 from cityloom.engine.meter import Meter
+from cityloom.engine.outlines.table import each
 from cityloom.engine.picks import Broods
+from cityloom.engine.prototypes import Variety, sort_out
 from cityloom.engine.provenance import Provenance
 from cityloom.engine.queue import Batch, concatenate
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import BUILTINS, Derivation, Operations
 from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.suspects import suspects
-from cityloom.engine.tree import ParseTree, TreeBuilder, Triples
+from cityloom.engine.tree import Copies, ParseTree, TreeBuilder, Triples
 from cityloom.engine.usage import Usage
 from cityloom.engine.values import Cases, Column, Value, every, groups
 from cityloom.grammar import flow
@@ -79,6 +81,7 @@ class Engine:
         self._picks = any(module.calls_method("picked") for module in program.modules if not module.source.is_bundled)
         self._constants: dict[Constant, Value] = {}
         self._weights: dict[Rule, float] = {}
+        self._varieties: dict[Rule, Variety | None] = {}
         #: What each statement at the top of a file, and each rule's weight, read from the spec and from files.
         self.read_by: dict[Part, tuple[Module, Usage]] = {}
         #: What working out the constants of users' grammars took, in millionths of an energy.
@@ -97,7 +100,8 @@ class Engine:
                         self._constants[constant] = frame.get(name)
                 for rule in module.rules:
                     self._watch(run, module, rule)
-                    self._weights[rule] = _weight(top, rule, frame)
+                    self._weights[rule] = rule_settings.weight(top, rule, frame)
+                    self._varieties[rule] = rule_settings.variety(top, rule, frame)
                 self.cost_of_constants += 0 if module.source.is_bundled else run.meter.cost - cost_before
         self.param_defaults = run.defaults
         #: The files that its constants read.
@@ -162,14 +166,24 @@ class Engine:
         weights = [self._weight_for(run, rule, f"{own}{nearness}:{place}", batch) for place, rule in enumerate(rules)]
         total = sum(weights, 0.0)
         if len(rules) == 1 and every(total):
-            return _apply(run, goal, rules[0], salt, batch)
+            return self._apply(run, goal, rules[0], salt, batch)
         run.meter.step(len(batch.nodes), 4 + len(rules))
         draw = keys.unit(keys.mix(run.tree.nodes.columns.key[batch.nodes], keys.salted(keys.RULE_CHOICE, own)))
         left = []
         for place, lanes in groups(np.where(total > 0, draw_by_weight(draw, weights), len(rules))):
             some = batch.take(run.meter, lanes)
-            left += _apply(run, goal, rules[place], salt, some) if place < len(rules) else [some]
+            left += self._apply(run, goal, rules[place], salt, some) if place < len(rules) else [some]
         return left
+
+    def _apply(self, run: Derivation, goal: Goal, rule: Rule, salt: int, batch: Batch) -> list[Batch]:
+        """Returns the shapes that the rule defers."""
+        run.kept[HandedOn] = handed = HandedOn(goal, len(batch.nodes))
+        run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
+        if variety := self._varieties[rule]:
+            _apply_to_prototypes(run, rule, variety, salt, batch)
+        else:
+            _invoke(run, rule, rule.function, salt, batch)
+        return handed.batches
 
     def _weight_for(self, run: Derivation, rule: Rule, place: str, batch: Batch) -> Column:
         """A rule's weight where its `when` holds, and zero elsewhere. Its place among the goal's rules salts draws."""
@@ -190,17 +204,23 @@ def _start_shapes(run: Derivation, starts: Starts) -> Shapes:
     return s
 
 
-def _apply(run: Derivation, goal: Goal, rule: Rule, salt: int, batch: Batch) -> list[Batch]:
-    """Returns the shapes that the rule defers."""
-    run.kept[HandedOn] = handed = HandedOn(goal, len(batch.nodes))
-    run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
-    _invoke(run, rule, rule.function, salt, batch)
-    return handed.batches
+def _apply_to_prototypes(run: Derivation, rule: Rule, variety: Variety, salt: int, batch: Batch) -> None:
+    tree, count, own_salt = run.tree, len(batch.nodes), keys.salted(run.seed, rule.function.name)
+    found = sort_out(run.meter, batch, tree.nodes.columns.key[batch.nodes], variety, rule.function.attributes, own_salt)
+    run.copying, first_leaf = found, tree.prototype_leaves.length
+    _invoke(run, rule, rule.function, salt, found.prototypes)
+    run.copying = None
+    origins = np.array([each(along, count) for along in found.origin])
+    tree.add_copies(
+        Copies(batch.nodes, found.prototype, origins, each(found.scale, count)), found.prototypes.nodes, first_leaf
+    )
 
 
 def _invoke(run: Derivation, rule: Rule, function: Function, salt: int, batch: Batch) -> Value:
     arguments = batch.attributes | {next(iter(function.signature.parameters)): batch.shapes}
-    frame = Frame.root(run.meter, run.tree.nodes.columns.key[batch.nodes])
+    frame = Frame.root(
+        run.meter, run.copying.prototype_keys if run.copying else run.tree.nodes.columns.key[batch.nodes]
+    )
     try:
         run.meter.step(frame.size, 16)
         return Interpreter(run, batch, function.module, salt).invoke(function, arguments, frame)
@@ -223,18 +243,6 @@ def _trace(fault: Fault, run: Derivation, rule: Rule, function: Function, node: 
             fault.message = f"the library cannot build {what}: {fault.message}"
             fault.hint = suspects(run, node, function) or fault.hint
     fault.message += f" ({where}, at {start}: {run.provenance.path(node)})"
-
-
-def _weight(top: Interpreter, rule: Rule, frame: Frame) -> float:
-    if rule.weight is None:
-        return 1.0
-    try:
-        weight = float(operators.number(top.value(rule.weight, frame)))
-        require(0 <= weight <= 1e9, "a rule's weight must be from 0 to 1e9, not {:g}", weight)
-    except Fault as fault:
-        top.locate(fault, rule.weight, frame)
-        raise
-    return weight
 
 
 @contextmanager

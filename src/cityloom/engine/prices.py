@@ -110,6 +110,12 @@ WAY_TRIED = Price(100_000, 40)
 ROW_LAID = Price(0, 150)
 UNIT_LAID = Price(0, 300)
 
+# Prototypes
+COPY = Price(100_000, 150)
+PIECE_COMPARED = Price(400_000, 400)
+LEAF_COPIED = Price(300_000, 250)
+INSTANCE = Price(300_000, 400)
+
 # Meshes and levels
 PRIMITIVE_PREPARED = Price(30_000, 1_500)
 TRIANGLE_SPLIT = Price(0, 300)

@@ -18,6 +18,7 @@ from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
 from cityloom.engine.outlines.table import Outlines
 from cityloom.engine.picks import Broods, Picks
+from cityloom.engine.prototypes import Copying
 from cityloom.engine.provenance import Provenance
 from cityloom.engine.queue import Batch, GoalQueue
 from cityloom.engine.reservations import Reserved
@@ -63,6 +64,8 @@ class Derivation:
     defaults: dict[str, Value] = field(default_factory=dict)
     #: Whether a `when` is running, and not a rule.
     is_choosing: bool = False
+    #: Set while a rule runs on prototypes.
+    copying: Copying | None = None
 
     @cached_property
     def queue(self) -> GoalQueue:
@@ -166,6 +169,8 @@ class Site:
         """Raise a warning or a note for the lanes where a flag is set."""
         if np.count_nonzero(where):
             nodes, source = self.asking_nodes[self.each(where)], self.module.source
+            if (copying := self.run.copying) and self.batch is copying.prototypes:
+                nodes = copying.nodes_of(self.meter, self.frame.rows[self.each(where)])
             self.meter.charge(prices.LINE_CHARACTER, self.call.end_col_offset or 0)
             self.run.remark(source, self.call, source.describe(self.call, message, hint, severity), nodes)
 

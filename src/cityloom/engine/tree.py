@@ -1,6 +1,6 @@
 """The parse tree, as columns."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -49,6 +49,10 @@ class _Columns:
         shapes = {field.name: (3, rows) if field.name in ("corner", "size") else (rows,) for field in fields(cls)}
         return cls(**{name: np.empty(shape, cls._TYPES.get(name, np.int32)) for name, shape in shapes.items()})
 
+    @classmethod
+    def join(cls, some: Sequence[Self]) -> Self:
+        return cls(**{name: np.concatenate([vars(one)[name] for one in some], axis=-1) for name in vars(some[0])})
+
     def take(self, rows: NDArray[np.integer] | slice) -> Self:
         if isinstance(rows, slice):
             return type(self)(**{name: column[..., rows] for name, column in vars(self).items()})
@@ -84,6 +88,27 @@ class Leaves(_Columns):
     primitive: Indices
     material: Indices
     patch: Indices
+
+
+class Copies(NamedTuple):
+    """Each is a prototype's leaves, drawn by a node and along its axes."""
+
+    node: Lanes
+    prototype: Lanes
+    #: Shape (3, copies): where the prototype's origin lies, measured as the node's corner is.
+    origin: Triples
+    scale: NDArray[np.float64]
+
+    def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Copies":
+        return Copies(self.node[rows], self.prototype[rows], self.origin[:, rows], self.scale[rows])
+
+
+class Prototypes(NamedTuple):
+    """What rules with `variants` have drawn. A leaf's `node` is its prototype's number."""
+
+    count: int  # type: ignore[assignment]
+    leaves: Leaves
+    copies: Copies
 
 
 class AttributeRun(NamedTuple):
@@ -130,6 +155,14 @@ class ParseTree(Hierarchy):
     materials: list[Material]
     patches: Patches
     outlines: NodeOutlines
+    prototypes: Prototypes
+
+    @property
+    def leaf_count(self) -> int:
+        """With those of every copy, and one for each model."""
+        count, leaves, copies = self.prototypes
+        copied = np.bincount(leaves.node, minlength=count)[copies.prototype].sum()
+        return len(self.leaves) + int(copied) + sum(len(placed.nodes) for placed in self.placements)
 
     @cached_property
     def axis_columns(self) -> NDArray[np.float64]:
@@ -214,6 +247,8 @@ class TreeBuilder:
         self.start_ids, self.start_origins = start_ids, start_origins
         self.nodes, self.leaves = Growing(Nodes, limits.NODES), Growing(Leaves, limits.LEAVES)
         self.placements: list[Placements] = []
+        self.prototype_leaves, self._prototypes = Growing(Leaves, limits.LEAVES), 0
+        self._copies = [Copies(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((3, 0)), np.zeros(0))]
         self.attributes: list[AttributeRun] = []
         self.bases, self.outlines, self.patches = Bases(meter), Outlines(meter), GrowingArray(plain_patches(1))
         #: For each node that has an outline: the node, the outline's axis, its number and its lie across that.
@@ -244,10 +279,22 @@ class TreeBuilder:
             rows = nodes[fronts.lanes], fronts.of(s.outline_axis), fronts.shapes.outline, fronts.shapes.lie
             self._outlined.add(np.column_stack(np.broadcast_arrays(*rows)))
 
+    def add_copies(self, copies: Copies, stand_ins: Lanes, first_leaf: int) -> None:
+        """The prototypes' leaves from `first_leaf` on were drawn in the names of some nodes, one for each prototype."""
+        drawn_by, order = (
+            self.prototype_leaves.columns.node[first_leaf : self.prototype_leaves.length],
+            stand_ins.argsort(),
+        )
+        drawn_by[:] = self._prototypes + order[np.searchsorted(stand_ins[order], drawn_by)]
+        self._copies.append(copies._replace(prototype=copies.prototype + self._prototypes))
+        self._prototypes += len(stand_ins)
+
     def finish(self) -> ParseTree:
         nodes = self.nodes.columns.take(slice(self.nodes.length))
         leaves = self.leaves.columns.take(slice(self.leaves.length))
-        axes = self.bases.compact(nodes.basis, leaves.basis)
+        shared = self.prototype_leaves.columns.take(slice(self.prototype_leaves.length))
+        copies = Copies(*(np.concatenate(column, axis=-1) for column in zip(*self._copies, strict=True)))
+        axes = self.bases.compact(nodes.basis, leaves.basis, shared.basis)
         tables = self.names.items, self.rules.items, self.primitives.items, self.materials.items
         newest_first = self._outlined.rows[::-1]
         outlined = newest_first[np.unique(newest_first[:, 0], return_index=True)[1]]
@@ -265,4 +312,5 @@ class TreeBuilder:
             *tables,
             self.patches.rows,
             outlines,
+            Prototypes(self._prototypes, shared, copies),
         )

@@ -59,6 +59,8 @@ class _FileChecker:
             self.place = rule.decorator
             if rule.weight:
                 top.expect(rule.weight, kinds.NUMERIC, "a rule's weight must be a number")
+            for setting in filter(None, (rule.variants, rule.drawn_at)):
+                top.infer(setting)
             uses = [self._use_as_rule(function) for function in (rule.function, rule.when) if function]
             rule.requests = [found._replace(name=rule.goal) if found.defers else found for found in _requests(uses)]
         used = {function for function, _ in self._uses}

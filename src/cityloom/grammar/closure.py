@@ -77,7 +77,7 @@ class Closures:
         if isinstance(part, Rule):
             syntax = _Syntax(module, [part.goal], [part.decorator], [part.function])
             syntax.uses += [part.when] if part.when else []
-            self._walk(syntax, part.weight, ())
+            self._walk(syntax, [part.weight, part.variants, part.drawn_at], ())
         elif isinstance(part, Function):
             syntax = _Syntax(module, [part.name])
             self._walk(syntax, part.node.args, ())

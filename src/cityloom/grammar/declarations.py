@@ -127,7 +127,8 @@ def _rule(module: Module, function: Function, decorator: ast.expr) -> None:
     for taker in (function, when):
         if taker and not (taker.signature.parameters and (taker.node.args.posonlyargs or taker.node.args.args)):
             return report(taker.node, f"{taker.name}() must take the shape as its first parameter")
-    module.rules.append(Rule(goal, function, decorator, arguments.get("weight"), when))
+    weight, variants, drawn_at = map(arguments.get, ("weight", "variants", "drawn_at"))
+    module.rules.append(Rule(goal, function, decorator, weight, when, variants, drawn_at))
     return None
 
 

@@ -71,6 +71,8 @@ class Rule:
     decorator: ast.Call
     weight: ast.expr | None
     when: Function | None
+    variants: ast.expr | None = None
+    drawn_at: ast.expr | None = None
     requests: list[GoalRequest] = field(default_factory=list)
 
     @property

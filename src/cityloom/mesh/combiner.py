@@ -11,13 +11,13 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes
-from cityloom.geometry.indices import as_slice, expand
-from cityloom.geometry.primitives import Primitive
+from cityloom.geometry.indices import as_slice, expand, gather
+from cityloom.geometry.primitives import Floats, Primitive
 from cityloom.mesh.layers import Layer
-from cityloom.mesh.packer import pack
+from cityloom.mesh.packer import by_material, pack
 from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
-from cityloom.mesh.vertices import STRIDE, Vertices, leaf_terms, patch, stretch, weights_of
+from cityloom.mesh.vertices import STRIDE, Vertices, anchor_uvs, leaf_terms, patch, stretch, weights_of
 
 _LEAVES_AT_ONCE = 4096
 
@@ -92,7 +92,10 @@ def _sort(layer: Layer, limit: int, meter: Meter) -> tuple[list[Primitive], Lane
     leaf = np.flatnonzero(layer.nodes[tree.leaves.node])
     pieces, leaf, piece = _parts(tree, leaf, limit, meter)
     sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
-    surface = pack(tree, leaf, sizes, limit, meter, layer.group) * len(tree.materials) + tree.leaves.material[leaf]
+    mesh, material = pack(tree, leaf, sizes, limit, meter, layer.group), tree.leaves.material[leaf]
+    if layer.group is None:
+        mesh = by_material(mesh, material, sizes, limit)
+    surface = mesh * len(tree.materials) + material
     key = surface * len(pieces) + piece
     # numpy sorts 16-bit keys by radix, several times faster.
     by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
@@ -120,8 +123,20 @@ def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[li
     return pieces, leaves[leaf], piece
 
 
+def _anchors(tree: ParseTree, combined: Combined) -> Floats | None:
+    """Shape (4, nodes): the origin from which each one's UVs are measured, and their scale; if any copy has its own."""
+    copies = tree.prototypes.copies
+    if not len(copies.node) or not any(surface.material.textures for surface in combined.surfaces):
+        return None
+    anchors = np.zeros((4, len(tree.nodes)))
+    anchors[3] = 1
+    anchors[:, copies.node] = *tree.place(tree.nodes.take(copies.node), copies.origin), copies.scale
+    return anchors
+
+
 def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
     start_origins, out = tree.start_origins - np.array(combined.origin)[:, None], combined.vertices
+    anchors = _anchors(tree, combined)
     has_patches = len(tree.patches) > 1
     low = high = written = 0  # `terms` are those of the leaves from `low` to `high`
     for *_, primitive, first, end in combined.stretches:
@@ -131,6 +146,8 @@ def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
                 low, high = high, high + _LEAVES_AT_ONCE
                 leaves = tree.leaves.take(as_slice(combined.order[low:high]))
                 terms = leaf_terms(tree, leaves, start_origins, combined.scopes[..., low:high])
+                if anchors is not None:
+                    anchor_uvs(terms, gather(anchors, leaves.node))
             count = min(end, high) - first
             size = count * len(primitive.positions)
             rows, vertices = slice(first - low, first - low + count), out[written : written + size]

@@ -12,6 +12,8 @@ from cityloom.engine.tree import ParseTree, Placements
 from cityloom.engine.values import Cases, Lanes
 
 EXTERIOR, INTERIOR = "exterior", "interior"
+#: The name of a layer that holds only prototypes, and is never written.
+PROTOTYPES = "prototypes"
 
 
 class Layer(NamedTuple):

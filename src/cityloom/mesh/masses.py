@@ -106,7 +106,7 @@ def _drawn_down(roofs: Masses, ground: float) -> Masses:
 
 def _of_models(scene: Scene, meter: Meter) -> list[Masses]:
     found = []
-    for placed in scene.tree.placements:
+    for placed in scene.placed:
         if meter.charge_for_miss(prices.TRIANGLE_MEASURED, placed.model.triangle_count, _body, placed.model):
             pay_for_colors(meter, placed.model)
         (low, high), roof, wall = _body(placed.model)

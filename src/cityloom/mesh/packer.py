@@ -17,6 +17,8 @@ from cityloom.engine.values import Lanes, groups
 from cityloom.geometry.morton import BITS, morton_codes
 
 Counts = NDArray[np.int64]
+#: Up to this many surfaces in all, meshes keep all the materials of their subtrees.
+_MOST_SURFACES = 64
 
 
 def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int, meter: Meter, group: Lanes | None = None) -> Lanes:
@@ -67,6 +69,24 @@ def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int, meter: Mete
     return np.searchsorted(
         _mesh_ends(meter, boundaries, limit, group_ends), boundaries[np.argsort(order)][unit], side="right"
     )
+
+
+def by_material(mesh: Lanes, material: NDArray[np.int32], vertices: Counts, limit: int) -> Lanes:
+    """Each part's mesh once more. Every material of a mesh is a draw call, so many are regrouped, material by material.
+
+    What one mesh held of one material stays together, and follows what its neighbour held.
+    """
+    meshes = int(mesh.max(initial=0)) + 1
+    cell = material * meshes + mesh
+    sizes = np.bincount(cell, vertices)
+    if len(cells := np.flatnonzero(sizes)) <= _MOST_SURFACES:
+        return mesh
+    renumbered, number, room = np.zeros(len(sizes), np.intp), 0, limit
+    for one, size in zip(cells.tolist(), sizes[cells].tolist(), strict=True):
+        if size > room:
+            number, room = number + 1, limit
+        renumbered[one], room = number, room - size
+    return np.asarray(renumbered[cell])
 
 
 def _offsets_among_siblings(parents: NDArray[np.int32], weights: Counts, centres: Triples) -> Counts:

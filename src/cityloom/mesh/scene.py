@@ -1,30 +1,20 @@
-"""All that one layer of a shard shows: its combined meshes, its copies of models, and its markers."""
+"""All that one layer of a shard shows: its combined meshes, its copies of models and of prototypes, and its markers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
 from cityloom.assets.material import Material
-from cityloom.engine import prices
-from cityloom.engine.hierarchy import Mask
-from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree, Placements
+from cityloom.geometry.indices import gather
 from cityloom.geometry.primitives import Floats
-from cityloom.mesh import markers
-from cityloom.mesh.combiner import Combined, combine
-from cityloom.mesh.layers import EXTERIOR, Layer, layers
-from cityloom.mesh.levels.models import stand_ins
-from cityloom.mesh.levels.simplifier import simplify
+from cityloom.mesh.combiner import Combined
+from cityloom.mesh.copies import Instances
 from cityloom.mesh.markers import Markers
-from cityloom.mesh.models import model_meshes, pay_for_meshes
+from cityloom.mesh.models import model_meshes
 from cityloom.mesh.surface import Mesh
-from cityloom.spec.tables import Spec
-
-#: The side of a start shape from which the levels' tolerances apply in full.
-_HOUSE = 12.0
 
 
 @dataclass
@@ -35,6 +25,7 @@ class Scene:
     combined: Combined
     markers: list[Markers]
     vertex_limit: int
+    instances: Instances
     #: How far, in metres, it strays from full detail.
     error: float = 0.0
     #: At full detail, the levels after it, each simpler than the one before.
@@ -46,11 +37,27 @@ class Scene:
 
     @property
     def has_geometry(self) -> bool:
-        return bool(self.combined.meshes or self.tree.placements)
+        return bool(self.combined.meshes or self.placed)
 
-    def copies(self) -> Iterator[tuple[Placements, list[Mesh]]]:
-        """Each set of placements, with its model's meshes."""
-        return ((placed, model_meshes(placed.model, self.vertex_limit)) for placed in self.tree.placements)
+    @property
+    def placed(self) -> list[Placements]:
+        """The copies of users' models, and then the instances of prototypes' pieces."""
+        return [*self.tree.placements, *self.instances.placed]
+
+    @property
+    def single(self) -> list[Placements]:
+        """Those of which each copy is a glTF node."""
+        return self.placed if self.instances.are_nodes else self.tree.placements
+
+    @property
+    def instanced(self) -> list[Placements]:
+        """The others."""
+        return self.placed[len(self.single) :]
+
+    def copies(self, placements: list[Placements] | None = None) -> Iterator[tuple[Placements, list[Mesh]]]:
+        """Some sets of placements, by default all, each with its model's meshes."""
+        wanted = self.placed if placements is None else placements
+        return ((placed, model_meshes(placed.model, self.vertex_limit)) for placed in wanted)
 
     def drawn(self) -> tuple[int, int]:
         """The vertices and triangles that are drawn, with copies expanded."""
@@ -73,62 +80,14 @@ class Scene:
         """Shape (n, 2, 3): the lowest and highest corners, in city coordinates, of boxes that hold the geometry."""
         surfaces = np.array([surface.bounds for surface in self.combined.surfaces], np.float64).reshape(-1, 2, 3)
         boxes = [surfaces + self.combined.origin]
-        for placed in self.tree.placements:
-            ends = placed.model.bounds[:, None, :, None] * self.transforms(placed)
-            corners = np.stack([ends.min(axis=0).sum(axis=1), ends.max(axis=0).sum(axis=1)], 1)
-            boxes.append(corners + placed.pivots.T[:, None])
+        for placed in self.placed:
+            low, high = placed.model.bounds
+            axes = gather(self.tree.axis_columns, self.tree.nodes.basis[placed.nodes]).reshape(3, 3, -1)
+            middle = placed.pivots + (axes * ((low + high)[:, None] / 2 * placed.scales)[:, None]).sum(axis=0)
+            reach = (np.abs(axes) * ((high - low)[:, None] / 2 * placed.scales)[:, None]).sum(axis=0)
+            boxes.append(np.array([[(middle - reach).min(axis=1), (middle + reach).max(axis=1)]]))
         return np.concatenate(boxes)
 
     @property
     def bounds(self) -> Floats:
         return np.array([self.boxes[:, 0].min(axis=0), self.boxes[:, 1].max(axis=0)])
-
-
-def assemble(tree: ParseTree, origin: tuple[float, float, float], spec: Spec, meter: Meter) -> dict[str, Scene]:
-    """A scene for each layer."""
-    found = list(markers.attachments(tree, spec.attach, meter))
-    found += markers.lights(tree, meter) if spec.output.lights else ()
-    scenes, limit = {}, spec.output.vertex_limit
-    for layer in layers(tree, spec.interiors.combine):
-        own = [_among(some, layer.nodes[some.nodes]) for some in found if layer.nodes[some.nodes].any()]
-        scene = scenes[layer.name] = Scene(layer.tree, combine(layer, origin, limit, meter), own, limit)
-        _charge_for_models(scene, meter, is_full=True)
-        if scene.has_geometry and layer.name == EXTERIOR:
-            scene.lower = list(_lower_levels(scene, layer, spec, meter))
-    return scenes
-
-
-def _lower_levels(full: Scene, layer: Layer, spec: Spec, meter: Meter) -> Iterator[Scene]:
-    """Two with `lods`, and in any case one for each simpler version of a model."""
-    share = min(1.0, spec.subject.extent / _HOUSE)
-    scale = share * max(share, 0.3)  # furniture is made of thin parts, which are its silhouette
-    simplified = list(simplify(layer, scale, meter)) if spec.output.lods else []
-    scene = full
-    for number in range(1, 1 + max([len(simplified), *(len(one.model.simpler) for one in full.tree.placements)])):
-        placements, error = stand_ins(full.tree, number, scale if simplified else None, meter)
-        if number <= len(simplified):
-            tree, error = simplified[number - 1].tree, max(error, simplified[number - 1].error)
-            combined = combine(layer._replace(tree=tree), full.combined.origin, full.vertex_limit, meter)
-        else:
-            tree, combined = scene.tree, scene.combined
-        meter.add(vertices=len(combined.vertices))
-        scene = Scene(replace(tree, placements=placements), combined, [], full.vertex_limit, max(error, scene.error))
-        _charge_for_models(scene, meter, is_full=False)
-        yield scene
-
-
-def _among(some: Markers, kept: Mask) -> Markers:
-    lights = some.lights and list(compress(some.lights, kept))
-    return some._replace(nodes=some.nodes[kept], places=some.places[:, kept], lights=lights)
-
-
-def _charge_for_models(scene: Scene, meter: Meter, is_full: bool) -> None:
-    # A model's vertices are written once in a file, and each copy takes a glTF node for each of its meshes.
-    placements, limit = scene.tree.placements, scene.vertex_limit
-    meter.charge(prices.PLACEMENT_SET, sum(len(placed.model.parts) for placed in placements), len(placements))
-    written = {placed.model.parts: placed.model for placed in placements}.values()
-    for model in written:
-        pay_for_meshes(meter, model, limit)
-    surfaces = [surface for model in written for mesh in model_meshes(model, limit) for surface in mesh]
-    meter.add(vertices=sum(len(surface.vertices) for surface in surfaces), runs=len(surfaces))
-    meter.add(objects=sum(len(placed.nodes) * (len(meshes) - is_full) for placed, meshes in scene.copies()))

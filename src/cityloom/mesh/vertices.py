@@ -40,6 +40,13 @@ def leaf_terms(tree: ParseTree, leaves: Leaves, start_origins: Triples, scopes: 
     return terms
 
 
+def anchor_uvs(terms: Floats, anchors: Floats) -> None:
+    """Measure each leaf's UVs from a point of its start shape and at a scale, as its prototype's were."""
+    axes, (x, y, z, scale) = terms[_AXES], anchors
+    terms[_SCOPE][:3] -= axes[0::3] * x + axes[1::3] * y + axes[2::3] * z
+    terms[_SCOPE] /= scale
+
+
 def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
     """Fill `out`, of shape (leaves × the primitive's vertices, STRIDE)."""
     used, weights = weights_of(primitive)

@@ -20,9 +20,10 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
 from cityloom.geometry.quadtree import Region
+from cityloom.mesh.assembly import assemble
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.mesh.proxies.tags import tag
-from cityloom.mesh.scene import Scene, assemble
+from cityloom.mesh.scene import Scene
 from cityloom.pipeline.loader import loading_price
 from cityloom.pipeline.plans import Plan
 from cityloom.pipeline.reports import shard_reports
@@ -85,7 +86,7 @@ def make_shard(
         bounds=_bounds(levels, Profile.of(plan.spec)),
         area=_area(tree),
         nodes=meter.nodes,
-        leaves=meter.leaves,
+        leaves=tree.leaf_count,
         vertices=vertices,
         triangles=triangles,
         energy=0,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.results.treefile import Scope
+from cityloom.results.scopes import Scope
 
 #: x and z.
 Point = tuple[float, float]

@@ -8,7 +8,8 @@ from cityloom.base.roles import Role
 from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.hierarchy import Mask
 from cityloom.results.boxes import Box
-from cityloom.results.treefile import Scope, TreeFile
+from cityloom.results.scopes import Scope
+from cityloom.results.treefile import TreeFile
 
 #: In metres. What an item draws may pass its box by this much, as a handle or a skin of paint does.
 _PLAY = 0.05

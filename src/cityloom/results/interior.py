@@ -11,7 +11,8 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.geometry.indices import Rows
 from cityloom.results import furniture
 from cityloom.results.boxes import Box, BuildingAxes, around
-from cityloom.results.treefile import Node, Scope, TreeFile
+from cityloom.results.scopes import Scope
+from cityloom.results.treefile import Node, TreeFile
 
 #: What is taken for an outer wall's thickness where no room shows it.
 _OUTER_WALL = 0.24

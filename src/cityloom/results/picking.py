@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.results.treefile import Scope, Scopes, TreeFile
+from cityloom.results.scopes import Scope, Scopes
+from cityloom.results.treefile import TreeFile
 
 # In metres: what rounding can move a surface by; what a curved or simplified one can; and a near miss.
 _ON, _CLOSE, _REACH = 0.003, 0.03, 1.0

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from cityloom.results.boxes import tidy
 from cityloom.results.interior import Floor, Interior, Opening, Room, Well
-from cityloom.results.treefile import Scope
+from cityloom.results.scopes import Scope
 
 
 class GraphRoom(TypedDict):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,18 +19,12 @@ from cityloom.geometry.indices import Rows
 from cityloom.results.attributes import Attributes
 from cityloom.results.columns import DamagedTreeError, unpack
 from cityloom.results.outlines import Outline, StoredOutlines
+from cityloom.results.pieces import copied_leaves
+from cityloom.results.scopes import Scope, Scopes
 
 #: Those of one GLB, by name.
 Tables = Mapping[str, Any]
 _MOST_TRIANGLES = 4 * limits.VERTICES
-
-
-class Scope(TypedDict):
-    """A box in city coordinates: its lowest corner along its axes, those axes, and its size along each."""
-
-    origin: list[float]
-    axes: list[list[float]]
-    size: list[float]
 
 
 class Node(TypedDict):
@@ -50,16 +44,6 @@ class Node(TypedDict):
     outline: NotRequired[Outline]
 
 
-class Scopes(NamedTuple):
-    """Many boxes in city coordinates, each of one node. `basis` is a row of `axes`; the other triples are (3, n)."""
-
-    nodes: NDArray[np.int32]
-    origins: NDArray[np.float64]
-    sizes: NDArray[np.float64]
-    basis: Rows
-    axes: NDArray[np.float64]
-
-
 def triangle_owners(tables: Tables, draws: Rows | slice = slice(None)) -> Rows:
     """The node that made each triangle of some draws. A draw is a run of leaves that have equally many."""
     firsts, counts, each = (tables["draws"][name][draws].astype(np.intp) for name in ("first", "count", "triangles"))
@@ -68,6 +52,14 @@ def triangle_owners(tables: Tables, draws: Rows | slice = slice(None)) -> Rows:
     place_in_draw = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     leaves = np.repeat(firsts, counts) + place_in_draw
     return np.repeat(tables["leaves"]["node"][leaves], np.repeat(each, counts))
+
+
+def instance_owners(tables: Mapping[str, Any]) -> dict[int, Rows]:
+    """For each glTF node that has instances, the node that made each."""
+    if "instances" not in tables:
+        return {}
+    first, instances = tables["objects"]["first"] + len(tables["objects"]["node"]), tables["instances"]
+    return dict(enumerate(np.split(instances["node"], np.cumsum(instances["count"], dtype=np.intp))[:-1], first))
 
 
 class TreeFile(Hierarchy):
@@ -158,14 +150,15 @@ class TreeFile(Hierarchy):
     def drawing(self) -> Mask:
         """Which nodes have leaves of their own."""
         draws = np.zeros(len(self), bool)
-        for leaves in self._leaves():
-            draws[leaves["node"]] = True
+        for layer in self._layers():
+            draws[layer["leaves"]["node"]] = True
+            if "pieces" in layer:
+                draws[layer["pieces"]["copies"]["node"]] = True
         return draws
 
     def leaves(self, wanted: Mask) -> Iterator[tuple[int, Scope]]:
         """The wanted nodes' own leaves, each with its node's row."""
-        for leaves in self._leaves():
-            found = self._scopes_in(leaves, leaves["node"], np.flatnonzero(wanted[leaves["node"]]))
+        for found in self._leaf_scopes(wanted):
             columns = found.nodes, found.origins.T, found.axes[found.basis], found.sizes.T
             for row, origin, axes, size in zip(*(column.tolist() for column in columns), strict=True):
                 yield row, Scope(origin=origin, axes=axes, size=size)
@@ -177,17 +170,23 @@ class TreeFile(Hierarchy):
     def drawn_scopes(self) -> Iterator[Scopes]:
         """Those of the models, and of each layer's leaves."""
         yield self.scopes(np.flatnonzero(self.named(MODEL_NODE)))
-        yield from (self._scopes_in(leaves, leaves["node"], slice(None)) for leaves in self._leaves())
+        yield from self._leaf_scopes(np.ones(len(self), bool))
+
+    def _leaf_scopes(self, wanted: Mask) -> Iterator[Scopes]:
+        for layer in self._layers():
+            owner = layer["leaves"]["node"]
+            yield self._scopes_in(layer["leaves"], owner, np.flatnonzero(wanted[owner]))
+            if "pieces" in layer:
+                yield copied_leaves(layer["pieces"], self.scopes(), wanted)
 
     def _scopes_in(self, table: Mapping[str, Any], nodes: NDArray[np.int32], rows: Rows | slice) -> Scopes:
         """Those of some rows of a table of nodes or of leaves, whose origins are stored from their start shape's."""
         origins = table["origin"][:, rows] + self._file["starts"]["origin"][:, self._nodes["start"][nodes[rows]]]
         return Scopes(nodes[rows], origins, table["size"][:, rows], table["axes"][rows], self._file["axes"])
 
-    def _leaves(self) -> list[Mapping[str, Any]]:
-        """Each layer's leaves."""
+    def _layers(self) -> list[Mapping[str, Any]]:
         tables = (self._file, *(self._file[key] for key in self._file if key != "axes"))
-        return [table["leaves"] for table in tables if isinstance(table, Mapping) and "leaves" in table]
+        return [table for table in tables if isinstance(table, Mapping) and "draws" in table]
 
     def having(self, key: str, wanted: object) -> Mask:
         """At which nodes an attribute is in force with a value."""
@@ -203,12 +202,16 @@ class TreeFile(Hierarchy):
         full: Tables = self._file if layer == "exterior" else self._file[layer]
         return full["levels"][lod - 1] if lod else full
 
-    def owner(self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0) -> int | None:
+    def owner(
+        self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0, instance: int = 0
+    ) -> int | None:
         """The node that made a triangle of a layer's GLB, if there is such a triangle."""
         tables = self.tables(layer, lod)
         objects, draws = tables["objects"], tables["draws"]
         if 0 <= node - objects["first"] < len(objects["node"]):
             return int(objects["node"][node - objects["first"]])
+        if (copies := instance_owners(tables).get(node)) is not None:
+            return int(copies[instance]) if 0 <= instance < len(copies) else None
         owners = triangle_owners(tables, np.flatnonzero((draws["mesh"] == node) & (draws["primitive"] == primitive)))
         return int(owners[triangle]) if 0 <= triangle < len(owners) else None
 

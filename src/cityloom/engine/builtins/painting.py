@@ -77,7 +77,8 @@ def add_leaves(site: Site, brush: Brush, s: Shapes, primitive: Primitive, patch:
     site.meter.add(leaves=count, vertices=count * len(primitive.positions))
     site.meter.charge(prices.LEAF_SET)
     number = tree.primitives[primitive]
-    tree.leaves.append(count, s, node=brush.nodes, primitive=number, material=brush.material, patch=patch)
+    leaves = tree.prototype_leaves if site.run.copying else tree.leaves
+    leaves.append(count, s, node=brush.nodes, primitive=number, material=brush.material, patch=patch)
 
 
 def paint(site: Site, brush: Brush, s: Shapes) -> None:

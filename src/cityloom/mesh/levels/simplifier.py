@@ -15,7 +15,7 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes, groups
-from cityloom.mesh.layers import Layer, where_in_force
+from cityloom.mesh.layers import PROTOTYPES, Layer, where_in_force
 from cityloom.mesh.levels import rounds
 from cityloom.mesh.levels.decals import swallow
 from cityloom.mesh.levels.gaps import seal
@@ -39,15 +39,21 @@ class Level(NamedTuple):
 
     tree: ParseTree
     error: float
+    #: Its leaves, as simplifying knows them.
+    parts: Parts
 
 
-def simplify(layer: Layer, scale: float, meter: Meter) -> Iterator[Level]:
-    """Levels 1 and 2 of a layer's leaves."""
+def simplify(layer: Layer, scale: float, meter: Meter, begun: Parts | None = None) -> Iterator[Level]:
+    """Levels 1 and 2 of a layer's leaves. `begun` are its last leaves, if they are of prototypes' middle levels."""
     tree = layer.tree
     near, keep = steering(tree)
     meter.charge(prices.ORIENTATION_FRAMED, len(tree.axes))
     meter.charge(prices.NODE_SIMPLIFIED, len(tree.nodes))
-    parts, tables = from_leaves(tree, np.flatnonzero(layer.nodes[tree.leaves.node]))
+    rows = np.flatnonzero(layer.nodes[tree.leaves.node])
+    parts, tables = from_leaves(tree, rows)
+    if begun:
+        last = slice(len(rows) - len(begun), len(rows))
+        parts.cover[last], parts.tint[:, last], parts.is_spent[last] = begun.cover, begun.tint, begun.is_spent
     error = float(parts.width[near[parts.source]].max(initial=0))
     kept = parts.take(keep[parts.source])
     if near.any() or keep.any():
@@ -58,12 +64,13 @@ def simplify(layer: Layer, scale: float, meter: Meter) -> Iterator[Level]:
         tolerance = Tolerance.of(number, scale)
         parts, joined = _hand_up(parts, tree, tables, tolerance, meter)
         parts, gathered = rounds.gather(parts, tables, tolerance)
-        parts, pruned = prune(parts, tree, levels, tables, tolerance)
+        parts, pruned = prune(parts, tree, levels, tables, tolerance, layer.name == PROTOTYPES)
         error = max(error, joined, gathered, pruned, rounds.roughen(parts, tables, tolerance))
         if tolerance.is_coarse:
             error = max(error, seal(parts, tables, tolerance, meter), _paint_error(parts, tables, tolerance, meter))
             _paint(parts, tables)
-        yield Level(to_tree(tree, Parts.join([parts, kept]), tables), error)
+        shown = Parts.join([parts, kept])
+        yield Level(to_tree(tree, shown, tables), error, shown)
         error = max(error, float(parts.width[parts.is_spent].max(initial=0)))
         parts = parts.take(~parts.is_spent)
 

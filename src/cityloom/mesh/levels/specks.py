@@ -13,7 +13,7 @@ _STROKES_IN_A_LETTER = 7
 
 
 def prune(
-    parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables, tolerance: Tolerance
+    parts: Parts, tree: ParseTree, levels: list[Lanes], tables: Tables, tolerance: Tolerance, are_prototypes: bool
 ) -> tuple[Parts, float]:
     """`levels` are the tree's nodes by depth. Returns what stays, and the width of the widest part that goes."""
     is_text = np.array([found.name.startswith("text ") for found in tables.primitives.items])[parts.primitive]
@@ -31,7 +31,9 @@ def prune(
     lost, total = (np.bincount(whole, weights, len(tree.nodes)) for weights in (area * goes * ~is_text, area))
     # Specks that one node draws in such numbers are a surface, however large the thing that they stand on.
     is_surface = np.bincount(parts.source, area * is_speck, len(tree.nodes)) > 4 * tolerance.opening
-    goes &= is_text | ((lost <= _MOST_LOST * total)[whole] & ~(is_speck & is_surface[parts.source]))
+    # A small prototype is taken to stand on something large.
+    is_spare = (lost <= _MOST_LOST * total) | (are_prototypes & (node_width < 3 * tolerance.width))
+    goes &= is_text | (is_spare[whole] & ~(is_speck & is_surface[parts.source]))
     return parts.take(~goes), float(width[goes].max(initial=0))
 
 

@@ -1,0 +1,189 @@
+"""The copies of prototypes: written out as leaves, or shown as instances of a mesh that is made once.
+
+A *piece* is all of a prototype's leaves of one material. Prototypes often have pieces in common, as cars of any colour
+have their tyres. A piece that would take many vertices in all becomes a mesh of its own, and the rest are written out.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cityloom.assets.model import LoadedModel, ModelPart
+from cityloom.base import limits
+from cityloom.engine import keys, prices
+from cityloom.engine.bases import compose
+from cityloom.engine.faults import LimitFault
+from cityloom.engine.keys import Keys
+from cityloom.engine.meter import Meter
+from cityloom.engine.tree import Copies, Leaves, Nodes, Numbering, ParseTree, Placements
+from cityloom.engine.values import Lanes
+from cityloom.geometry.indices import expand, gather
+from cityloom.mesh.combiner import combine
+from cityloom.mesh.layers import PROTOTYPES, Layer
+
+#: A mesh of its own is a draw call, and must spare at least so many vertices.
+_LEAST_SPARED = 1000
+
+
+class Instancing(NamedTuple):
+    """Which pieces become meshes of their own: so many at most, each of at least so many vertices."""
+
+    most: int
+    least_vertices: int
+    #: Whether each copy is a glTF node, for want of GPU instancing.
+    as_nodes: bool = False
+
+
+@dataclass
+class Instances:
+    """Pieces that are meshes of their own. `forms` has their leaves, under a root node for each."""
+
+    placed: list[Placements]
+    copies: list[Copies]
+    forms: ParseTree
+    are_nodes: bool
+
+
+def prototypes_of(tree: ParseTree) -> ParseTree:
+    """The prototypes as a tree of their own, with a root node for each."""
+    return _forest(tree, tree.prototypes.leaves, tree.prototypes.count)
+
+
+def _forest(tree: ParseTree, leaves: Leaves, count: int) -> ParseTree:
+    nodes = Nodes.empty(count)
+    for name, column in vars(nodes).items():
+        column[...] = -1 if name == "parent" else 0
+    no_copies = tree.prototypes._replace(copies=tree.prototypes.copies.take(np.zeros(0, np.intp)))
+    alone = replace(tree, start_origins=np.zeros((3, 1)), placements=[], attributes=[], prototypes=no_copies)
+    return replace(alone, nodes=nodes, leaves=leaves)
+
+
+def written_out(tree: ParseTree, source: ParseTree, copies: Copies, meter: Meter) -> tuple[ParseTree, Lanes]:
+    """The tree with the leaves of some copies after its own, and the row of each of those in `source`."""
+    copy, leaf = _pairs(source.leaves.node, np.arange(len(source.leaves)), copies.prototype, len(source.nodes))
+    return _with_leaves(tree, source, copies, copy, leaf, meter), leaf
+
+
+def instanced(
+    tree: ParseTree, source: ParseTree, copies: Copies, rule: Instancing, meter: Meter
+) -> tuple[ParseTree, Instances]:
+    """The tree with the lesser pieces of some copies written out, and the instances of the others."""
+    leaves, sizes = source.leaves, np.array([len(one.positions) for one in source.primitives], np.intp)
+    meter.charge(prices.PIECE_COMPARED, len(leaves))
+    # A group is one prototype's piece.
+    codes, group = np.unique(leaves.node.astype(np.intp) * len(source.materials) + leaves.material, return_inverse=True)
+    prototype, hashes = codes // max(1, len(source.materials)), np.zeros(len(codes), np.uint64)
+    np.add.at(hashes, group, _hashes(source))
+    _, first_group, piece = np.unique(hashes, return_index=True, return_inverse=True)
+    vertices = np.bincount(group, sizes[leaves.primitive], len(codes))[first_group]
+    counts = np.bincount(piece, np.bincount(copies.prototype, minlength=len(source.nodes))[prototype], len(vertices))
+    chosen = _worth_a_mesh(vertices, counts, first_group, rule)
+    number = np.full(len(vertices), -1)
+    number[chosen] = np.arange(len(chosen))
+
+    lesser = np.flatnonzero(number[piece[group]] < 0)
+    copy, leaf = _pairs(leaves.node[lesser], lesser, copies.prototype, len(source.nodes))
+    meter.add(vertices=int(sizes[leaves.primitive[leaf]].sum()))
+    whole = _with_leaves(tree, source, copies, copy, leaf, meter)
+
+    rows = np.flatnonzero((number[piece[group]] >= 0) & (first_group[piece[group]] == group))
+    forms = _forest(source, replace(leaves.take(rows), node=number[piece[group[rows]]].astype(np.int32)), len(chosen))
+    shown = np.flatnonzero(number[piece] >= 0)
+    copy, place = _pairs(prototype[shown], number[piece[shown]], copies.prototype, len(source.nodes))
+    meter.charge(prices.INSTANCE, len(copy), len(chosen))
+    order, ends = np.argsort(place, kind="stable"), np.cumsum(np.bincount(place, minlength=len(chosen)))
+    of_each = [copies.take(some) for some in np.split(copy[order], ends)[:-1]]
+    return whole, Instances(_placements(tree, forms, of_each, meter), of_each, forms, rule.as_nodes)
+
+
+def _worth_a_mesh(vertices: np.ndarray, counts: np.ndarray, first: Lanes, rule: Instancing) -> Lanes:
+    spared = (counts - 1) * vertices * (vertices >= rule.least_vertices)
+    best = np.lexsort((first, -spared))[: rule.most]
+    has_room = counts[best].cumsum() <= (limits.OBJECTS // 8 if rule.as_nodes else limits.LEAVES)
+    return np.asarray(best[(spared[best] >= _LEAST_SPARED) & has_room])
+
+
+def _hashes(source: ParseTree) -> Keys:
+    """One for each leaf, which follows from all that it draws."""
+    leaves, patches = source.leaves, source.patches[source.leaves.patch]
+    numbers: list[np.ndarray] = [
+        leaves.corner.T,
+        leaves.size.T,
+        source.axes[leaves.basis],
+        leaves.primitive,
+        leaves.material,
+    ]
+    numbers += [patches[name] for name in patches.dtype.names or ()] if leaves.patch.any() else []
+    table = np.hstack([np.reshape(part, (len(leaves), part[:1].size)) for part in numbers])
+    weights = keys.mix(np.arange(table.shape[1], dtype=np.uint64), 1) | np.uint64(1)
+    return keys.mix((np.rint(table * 1e7).astype(np.int64).view(np.uint64) * weights).sum(axis=1), 2)
+
+
+def _pairs(owner: np.ndarray, items: Lanes, wanted: np.ndarray, owners: int) -> tuple[Lanes, Lanes]:
+    """Each place in `wanted`, with each item that has that owner."""
+    counts = np.bincount(owner, minlength=owners)
+    if counts[wanted].sum() > limits.LEAVES:
+        raise LimitFault("leaves", limits.LEAVES)
+    place, row = expand(counts[wanted], (counts.cumsum() - counts)[wanted])
+    return place, items[np.argsort(owner, kind="stable")][row]
+
+
+def _with_leaves(
+    tree: ParseTree, source: ParseTree, copies: Copies, copy: Lanes, leaf: Lanes, meter: Meter
+) -> ParseTree:
+    if not len(leaf):
+        return tree
+    meter.charge(prices.LEAF_COPIED, len(leaf))
+    own, node, scale = source.leaves.take(leaf), copies.node[copy], copies.scale[copy]
+    # Few pairs of orientations occur, so each is composed once.
+    inner, own_number = _occurring(source.leaves.basis, len(source.axes))
+    outer, copy_number = _occurring(tree.nodes.basis[copies.node], len(tree.axes))
+    pairs, pair = _occurring(own_number[leaf] * len(outer) + copy_number[copy], len(inner) * len(outer))
+    meter.add(values=9 * len(pairs))
+    axes = compose(source.axes[inner[pairs // len(outer)]], tree.axes[outer[pairs % len(outer)]])
+    along, origin = gather(source.axis_columns, own.basis), gather(copies.origin, copy)
+    corner = own.corner * scale + along[0::3] * origin[0] + along[1::3] * origin[1] + along[2::3] * origin[2]
+
+    primitives, primitive = _merged(tree.primitives, source.primitives)
+    materials, material = _merged(tree.materials, source.materials)
+    columns = pair + len(tree.axes), node, primitive[own.primitive], material[own.material]
+    patches = tree.patches if source.patches is tree.patches else np.concatenate([tree.patches, source.patches])
+    patch = own.patch + (own.patch > 0) * (len(patches) - len(source.patches))
+    added = Leaves(corner, own.size * scale, *(column.astype(np.int32) for column in (*columns, patch)))
+    tables = {"primitives": primitives, "materials": materials, "patches": patches}
+    return replace(tree, leaves=Leaves.join([tree.leaves, added]), axes=np.concatenate([tree.axes, axes]), **tables)  # type: ignore[arg-type]
+
+
+def _occurring(codes: np.ndarray, count: int) -> tuple[Lanes, Lanes]:
+    """The codes that occur, of so many that could, and each one's place among those."""
+    if count > 4 * len(codes):
+        return np.unique(codes.astype(np.intp), return_inverse=True)
+    occurs = np.bincount(codes, minlength=count) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+
+
+def _merged(own: list, others: list) -> tuple[list, Lanes]:  # type: ignore[type-arg]
+    """The items of both lists, and the others' places among them."""
+    numbers = Numbering[object]()
+    places = [numbers[item] for item in (*own, *others)]
+    return numbers.items, np.array(places[len(own) :], np.intp)
+
+
+def _placements(tree: ParseTree, forms: ParseTree, of_each: list[Copies], meter: Meter) -> list[Placements]:
+    if not of_each:
+        return []
+    everything = np.ones(len(of_each), bool)
+    meshes = combine(
+        Layer(PROTOTYPES, everything, forms, np.arange(len(of_each))), (0.0, 0.0, 0.0), limits.VERTICES, meter
+    )
+    placed = []
+    for piece, (surface,) in sorted(zip(meshes.groups, meshes.meshes, strict=True), key=lambda pair: pair[0]):
+        node = of_each[piece].node.astype(np.intp)
+        name = tree.names[tree.nodes.name[node[0]]]
+        model = LoadedModel(name, (ModelPart(surface.material, surface.vertices, surface.triangles()),))
+        axes, origin = gather(tree.axis_columns, tree.nodes.basis[node]), of_each[piece].origin
+        pivots = origin[0] * axes[0:3] + origin[1] * axes[3:6] + origin[2] * axes[6:9]
+        pivots += gather(tree.start_origins, tree.nodes.start[node])
+        placed.append(Placements(model, node, pivots, np.broadcast_to(of_each[piece].scale, pivots.shape)))
+    return placed
