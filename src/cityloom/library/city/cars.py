@@ -5,7 +5,7 @@ from cityloom.library._palette import BLUE, GLASS, GREEN, IRON, RED, STEEL, WHIT
 from cityloom.rules import Shape, flex, rel, rule
 
 
-@rule("Car")
+@rule("Car", variants=16)
 def car(s: Shape) -> None:
     """A saloon or an estate car, with its bonnet at the front."""
     box = s if s.size.y > 0 else s.extrude(0.8 * s.size.x)

@@ -18,6 +18,8 @@ from cityloom.library._rows import HEDGE
 from cityloom.rules import Material, Shape, cos, flex, floor, rel, rule, sin
 
 PATH = 1.6
+#: The sizes at which most trees are drawn. The second is a quarter taller.
+SQUAT, SLENDER = (4, 6, 4), (4, 7.5, 4)
 
 
 @rule("Lawn")
@@ -39,7 +41,7 @@ def garden(s: Shape) -> None:
     if crown >= 2.5:
         count = min(24, floor(s.size.x * s.size.z / 75 + s.uniform(0.2, 1)))
         for spot in ground(s).scatter(count, crown):
-            spot.inset(spot.uniform(0, 0.12 * crown)).goal("Tree")
+            spot.inset(spot.uniform(0, 0.12 * crown)).turn(spot.randint(0, 3)).goal("Tree")
 
 
 @rule("Front yard")
@@ -75,14 +77,18 @@ def garage(s: Shape, wall: Material = WHITE_PLASTER) -> None:
     lid.top().fill(FELT)
 
 
-def tree_box(s: Shape, slenderness: float) -> Shape:
-    return s if s.size.y > 0 else s.extrude(slenderness * min(s.size.x, s.size.z))
+def is_about(s: Shape, size: tuple[float, float, float]) -> bool:
+    """Whether a tree of some size nearly fills a box, once it is scaled. A square lot takes a squat one."""
+    height = size[0] * (s.size.y or SQUAT[1] / SQUAT[0] * s.size.x)
+    return abs(s.size.z - s.size.x) < 0.1 * s.size.x and 0.9 * s.size.x * size[1] <= height < 1.125 * s.size.x * size[1]
 
 
-@rule("Tree", weight=5)
+@rule("Tree", weight=5, when=lambda s: is_about(s, SQUAT), variants=4, drawn_at=SQUAT)
+@rule("Tree", weight=5, when=lambda s: is_about(s, SLENDER), variants=4, drawn_at=SLENDER)
+@rule("Tree", weight=5, when=lambda s: not (is_about(s, SQUAT) or is_about(s, SLENDER)), variants=8)
 def broadleaf(s: Shape) -> None:
     """A tree that fills its box, or whose crown covers its lot."""
-    box = tree_box(s, s.uniform(1.3, 1.6))
+    box = s.extrude(s.size.y or 1.5 * min(s.size.x, s.size.z))
     trunk = 0.07 * min(box.size.x, box.size.z)
     box.resize(x=trunk, y=rel(0.5), z=trunk).draw("cylinder", BARK, segments=5)
     crown, leaves = box.strip("top", rel(0.66)), s.choice([LEAVES, LEAVES, LIGHT_LEAVES, DARK_LEAVES])
@@ -97,10 +103,10 @@ def broadleaf(s: Shape) -> None:
         bough.rotate("y", angle).draw("sphere", LEAVES if layer.chance(0.35) else leaves, segments=6)
 
 
-@rule("Tree", when=lambda s, species="conifer": species == "conifer")
+@rule("Tree", when=lambda s, species="conifer": species == "conifer" and s.size.y == 0, variants=1, drawn_at=SLENDER)
+@rule("Tree", when=lambda s, species="conifer": species == "conifer" and s.size.y > 0, variants=1)
 def conifer(s: Shape) -> None:
-    box = tree_box(s, s.uniform(1.5, 1.9))
-    box.resize(x=rel(0.06), y=rel(0.15), z=rel(0.06)).draw("cylinder", BARK, segments=5)
-    for layer in box.setback(bottom=rel(0.12), top=rel(0.2)).repeat("y", rel(1 / 4)):
+    s.resize(x=rel(0.06), y=rel(0.15), z=rel(0.06)).draw("cylinder", BARK, segments=5)
+    for layer in s.setback(bottom=rel(0.12), top=rel(0.2)).repeat("y", rel(1 / 4)):
         spread = rel(0.8 - 0.15 * layer.index)
-        layer.resize(x=spread, y=0.37 * box.size.y, z=spread).draw("cone", DARK_LEAVES, segments=8)
+        layer.resize(x=spread, y=0.37 * s.size.y, z=spread).draw("cone", DARK_LEAVES, segments=8)

@@ -66,10 +66,12 @@ def pavement(s: Shape, district: str = "") -> None:
             place.strip("front", 0.3).resize(x=0.3).goal("Street lamp")
         elif leafy:
             place.resize(x=1).move(y=LIFT).fill(SOIL)
-            place.resize(x=3.5, z=3.5).extrude(place.uniform(5.6, 7.2)).goal("Tree", species="broadleaf")
+            width = place.uniform(3.1, 3.7)
+            crown = place.resize(x=width, z=width).turn(place.randint(0, 3))
+            crown.extrude(width * place.uniform(1.6, 2.05)).goal("Tree", species="broadleaf")
 
 
-@rule("Street lamp")
+@rule("Street lamp", variants=1)
 def street_lamp(s: Shape) -> None:
     """A post whose lantern, a `Light`, reaches out to the front. It is 5.5 m tall unless it is given a box."""
     height = s.size.y if s.size.y > 0 else 5.5

@@ -9,7 +9,7 @@ from cityloom.rules import Material, Shape, flex, rel, rule
 PARTITION = 0.03
 
 
-@rule("Toilet")
+@rule("Toilet", variants=1)
 def toilet(s: Shape) -> None:
     """A toilet with its cistern at the back and its lid up."""
     low, high = s.split("y", rel(0.52), flex())
@@ -25,7 +25,7 @@ def toilet(s: Shape) -> None:
     seat.top().resize(x=rel(0.62), z=rel(0.56)).move(y=0.01 * low.size.y).draw("cylinder", STEEL, segments=10)
 
 
-@rule("Sink")
+@rule("Sink", variants=1)
 def sink(s: Shape, wood: Material = OAK) -> None:
     """A basin and its tap on a cupboard. Side by side, they make one bank."""
     plinth, cupboard, block, above = s.split("y", rel(0.09), flex(), rel(0.13), rel(0.2 / 1.05))
@@ -41,7 +41,7 @@ def sink(s: Shape, wood: Material = OAK) -> None:
     tap(above.setback(back=rel(0.07), front=rel(0.58), top=rel(0.2)))
 
 
-@rule("Mirror")
+@rule("Mirror", variants=1)
 def mirror(s: Shape) -> None:
     """A mirror in a thin steel frame. It hangs by its back."""
     frame = s.setback(front=SKIN)
@@ -49,7 +49,7 @@ def mirror(s: Shape) -> None:
     s.face("front").inset(0.015).fill(SILVERING)
 
 
-@rule("Bathtub")
+@rule("Bathtub", variants=1)
 def bathtub(s: Shape) -> None:
     """A panelled bath with a tap at one end."""
     tub, above = s.split("y", flex(), rel(0.16))
@@ -60,7 +60,7 @@ def bathtub(s: Shape) -> None:
     tap(above.setback(left=rel(0.04), right=rel(0.85)).turn(1))
 
 
-@rule("Shower")
+@rule("Shower", variants=1)
 def shower(s: Shape) -> None:
     """A tray with a tiled back, glass at its sides and across part of its front, and a shower head on a riser."""
     tray, above = s.split("y", rel(0.04), flex())
@@ -90,7 +90,7 @@ def partition(s: Shape, paint: Material) -> None:
     walls(gap.strip("front", rel(0.04)), STEEL)
 
 
-@rule("Stall")
+@rule("Stall", variants=1)
 def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_last: bool = False) -> None:
     """A `Toilet` between partitions, with the door open. The next stall gives the right one, unless `is_last`."""
     left, door, latch, _, right = s.split("x", PARTITION, 0.025, 0.02, flex(), PARTITION)

@@ -17,7 +17,7 @@ def legs(space: Shape, thickness: float, wood: Material) -> None:
             walls(leg, wood)
 
 
-@rule("Chair")
+@rule("Chair", variants=1)
 def chair(s: Shape, wood: Material = WOOD) -> None:
     """A wooden chair with a slatted back."""
     below, seat, above = solid(s, 0.9).split("y", rel(0.46), rel(0.05), flex())
@@ -29,7 +29,7 @@ def chair(s: Shape, wood: Material = WOOD) -> None:
         walls(slat, wood)
 
 
-@rule("Table")
+@rule("Table", variants=1)
 def table(s: Shape, wood: Material = WOOD) -> None:
     """A wooden table on four legs."""
     below, top = solid(s, 0.75).split("y", flex(), rel(0.05))
@@ -39,7 +39,7 @@ def table(s: Shape, wood: Material = WOOD) -> None:
     top.fill(wood)
 
 
-@rule("Sofa")
+@rule("Sofa", variants=1)
 def sofa(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC) -> None:
     """An upholstered sofa with as many cushions as fit. A narrow one is an armchair."""
     feet, base, upper = solid(s, 0.8).split("y", rel(0.1), rel(0.28), flex())
@@ -55,7 +55,7 @@ def sofa(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC) -> None:
         show(cushion.resize(x=rel(0.97)), ("front", "left", "right", "top"), fabric)
 
 
-@rule("Bed")
+@rule("Bed", variants=4)
 def bed(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC) -> None:
     """A made bed, as tall as its headboard. That is at the back, or in a wide box on the left."""
     is_sideways = s.size.x > 1.5 * s.size.z
@@ -71,7 +71,7 @@ def bed(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC) -> None:
         standing(pillow.resize(x=rel(0.88), z=rel(0.8)), WHITE)
 
 
-@rule("Bench")
+@rule("Bench", variants=1)
 def bench(s: Shape, wood: Material = WOOD) -> None:
     """A plain wooden bench."""
     below, seat = solid(s, 0.45).split("y", flex(), rel(0.12))

@@ -29,20 +29,20 @@ def chest(s: Shape, wood: Material) -> Shape:
     return body
 
 
-@rule("Drawer")
+@rule("Drawer", variants=1)
 def drawer(s: Shape, wood: Material = OAK) -> None:
     """A drawer's front and its handle, in a box as deep as the handle."""
     handled(s, wood, 0.11, 0.016, 0.5, 0.55)
 
 
-@rule("Nightstand")
+@rule("Nightstand", variants=1)
 def nightstand(s: Shape, wood: Material = OAK) -> None:
     """A small chest of two drawers."""
     for row in chest(s, wood).strip("front", REACH).repeat("y", rel(0.5)):
         row.goal("Drawer")
 
 
-@rule("Dresser")
+@rule("Dresser", variants=4)
 def dresser(s: Shape, wood: Material = OAK) -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
     if is_flat(s):
@@ -54,7 +54,7 @@ def dresser(s: Shape, wood: Material = OAK) -> None:
             place.goal("Drawer")
 
 
-@rule("Wardrobe")
+@rule("Wardrobe", variants=1)
 def wardrobe(s: Shape, wood: Material = OAK) -> None:
     """A tall cupboard with drawers under its doors."""
     low, high = chest(s, wood).split("y", rel(0.14), flex())
@@ -63,7 +63,7 @@ def wardrobe(s: Shape, wood: Material = OAK) -> None:
         place.goal("Drawer")
 
 
-@rule("Bookcase")
+@rule("Bookcase", variants=1)
 def bookcase(s: Shape, wood: Material = OAK) -> None:
     """An open case with `Books` on every shelf."""
     for level in shelving(s, wood).repeat("y", 0.34, gap=BOARD):
@@ -71,7 +71,7 @@ def bookcase(s: Shape, wood: Material = OAK) -> None:
         level.setback(front=rel(0.08)).goal("Books")
 
 
-@rule("Books")
+@rule("Books", variants=8)
 def books(s: Shape) -> None:
     """A shelf's worth of books, of many heights and colours."""
     if is_flat(s):
@@ -90,7 +90,7 @@ def books(s: Shape) -> None:
                 book.face("right").fill(cover)
 
 
-@rule("Armchair")
+@rule("Armchair", variants=1)
 def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """An upholstered chair with loose cushions, on wooden feet."""
     if is_flat(s):
@@ -110,7 +110,7 @@ def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> 
     standing(above.strip("back", rel(0.2)), fabric)
 
 
-@rule("Side table")
+@rule("Side table", variants=1)
 def side_table(s: Shape, wood: Material = OAK) -> None:
     """A small round table on a pedestal."""
     foot, stem, top = s.split("y", rel(0.04), flex(), rel(0.05))
@@ -119,7 +119,7 @@ def side_table(s: Shape, wood: Material = OAK) -> None:
     top.draw("cylinder", wood, segments=10)
 
 
-@rule("Television")
+@rule("Television", variants=1)
 def television(s: Shape, wood: Material = OAK) -> None:
     """A flat screen on a low chest."""
     stand, above = s.split("y", rel(0.36), flex())
@@ -128,7 +128,7 @@ def television(s: Shape, wood: Material = OAK) -> None:
     screen_on_foot(above.resize(x=min(0.88 * s.size.x, 1.52 * above.size.y), z=rel(0.5)))
 
 
-@rule("Potted plant")
+@rule("Potted plant", variants=4)
 def potted_plant(s: Shape) -> None:
     """A broad-leaved plant in a pot."""
     width = min(s.size.x, s.size.z, s.size.y)
@@ -148,7 +148,7 @@ def potted_plant(s: Shape) -> None:
             side.draw("cylinder", LEAVES, segments=8)
 
 
-@rule("Trashcan")
+@rule("Trashcan", variants=1)
 def trashcan(s: Shape) -> None:
     """A steel pedal bin."""
     base, can, lid = s.split("y", rel(0.06), flex(), rel(0.06))
@@ -158,7 +158,7 @@ def trashcan(s: Shape) -> None:
     standing(base.strip("front", rel(0.15)).resize(x=rel(0.25), y=rel(0.6)), STEEL)
 
 
-@rule("Picture")
+@rule("Picture", variants=8)
 def picture(s: Shape, wood: Material = OAK) -> None:
     """An abstract of coloured blocks, mounted and framed. It hangs by its back."""
     frame = s.setback(front=2 * SKIN)
@@ -170,7 +170,7 @@ def picture(s: Shape, wood: Material = OAK) -> None:
             block.fill(block.choice(COLOURS))
 
 
-@rule("Rug")
+@rule("Rug", variants=1)
 def rug(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A rug with a pale line round its field."""
     walls(s, fabric)

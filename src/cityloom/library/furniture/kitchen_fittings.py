@@ -11,7 +11,7 @@ WORKTOP_HEIGHT = 0.9
 BOWL = 0.4
 
 
-@rule("Refrigerator")
+@rule("Refrigerator", variants=1)
 def refrigerator(s: Shape) -> None:
     """A refrigerator over a freezer; or, where it is low, one with a single door."""
     grille, body = s.split("y", rel(0.04), flex())
@@ -24,7 +24,7 @@ def refrigerator(s: Shape) -> None:
     handled(upper, PORCELAIN, 0.022, 0.45, 0.08, 0.1)
 
 
-@rule("Stove")
+@rule("Stove", variants=1)
 def stove(s: Shape) -> None:
     """A cooker with four rings, a row of knobs, and an oven with a window."""
     if is_flat(s):
@@ -50,7 +50,7 @@ def stove(s: Shape) -> None:
         show(place.resize(x=rel(0.3)), ("front", "left", "right", "top", "bottom"), IRON)
 
 
-@rule("Counter")
+@rule("Counter", variants=1)
 def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
     """A worktop on a `Cabinet`. With `has_sink`, a `Kitchen sink` is let into it, and the box includes the tap."""
     height = min(WORKTOP_HEIGHT, 0.8 * s.size.y) if has_sink else s.size.y
@@ -68,7 +68,7 @@ def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
         worktop.top().fill(wood)
 
 
-@rule("Kitchen sink")
+@rule("Kitchen sink", variants=1)
 def kitchen_sink(s: Shape) -> None:
     """A steel bowl and its tap. The rim, which meets the worktop, is two fifths of the way up the box."""
     block, above = s.split("y", rel(BOWL), flex())
@@ -78,7 +78,7 @@ def kitchen_sink(s: Shape) -> None:
     tap(above.setback(back=rel(0.04), front=rel(0.5)))
 
 
-@rule("Cabinet")
+@rule("Cabinet", variants=1)
 def cabinet(s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False) -> None:
     """A cupboard with doors and handles: on a plinth, or with `upper`, hung on a wall with its handles low."""
     plinth, body = s.split("y", rel(0 if upper else 0.11), flex())

@@ -10,7 +10,7 @@ DESK_HEIGHT = 0.74
 PANEL = 0.04
 
 
-@rule("Desk")
+@rule("Desk", variants=4)
 def desk(s: Shape, wood: Material = OAK) -> None:
     """A desk with a screen and a keyboard. The box includes the screen."""
     below, top, above = s.split("y", min(DESK_HEIGHT - 0.03, 0.65 * s.size.y), 0.03, flex())
@@ -24,7 +24,7 @@ def desk(s: Shape, wood: Material = OAK) -> None:
     standing(work.resize(x=rel(0.75), y=rel(0.04)).setback(back=rel(0.64), front=rel(0.16)), IRON)
 
 
-@rule("Office chair")
+@rule("Office chair", variants=1)
 def office_chair(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A swivel chair with arms."""
     if is_flat(s):
@@ -44,7 +44,7 @@ def office_chair(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
         standing(pad, IRON)
 
 
-@rule("Cubicle")
+@rule("Cubicle", variants=4)
 def cubicle(s: Shape) -> None:
     """A `Desk` and an `Office chair` within three `Cubicle wall`s as tall as the box. It is open at the front."""
     back, rest = s.split("z", PANEL, flex())
@@ -57,14 +57,14 @@ def cubicle(s: Shape) -> None:
     seat.align(aisle, x=s.uniform(0.4, 0.6)).turn(2).goal("Office chair")
 
 
-@rule("Cubicle wall")
+@rule("Cubicle wall", variants=1)
 def cubicle_wall(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A fabric panel with pale edges."""
     show(s, ("front", "back"), fabric)
     show(s, ("left", "right", "top"), WHITE)
 
 
-@rule("Shelf")
+@rule("Shelf", variants=4)
 def shelf(s: Shape) -> None:
     """Open shelving with cartons and goods on it."""
     for level in shelving(s, WHITE).repeat("y", 0.42, gap=BOARD):
@@ -75,7 +75,7 @@ def shelf(s: Shape) -> None:
                 show(goods, ("front", "left", "right", "top"), place.choice([OCHRE, RED, BLUE], weights=[4, 1, 1]))
 
 
-@rule("Reception desk")
+@rule("Reception desk", variants=1)
 def reception_desk(s: Shape, wood: Material = OAK) -> None:
     """A high counter towards visitors, at the front, and behind it a work surface with a screen."""
     staff, public = s.split("z", flex(), rel(0.36))
@@ -90,7 +90,7 @@ def reception_desk(s: Shape, wood: Material = OAK) -> None:
     screen_on_foot(above.resize(x=min(0.5, s.size.x)).setback(back=rel(0.55), front=rel(0.05)).turn(2))
 
 
-@rule("Shop counter")
+@rule("Shop counter", variants=1)
 def shop_counter(s: Shape, wood: Material = OAK) -> None:
     """A counter with a till. The box includes the till."""
     plinth, body, top, above = s.split("y", rel(0.07), flex(), rel(0.03), rel(0.24))
@@ -105,7 +105,7 @@ def shop_counter(s: Shape, wood: Material = OAK) -> None:
     screen_on_foot(display.turn(2))
 
 
-@rule("Filing cabinet")
+@rule("Filing cabinet", variants=1)
 def filing_cabinet(s: Shape) -> None:
     """A cabinet of deep, labelled drawers."""
     plinth, body = s.split("y", rel(0.04), flex())
@@ -119,7 +119,7 @@ def filing_cabinet(s: Shape) -> None:
             label.strip("back", 2 * SKIN).face("front").fill(OCHRE)
 
 
-@rule("Whiteboard")
+@rule("Whiteboard", variants=4)
 def whiteboard(s: Shape) -> None:
     """A whiteboard with a pen tray, a list and a bar chart. It hangs by its back."""
     tray, board = s.split("y", rel(0.02), flex())

@@ -6,7 +6,7 @@ from cityloom.library._palette import BLUE, IRON, STEEL, WHITE
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 
-@rule("Lamp")
+@rule("Lamp", variants=1)
 def lamp(s: Shape, use: str = "house") -> None:
     """A glowing lamp that hangs by its top, with a `Light` below: round in a square box, or else a panel."""
     glow = COOL_GLOW if use == "office" else WARM_GLOW
@@ -33,19 +33,19 @@ def plaque(s: Shape, words: str, edge: Material, face: Material, letters: Materi
     s.face("front").inset(0.18 * min(s.size.x, s.size.y)).text(words, letters)
 
 
-@rule("Exit sign")
+@rule("Exit sign", variants=1)
 def exit_sign(s: Shape, exit_color: str = "green") -> None:
     """A glowing sign that reads EXIT, on "red" or "green"."""
     plaque(s, "EXIT", WHITE, RED_GLOW if exit_color == "red" else GREEN_GLOW, COOL_GLOW)
 
 
-@rule("Restroom sign")
+@rule("Restroom sign", variants=1)
 def restroom_sign(s: Shape, label: str = "Women") -> None:
     """A plate lettered with `label`."""
     plaque(s, label, STEEL, BLUE, WHITE)
 
 
-@rule("Welcome sign")
+@rule("Welcome sign", variants=1)
 def welcome_sign(s: Shape, wood: Material = OAK) -> None:
     """A painted board that reads WELCOME."""
     plaque(s, "WELCOME", wood, WHITE, IRON)
@@ -60,7 +60,7 @@ def inlay(patch: Shape, width: float, low: float, height: float, around: Materia
     return opening
 
 
-@rule("Lift")
+@rule("Lift", variants=1)
 def lift(s: Shape) -> None:
     """The front of a closed shaft: steel doors in a recess, a call button, and an indicator."""
     left, middle, right = s.split("x", flex(), min(1.2, 0.6 * s.size.x), flex())

@@ -98,7 +98,7 @@ def lighting(s: Shape, use: str = "house") -> None:
             cell.resize(x=1.2 if use == "office" else 0.4, z=0.3 if use == "office" else 0.4).goal("Lamp")
 
 
-@rule("Doorway")
+@rule("Doorway", variants=1)
 def doorway(
     s: Shape,
     room_type: str = "hall",
@@ -126,7 +126,7 @@ def doorway(
         above.resize(x=0.4, y=0.13).extrude(0.05).goal("Exit sign")
 
 
-@rule("Door", when=lambda s, layer="": layer == "interior")
+@rule("Door", when=lambda s, layer="": layer == "interior", variants=1)
 def inner_door(s: Shape) -> None:
     """A door's leaf: the entrance's, or a room's, which stands open against a wall."""
     board = s.setback(front=rel(0.3))

@@ -9,7 +9,7 @@ STRINGER = 0.1
 RAILING = 1.0
 
 
-@rule("Stairs")
+@rule("Stairs", variants=1)
 def stairs(s: Shape, level: int = 0, storeys: int = 2, flooring: Material = CARPET) -> None:
     """One storey's flights, up on the left and on up on the right. On the top floor, only their railing."""
     risers = risers_in_a_flight(s.size.y)
