@@ -25,6 +25,7 @@ REFERENCE = (
     "spec",
     "language",
     "roofs",
+    "prototypes",
     "lettering",
     "combining-grammars",
     "library",

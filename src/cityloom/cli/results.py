@@ -41,10 +41,11 @@ def trace(
     node: Annotated[int, typer.Argument(min=0, help="The glTF node's index.")],
     primitive: Annotated[int, typer.Argument(min=0, help="The primitive's index in its mesh.")] = 0,
     triangle: Annotated[int, typer.Argument(min=0, help="The triangle's index in the primitive.")] = 0,
+    instance: Annotated[int | None, typer.Option(min=0, help="The GPU instance's index, if the node has any.")] = None,
     as_json: AlwaysJson = True,
 ) -> None:
     """Print, as JSON, the parse tree's node that made a triangle, its building and its ancestors."""
-    print(json.dumps(cityloom.open_result(result).trace(file, node, primitive, triangle)))
+    print(json.dumps(cityloom.open_result(result).trace(file, node, primitive, triangle, instance)))
 
 
 @app.command()

@@ -12,7 +12,7 @@ from cityloom.engine.tree import Numbering, Placements
 from cityloom.geometry.primitives import Floats, quad_triangles
 from cityloom.mesh.surface import Mesh, Surface
 
-BYTE, FLOAT, INDEX_TYPES = 5120, 5126, {np.uint16: 5123, np.uint32: 5125}
+BYTE, SHORT, FLOAT, INDEX_TYPES = 5120, 5122, 5126, {np.uint16: 5123, np.uint32: 5125}
 VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
 #: EXT_structural_metadata wants its views, and the chunks, on multiples of this.
 ALIGNMENT = 8

@@ -14,15 +14,16 @@ from cityloom.encode.materials import EMISSIVE_STRENGTH, TRANSFORM, UNLIT, Json
 from cityloom.encode.objects import LIGHTS
 from cityloom.encode.proxies import COLLIDER, OCCLUDER, PIECES_KEY
 from cityloom.engine.hierarchy import Mask
+from cityloom.exporters.instances import written_out
 from cityloom.exporters.request import ExportRequest
 from cityloom.exporters.scene import SceneMaterial, SceneNode, ScenePart, SceneTexture
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.mesh.proxies.tags import TAG
-from cityloom.results.glb import ATTRIBUTES, read_glb
+from cityloom.results.glb import ATTRIBUTES, read_glb, rotation_axes
 from cityloom.results.result import StoredResult
-from cityloom.results.treefile import Tables, TreeFile, triangle_owners
+from cityloom.results.treefile import Tables, TreeFile, instance_owners, triangle_owners
 from cityloom.spec.published import settings_of
 from cityloom.storage.manifest import ShardRecord
 
@@ -42,6 +43,7 @@ class ShardReader:
         self.result, self.request, manifest = result, request, result.manifest
         #: Those that may hold something that is asked for.
         self.shards = result.shards_in(request.area, request.node and request.node.partition(":")[0])
+        self._vertex_limit = settings_of(manifest.spec).output.vertex_limit
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
             if not getattr(settings_of(manifest.spec).output, f"{layer}s"):
@@ -64,7 +66,7 @@ class ShardReader:
         lod, with_interiors = self.request.lod, self.request.interiors and not self.request.lod
         for layer in (EXTERIOR, INTERIOR) if with_interiors else (EXTERIOR,):
             for file in [file for file in shard.layer(layer) if (file.lod or 0) <= lod][-1:]:
-                yield from _drawn(self.result.read(file), layer, tree.tables(layer, file.lod or 0))
+                yield from _drawn(self.result.read(file), layer, tree.tables(layer, file.lod or 0), self._vertex_limit)
         for layer in self._proxies:
             for file in shard.layer(layer):
                 nodes = _proxies(self.result.read(file), layer)
@@ -95,13 +97,14 @@ def _holds(outer: tuple[float, ...], inner: tuple[float, ...]) -> bool:
     return all(outer[low] <= inner[low] and inner[low + 2] <= outer[low + 2] for low in (0, 1))
 
 
-def _drawn(data: bytes, layer: str, tables: Tables) -> Iterator[SceneNode]:
-    """An exterior or an interior. Its meshes of leaves come first, and then its `objects`, each of one owner."""
+def _drawn(data: bytes, layer: str, tables: Tables, vertex_limit: int) -> Iterator[SceneNode]:
+    """An exterior or an interior: its meshes of leaves, its `objects`, each of one owner, and its instances."""
     glb, objects = read_glb(data), tables["objects"]
     materials = [_material(_with_paths(found, glb.document)) for found in glb.document.get("materials", ())]
     owners_left, meshes = triangle_owners(tables), dict[int | None, list[ScenePart]]({None: []})
+    single, of_instances = dict(enumerate(objects["node"].tolist(), objects["first"])), instance_owners(tables)
     for number, node in enumerate(glb.nodes):
-        owner = None if number < objects["first"] else int(objects["node"][number - objects["first"]])
+        owner = single.get(number)
         mesh, extras = node.get("mesh"), node.get("extras", {})
         # An export may leave some primitives out, and assimp aborts on a list in a node's extras. So each has its own.
         tags = extras.pop(f"{TAG}_of_primitives", None) if mesh is not None else None
@@ -109,10 +112,15 @@ def _drawn(data: bytes, layer: str, tables: Tables) -> Iterator[SceneNode]:
             parts = meshes[mesh] = []
             for one, tag in zip(glb.meshes[node["mesh"]], tags or repeat(None), strict=False):
                 owners: Rows = np.broadcast_to(-1, count := len(one.triangles))
-                if owner is None:
+                if number < objects["first"]:
                     owners, owners_left = owners_left[:count], owners_left[count:]
                 vertices = {name: values for name in ATTRIBUTES if (values := getattr(one, name)) is not None}
                 parts.append(ScenePart(materials[one.material], vertices, one.triangles, owners, occlusion=tag))
+        if number in of_instances:
+            for part in meshes[mesh]:
+                for some in written_out(part, glb.instances[number], of_instances[number], vertex_limit):
+                    yield SceneNode(node["name"], [some], _matrix(node), layer, dict(extras))
+            continue
         light = node.get("extensions", {}).get(LIGHTS)
         light = light and glb.document["extensions"][LIGHTS]["lights"][light["light"]]
         yield SceneNode(node["name"], meshes[mesh], _matrix(node), layer, extras, light, owner)
@@ -164,8 +172,6 @@ def _texture(use: str, slot: Json) -> SceneTexture:
 
 
 def _matrix(node: Json) -> Floats:
-    *vector, w = node.get("rotation", (0, 0, 0, 1))
-    twice = 2 * np.cross(vector, np.eye(3))
-    turned_axes = np.eye(3) + w * twice + np.cross(vector, twice)
+    turned_axes = rotation_axes(np.array(node.get("rotation", (0.0, 0.0, 0.0, 1.0))))
     scale = np.array(node.get("scale", (1, 1, 1)))
     return np.vstack([turned_axes * scale[:, None], node.get("translation", (0, 0, 0))])

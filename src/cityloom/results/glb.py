@@ -6,12 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.assets import meshopt
-from cityloom.encode.binary import BYTE, FLOAT, INDEX_TYPES
+from cityloom.encode.binary import BYTE, FLOAT, INDEX_TYPES, SHORT
 from cityloom.encode.glb import read_document
 from cityloom.encode.materials import Json
+from cityloom.encode.web import INSTANCING
+from cityloom.geometry.primitives import Floats
 from cityloom.mesh.vertices import Vertices
 
-_TYPES: dict[int, type] = {BYTE: np.int8, FLOAT: np.float32, **{code: kind for kind, code in INDEX_TYPES.items()}}
+_TYPES: dict[int, type] = {
+    BYTE: np.int8,
+    SHORT: np.int16,
+    FLOAT: np.float32,
+    **{code: kind for kind, code in INDEX_TYPES.items()},
+}
 _COMPONENTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 #: The vertices' columns, and their names in glTF.
 ATTRIBUTES = {
@@ -38,12 +45,23 @@ class GlbPrimitive(NamedTuple):
     second_uvs: Vertices | None
 
 
+class GlbInstances(NamedTuple):
+    """A row for each GPU instance of a node. The rows of `axes` are where its x, y and z point."""
+
+    places: Vertices
+    axes: Floats
+    scales: Vertices
+    features: NDArray[np.uint32] | None
+
+
 class Glb(NamedTuple):
     document: Json
-    #: As the document has them. None has children, and none is instanced.
+    #: As the document has them. None has children.
     nodes: list[Json]
     meshes: list[list[GlbPrimitive]]
     views: list[NDArray[np.uint8]]
+    #: By the number of their node.
+    instances: dict[int, GlbInstances]
 
 
 def read_glb(data: bytes) -> Glb:
@@ -52,7 +70,25 @@ def read_glb(data: bytes) -> Glb:
     views = [_view(view, binary) for view in document.get("bufferViews", ())]
     arrays = [_accessor(accessor, document["bufferViews"], views) for accessor in document.get("accessors", ())]
     meshes = [[_part(found, arrays) for found in mesh["primitives"]] for mesh in document.get("meshes", ())]
-    return Glb(document, document.get("nodes", []), meshes, views)
+    nodes = document.get("nodes", [])
+    instanced = ((number, node.get("extensions", {}).get(INSTANCING)) for number, node in enumerate(nodes))
+    instances = {number: _instances(found["attributes"], arrays) for number, found in instanced if found}
+    return Glb(document, nodes, meshes, views, instances)
+
+
+def rotation_axes(quaternions: Floats) -> Floats:
+    """Shape (..., 3, 3): where rotations, each given as x, y, z and w, take the three axes."""
+    vector, w = quaternions[..., None, :3], quaternions[..., None, 3:]
+    twice = 2 * np.cross(vector, np.eye(3))
+    return np.asarray(np.eye(3) + w * twice + np.cross(vector, twice))
+
+
+def _instances(attributes: Json, arrays: list[NDArray[Any]]) -> GlbInstances:
+    found = {name: arrays[number] for name, number in attributes.items()}
+    places, turns, ids = found["TRANSLATION"], found["ROTATION"].astype(np.float64), found.get("_FEATURE_ID_0")
+    axes = rotation_axes(turns / np.linalg.norm(turns, axis=1, keepdims=True))
+    scales = found.get("SCALE", np.ones_like(places))
+    return GlbInstances(places, axes, scales, None if ids is None else ids[:, 0].astype(np.uint32))
 
 
 def _view(view: Json, binary: memoryview) -> NDArray[np.uint8]:
@@ -69,7 +105,7 @@ def _accessor(accessor: Json, described: list[Json], views: list[NDArray[np.uint
     array: NDArray[Any] = np.ndarray(
         (accessor["count"], width), kind, views[view].data, accessor.get("byteOffset", 0), strides
     )
-    if accessor.get("normalized"):  # a direction, and perhaps a sign
+    if kind == np.int8:  # a direction, and perhaps a sign
         array = array / np.float32(127)
         x, y, z = array.T[:3]
         array[:, :3] /= np.sqrt(np.maximum(x * x + y * y + z * z, np.float32(1e-9)))[:, None]

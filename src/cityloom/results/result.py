@@ -17,7 +17,7 @@ from cityloom.results.interior import FurnishedBuildings, Interior
 from cityloom.results.picking import extent, pick
 from cityloom.results.portals import Graph, graph
 from cityloom.results.query import NodeQuery, within
-from cityloom.results.treefile import Node, TreeFile
+from cityloom.results.treefile import Node, TreeFile, instance_owners
 from cityloom.results.verification import verify
 from cityloom.sources import from_spec_alone
 from cityloom.spec.published import settings_of
@@ -86,8 +86,11 @@ class StoredResult:
         """The name of every node."""
         return {name for shard in self.manifest.shards for name in self.tree(shard).names}
 
-    def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0) -> Trace:
-        """Trace a triangle of a shard's GLB, given by the indices of its glTF node, its primitive and itself."""
+    def trace(self, path: str, node: int, primitive: int = 0, triangle: int = 0, instance: int | None = None) -> Trace:
+        """Trace a triangle of a shard's GLB, given by the indices of its glTF node, its primitive and itself.
+
+        A node that has GPU instances needs the index of one.
+        """
         shard = next((shard for shard, file in self._traceable() if file.path == path), None)
         if shard is None:
             hint = did_you_mean(path, (file.path for _, file in itertools.islice(self._traceable(), 1000)))
@@ -95,9 +98,11 @@ class StoredResult:
         # Levels that come out the same are one file.
         file = [file for file in shard.files if file.path == path and file.lod is not None][-1]
         tree = self.tree(shard)
-        row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0)
+        row = tree.owner(file.layer or "", node, primitive, triangle, file.lod or 0, instance)
         if row is None:
             problem = f"has no triangle {triangle} in primitive {primitive} of node {node}"
+            if len(copies := instance_owners(tree.tables(file.layer or "", file.lod or 0)).get(node, ())):
+                problem = f"has {len(copies):,} instances of node {node}: give an instance from 0 to {len(copies) - 1}"
             raise InputError(Diagnostic("error", problem, path))
         chain = list(tree.nodes(tree.at_or_above(np.arange(len(tree)) == row)))
         building = next((found for found in chain if found["role"] == Role.BUILDING.word), None)

@@ -203,7 +203,7 @@ class TreeFile(Hierarchy):
         return full["levels"][lod - 1] if lod else full
 
     def owner(
-        self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0, instance: int = 0
+        self, layer: str, node: int, primitive: int, triangle: int, lod: int = 0, instance: int | None = None
     ) -> int | None:
         """The node that made a triangle of a layer's GLB, if there is such a triangle."""
         tables = self.tables(layer, lod)
@@ -211,7 +211,7 @@ class TreeFile(Hierarchy):
         if 0 <= node - objects["first"] < len(objects["node"]):
             return int(objects["node"][node - objects["first"]])
         if (copies := instance_owners(tables).get(node)) is not None:
-            return int(copies[instance]) if 0 <= instance < len(copies) else None
+            return int(copies[instance]) if instance is not None and 0 <= instance < len(copies) else None
         owners = triangle_owners(tables, np.flatnonzero((draws["mesh"] == node) & (draws["primitive"] == primitive)))
         return int(owners[triangle]) if 0 <= triangle < len(owners) else None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cityloom.base.errors import MissingFileError
 from cityloom.encode.glb import read_document
+from cityloom.encode.web import INSTANCING
 from cityloom.geometry.quadtree import quadtree
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
 from cityloom.sources import from_spec_alone
@@ -111,8 +112,11 @@ def _check_meshes(data: bytes, file: FileRecord, vertex_limit: int) -> Iterator[
         vertices = sum(counts[primitive["attributes"]["POSITION"]] for primitive in mesh["primitives"])
         if vertices > vertex_limit:
             yield f"mesh {number} has {vertices:,} vertices, and the limit is {vertex_limit:,}"
-    drawn = (document["meshes"][node["mesh"]] for node in document["nodes"] if "mesh" in node)
-    triangles = sum(counts[primitive["indices"]] // 3 for mesh in drawn for primitive in mesh["primitives"])
+    triangles = 0
+    for node in (node for node in document["nodes"] if "mesh" in node):
+        instances = node.get("extensions", {}).get(INSTANCING)
+        each = sum(counts[primitive["indices"]] // 3 for primitive in document["meshes"][node["mesh"]]["primitives"])
+        triangles += each * (counts[instances["attributes"]["TRANSLATION"]] if instances else 1)
     if triangles != file.triangles:
         yield f"has {triangles:,} triangles, not {file.triangles or 0:,}"
 
