@@ -138,7 +138,7 @@ class Shape(Protocol):
 
     @property
     def area(self) -> float:
-        """The square metres within its outline: of a flat shape itself, and of a solid's base."""
+        """The square metres within its outline; of a plain box, its base."""
 
     @property
     def corner_left(self) -> float:
@@ -149,11 +149,11 @@ class Shape(Protocol):
         """The same at its right end."""
 
     @property
-    def faces(self) -> str:
+    def faces(self) -> Literal["street", "side", "back", "courtyard", ""]:
         """What a wall, or anything made from one, faces: "street", "side", "back" or "courtyard"; else ""."""
 
     @property
-    def roof_part(self) -> str:
+    def roof_part(self) -> Literal["slope", "wall", "fascia", "soffit", ""]:
         """For a face from `roof`, or a part of one: "slope", "wall", "fascia" or "soffit"; else ""."""
 
     @property

@@ -93,7 +93,7 @@ def test_repeated_pieces_are_stored_once_and_only_the_web_profile_needs_an_exten
 def test_a_copy_is_traced_and_picked_as_its_own_node(results, profile):
     result, path = cityloom.open_result(results[profile]), layer_files(results[profile], "exterior")[0, 0]
     name = path.relative_to(results[profile]).as_posix()
-    assert not cityloom.verify(results[profile]).problems
+    assert not list(result.verify())
     copies = [found for found in placed(read_glb(path.read_bytes())) if len(found[2]) < 200]
     assert len(copies) >= 200
     for number, instance, positions, _ in copies[::37]:

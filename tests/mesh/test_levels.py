@@ -99,6 +99,7 @@ def test_the_error_covers_how_far_a_crown_moves(tmp_path):
     for level, error in zip(lower, listed(tmp_path, "error")[1:], strict=True):
         assert len(level) < len(full)
         ways = np.random.default_rng(1).normal(size=(3, 200))
+        ways[1] = np.abs(ways[1])  # below is the trunk, which counts by its thickness
         reach = [(found @ ways / np.linalg.norm(ways, axis=0)).max(axis=(0, 1)) for found in (full, level)]
         assert 0.1 < np.abs(reach[0] - reach[1]).max() <= error
 
@@ -205,3 +206,36 @@ def test_a_level_that_paints_over_glass_or_metal_has_an_error(tmp_path, look, is
         cityloom.open_result(generated(city(1, 1, source, lods=True), tmp_path)).manifest.shards[0].layer("exterior")
     )
     assert [file.error > 1 for file in files] == [False, False, is_lost]
+
+
+def test_a_wall_of_arches_becomes_one_face_and_a_gable_keeps_its_point(tmp_path):
+    source = grammar("""
+        @rule("Block")
+        def block(s):
+            for wall in s.inset(20).extrude(9).sides():
+                for storey in wall.repeat("y", 3):
+                    for bay in storey.repeat("x", 2):
+                        bay.arch().fill(BLUE)
+                        bay.arch().outside().fill(RED)
+            shed = s.strip("left", 5).strip("front", 6).extrude(8)
+            for face in [*shed.sides(), *shed.roof("gable", 30)]:
+                face.fill(GREEN)
+    """)
+    full, _, coarse = levels_of(block(source, tmp_path))
+    assert len(coarse) < 30 < 2000 < len(full)
+    assert min(silhouettes([full, coarse], 250)) > 0.995
+
+
+@pytest.mark.parametrize("roof", ["'dome'", "'pyramid', height=7"])
+def test_the_small_facets_of_a_turret_stay_with_it(roof, tmp_path):
+    source = grammar(f"""
+        @rule("Block")
+        def block(s):
+            s.fill(GREEN)
+            turret = s.resize(x=4, z=4).ellipse().extrude(8)
+            turret.fill(RED, uv="fit")
+            for face in turret.roof({roof}):
+                face.fill(BLUE)
+    """)
+    full, middle, coarse = map(len, levels_of(block(source, tmp_path)))
+    assert full >= middle >= coarse >= full - 30  # the turret's bottom may go

@@ -14,8 +14,8 @@ PATCH = np.dtype(
         ("uv_shift", float, 2),
         # Whether its picture is fitted to it, and would be spoilt if it were joined to its neighbours.
         ("is_fitted", bool),
-        # How far its normal leans along x, at its left and its right.
-        ("bends", float, 2),
+        # How far its normal leans along x at its left and its right, and along y at its bottom and its top.
+        ("bends", float, 4),
     ],
     align=True,
 )

@@ -94,6 +94,7 @@ MASS = Price(200_000, 300)
 CURVE = Price(300_000, 300)
 BOX_INSCRIBED = Price(500_000, 40_000)
 ROOF_FACE = Price(300_000, 800)
+CORNER_SHADED = Price(400_000, 2_000)
 STRIP = Price(300_000, 600)
 PATCH = Price(100_000, 200)
 #: For work that estimates its own time.

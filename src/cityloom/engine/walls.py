@@ -16,8 +16,11 @@ FACINGS = ("", "street", "side", "back", "courtyard")
 STREET, SIDE, BACK, COURTYARD = range(1, 5)
 #: What the front, the right, the back and the left of a box face.
 BOX_FACINGS = np.array([STREET, SIDE, BACK, SIDE])
-#: `corners` and `bends` are those of its left and right ends, as `geometry.corners` gives them.
-_ROW = np.dtype([("corners", float, 2), ("bends", float, 2), ("facing", np.intp), ("roof_part", np.intp)])
+#: `corners` are the angles at its ends. `bends` are how far its normal leans outward at its left, right, bottom and
+#: top, and what its x lacks of the way round its curve. `heights` are the y of its bottom and top.
+_ROW = np.dtype(
+    [("corners", float, 2), ("bends", float, 5), ("heights", float, 2), ("facing", int), ("roof_part", int)]
+)
 
 
 class Walls:
@@ -26,15 +29,22 @@ class Walls:
     def __init__(self, meter: Meter) -> None:
         of_boxes = np.zeros(len(FACINGS), _ROW)
         of_boxes["corners"], of_boxes["facing"], of_boxes["roof_part"] = 90, np.arange(len(FACINGS)), -1
+        of_boxes["heights"] = 0, 1
         self._meter, self._rows = meter, GrowingArray(of_boxes)
         self.has_curves = False
 
     def add(
-        self, facing: Lanes, corners: Floats | float = 180, bends: Floats | float = 0, roof_part: Wholes = -1
+        self,
+        facing: Lanes,
+        corners: Floats | float = 180,
+        bends: Floats | float = 0,
+        roof_part: Wholes = -1,
+        heights: Floats | tuple[float, float] = (0, 1),
     ) -> Lanes:
-        self._meter.add(values=6 * len(facing))
+        self._meter.add(values=11 * len(facing))
         rows = np.empty(len(facing), _ROW)
         rows["corners"], rows["bends"], rows["facing"], rows["roof_part"] = corners, bends, facing, roof_part
+        rows["heights"] = heights
         self.has_curves |= bool(np.any(bends))
         return self._rows.add(rows)
 
@@ -53,13 +63,16 @@ class Walls:
         return choose(_reaches(s, end), plain(self.column("corners", s)[..., end]), 180.0)
 
     def bends(self, s: Shapes) -> Floats:
-        """Shape (lanes, 2): how far the normal leans along x at the left and the right of each flat shape."""
-        left, right = np.moveaxis(self.column("bends", s), -1, 0)
-        span = s.wall_end - s.wall_begin
-        shares = (np.divide(x - s.wall_begin, span).clip(0, 1) for x in (s.corner.x, s.corner.x + s.size.x))
-        is_on_wall = (s.size.z == 0) & (span > 0) & (span < FAR)
-        ends = [np.where(is_on_wall, (left + right) * share - left, 0) for share in shares]
-        return np.stack(np.broadcast_arrays(*ends), axis=-1)
+        """Shape (lanes, 5), for flat shapes: the `bends` of their patches, and how far their textures run on."""
+        bends, heights = self.column("bends", s), self.column("heights", s)
+        is_on_wall = (s.size.z == 0) & (s.wall_end > s.wall_begin) & (s.wall_end - s.wall_begin < FAR)
+        leans = []
+        for axis, (begin, end) in enumerate(((s.wall_begin, s.wall_end), (heights[..., 0], heights[..., 1]))):
+            low, high = bends[..., 2 * axis], bends[..., 2 * axis + 1]
+            for edge in (s.corner[axis], s.corner[axis] + s.size[axis]):
+                share = np.divide(edge - begin, end - begin).clip(0, 1)
+                leans.append(np.where(is_on_wall, (low + high) * share - low, 0))
+        return np.stack(np.broadcast_arrays(*leans, np.where(is_on_wall, bends[..., 4], 0)), axis=-1)
 
 
 def _reaches(s: Shapes, end: int) -> Flags:

@@ -87,6 +87,13 @@ class Rings:
         x, y = self.steps.T
         return np.asarray(np.sqrt(x * x + y * y))
 
+    @property
+    def distances(self) -> Floats:
+        """How far each point is round its ring. Whole micrometres add up exactly, whatever rings come before."""
+        steps = np.rint(self.lengths * 1e6).astype(np.int64)
+        before = steps.cumsum() - steps
+        return np.asarray((before - before[self.firsts[self.ring_of_point]]) / 1e6)
+
     @cached_property
     def corner_counts(self) -> Rows:
         return np.bincount(self.owner, self.sizes, self.count).astype(np.intp)

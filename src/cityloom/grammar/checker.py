@@ -164,7 +164,10 @@ class _BodyChecker(ExpressionChecker):
             case ast.AugAssign(target, op, value):
                 self.assign(target, self.arithmetic(statement, op, self.infer(target), self.infer(value)))
             case ast.Expr(value):
-                if self.infer(value).kind is Kind.SHAPE:
+                if (found := self.infer(value)).kind is Kind.SERIES and found.item.kind is Kind.SHAPE:
+                    hint = "loop over them with 'for', and draw each or ask for a goal on it"
+                    self.module.source.report(value, "these shapes are never used", hint, "warning")
+                elif found.kind is Kind.SHAPE:
                     hint = "operations return a new shape and never change their own"
                     self.module.source.report(value, "this shape is never used", hint, "warning")
             case ast.Assert(test, message):

@@ -210,6 +210,10 @@ class ExpressionChecker(ABC):
                 self.report(node, f"{left.kind} and {right.kind} cannot be put in order")
             elif isinstance(op, ast.Is | ast.IsNot) and right.kind not in (Kind.NONE, Kind.FLAG):
                 self.report(node, "'is' only tests for None, True and False", "use '=='")
+            elif isinstance(node.left, ast.Attribute) and left is sides[0] and left.texts:
+                for word in sorted((right.texts or right.item.texts or frozenset()) - left.texts):
+                    hint = f"it is one of {', '.join(map(repr, sorted(left.texts)))}"
+                    self.module.source.report(node, f"{node.left.attr} is never {word!r}", hint, "warning")
         return kinds.FLAG
 
     def _call(self, node: ast.Call) -> Type:

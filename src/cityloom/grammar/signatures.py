@@ -158,6 +158,8 @@ def _accepts(annotation: Any) -> Accepts:
 
 
 def _type(annotation: Any) -> Type:
+    if typing.get_origin(annotation) is Literal:
+        return kinds.text_type(frozenset(typing.get_args(annotation)))
     if typing.get_origin(annotation) is Sequence:
         item = _type(typing.get_args(annotation)[0])
         return kinds.container(Kind.SERIES, item, children=item is kinds.SHAPE or item.children)

@@ -67,10 +67,11 @@ def patch(terms: Floats, patches: Patches, out: Vertices, rows: Rows) -> None:
     """Redo some rows of `out`, of shape (leaves, corners, STRIDE), for leaves that have patches."""
     u, v = patches["corners"][:, : out.shape[1]].T
     edges, axes, (x, y, _, width, height, _) = terms[_EDGES].reshape(3, 3, 1, -1), terms[_AXES], terms[_SCOPE]
-    left, right = patches["bends"].T
-    lean = left + (right - left) * u
+    left, right, bottom, top = patches["bends"].T
+    aside, upward = left + (right - left) * u, bottom + (top - bottom) * v
     positions = terms[_ORIGIN][:, None] + edges[2] + edges[0] * u + edges[1] * v
-    normals = (axes[6:, None] + axes[:3, None] * lean) / np.sqrt(1 + lean * lean)
+    normals = axes[6:, None] + axes[:3, None] * aside + axes[3:6, None] * upward
+    normals /= np.sqrt(1 + aside * aside + upward * upward)
     uvs = np.array([x + width * u, -(y + height * v)]) * patches["uv_scale"].T[:, None] + patches["uv_shift"].T[:, None]
     out[rows] = np.concatenate([positions, normals, uvs]).T
 

@@ -185,3 +185,8 @@ def test_nothing_is_drawn_outside_an_outline(drawing):
 
 def test_a_round_outline_holds_a_whole_cone():
     assert drawn("s.ellipse().extrude(3).draw('cone', STONE)").bounds[:, 0] == pytest.approx((0, 10))
+
+
+def test_an_outline_in_metres_gets_a_warning():
+    (warning,) = run("s.outline([(0, 0), (12, 0), (12, 9)]).fill(STONE)").diagnostics
+    assert warning.message == "this outline reaches far outside its box"

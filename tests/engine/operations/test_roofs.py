@@ -141,3 +141,25 @@ def test_nothing_reaches_over_a_party_wall():
 
 def test_a_roof_with_no_room_for_its_thickness_is_explained():
     assert "above its thickness" in fault("s.roof('hip', height=0.1, thickness=0.2)[0].fill(STONE)")
+
+
+@pytest.mark.parametrize("plan", ["s.resize(z=6)", "s.l_shape(3, 4)"])
+def test_a_thick_flat_roof_has_a_deck_that_lies_like_a_lot_and_fascias_and_soffits(plan):
+    roof = f"{plan}.roof('flat', overhang=0.5, thickness=0.2, party=(0, 0, 0, 1))"
+    told = run(f"for face in {roof}:\n    face.mark('F', value=f'{{face.roof_part}} {{face.pitch}}')").values("F")
+    assert set(told) == {"slope 0", "fascia 90", "soffit 180", "wall 90"}
+    assert shapes(roof)[told.index("slope 0")].size[1] == 0
+    slab = filled(f"[{plan}.face('bottom'), *{roof}]")
+    assert (slab.is_closed, *slab.bounds[0, :2], slab.bounds[1, 1]) == (True, 0, 0, pytest.approx(0.2))
+
+
+def test_a_dome_is_shaded_as_a_sphere_and_a_hip_in_flat_faces():
+    corners = filled("s.ellipse(16).roof('dome')").corners.reshape(-1, 8)
+    radial = corners[:, :3] - (5, 0, 5)
+    assert np.abs(radial / np.linalg.norm(radial, axis=1, keepdims=True) - corners[:, 3:6]).mean() < 0.03
+    assert len(np.unique(filled("s.l_shape(3).roof('hip')").corners[..., 3:6].round(4).reshape(-1, 3), axis=0)) == 4
+
+
+def test_a_roof_on_a_wall_gets_a_warning():
+    (warning,) = run(f"for face in {HOUSE}.face('front').roof('shed'):\n    face.fill(STONE)").diagnostics
+    assert warning.message == "a wall has no top to put a roof on"

@@ -74,3 +74,15 @@ def test_a_round_wall_is_shaded_as_a_curve_in_all_its_parts_and_an_octagon_is_no
     assert strays("[s.ellipse().extrude(4)]") < 1e-5
     assert strays("[bay for wall in s.ellipse(16).extrude(4).sides() for bay in wall.repeat('x', 0.6)]") < 1e-3
     assert strays("[s.ellipse(8).extrude(4)]") > 0.3
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("s.mark('M', on=s.faces == 'front')", "faces is never 'front'"),
+        ("s.mark('M', on=s.roof_part in ('wall', 'slopes'))", "roof_part is never 'slopes'"),
+        ("s.roof('hip')", "these shapes are never used"),
+    ],
+)
+def test_the_slips_of_a_newcomer_get_a_warning(statement, message):
+    assert [found.message for found in run(statement).diagnostics] == [message]

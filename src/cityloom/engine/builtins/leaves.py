@@ -36,6 +36,11 @@ def _uv_map(site: Site, s: Shapes, is_fitted: bool, scale: Value, offset: Value,
         is_within = (whole(place, "a cell's column or row") >= 0) & (place < whole(count, "an atlas's size in cells"))
         require(is_within, "a cell's column and row count from 0, and {:g} is not among {:g}", place, count)
     is_fitted = is_fitted or cell is not None
+    if is_fitted:  # a mirrored picture stays where it was
+        right, up = right + np.minimum(scale_u, 0), up + np.minimum(scale_v, 0)
+    for times, moved in ((scale_u, right), (scale_v, up)) if cell is not None else ():
+        stays_within = (np.minimum(times, 0) - moved > -1e-9) & (np.maximum(times, 0) - moved < 1 + 1e-9)
+        require(stays_within, "this scale and offset would show the cell's neighbours", hint="repeat the shape instead")
     return UvMap(
         is_fitted, scale_u / columns, scale_v / rows, (column - right) / columns, (row + is_fitted + up) / rows
     )

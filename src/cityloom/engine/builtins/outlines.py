@@ -61,6 +61,8 @@ def outline(site: Site, s: Shapes, points: Value) -> Shapes:
     shares = pairs(site, points, 3, "an outline is three or more (u, v) pairs")
     reach = np.abs(shares).max(axis=(1, 2)) * np.maximum(s.size.x, np.maximum(s.size.y, s.size.z))
     require(choose(s.real, reach <= limits.METRES, True), "an outline's points are shares of the box, from 0 to 1")
+    is_far = s.real & (np.abs(shares - 0.5).max(axis=(1, 2)) > 2)
+    site.remark("warning", "this outline reaches far outside its box", is_far, "its points are shares, from 0 to 1")
     has_width = choose(s.real, s.size.x > 0, True)
     require(has_width, "a shape that is flat in x cannot have an outline", hint="turn it first")
     fronts = Fronts.along(s, plane_of(s, 1), True, site.frame.size)

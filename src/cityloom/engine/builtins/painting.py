@@ -111,7 +111,7 @@ def _add_fronts(site: Site, brush: Brush, fronts: Fronts) -> None:
     counts = np.bincount(owner, minlength=rings.count)
     site.meter.add(values=4 * int(counts[which].sum()))
     face, tile = expand(counts[which], (counts.cumsum() - counts)[which])
-    bends = np.broadcast_to(site.run.walls.bends(fronts.shapes), (len(which), 2))[face]
+    bends = np.broadcast_to(site.run.walls.bends(fronts.shapes), (len(which), 5))[face]
     s = fronts.shapes
     add_patches(
         site, take(brush, fronts.lanes[face]), take(Shapes(s.corner, s.size, s.basis), face), corners[tile], bends
@@ -126,13 +126,18 @@ def _pay_to_tile(site: Site, rings: Rings) -> None:
 
 
 def add_patches(site: Site, brush: Brush, faces: Shapes, corners: Floats, bends: Floats) -> None:
-    """Flat leaves with corners of their own, of shape (faces, 4, 2) and in shares of their boxes."""
+    """Flat leaves with corners of their own, of shape (faces, 4, 2) and in shares of their boxes.
+
+    `bends` are as `Walls` gives them.
+    """
     site.meter.charge(prices.PATCH, len(corners))
     patches = plain_patches(len(corners))
     is_quad = _fills(corners)
-    patches["corners"][~is_quad], patches["bends"] = corners[~is_quad], bends
+    patches["corners"][~is_quad], patches["bends"] = corners[~is_quad], bends[:, :4]
     if brush.uv_map is not None:
         _lay_texture(site, brush, brush.uv_map, faces, patches)
+    if not (brush.uv_map and brush.uv_map.is_fitted):
+        patches["uv_shift"][:, 0] += bends[:, 4] * patches["uv_scale"][:, 0]
     is_needed = ~is_quad | bends.any(axis=1) | (brush.uv_map is not None)
     numbers = np.zeros(len(corners), np.intp)
     numbers[is_needed] = site.run.tree.patches.add(patches[is_needed])

@@ -87,13 +87,14 @@ def _add(site: Site, brush: Brush, profiles: Floats, walls: Shapes, stretches: S
     site.meter.charge(prices.STRIP, count * points)
     site.meter.add(values=4 * count * points)
     strips = sweeps.strips(stretches, profiles)
-    bends = np.broadcast_to(site.run.walls.bends(walls), (count, 2))[strips.stretch] * strips.axes[:, 2, 2:]
+    bends = np.broadcast_to(site.run.walls.bends(walls), (count, 5))[strips.stretch] * [1, 1, 0, 0, 1]
+    bends[:, :2] *= strips.axes[:, 2, 2:]
     _add_facets(site, brush, walls, stretches.profile, strips, bends)
     if stretches.is_closed.any():
         site.meter.charge(prices.RING_TRIANGULATED, len(profiles))
         site.meter.charge(prices.EARS_COMPARED, len(profiles) * points * points)
         caps = sweeps.caps(stretches, profiles)
-        _add_facets(site, brush, walls, stretches.profile, caps, np.zeros((len(caps.stretch), 2)))
+        _add_facets(site, brush, walls, stretches.profile, caps, np.zeros((len(caps.stretch), 5)))
 
 
 def _add_facets(site: Site, brush: Brush, walls: Shapes, owner: Lanes, facets: sweeps.Facets, bends: Floats) -> None:

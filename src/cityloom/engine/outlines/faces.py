@@ -44,8 +44,15 @@ def edge_faces(table: Outlines, orientations: Bases, walls: Walls, fronts: Front
     facing = each(walls.facing_within(s, np.where(is_plan, facing, SIDE)), len(x))
     angles = inner_angles(rings)
     corners, curves = (np.column_stack([one, one[rings.following]]) for one in (angles, bends(rings, angles)))
+    way_round = rings.distances - corner.x
     faces = s._replace(corner=corner, size=size, basis=basis, outline=0, lie=0)
-    return Edges(as_walls(faces, walls.add(facing, corners, curves)), rings, fronts.lanes[rings.owner_of_point])
+    return Edges(
+        as_walls(
+            faces, walls.add(facing, corners, np.column_stack([curves, 0 * curves, way_round * curves.any(axis=1)]))
+        ),
+        rings,
+        fronts.lanes[rings.owner_of_point],
+    )
 
 
 def facing_of(normals: Floats) -> Lanes:

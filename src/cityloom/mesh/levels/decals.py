@@ -59,11 +59,11 @@ def swallow(
     decals = _find_decals(parts, area, sheets, small, tables, tolerance, meter)
     sheet, part, ahead = decals.sheet, decals.part, decals.ahead
 
-    faces_out, on_new = is_face[part] & (parts.frame[part] == parts.frame[sheet]), is_new[sheet]
+    faces_out, on_new = parts.is_face[part] & (parts.frame[part] == parts.frame[sheet]), is_new[sheet]
     is_small = (width[part] < tolerance.width) | (area[part] <= tolerance.speck)
     # The back of a parapet is in plain view. The coarse level does without it, and seals the gap.
     is_hidden = ~faces_out & (ahead < 0) & on_new & (~decals.is_at_top | tolerance.is_coarse)
-    goes = is_small | is_hidden
+    goes = (is_small | is_hidden) & (faces_out | (parts.curve[part] < tolerance.width))
     shown = np.flatnonzero(~goes & faces_out & on_new)
     moved = _bring_forward(parts, sheet[shown], part[shown], ahead[shown], tables, tolerance)
     stays, is_final = remains.copy(), area[sheet] > tolerance.opening
@@ -72,12 +72,13 @@ def swallow(
 
     coarse = tolerance.coarse
     is_spent = is_final & (width[sheet] >= coarse.width) & ((width[part] < coarse.width) | (area[part] <= coarse.speck))
+    is_spent &= faces_out | (parts.curve[part] < coarse.width)
     parts.is_spent[part[is_spent]] = True
     giving = np.flatnonzero((goes | is_spent) & faces_out)
     giving = giving[np.diff(part[giving], prepend=-1) != 0]  # a part on two sheets gives to the first
     for column in (parts.cover, *parts.tint):
         np.add.at(column, sheet[giving], column[part[giving]])
-    error = max(moved, decals.depth[goes].max(initial=0), width[part[is_small]].max(initial=0))
+    error = max(moved, decals.depth[goes].max(initial=0), width[part[is_small & goes]].max(initial=0))
     return Swallowed(stays, settled & stays, float(error))
 
 

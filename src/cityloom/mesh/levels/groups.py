@@ -1,8 +1,10 @@
 """Rows grouped by equal keys, and pairs of rows that share a key."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
@@ -52,7 +54,7 @@ class Groups:
     def firsts(self) -> Lanes:
         return self.rows[self.starts]
 
-    def reduce(self, operation: np.ufunc, values: Floats) -> Floats:
+    def reduce(self, operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         """Each group's least, greatest or sum of `values`, which has an entry for each entry of `rows`."""
         return np.asarray(operation.reduceat(values, self.starts, axis=-1))
 

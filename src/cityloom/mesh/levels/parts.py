@@ -11,7 +11,7 @@ from cityloom.assets.material import Material
 from cityloom.engine.tree import Leaves, Numbering, ParseTree, Triples
 from cityloom.engine.values import Lanes
 from cityloom.geometry.indices import gather
-from cityloom.geometry.primitives import BOX, QUAD, Floats, Primitive
+from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Floats, Primitive
 
 #: For each face of a box, the signed axes, counted from 1, that are its right, its up and its normal.
 _FACES = np.array([(1, 2, 3), (-3, 2, 1), (-1, 2, -3), (3, 2, -1), (1, -3, 2), (1, 3, -2)])
@@ -19,6 +19,8 @@ _FACES = np.array([(1, 2, 3), (-3, 2, 1), (-1, 2, -3), (3, 2, -1), (1, -3, 2), (
 _UPWARD = np.array([0.001, 1.0, -0.01])
 #: The number of the quad among a level's primitives.
 FACE = 0
+#: In square metres.
+_LARGEST_PATCH = 16.0
 #: A quad that is never joined to another, since its texture is fitted to it.
 _PICTURE = replace(QUAD)
 
@@ -41,6 +43,12 @@ class Parts:
     tint: Triples
     #: Whether the coarse level does without it, since a sheet has taken its colour.
     is_spent: NDArray[np.bool_]
+    #: Whether it is a quad, or a small upright patch, which may be a window in a wall or a part of the wall round one.
+    is_face: NDArray[np.bool_]
+    #: Shape (2, n): whether it reaches the left and the right top corner of its box.
+    has_corners: NDArray[np.bool_]
+    #: For a facet of a curved surface, about how wide that surface is. It is zero for the rest.
+    curve: Floats
 
     def __len__(self) -> int:
         return len(self.source)
@@ -122,10 +130,22 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     centre[2] += size[2] / 2 * is_face
     size[2] *= ~is_face
     source, material = with_faces(leaves.node, np.intp), with_faces(leaves.material, np.intp)
-    cover = size[0] * size[1] * is_face
+    patch = with_faces(leaves.patch, np.intp)
+    cover, has_corners = size[0] * size[1] * is_face, np.array([is_face, is_face])
+    rows = np.flatnonzero((primitive == primitives[TRIANGLE]) | (primitive == primitives[QUADRANGLE]))
+    is_upright = tree.axes[leaves.basis[rows], 1, 1] > 0.9999
+    rows = rows[
+        is_upright & (size[0, rows] * size[1, rows] <= _LARGEST_PATCH) & ~tree.patches["is_fitted"][patch[rows]]
+    ]
+    u, v = tree.patches["corners"][patch[rows]].T
+    cover[rows] = size[0, rows] * size[1, rows] * ((u[2] - u[0]) * (v[3] - v[1]) - (v[2] - v[0]) * (u[3] - u[1])) / 2
+    is_face[rows], has_corners[:, rows] = True, [(v - u).max(axis=0) > 0.99, (v + u).max(axis=0) > 1.99]
+    curve, rows = np.zeros(len(code)), np.flatnonzero(np.abs(tree.patches["bends"]).sum(axis=1)[leaves.patch])
+    turn = np.abs(np.diff(tree.patches["bends"][patch[rows]])[:, ::2].T)
+    curve[rows] = (leaves.size[:2, rows] * np.where(turn > 0.02, 2 / turn.clip(0.02, 2), 1)).min(axis=0)
     tint = gather(colors.astype(np.float32), material) * cover
-    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material, with_faces(leaves.patch, np.intp)
-    parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool))
+    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material, patch
+    parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool), is_face, has_corners, curve)
     frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))
     return parts, Tables(frames, frames.astype(np.float32), primitives, materials)
 

@@ -23,7 +23,7 @@ def merge(parts: Parts, tolerance: Tolerance, meter: Meter, is_last: bool) -> tu
 
     Returns which parts remain, and the joined ones' rows.
     """
-    faces = np.flatnonzero(parts.primitive == FACE)
+    faces = np.flatnonzero(parts.is_face)
     plane = np.rint(parts.centre[2] / tolerance.flush + 0.318).astype(np.int64)  # off the round numbers
     # Where colours are averaged anyway, specks join whatever their materials: a wall may be laid brick by brick.
     material = np.where(parts.area < tolerance.crumb * 5, -1, parts.material) if tolerance.is_coarse else parts.material
@@ -36,9 +36,15 @@ def merge(parts: Parts, tolerance: Tolerance, meter: Meter, is_last: bool) -> tu
     joined.centre[:2], joined.size[:2] = (low + high) / 2, high - low
     joined.cover, area = groups.reduce(np.add, parts.cover[groups.rows]), joined.area
 
-    filled = groups.reduce(np.add, 4 * half[0] * half[1])
-    is_sheet = filled >= 0.999 * area
-    has_holes = ~is_sheet & (filled >= _LEAST_OWN * area) & (joined.width >= tolerance.width)
+    is_quad = parts.primitive[groups.rows] == FACE
+    filled = groups.reduce(np.add, np.where(is_quad, 4 * half[0] * half[1], parts.cover[groups.rows]))
+    # Patches may be a gable, which no rectangle stands for.
+    reaches_top = centre[1] + half[1] > high[1, groups.of] - tolerance.flush
+    reaches_side = np.array([centre[0] - half[0] - low[0, groups.of], high[0, groups.of] - centre[0] - half[0]])
+    has_corners = gather(parts.has_corners, groups.rows) & reaches_top & (reaches_side < tolerance.flush)
+    is_square = groups.reduce(np.minimum, is_quad) | groups.reduce(np.maximum, has_corners).all(axis=0)
+    is_sheet = is_square & (filled >= 0.999 * area)
+    has_holes = is_square & ~is_sheet & (filled >= _LEAST_OWN * area) & (joined.width >= tolerance.width)
     walls = _likely_walls(joined, np.flatnonzero(has_holes), groups.firsts, tolerance, is_last)
     spread = np.zeros(len(parts), area.dtype)
     spread[groups.rows] = area[groups.of]
@@ -49,6 +55,7 @@ def merge(parts: Parts, tolerance: Tolerance, meter: Meter, is_last: bool) -> tu
     rows, joined = sheets.firsts, joined.take(is_sheet)
     parts.tint[:, rows] = sheets.reduce(np.add, gather(parts.tint, sheets.rows))
     parts.centre[:, rows], parts.size[:, rows], parts.cover[rows] = joined.centre, joined.size, joined.cover
+    parts.primitive[rows], parts.has_corners[:, rows] = FACE, True
     remains[sheets.rows] = False
     remains[rows] = True
     return remains, np.sort(rows)
@@ -71,7 +78,7 @@ def _openings(sheets: Parts, parts: Parts, spread: Floats, tolerance: Tolerance,
     area, largest_at = sheets.area, np.zeros(parts.node.max() + 1, spread.dtype)
     np.maximum.at(largest_at, sheets.node, area)
     small = np.flatnonzero(spread < largest_at[parts.node])
-    small = small[(parts.primitive[small] == FACE) & ((parts.size[0] * parts.size[1])[small] <= tolerance.opening)]
+    small = small[parts.is_face[small] & ((parts.size[0] * parts.size[1])[small] <= tolerance.opening)]
     frames = parts.frame.max() + 1
     known, codes = np.unique(sheets.node * frames + sheets.frame, return_inverse=True)
     key = parts.node[small] * frames + parts.frame[small]

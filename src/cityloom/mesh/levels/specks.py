@@ -27,7 +27,7 @@ def prune(
     is_sliver = (width < tolerance.width / 4) & ((parts.primitive != FACE) | (area < tolerance.crumb))
     is_speck = (parts.size.max(axis=0, initial=0) < tolerance.width) | (width < tolerance.width / 14)
     is_trinket = (parts.size[2] > 0) & (area < 5 * tolerance.crumb)
-    goes = is_sliver | is_speck | is_trinket | is_slight[parts.source]
+    goes = ((is_sliver | is_speck | is_trinket) & (parts.curve < tolerance.width / 4)) | is_slight[parts.source]
     lost, total = (np.bincount(whole, weights, len(tree.nodes)) for weights in (area * goes * ~is_text, area))
     # Specks that one node draws in such numbers are a surface, however large the thing that they stand on.
     is_surface = np.bincount(parts.source, area * is_speck, len(tree.nodes)) > 4 * tolerance.opening
