@@ -21,7 +21,7 @@ from cityloom.rules import Material, Shape, flex, rel, rule
 LEAF = 0.04
 
 
-@rule("Window", when=lambda s, facade="classic", joinery="": joinery == "" and facade not in GLAZED)
+@rule("Window", when=lambda s, facade="classic", joinery="": joinery == "" and facade not in GLAZED, variants=10)
 def framed_window(
     s: Shape, facade: str = "classic", facing: str = "front", has_sill: bool = True, variant: int = 0
 ) -> None:
@@ -42,7 +42,7 @@ def framed_window(
         upright(s).resize(x=s.size.x + 0.3, y=0.18).move(y=s.size.y, z=LIFT).fill(WHITE_PLASTER)
 
 
-@rule("Window", when=lambda s, facade="classic", joinery="": joinery == "pane" or (joinery == "" and facade in GLAZED))
+@rule("Window", when=lambda s, facade="classic", joinery="": joinery == "pane" or (joinery == "" and facade in GLAZED), variants=10)
 def office_window(s: Shape, facade: str = "grid") -> None:
     glaze(upright(s).move(z=-REVEAL), GLASS if facade not in GLAZED else BLINDS if s.chance(0.1) else OFFICE_GLASS)
 
@@ -82,7 +82,7 @@ def entrance(s: Shape, use: str = "flats", shop: bool = False, has_canopy: bool 
         ledge(upright(s).resize(x=s.size.x + 0.5, y=0.1).move(y=s.size.y + 0.03), 0.6, WHITE)
 
 
-@rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "")
+@rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "", variants=1)
 def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
     if s.size.z > 0:
@@ -97,7 +97,7 @@ def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
         ledge(handle, 0.01 if s.size.z > 0 else 0.05, STEEL)
 
 
-@rule("Balcony", when=lambda s, facade="classic", joinery="": joinery == "" and facade == "modern")
+@rule("Balcony", when=lambda s, facade="classic", joinery="": joinery == "" and facade == "modern", variants=1)
 def walled_balcony(s: Shape, wall: Material = WHITE_PLASTER, paint: Material = BLUE) -> None:
     """A slab with a parapet or a railing on three sides. Its back is against the wall."""
     show(s, ("front", "left", "right"), paint if wall == WHITE_PLASTER else WHITE)
@@ -110,7 +110,7 @@ def walled_balcony(s: Shape, wall: Material = WHITE_PLASTER, paint: Material = B
             reverse(side).fill(WHITE)
 
 
-@rule("Balcony", when=lambda s, facade="classic", joinery="": joinery == "" and facade != "modern")
+@rule("Balcony", when=lambda s, facade="classic", joinery="": joinery == "" and facade != "modern", variants=1)
 def railed_balcony(s: Shape) -> None:
     slab, guard = s.setback(front=rel(0.3)).split("y", 0.13, flex())
     ledge(reverse(slab.face("back")), slab.size.z, WHITE)

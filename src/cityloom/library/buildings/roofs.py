@@ -148,7 +148,7 @@ def chimney(s: Shape, stack: Material = RED_BRICK) -> None:
         standing(place.resize(x=0.2, z=0.2).extrude(POT), CLAY_TILES)
 
 
-@rule("Dormer")
+@rule("Dormer", variants=1)
 def dormer(s: Shape, roofing: Material = SLATE, roof_form: str = "gable") -> None:
     """An attic's window. The back of its box is buried in the roof."""
     s.face("front").fill(WHITE)

@@ -40,7 +40,7 @@ def portal(bay: Shape, wicket: Shape) -> None:
         ledge(jamb, 0.11, DRESSED_STONE)
 
 
-@rule("Buttress")
+@rule("Buttress", variants=1)
 def buttress(s: Shape, wall: Material = RUBBLE) -> None:
     """A pier that steps back as it rises. Its back is against the wall."""
     foot, shoulder = s.split("y", rel(0.55), flex())
@@ -51,7 +51,7 @@ def buttress(s: Shape, wall: Material = RUBBLE) -> None:
     show(foot.strip("top", 0.6).setback(front=rel(0.45)), ("left", "right"), wall)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "lancet")
+@rule("Window", when=lambda s, joinery="": joinery == "lancet", variants=1)
 def lancet(s: Shape, wall: Material = RUBBLE) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     hole = upright(s)
@@ -99,7 +99,7 @@ def bell_openings(bay: Shape, wall: Material) -> None:
         hole.goal("Window", joinery="louvres")
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "louvres")
+@rule("Window", when=lambda s, joinery="": joinery == "louvres", variants=1)
 def louvres(s: Shape, wall: Material = RUBBLE) -> None:
     hole = upright(s)
     arch_over(hole, min(hole.size.x, hole.size.y) / 2, False, wall)

@@ -29,7 +29,7 @@ def curtain_bay(s: Shape, wall: Material = SPANDRELS[0], bay_use: str = "window"
         show(bay.resize(y=sill).strip("top", 0.1).extrude(0.05), ("front", "top", "bottom"), metal)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "curtain")
+@rule("Window", when=lambda s, joinery="": joinery == "curtain", variants=10)
 def curtain_window(s: Shape, wall: Material = SPANDRELS[0]) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     glaze(upright(s), TINTS[sum([place * (wall == SPANDRELS[place]) for place in range(1, len(SPANDRELS))])])

@@ -45,7 +45,7 @@ def ashlar_bay(
                 course.strip("bottom", 0.045).strip("right", beside).fill(JOINT)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "french")
+@rule("Window", when=lambda s, joinery="": joinery == "french", variants=10)
 def french_window(s: Shape, has_hood: bool = False, has_guard: bool = False) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     hole = upright(s)
@@ -59,7 +59,7 @@ def french_window(s: Shape, has_hood: bool = False, has_guard: bool = False) -> 
         railing(hole.resize(y=0.85).move(z=0.04), 0.13)
 
 
-@rule("Shop front", when=lambda s, joinery="": joinery == "arched")
+@rule("Shop front", when=lambda s, joinery="": joinery == "arched", variants=1)
 def arched_shop_front(s: Shape, wall: Material = DRESSED_STONE, paint: Material = BLUE) -> None:
     """A display window, or the glass of an office's lobby. Some shops have awnings."""
     hole = upright(s)
@@ -72,7 +72,7 @@ def arched_shop_front(s: Shape, wall: Material = DRESSED_STONE, paint: Material 
     glazing_bars(light, 3, 1, 0.05, paint)
 
 
-@rule("Balcony", when=lambda s, joinery="": joinery == "running")
+@rule("Balcony", when=lambda s, joinery="": joinery == "running", variants=1)
 def running_balcony(s: Shape, closed_left: bool = True, closed_right: bool = True) -> None:
     """A slab with a parapet or a railing on three sides. Its back is against the wall."""
     slab, guard = s.split("y", 0.13, flex())

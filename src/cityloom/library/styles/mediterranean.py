@@ -40,7 +40,7 @@ def rendered_bay(
             bay.resize(x=min(2.1, bay.size.x - 0.5), y=1.15).extrude(0.9).goal("Balcony")
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "shuttered")
+@rule("Window", when=lambda s, joinery="": joinery == "shuttered", variants=10)
 def shuttered_window(s: Shape, has_sill: bool = True, variant: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     hole, paint = upright(s), SHUTTERS[variant % len(SHUTTERS)]
@@ -56,7 +56,7 @@ def shuttered_window(s: Shape, has_sill: bool = True, variant: int = 0) -> None:
         ledge(hole.resize(x=hole.size.x + 0.2, y=0.08).move(y=-0.08), 0.1, WHITE)
 
 
-@rule("Loggia")
+@rule("Loggia", variants=1)
 def loggia(s: Shape, wall: Material = LIMEWASH) -> None:
     """An open room behind an arch, with a railing and a glazed door."""
     hole = upright(s)

@@ -48,7 +48,7 @@ def door_case(hole: Shape) -> None:
     fanlight.resize(x=hole.size.x - 0.2, y=0.37).move(z=LIFT).arch(0.37).fill(GLASS)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "sash")
+@rule("Window", when=lambda s, joinery="": joinery == "sash", variants=10)
 def sash_window(s: Shape, variant: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     hole = upright(s)
@@ -62,7 +62,7 @@ def sash_window(s: Shape, variant: int = 0) -> None:
     lintel.outline([(0.08, 0), (0.92, 0), (1, 1), (0, 1)]).fill(WHITE)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "bay")
+@rule("Window", when=lambda s, joinery="": joinery == "bay", variants=1)
 def bay_window(s: Shape, wall: Material = RED_BRICK) -> None:
     bay = upright(s).setback(left=-0.1, right=-0.1, bottom=-SILL, top=-0.22).extrude(0.65).outline(CANTED)
     base, lights, lid = bay.split("y", SILL, flex(), 0.22)

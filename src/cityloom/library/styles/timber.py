@@ -69,7 +69,7 @@ def frame_round(bay: Shape, hole: Shape, oak: Material, variant: int) -> None:
     right.move(z=-LIFT).outline(FALLING if variant % 2 else RISING).fill(oak)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "leaded")
+@rule("Window", when=lambda s, joinery="": joinery == "leaded", variants=10)
 def leaded_window(s: Shape, variant: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     casement(s, 2, 3, WHITE)

@@ -27,7 +27,7 @@ def factory_bay(
         show(pier.extrude(0.12), ("front", "left", "right", "top"), wall)
 
 
-@rule("Window", when=lambda s, joinery="": joinery == "band")
+@rule("Window", when=lambda s, joinery="": joinery == "band", variants=1)
 def band_of_glazing(s: Shape) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     pane = framed(s, IRON)
@@ -36,7 +36,7 @@ def band_of_glazing(s: Shape) -> None:
     ledge(upright(s).resize(y=0.12).move(y=-0.12), 0.08, CONCRETE)
 
 
-@rule("Gate")
+@rule("Gate", variants=1)
 def gate(s: Shape, paint: Material = BLUE) -> None:
     """A shut roller door, for lorries."""
     leaf = upright(s).move(z=-REVEAL)
@@ -74,7 +74,7 @@ def shed_bay(s: Shape, wall: Material = BOARDS, bay_use: str = "window", facing:
             show(batten.extrude(0.025), ("front", "left", "right"), wall)
 
 
-@rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "planks")
+@rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "planks", variants=1)
 def plank_door(s: Shape) -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
     if s.size.z > 0:
