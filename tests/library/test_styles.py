@@ -35,7 +35,7 @@ def test_a_style_builds_a_sound_tile_of_differing_neighbours(tmp_path, style):
     generated(with_rules(spec, '@rule("Tile")\ndef tile(s):\n    s.defer(big_share=0)'), tmp_path)
     assert facades_in(tmp_path) == {FACADES[style]}
     assert len(nodes_of(tmp_path, "Entrance")) == len(nodes_of(tmp_path, "Building"))
-    for attribute in ("wall", "variant"):
+    for attribute in ("wall", "design"):
         assert len({floor["attributes"][attribute] for floor in nodes_of(tmp_path, "Floor")}) > 1
     assert flickering(triangles_of(tmp_path)) == []
     assert manifest_of(tmp_path)["diagnostics"] == []

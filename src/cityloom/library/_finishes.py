@@ -22,8 +22,8 @@ from cityloom.library._palette import (
 from cityloom.library._style_palette import COPPER, THATCH
 from cityloom.rules import Material, floor, material
 
-#: The values that the attribute `variant` takes. Lists of 2, 3, 4 and 6 options divide it evenly.
-VARIANTS = 12
+#: The values that the attribute `design` takes. Lists of 2, 3, 4 and 6 options divide it evenly.
+DESIGNS = 12
 MADE_OF: dict[str, Sequence[Material]] = {
     "brick": BRICKS,
     "stone": (LIMESTONE, LIMESTONE, GRANITE),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cityloom.library._bays import LOWEST_STOREY, width_of
-from cityloom.library._finishes import VARIANTS
+from cityloom.library._finishes import DESIGNS
 from cityloom.rules import Shape, floor, lerp, tan
 
 PITCHED = ("gable", "hip", "shed", "mansard", "gambrel", "pyramid", "dome")
@@ -31,13 +31,13 @@ def roof_run(top: Shape, form: str, turn: int) -> float:
     return (top.size.x if turn % 2 else top.size.z) / (1 if form == "shed" else 2)
 
 
-def usual_rise(form: str, run: float, look: dict[str, Any], variant: int) -> float:
+def usual_rise(form: str, run: float, look: dict[str, Any], design: int) -> float:
     """The height of a roof that nothing limits."""
     if form in ("mansard", "gambrel"):
         return min(MANSARD_KNEE + min(run, 9) * (0.2 if form == "mansard" else 0.4), 1.5 * run)
     if form in ("sawtooth", "crown"):
-        return 2.4 if form == "sawtooth" else 3 + variant % 3
-    pitch = lerp(look["pitch"][0], look["pitch"][1], variant / VARIANTS)
+        return 2.4 if form == "sawtooth" else 3 + design % 3
+    pitch = lerp(look["pitch"][0], look["pitch"][1], design / DESIGNS)
     return run * (1 if form == "dome" else 0.2 if form == "shed" else tan(pitch * (0.85 if form == "hip" else 1)))
 
 

@@ -15,7 +15,7 @@ from cityloom.library._bays import (
 )
 from cityloom.library._facade_kinds import GLAZED, facade_kind
 from cityloom.library._faces import ground, standing, walls
-from cityloom.library._finishes import VARIANTS, finished, settled
+from cityloom.library._finishes import DESIGNS, finished, settled
 from cityloom.library._fronts import affordable, way_in
 from cityloom.library._palette import CONCRETE, MASONRY, PAINTS, STEEL, TILES, WHITE_PLASTER
 from cityloom.library._planning import planned, shared_sides, squared_and_planned
@@ -107,7 +107,7 @@ def building(
     if STYLE not in STYLES:
         s.warn(f"the library has no style '{STYLE}': try haussmann, terrace, timber, mediterranean or glass")
     look, draw = look_of(style, building_use), kin or s.uniform(0, 0.999)
-    variant = floor(1009 * draw) % VARIANTS
+    design = floor(1009 * draw) % DESIGNS
     # What the library's lots ask for suits the mixed style, and gives way to any other.
     usual = () if style_in_force(style) == "mixed" and building_use not in SPECIAL_USES else usual
     wall = finished(settled(wall, usual, look["walls"], draw), wall_material, wall_color, False, draw)
@@ -116,7 +116,7 @@ def building(
     roofing = finished(settled(roofing, usual, look["roofings"], tiles), roof_material, roof_color, True, draw)
     facade = settled(facade, usual, look["facades"], 17 * draw % 1)
     if wall_material == "glass" and facade not in GLAZED:
-        facade = "grid" if variant % 2 else "banded"
+        facade = "grid" if design % 2 else "banded"
     form = settled(roof_form, usual, look["roofs"], 251 * draw % 1)
 
     body = s if s.size.y > 0 and is_exact else on_bays(s) if s.size.y > 0 else mass(s, 4)
@@ -130,7 +130,7 @@ def building(
             is_in_row = body.face("left").is_shared or body.face("right").is_shared
             roof_turn = ridge_turn(body, form, look, is_in_row)
         exact_storeys -= roof_form == "" and form == "mansard" and exact_storeys > 2  # the attic is one of them
-        form, roof_rise = roof_within(body, form, look, variant, roof_rise, roof_turn, exact_storeys, building_use)
+        form, roof_rise = roof_within(body, form, look, design, roof_rise, roof_turn, exact_storeys, building_use)
         body = body.extrude(body.size.y - roof_rise)
 
     is_bare = building_use in ("canopy", "structure") or body.size.y < LOWEST_WALL or width < 1
@@ -194,7 +194,7 @@ def building(
                     wall=wall,
                     shop=shop,
                     balconies=balconies,
-                    variant=variant,
+                    design=design,
                     blank_right=blank[1],
                     blank_back=blank[2],
                     blank_left=blank[3],
@@ -211,7 +211,7 @@ def building(
                 tier=tier,
                 facade=facade,
                 roof_form=form,
-                variant=variant,
+                design=design,
                 tier_floors=end - first,
                 has_neighbours=has_neighbours,
             )
@@ -225,7 +225,7 @@ def building(
                 facade=facade,
                 wall=wall,
                 roofing=roofing,
-                variant=variant,
+                design=design,
                 roof_form=form,
                 roof_rise=roof_rise,
                 roof_turn=roof_turn,
@@ -243,14 +243,14 @@ def massing_model(s: Shape, wall: Material = WHITE_PLASTER, wall_color: str = ""
 
 
 def roof_within(
-    body: Shape, form: str, look: dict[str, Any], variant: int, given: float, turn: int, levels: int, building_use: str
+    body: Shape, form: str, look: dict[str, Any], design: int, given: float, turn: int, levels: int, building_use: str
 ) -> tuple[str, float]:
     """The roof's form, and the part of an exact body's height that it takes."""
     if given > 0 and form not in PITCHED and form != "flat":
         form = "hip"
     if form in PITCHED or form in ("sawtooth", "crown"):
         run = roof_run(body, form, turn)
-        rise = rise_within(body.size.y, form, run, given, usual_rise(form, run, look, variant), levels)
+        rise = rise_within(body.size.y, form, run, given, usual_rise(form, run, look, design), levels)
         if rise > 0:
             return form, rise
         form = "flat"

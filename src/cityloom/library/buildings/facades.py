@@ -85,7 +85,7 @@ def wall_of_bays(
     balconies: bool = False,
     entrance_bay: int = 0,
     paint: Material = BLUE,
-    variant: int = 0,
+    design: int = 0,
     bay_stretch: float = 1,
     has_neighbours: bool = False,
 ) -> None:
@@ -121,7 +121,7 @@ def wall_of_bays(
             bay.fill(wall)
         elif facade in PLAIN_FACADES:
             has_balcony = balconies and level > 0 and (facing == "front" or (facing == "back" and facade == "modern"))
-            plain_bay(bay, bay.index == door, is_shop, has_balcony, facade, level, variant, wall, paint)
+            plain_bay(bay, bay.index == door, is_shop, has_balcony, facade, level, design, wall, paint)
         else:
             bay.goal("Bay", bay_use="door" if bay.index == door else "shop" if is_shop else "window")
 
@@ -134,13 +134,13 @@ def any_bay(
     level: int = 0,
     facing: str = "front",
     balconies: bool = False,
-    variant: int = 0,
+    design: int = 0,
     wall: Material = WHITE_PLASTER,
     paint: Material = BLUE,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
     has_balcony = balconies and level > 0 and facing == "front"
-    plain_bay(upright(s), bay_use == "door", bay_use == "shop", has_balcony, facade, level, variant, wall, paint)
+    plain_bay(upright(s), bay_use == "door", bay_use == "shop", has_balcony, facade, level, design, wall, paint)
 
 
 def plain_bay(
@@ -150,7 +150,7 @@ def plain_bay(
     has_balcony: bool,
     facade: str,
     level: int,
-    variant: int,
+    design: int,
     wall: Material,
     paint: Material,
 ) -> None:
@@ -165,7 +165,7 @@ def plain_bay(
     elif is_glazed:
         width, sill, head = bay.size.x, 0.75, height - 0.25
     else:
-        width = 1.8 if facade == "modern" else 1.1 + 0.1 * (variant % 4)
+        width = 1.8 if facade == "modern" else 1.1 + 0.1 * (design % 4)
         sill, head = 0.15 if has_balcony else 0.85, shop_head(height) if level == 0 else window_head(height)
     hole = cut(bay, width, sill, head, wall, wall if is_glazed or is_shop else WHITE)
     if is_entrance:

@@ -24,11 +24,11 @@ def flat_roof(
     roof_rise: float = 0,
     roof_headroom: float = OPEN_SKY,
     is_exact: bool = False,
-    variant: int = 0,
+    design: int = 0,
 ) -> None:
     """A flat roof with plant behind a parapet, or a pitched one with dormers and chimneys."""
     top, decking = ground(s), finished(s.choice([FELT, GRAVEL]), roof_material, roof_color, True, 0)
-    usual = min(1 + 0.2 * storeys, 3 + variant % 3) if roof_form == "crown" else PARAPET_HEIGHT
+    usual = min(1 + 0.2 * storeys, 3 + design % 3) if roof_form == "crown" else PARAPET_HEIGHT
     rise = roof_rise if is_exact or roof_rise else usual
     if rise == 0:
         top.fill(decking)
@@ -73,7 +73,7 @@ def parapet(top: Shape, height: float, wall: Material) -> Shape:
 @rule("Crown")
 def crown(
     s: Shape,
-    variant: int = 0,
+    design: int = 0,
     roof_headroom: float = OPEN_SKY,
     storeys: int = 1,
     blank_right: bool = False,
@@ -85,13 +85,13 @@ def crown(
         is_blank = (False, blank_right, blank_back, blank_left)[min(whole.index, 3)]
         side = whole.setback(left=0.35, right=0.35)
         if side.size.x >= 1 and not is_blank and not side.is_shared:
-            if variant % 2:
+            if design % 2:
                 for slat in side.repeat("y", 0.25, gap=0.5):
                     show(slat.extrude(0.12), ("front", "top", "bottom"), STEEL)
             else:
                 for fin in side.repeat("x", 0.2, gap=1.3):
                     show(fin.extrude(0.3), ("front", "left", "right", "top", "bottom"), WHITE)
-    if roof_headroom == OPEN_SKY and storeys >= 20 and variant % 3 == 0:
+    if roof_headroom == OPEN_SKY and storeys >= 20 and design % 3 == 0:
         ground(s).inner_box().resize(x=1.1, z=1.1).extrude(0.8 * storeys).draw("cone", STEEL, segments=6)
 
 

@@ -23,13 +23,13 @@ LEAF = 0.04
 
 @rule("Window", when=lambda s, facade="classic", joinery="": joinery == "" and facade not in GLAZED, variants=10)
 def framed_window(
-    s: Shape, facade: str = "classic", facing: str = "front", has_sill: bool = True, variant: int = 0
+    s: Shape, facade: str = "classic", facing: str = "front", has_sill: bool = True, design: int = 0
 ) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
-    frame = IRON if facade == "modern" or variant == 7 else WHITE
+    frame = IRON if facade == "modern" or design == 7 else WHITE
     inside = framed(s, frame)
-    if facade == "classic" and variant % 3 == 1:
-        one, bar, other = inside.split("y", flex(1 + variant % 2), FRAME, flex())
+    if facade == "classic" and design % 3 == 1:
+        one, bar, other = inside.split("y", flex(1 + design % 2), FRAME, flex())
     else:
         one, bar, other = inside.split("x", flex(), FRAME, flex())
     glass = BLINDS if s.chance(0.2) else GLASS
@@ -42,7 +42,11 @@ def framed_window(
         upright(s).resize(x=s.size.x + 0.3, y=0.18).move(y=s.size.y, z=LIFT).fill(WHITE_PLASTER)
 
 
-@rule("Window", when=lambda s, facade="classic", joinery="": joinery == "pane" or (joinery == "" and facade in GLAZED), variants=10)
+@rule(
+    "Window",
+    when=lambda s, facade="classic", joinery="": joinery == "pane" or (joinery == "" and facade in GLAZED),
+    variants=10,
+)
 def office_window(s: Shape, facade: str = "grid") -> None:
     glaze(upright(s).move(z=-REVEAL), GLASS if facade not in GLAZED else BLINDS if s.chance(0.1) else OFFICE_GLASS)
 

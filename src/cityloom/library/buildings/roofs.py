@@ -34,7 +34,7 @@ def pitched_roof(
     style: str = "",
     building_use: str = "",
     facade: str = "classic",
-    variant: int = 0,
+    design: int = 0,
     roof_rise: float = 0,
     roof_turn: int = ANY_TURN,
     roof_headroom: float = OPEN_SKY,
@@ -47,7 +47,7 @@ def pitched_roof(
     look, top, is_in_row = look_of(style, building_use), ground(s), blank_left or blank_right
     turn = roof_turn if roof_turn != ANY_TURN or has_neighbours else ridge_turn(top, roof_form, look, is_in_row)
     run, blank = roof_run(top, roof_form, turn), (False, blank_right, blank_back, blank_left)
-    rise, quarters = roof_rise or usual_rise(roof_form, run, look, variant), max(turn, 0)
+    rise, quarters = roof_rise or usual_rise(roof_form, run, look, design), max(turn, 0)
     blank_sides = [blank[(side + quarters) % 4] for side in range(4)]
     top = top.turn(quarters)
     party: bool | Sequence[bool] = True if has_neighbours else blank_sides

@@ -20,7 +20,7 @@ def trim(
     roof_form: str = "flat",
     tier: int = 0,
     tier_floors: int = 0,
-    variant: int = 0,
+    design: int = 0,
     has_neighbours: bool = False,
     blank_right: bool = False,
     blank_back: bool = False,
@@ -35,7 +35,7 @@ def trim(
     party: bool | Sequence[bool] = True if has_neighbours else bare
     height, cornices = s.size.y / storeys, kind["cornices"]
     if len(cornices) > 0 and (roof_form in CORNICED or facade in ("grid", "ribbed")):
-        s.sweep(cornices[variant % len(cornices)], kind["cornice_material"], party)
+        s.sweep(cornices[design % len(cornices)], kind["cornice_material"], party)
     if kind["course"] > 0:
         for storey in s.resize(y=s.size.y if kind["every_storey"] else height).repeat("y", height):
             if storey.index < storeys - 1 and (tier == 0 or kind["every_storey"]):

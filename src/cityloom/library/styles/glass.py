@@ -9,9 +9,9 @@ from cityloom.rules import Material, Shape, flex, rule
 
 
 @rule("Bay", when=lambda s, facade="classic": facade == "curtain")
-def curtain_bay(s: Shape, wall: Material = SPANDRELS[0], bay_use: str = "window", variant: int = 0) -> None:
+def curtain_bay(s: Shape, wall: Material = SPANDRELS[0], bay_use: str = "window", design: int = 0) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
-    bay, metal = upright(s), (STEEL, WHITE, IRON)[variant % 3]
+    bay, metal = upright(s), (STEEL, WHITE, IRON)[design % 3]
     sill = 0.2 if bay_use == "shop" else 0.8
     if bay_use == "door":
         cut_doorway(bay, wall, STEEL).goal("Entrance", has_canopy=False)
@@ -21,11 +21,11 @@ def curtain_bay(s: Shape, wall: Material = SPANDRELS[0], bay_use: str = "window"
         spandrel, hole = bay.split("y", sill, flex())
         spandrel.fill(wall)
         hole.goal("Window", joinery="curtain")
-    depth = 0.3 if variant % 4 == 0 and bay_use == "window" else 0.07
+    depth = 0.3 if design % 4 == 0 and bay_use == "window" else 0.07
     for half in bay.repeat("x", bay.size.x / 2):
-        if half.index == 0 or (bay_use == "window" and variant % 2):
+        if half.index == 0 or (bay_use == "window" and design % 2):
             show(half.strip("left", 0.1).move(x=0.02).extrude(depth), ("front", "left", "right"), metal)
-    if variant % 4 > 1 and bay_use == "window":
+    if design % 4 > 1 and bay_use == "window":
         show(bay.resize(y=sill).strip("top", 0.1).extrude(0.05), ("front", "top", "bottom"), metal)
 
 

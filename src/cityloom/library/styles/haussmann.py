@@ -17,7 +17,7 @@ def ashlar_bay(
     storeys: int = 1,
     facing: str = "front",
     balconies: bool = False,
-    variant: int = 0,
+    design: int = 0,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
     bay, height, is_seen = upright(s), s.size.y, facing != "back"
@@ -30,8 +30,8 @@ def ashlar_bay(
     else:
         runs = balconies and is_seen and level > 0 and level in (2, storeys - 1)
         sill = 0.95 if level == 0 or not is_seen else 0.16
-        hole = cut(bay, 1.15 + 0.05 * (variant % 3), sill, window_head(height), wall, wall)
-        has_hood = is_seen and 0 < level < storeys - 1 and (level == 2 or variant % 3 == 0) and height >= 2.8
+        hole = cut(bay, 1.15 + 0.05 * (design % 3), sill, window_head(height), wall, wall)
+        has_hood = is_seen and 0 < level < storeys - 1 and (level == 2 or design % 3 == 0) and height >= 2.8
         hole.goal("Window", joinery="french", has_hood=has_hood, has_guard=is_seen and level > 0 and not runs)
         if runs:
             first, last = bay.index == 0, bay.index == bay.count - 1

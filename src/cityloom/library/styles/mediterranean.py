@@ -20,7 +20,7 @@ def rendered_bay(
     storeys: int = 1,
     facing: str = "front",
     balconies: bool = False,
-    variant: int = 0,
+    design: int = 0,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
     bay, head = upright(s), window_head(s.size.y)
@@ -30,10 +30,10 @@ def rendered_bay(
         cut_doorway(bay, wall, WHITE).goal("Entrance", has_canopy=False, joinery="planks")
     elif bay_use == "shop":
         cut(bay, bay.size.x - 0.8, 0.35, max(2.1, s.size.y - 0.32), wall, wall).goal("Shop front", joinery="arched")
-    elif is_open and is_inner and level == storeys - 1 and variant % 3 > 0 and not s.has_interior:
+    elif is_open and is_inner and level == storeys - 1 and design % 3 > 0 and not s.has_interior:
         cut(bay, bay.size.x, 0.25, s.size.y - 0.42, wall, wall).goal("Loggia")
     else:
-        has_balcony = is_open and (bay.index + variant) % 2 == 0
+        has_balcony = is_open and (bay.index + design) % 2 == 0
         sill = 0.15 if has_balcony else 0.95
         cut(bay, 1, sill, head, wall, WHITE).goal("Window", joinery="shuttered", has_sill=not has_balcony)
         if has_balcony:
@@ -41,9 +41,9 @@ def rendered_bay(
 
 
 @rule("Window", when=lambda s, joinery="": joinery == "shuttered", variants=10)
-def shuttered_window(s: Shape, has_sill: bool = True, variant: int = 0) -> None:
+def shuttered_window(s: Shape, has_sill: bool = True, design: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
-    hole, paint = upright(s), SHUTTERS[variant % len(SHUTTERS)]
+    hole, paint = upright(s), SHUTTERS[design % len(SHUTTERS)]
     is_shut = s.chance(0.2) and not s.has_interior
     if is_shut:
         hole.move(z=-0.05).fill(paint)

@@ -20,7 +20,7 @@ def brick_bay(
     level: int = 0,
     facing: str = "front",
     use: str = "flats",
-    variant: int = 0,
+    design: int = 0,
     is_exact: bool = False,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
@@ -32,7 +32,7 @@ def brick_bay(
             door_case(hole)
     elif bay_use == "shop":
         cut_shop(bay, paint).goal("Shop front")
-    elif level == 0 and facing == "front" and use == "house" and variant % 4 > 0 and not is_exact:
+    elif level == 0 and facing == "front" and use == "house" and design % 4 > 0 and not is_exact:
         cut(bay, 2.1, SILL, head, wall, WHITE).goal("Window", joinery="bay")
     else:
         cut(bay, 1.05, SILL, head, wall, WHITE).goal("Window", joinery="sash")
@@ -49,14 +49,14 @@ def door_case(hole: Shape) -> None:
 
 
 @rule("Window", when=lambda s, joinery="": joinery == "sash", variants=10)
-def sash_window(s: Shape, variant: int = 0) -> None:
+def sash_window(s: Shape, design: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     hole = upright(s)
     lower, rail, upper = framed(hole, WHITE).split("y", flex(), 0.07, flex())
     thin(rail, WHITE)
     for sash in (lower, upper):
         glaze(sash, BLINDS if s.chance(0.15) else GLASS)
-        glazing_bars(sash, 2 + variant % 2, 1 + variant % 2, 0.03, WHITE)
+        glazing_bars(sash, 2 + design % 2, 1 + design % 2, 0.03, WHITE)
     ledge(hole.resize(x=hole.size.x + 0.16, y=0.1).move(y=-0.1), 0.09, WHITE)
     lintel = hole.resize(x=hole.size.x + 0.3, y=0.2).move(y=hole.size.y, z=LIFT)
     lintel.outline([(0.08, 0), (0.92, 0), (1, 1), (0, 1)]).fill(WHITE)

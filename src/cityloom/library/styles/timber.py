@@ -16,8 +16,8 @@ LOW_RISING = ((0, 0), (0.14, 0), (1, 0.8), (1, 1), (0.86, 1), (0, 0.2))
 LOW_FALLING = ((0.86, 0), (1, 0), (1, 0.2), (0.14, 1), (0, 1), (0, 0.8))
 
 
-def oak_of(variant: int) -> Material:
-    return OXBLOOD if variant % 4 == 1 else OAK
+def oak_of(design: int) -> Material:
+    return OXBLOOD if design % 4 == 1 else OAK
 
 
 @rule("Bay", when=lambda s, facade="classic": facade == "timbered")
@@ -29,12 +29,12 @@ def timbered_bay(
     bay_use: str = "window",
     level: int = 0,
     storeys: int = 1,
-    variant: int = 0,
+    design: int = 0,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
-    bay, oak = upright(s), oak_of(variant)
+    bay, oak = upright(s), oak_of(design)
     is_base = level == 0 and storeys > 1
-    wall = RUBBLE if is_base and variant % 3 > 0 and wall_color == "" and wall_material == "" else wall
+    wall = RUBBLE if is_base and design % 3 > 0 and wall_color == "" and wall_material == "" else wall
     if bay_use == "door":
         cut_doorway(bay, wall, oak).goal("Entrance", has_canopy=False, joinery="planks")
     elif bay_use == "shop":
@@ -43,10 +43,10 @@ def timbered_bay(
         hole = cut(bay, 1.2, 0.95, min(2.4, window_head(bay.size.y)), wall, oak)
         hole.goal("Window", joinery="leaded")
         if not is_base:
-            frame_round(bay, hole, oak, variant)
+            frame_round(bay, hole, oak, design)
 
 
-def frame_round(bay: Shape, hole: Shape, oak: Material, variant: int) -> None:
+def frame_round(bay: Shape, hole: Shape, oak: Material, design: int) -> None:
     sole, middle, plate = bay.move(z=0.04).split("y", BEAM, flex(), BEAM)
     sole.fill(oak)
     plate.fill(oak)
@@ -58,28 +58,28 @@ def frame_round(bay: Shape, hole: Shape, oak: Material, variant: int) -> None:
     apron, rail, _, lintel, _ = centre.split("y", 0.95 - 2 * BEAM, BEAM, hole.size.y, BEAM, flex())
     for timber in (one, two, three, four, rail, lintel):
         timber.fill(oak)
-    if variant % 3 == 2:
+    if design % 3 == 2:
         for panel in (left, right):
             panel.strip("bottom", 0.95 - BEAM).strip("top", BEAM).fill(oak)
         apron.resize(x=BEAM).fill(oak)
     else:
         apron.move(z=-0.01).outline(LOW_RISING).fill(oak)
         apron.move(z=-LIFT).outline(LOW_FALLING).fill(oak)
-    left.move(z=-LIFT).outline(RISING if variant % 2 else FALLING).fill(oak)
-    right.move(z=-LIFT).outline(FALLING if variant % 2 else RISING).fill(oak)
+    left.move(z=-LIFT).outline(RISING if design % 2 else FALLING).fill(oak)
+    right.move(z=-LIFT).outline(FALLING if design % 2 else RISING).fill(oak)
 
 
 @rule("Window", when=lambda s, joinery="": joinery == "leaded", variants=10)
-def leaded_window(s: Shape, variant: int = 0) -> None:
+def leaded_window(s: Shape, design: int = 0) -> None:
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     casement(s, 2, 3, WHITE)
-    ledge(upright(s).resize(x=s.size.x + 0.1, y=0.07).move(y=-0.075), 0.12, oak_of(variant))
+    ledge(upright(s).resize(x=s.size.x + 0.1, y=0.07).move(y=-0.075), 0.12, oak_of(design))
 
 
 @rule("Gable", when=lambda s, facade="timbered": facade == "timbered")
-def timbered_gable(s: Shape, wall: Material = LIMEWASH, variant: int = 0) -> None:
+def timbered_gable(s: Shape, wall: Material = LIMEWASH, design: int = 0) -> None:
     """The wall under a roof's end, for a facade that ornaments it."""
-    gable, oak = upright(s), oak_of(variant)
+    gable, oak = upright(s), oak_of(design)
     gable.fill(wall)
     for post in gable.move(z=LIFT).repeat("x", BEAM, gap=0.85):
         post.fill(oak)
