@@ -1,5 +1,7 @@
 """How a bay of an outer wall is drawn round its hole, outside and inside. Rooms draw a blank wall's inside."""
 
+from collections.abc import Sequence
+
 from cityloom.library._faces import reverse
 from cityloom.library._indoor_palette import PLASTER_WALL, TRIM_PAINT
 from cityloom.library._rooms import OUTER_WALL
@@ -24,7 +26,7 @@ def window_head(height: float) -> float:
     return max(2.1, height - 0.55)
 
 
-def cut(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material) -> Shape:
+def cut(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material | None) -> Shape:
     """As `opening`, with the inside of the wall too if there is an interior."""
     hole = opening(bay, min(width, bay.size.x - 2 * PIER), sill, head, wall, lining)
     if bay.has_interior:
@@ -40,15 +42,39 @@ def cut_shop(bay: Shape, wall: Material) -> Shape:
     return cut(bay, bay.size.x, 0.4, shop_head(bay.size.y), wall, wall)
 
 
-def opening(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material) -> Shape:
-    """Draw a bay around a centred hole, and line the hole. Returns the hole, in the plane of the wall."""
+def opening(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material | None) -> Shape:
+    """Draw a bay around a centred hole, and line the hole. Returns the hole, in the plane of the wall.
+
+    With no `lining` it is a panel, all of one piece, whose texture does not run on into the next bay.
+    """
+    hole, parts = divided(bay, width, sill, head)
+    if lining is None:
+        bay.goal("_Panel", role="lining", wall=wall, hole=(width, sill, head))
+        return hole
+    for part in parts:
+        part.fill(wall)
+    hole.goal("_Reveal", role="lining", lining=lining)
+    return hole
+
+
+def divided(bay: Shape, width: float, sill: float, head: float) -> tuple[Shape, Sequence[Shape]]:
+    """A centred hole, and the wall around it."""
     left, middle, right = bay.split("x", flex(), width, flex())
     below, hole, above = middle.split("y", sill, head - sill, flex())
-    for part in (left, right, below, above):
-        part.fill(wall)
+    return hole, (left, right, below, above)
 
-    line_hole(hole.move(z=-REVEAL).extrude(REVEAL), lining)
-    return hole
+
+@rule("_Panel", variants=1)
+def panel(s: Shape, wall: Material = TRIM_PAINT, hole: tuple[float, float, float] = (0, 0, 0)) -> None:
+    gap, parts = divided(s, *hole)
+    for part in parts:
+        part.fill(wall)
+    reveal(gap, wall)
+
+
+@rule("_Reveal", variants=1)
+def reveal(s: Shape, lining: Material = TRIM_PAINT) -> None:
+    line_hole(s.move(z=-REVEAL).extrude(REVEAL), lining)
 
 
 def line_hole(recess: Shape, lining: Material) -> None:

@@ -29,7 +29,7 @@ _HOUSE = 12.0
 #: An instance costs a few bytes in the web profile. In the other it is a glTF node, and so an object in an engine,
 #: where an interior's mesh must also hold all of its floor.
 _INSTANCING = {
-    ("web", EXTERIOR): Instancing(most=36, least_vertices=8),
+    ("web", EXTERIOR): Instancing(most=56, least_vertices=8),
     ("web", INTERIOR): Instancing(most=500, least_vertices=8),
     ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True),
     ("portable", INTERIOR): Instancing(most=0, least_vertices=0),

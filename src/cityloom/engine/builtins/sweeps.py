@@ -108,5 +108,13 @@ def _add_facets(site: Site, brush: Brush, walls: Shapes, owner: Lanes, facets: s
     faces = Shapes(
         Vectors(low[:, 0], low[:, 1], z[0]), Vectors(size[:, 0], size[:, 1], 0.0), site.bases.within(s.basis, axes)
     )
-    corners = (flat - low[:, None]) / size[:, None]
-    add_patches(site, take(brush, owner[facets.stretch[kept]]), take(faces, kept), corners[kept], bends[kept])
+    corners = _repeat_last((flat[kept] - low[kept, None]) / size[kept, None])
+    add_patches(site, take(brush, owner[facets.stretch[kept]]), take(faces, kept), corners, bends[kept])
+
+
+def _repeat_last(corners: Floats) -> Floats:
+    """Quadrangles' corners, in the order in which one that is a triangle has its last corner twice."""
+    is_repeated = (np.abs(corners - np.roll(corners, -1, axis=1)) < shapes.TINY).all(axis=2)
+    is_triangle = is_repeated.any(axis=1)
+    order = np.where(is_triangle[:, None], (is_repeated.argmax(axis=1)[:, None] + [2, 3, 0, 0]) % 4, np.arange(4))
+    return np.take_along_axis(corners, order[..., None], axis=1)

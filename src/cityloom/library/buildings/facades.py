@@ -167,7 +167,7 @@ def plain_bay(
     else:
         width = 1.8 if facade == "modern" else 1.1 + 0.1 * (design % 4)
         sill, head = 0.15 if has_balcony else 0.85, shop_head(height) if level == 0 else window_head(height)
-    hole = cut(bay, width, sill, head, wall, wall if is_glazed or is_shop else WHITE)
+    hole = cut(bay, width, sill, head, wall, None if is_glazed or is_shop else WHITE)
     if is_entrance:
         hole.goal("Entrance", has_canopy=height > 2.55)
     elif is_shop:
