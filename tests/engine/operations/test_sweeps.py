@@ -85,3 +85,9 @@ def test_each_shape_of_a_batch_has_its_own_profile():
 )
 def test_a_bad_sweep_is_explained(arguments, message):
     assert message in fault(f"s.sweep({arguments})")
+
+
+@pytest.mark.parametrize("profile", ["(0, -0.12), (0.4, -0.12), (0, 0)", "(0, -0.3), (0.1, -0.3), (0.6, -0.1), (0, 0)"])
+def test_no_triangle_of_an_end_is_without_area(profile):
+    cornice = drawn(f"s.extrude(3).sweep([{profile}], STONE, party=(False, False, True, True))")
+    assert np.linalg.norm(cornice.area_vectors, axis=1).min() > 1e-4
