@@ -43,8 +43,8 @@ def find_turn(axes: Axes) -> NDArray[np.intp]:
 
 # _THEN[a, b] is the turn that comes of turn b taken in the axes of turn a.
 _THEN = find_turn(compose(TURNS[None], TURNS[:, None]))
-# What that adds to a basis, at b * _STRIDE + a.
-_CHANGE = np.pad(_THEN.T - np.arange(len(TURNS)), ((0, 0), (0, _STRIDE - len(TURNS)))).ravel()
+# What that adds to a basis, at [b, a].
+_CHANGE = np.pad(_THEN.T - np.arange(len(TURNS)), ((0, 0), (0, _STRIDE - len(TURNS))))
 
 
 #: The turn that undoes each.
@@ -61,7 +61,11 @@ def seen_after(turn: Wholes, axes: Wholes) -> Wholes:
 
 
 def turned(basis: Wholes, turn: Wholes) -> Wholes:
-    return plain(basis + _CHANGE.take((basis & (_STRIDE - 1)) + turn * _STRIDE))
+    if type(turn) is not int:
+        return plain(basis + _CHANGE.take((basis & (_STRIDE - 1)) + turn * _STRIDE))
+    if type(basis) is int:
+        return basis + int(_CHANGE.item(turn, basis & (_STRIDE - 1)))
+    return plain(np.asarray(basis + _CHANGE[turn][basis & (_STRIDE - 1)]))
 
 
 class Bases:
@@ -93,7 +97,7 @@ class Bases:
         is_turn = (digits == np.rint(digits)).all(axis=1)
         turn = _BY_DIGITS[((digits + 1) * _DIGITS).sum(axis=1).astype(np.intp) * is_turn]
         found = np.array(turned(basis, turn), np.intp, ndmin=1)
-        if len(others := np.flatnonzero(~is_turn)):
+        if len(others := (~is_turn).nonzero()[0]):
             found[others] = self.add(compose(axes[others], self.axes(np.broadcast_to(basis, len(axes))[others])))
         return found
 

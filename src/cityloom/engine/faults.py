@@ -4,6 +4,7 @@ import ast
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy import ndarray
 
 from cityloom.grammar.text import GrammarFile
 
@@ -32,8 +33,8 @@ class LimitFault(Fault):
 
 def require(holds: "Flags", message: str, *values: "Column", hint: str = "") -> None:
     """Raise a fault for the first lane where `holds` is false, with that lane's `values` in the message."""
-    if holds is True or (np.count_nonzero(holds) == holds.size if type(holds) is np.ndarray else holds):
+    if holds is True or (np.count_nonzero(holds) == holds.size if type(holds) is ndarray else holds):
         return
     lane = int(np.argmin(holds))
-    shown = (value[lane] if type(value) is np.ndarray and value.ndim else value for value in values)
+    shown = (value[lane] if type(value) is ndarray and value.ndim else value for value in values)
     raise Fault(message.format(*shown), hint, lane)

@@ -15,6 +15,10 @@ Keys = NDArray[np.uint64]
 WRAP = 2**64
 RULE_BODY = 1
 RULE_CHOICE = 2
+# As arrays, which numpy need not convert for each call.
+_11, _27, _30, _31, _FIRST, _SECOND = (
+    np.array(number, np.uint64) for number in (11, 27, 30, 31, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
 
 
 @lru_cache(maxsize=16_384)
@@ -26,17 +30,17 @@ def salted(salt: int, site: str) -> int:
 def mix(keys: Keys, salt: int) -> Keys:
     """New keys, through splitmix64's finaliser."""
     mixed = keys + np.uint64(salt % WRAP)
-    mixed ^= mixed >> np.uint64(30)
-    mixed *= np.uint64(0xBF58476D1CE4E5B9)
-    mixed ^= mixed >> np.uint64(27)
-    mixed *= np.uint64(0x94D049BB133111EB)
-    mixed ^= mixed >> np.uint64(31)
+    mixed ^= mixed >> _30
+    mixed *= _FIRST
+    mixed ^= mixed >> _27
+    mixed *= _SECOND
+    mixed ^= mixed >> _31
     return mixed
 
 
 def unit(keys: Keys) -> NDArray[np.float64]:
     """Mixed keys as numbers in [0, 1)."""
-    return np.asarray((keys >> np.uint64(11)).view(np.int64) * 2.0**-53)
+    return np.asarray((keys >> _11).view(np.int64) * 2.0**-53)
 
 
 def start_keys(seed: int, ids: list[str]) -> Keys:

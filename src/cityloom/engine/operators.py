@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 import numpy as np
+from numpy import ndarray
 
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
@@ -17,6 +18,7 @@ from cityloom.engine.faults import Fault, require
 from cityloom.engine.meter import Meter
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.values import (
+    Cases,
     Column,
     DictValue,
     Flags,
@@ -26,6 +28,8 @@ from cityloom.engine.values import (
     Vectors,
     by_case,
     choose,
+    greatest,
+    least,
     magnitude,
     pick,
     plain,
@@ -35,7 +39,7 @@ from cityloom.engine.values import (
 from cityloom.grammar.kinds import NUMERIC, SEQUENCES, Kind
 from cityloom.rules import Material
 
-_KINDS: dict[type, Kind] = {
+KINDS: dict[type, Kind] = {
     float: Kind.NUMBER,
     bool: Kind.FLAG,
     str: Kind.TEXT,
@@ -50,15 +54,18 @@ _KINDS: dict[type, Kind] = {
     DictValue: Kind.DICT,
     Series: Kind.SERIES,
 }
-_ARITHMETIC: dict[type[ast.operator], np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
+_ARITHMETIC: dict[type[ast.operator], Callable[[Column, Column], Column]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
     ast.FloorDiv: np.floor_divide,
     ast.Mod: np.mod,
     ast.Pow: np.float_power,  # unlike np.power, it does not vary with the processor's vector unit
 }
+_DIVISIONS, _SLOW = frozenset({ast.Div, ast.FloorDiv, ast.Mod}), frozenset({ast.FloorDiv, ast.Mod, ast.Pow})
+#: The types of numbers and flags, which need no look at their kind.
+_NUMERIC = frozenset({float, bool, ndarray})
 _ORDER: dict[type[ast.cmpop], Callable[..., Flags]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -70,16 +77,16 @@ _NUMBER_FORMAT = re.compile(r"(.?[<>^])?[+ ]?0?[0-9]{0,2},?(\.[0-9]{1,2})?[dfeg%
 
 
 def kind_of(value: Value) -> Kind:
-    if type(value) is np.ndarray:
+    if type(value) is ndarray:
         return Kind.FLAG if value.dtype == bool else Kind.NUMBER
-    return _KINDS[type(value)]
+    return KINDS[type(value)]
 
 
 def number(value: Value) -> Column:
     """A number, or a flag counted as one."""
     if type(value) is float:
         return value
-    if type(value) is np.ndarray:
+    if type(value) is ndarray:
         return np.asarray(value, np.float64)
     if type(value) is bool:
         return value * 1.0
@@ -88,19 +95,21 @@ def number(value: Value) -> Column:
 
 def numbers(meter: Meter, value: Value) -> Column:
     """`number`, for a value that may be cases."""
-    return by_case(meter, number, value)
+    return by_case(meter, number, value) if type(value) is Cases else number(value)
 
 
 def whole(value: Value, what: str) -> Column:
     value = number(value)
-    require(np.floor(value) == value, f"{what} must be a whole number, not {{:g}}", value, hint="use round() or '//'")
+    if type(value) is not float or not value.is_integer():
+        require(
+            np.floor(value) == value, f"{what} must be a whole number, not {{:g}}", value, hint="use round() or '//'"
+        )
     return value
 
 
 def finite(result: Column) -> Column:
-    result = plain(result)
-    is_finite = math.isfinite(result) if type(result) is float else np.isfinite(result)
-    require(is_finite, "the result is not a finite number")
+    if type(result) is not float or not math.isfinite(result):
+        require(np.isfinite(result := plain(result)), "the result is not a finite number")
     return result
 
 
@@ -120,6 +129,19 @@ def as_list(value: Value) -> tuple[Value, ...]:
     return value
 
 
+def unpacked(meter: Meter, value: Value, count: int) -> tuple[Value, ...]:
+    """The items of a value that is assigned to so many names."""
+    if type(value) is tuple and len(value) == count:
+        return value
+
+    def unpack(items: Value) -> Value:
+        length = as_series(meter, items).length
+        require(length == count, f"{{:g}} values cannot be unpacked into {count} names", length)
+        return listed(meter, items)
+
+    return as_list(by_case(meter, unpack, value))
+
+
 def _check_length(length: Column) -> None:
     require(length <= limits.LIST_LENGTH, _TOO_MANY_ITEMS, length)
 
@@ -129,11 +151,13 @@ def _check_text_length(length: float) -> None:
 
 
 def truth(meter: Meter, value: Value) -> Flags:
-    return by_case(meter, is_true, value)
+    return by_case(meter, is_true, value) if type(value) is Cases else is_true(value)
 
 
 def is_true(value: Value) -> Flags:
-    if type(value) is np.ndarray:
+    if type(value) is bool:
+        return value
+    if type(value) is ndarray:
         return np.asarray(value, np.bool_)
     if type(value) is Series or type(value) is DictValue:
         return length(value) != 0
@@ -145,20 +169,17 @@ def negate(flag: Flags) -> Flags:
 
 
 def arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value) -> Value:
-    return by_case(meter, partial(_arithmetic, meter, op), left, right)
-
-
-def _arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value) -> Value:
-    kinds = kind_of(left), kind_of(right)
-    if kinds[0] in NUMERIC and kinds[1] in NUMERIC:
+    if type(left) in _NUMERIC and type(right) in _NUMERIC:
         left, right = number(left), number(right)
-        if op in (ast.Div, ast.FloorDiv, ast.Mod):
+        if op in _DIVISIONS:
             require(right != 0, "division by zero")
-        if op in (ast.FloorDiv, ast.Mod):
-            require(magnitude(left) <= magnitude(right) * 2.0**53, "the quotient is too large to be exact")
-        if op in (ast.FloorDiv, ast.Mod, ast.Pow):
+        if op in _SLOW:
+            if op in _DIVISIONS:
+                require(magnitude(left) <= magnitude(right) * 2.0**53, "the quotient is too large to be exact")
             meter.step(max(np.size(left), np.size(right)) * 32)
         return finite(_ARITHMETIC[op](left, right))
+    if type(left) is Cases or type(right) is Cases:
+        return by_case(meter, partial(arithmetic, meter, op), left, right)
     if op is ast.Add and type(left) is str and type(right) is str:
         _check_text_length(len(left) + len(right))
         return left + right
@@ -168,7 +189,7 @@ def _arithmetic(meter: Meter, op: type[ast.operator], left: Value, right: Value)
         for items, times in ((left, right), (right, left)):
             if kind_of(items) in (Kind.TEXT, Kind.LIST) and kind_of(times) in NUMERIC:
                 return by_case(meter, _repeat, items, spread(whole(times, "a count")))
-    raise Fault(f"this operator does not work on {kinds[0]} and {kinds[1]}")
+    raise Fault(f"this operator does not work on {kind_of(left)} and {kind_of(right)}")
 
 
 def _repeat(items: str | tuple[Value, ...], times: float) -> Value:
@@ -179,6 +200,8 @@ def _repeat(items: str | tuple[Value, ...], times: float) -> Value:
 
 def compare(meter: Meter, op: type[ast.cmpop], left: Value, right: Value) -> Flags:
     if op in _ORDER:
+        if type(left) in _NUMERIC and type(right) in _NUMERIC:
+            return _ORDER[op](left, right)
         return by_case(meter, partial(_order, op), left, right)
     if op in (ast.Is, ast.IsNot):
         holds = by_case(meter, lambda a, b: kind_of(a) is kind_of(b) and _equal(meter, a, b), left, right)
@@ -197,7 +220,9 @@ def _order(op: type[ast.cmpop], left: Value, right: Value) -> Flags:
 
 
 def _equal(meter: Meter, left: Value, right: Value) -> Flags:
-    meter.step(np.size(left) if type(left) is np.ndarray else 1)
+    meter.step(left.size if type(left) is ndarray else 1)
+    if (type(left) in _NUMERIC and type(right) in _NUMERIC) or type(left) is type(right) is str:
+        return left == right
     kinds = {kind_of(left), kind_of(right)}
     if isinstance(left, tuple) and isinstance(right, tuple) and kinds <= {Kind.LIST, Kind.VECTOR}:
         pairs = (compare(meter, ast.Eq, *pair) for pair in zip(left, right, strict=True))
@@ -215,6 +240,9 @@ def _contains(meter: Meter, items: Value, wanted: Value) -> Flags:
     if type(items) is Series:
         return compare(meter, ast.In, wanted, listed(meter, items))
     items = items.keys if type(items) is DictValue else as_list(listed(meter, items))
+    if type(wanted) is str and set(map(type, items)) == {str}:
+        meter.step(1, 1 + len(items) // 16)
+        return wanted in items
     return reduce(operator.or_, (compare(meter, ast.Eq, item, wanted) for item in items), False)
 
 
@@ -227,7 +255,7 @@ def length(items: Value) -> Column:
 
 
 def as_series(meter: Meter, items: Value) -> Series:
-    if not isinstance(items, tuple) or kind_of(items) not in SEQUENCES:
+    if not isinstance(items, tuple) or KINDS[type(items)] not in SEQUENCES:
         raise Fault(f"a list, a range or a shape's children is needed here, not {kind_of(items)}")
     return items if type(items) is Series else Series(float(len(items)), (tuple(items),), partial(pick, meter))
 
@@ -251,7 +279,7 @@ def listed(meter: Meter, items: Value) -> Value:
         _check_length(series.length)
         return by_case(meter, make_all, series, spread(series.length))
 
-    return by_case(meter, make_list, items)
+    return items if type(items) is tuple else by_case(meter, make_list, items)
 
 
 def subscript(meter: Meter, items: Value, index: Value) -> Value:
@@ -259,10 +287,14 @@ def subscript(meter: Meter, items: Value, index: Value) -> Value:
 
 
 def _subscript(meter: Meter, items: Value, index: Value) -> Value:
+    if type(items) is tuple and type(index) is float and index.is_integer() and -len(items) <= index < len(items):
+        return items[int(index)]
     if type(items) is DictValue:
         return by_case(meter, _entry, items, spread(index))
     series = as_series(meter, tuple(items) if type(items) is str else items)
     index = whole(index, "an index")
+    if least(index) >= 0 and greatest(index) < least(series.length):
+        return series.item(index)
     inside = (index >= -series.length) & (index < series.length)
     require(inside, "index {:g} is past the end of {:g} items", index, series.length)
     return series.item(choose(index < 0, index + series.length, index))

@@ -71,9 +71,8 @@ class Copying:
         for lanes, turn in all_turns(counts):
             meter.step(len(lanes), 48)
             rows = self._by_prototype[self._firsts[frame.rows[lanes]] + turn]
-            copied = Frame.root(meter, (frame.keys - self.prototype_keys[frame.rows])[lanes] + self.copy_keys[rows])
-            copied.rows = rows
-            yield copied, lanes
+            own_keys = (frame.keys - self.prototype_keys[frame.rows])[lanes] + self.copy_keys[rows]
+            yield Frame.root(meter, own_keys, rows), lanes
 
     def in_place(self, bases: Bases, s: Shapes, rows: Lanes) -> Shapes:
         """Shapes that were made from prototypes, as made from some copies."""

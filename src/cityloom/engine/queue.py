@@ -13,7 +13,7 @@ from cityloom.engine.faults import LimitFault
 from cityloom.engine.frame import BATCH
 from cityloom.engine.meter import Meter
 from cityloom.engine.shapes import Shapes, shapes_in
-from cityloom.engine.values import Lanes, Unset, Value, columns, copied, merge, take
+from cityloom.engine.values import Lanes, Unset, Value, columns, copied, merge, stretches, take
 from cityloom.grammar.program import Goal
 
 
@@ -73,7 +73,7 @@ def concatenate(meter: Meter, batches: list[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
     nodes = np.concatenate([batch.nodes for batch in batches])
-    places = np.split(np.arange(len(nodes)), np.cumsum([len(batch.nodes) for batch in batches[:-1]]))
+    places = stretches(np.arange(len(nodes)), [len(batch.nodes) for batch in batches])
 
     def merged(values: list[Value]) -> Value:
         return merge(meter, len(nodes), list(zip(places, values, strict=True)))

@@ -13,10 +13,24 @@ from operator import add
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from cityloom.engine import bases
-from cityloom.engine.values import Column, Flags, Value, Vectors, Wholes, alike, choose, every, plain, total
+from cityloom.engine.values import (
+    Column,
+    Flags,
+    Value,
+    Vectors,
+    Wholes,
+    alike,
+    choose,
+    every,
+    greatest,
+    least,
+    plain,
+    total,
+)
 
 #: A length below this is rounding error, and counts as zero.
 TINY = 1e-7
@@ -49,7 +63,7 @@ _Field = TypeVar("_Field", Column | Flags, tuple[Column, ...])
 
 def snap(length: Column) -> Column:
     """A length, or zero if it is negative or only rounding error."""
-    return choose(length > TINY, length, 0.0)
+    return length if least(length) > TINY else choose(length > TINY, length, 0.0)
 
 
 class Shapes(NamedTuple):
@@ -86,12 +100,15 @@ class Shapes(NamedTuple):
 
     def along(self, axis: int, corner: Column, size: Column) -> "Shapes":
         """The same shapes with another extent along one axis."""
-        return _new(Shapes, (_replace(self.corner, axis, corner), _replace(self.size, axis, size), *self[2:]))
+        corners, sizes = list(self.corner), list(self.size)
+        corners[axis] = corner if type(corner) is float else plain(corner)
+        sizes[axis] = size if type(size) is float else plain(size)
+        return _new(Shapes, (_new(Vectors, corners), _new(Vectors, sizes), *self[2:]))
 
     @property
     def has_outline(self) -> bool:
         """Whether any lane has one."""
-        return bool(np.count_nonzero(self.outline) if type(self.outline) is np.ndarray else self.outline)
+        return (self.outline if type(self.outline) is int else greatest(self.outline)) > 0
 
     @property
     def outline_axis(self) -> Wholes:
@@ -103,22 +120,20 @@ class Shapes(NamedTuple):
         return self._replace(wall_begin=_NO_BEGIN, wall_end=FAR)
 
     def only_where(self, kept: Flags) -> "Shapes":
-        return self if every(kept) else self._replace(real=plain(self.real & kept))
+        return self if kept is True or every(kept) else self._replace(real=plain(self.real & kept))
 
     def pruned(self) -> "Shapes":
         """With those that have become a line or a point turned into nothing."""
-        x, y, z = (alike(size > 0) for size in self.size)
+        x, y, z = map(_is_positive, self.size)
         return self.only_where((x & y) | (z & (x | y)))
 
 
-def _replace(vector: Vectors, axis: int, value: Column) -> Vectors:
-    parts = list(vector)
-    parts[axis] = plain(value)
-    return _new(Vectors, parts)
+def _is_positive(length: Column) -> Flags:
+    return least(length) > 0 or alike(length > 0)
 
 
 def either(condition: Flags, then: Shapes, otherwise: Shapes) -> Shapes:
-    if type(condition) is not np.ndarray:
+    if type(condition := alike(condition)) is not ndarray:
         return then if condition else otherwise
     return _new(Shapes, map(partial(_chosen, condition), then, otherwise))
 
@@ -126,7 +141,7 @@ def either(condition: Flags, then: Shapes, otherwise: Shapes) -> Shapes:
 def _chosen(condition: Flags, one: _Field, other: _Field) -> Value:
     if isinstance(one, tuple):
         return _new(type(one), map(partial(_chosen, condition), one, other))
-    same = one is other or (np.ndim(one) == np.ndim(other) == 0 and one == other)
+    same = one is other or (ndarray not in (type(one), type(other)) and one == other)
     return one if same else np.where(condition, one, other)
 
 
@@ -148,12 +163,12 @@ def shrink(shapes: Shapes, axis: int, low: Column, high: Column) -> Shapes:
     """Move both ends along an axis inward. A shape that is flat along it stays flat unless it grows."""
     before = shapes.size[axis]
     size = snap(before - low - high)
-    untouched = (before == 0) & (low + high <= 0)
-    return shapes.along(axis, shapes.corner[axis] + low, size).only_where((size > 0) | untouched)
+    rest = shapes.along(axis, shapes.corner[axis] + low, size)
+    return rest if least(size) > 0 else rest.only_where((size > 0) | ((before == 0) & (low + high <= 0)))
 
 
 def inset(shapes: Shapes, distance: Column) -> Shapes:
-    has_width, has_height, has_depth = (size > 0 for size in shapes.size)
+    has_width, has_height, has_depth = map(_is_positive, shapes.size)
     is_solid = has_width & has_height & has_depth
     for axis, moves in enumerate((has_width, has_height ^ is_solid, has_depth)):
         if moves is not False:
@@ -163,16 +178,16 @@ def inset(shapes: Shapes, distance: Column) -> Shapes:
 
 
 def extrude(shapes: Shapes, distance: Column) -> Shapes:
-    x, y, z = shapes.size
-    distance = snap(distance)
-    grown = choose(x > 0, x, distance), choose((x > 0) & (z > 0), distance, y), choose(z > 0, z, distance)
+    (x, y, z), distance = shapes.size, snap(distance)
+    has_width, has_depth = _is_positive(x), _is_positive(z)
+    grown = choose(has_width, x, distance), choose(has_width & has_depth, distance, y), choose(has_depth, z, distance)
     return shapes._replace(size=Vectors(*grown))
 
 
 def reorient(shapes: Shapes, turn: Wholes) -> Shapes:
     """The same shapes, with their axes exchanged by one of the 24 turns."""
-    if isinstance(turn, np.ndarray):
-        if not len(turn) or (turn != turn[0]).any():
+    if isinstance(turn, ndarray):
+        if not len(turn) or least(turn) != greatest(turn):
             return _reoriented_each(shapes, turn)
         turn = int(turn[0])
     if turn == 0:
@@ -181,7 +196,7 @@ def reorient(shapes: Shapes, turn: Wholes) -> Shapes:
     for axis, sign in _SIGNED_AXES[turn]:
         corner.append(shapes.corner[axis] if sign > 0 else -(shapes.corner[axis] + shapes.size[axis]))
         size.append(shapes.size[axis])
-    return _in_new_axes(shapes, turn, Vectors(*corner), Vectors(*size))
+    return _in_new_axes(shapes, turn, _new(Vectors, corner), _new(Vectors, size))
 
 
 def _reoriented_each(shapes: Shapes, turn: NDArray[np.integer]) -> Shapes:
@@ -193,13 +208,15 @@ def _reoriented_each(shapes: Shapes, turn: NDArray[np.integer]) -> Shapes:
 def _in_new_axes(s: Shapes, turn: Wholes, corner: Vectors, size: Vectors) -> Shapes:
     lie = bases.seen_after(turn, s.lie) if s.has_outline else 0
     stays = s.wall_begin is not _NO_BEGIN and turn == 0  # a wall's ends mean nothing along other axes
-    ends = choose(stays, s.wall_begin, _NO_BEGIN), choose(stays, s.wall_end, FAR)
+    ends = (
+        (_NO_BEGIN, FAR) if stays is False else (choose(stays, s.wall_begin, _NO_BEGIN), choose(stays, s.wall_end, FAR))
+    )
     return _new(Shapes, (corner, size, bases.turned(s.basis, turn), lie, *ends, *s[6:]))
 
 
 def quarter_turn(shapes: Shapes, quarters: Column) -> Shapes:
     """The same shapes, turned about y by a whole number of quarters."""
-    if type(quarters) is not np.ndarray:
+    if type(quarters) is not ndarray:
         return reorient(shapes, int(_QUARTER_TURNS[int(quarters) & 3]))
     turns = quarters.astype(np.intp) & 3
     odd, about = turns & 1 == 1, turns >= 2
@@ -224,8 +241,11 @@ def far_face(shapes: Shapes, axis: int) -> Shapes:
 
 def flat_axis(s: Shapes) -> Wholes:
     """The axis along which each shape is flat, or SOLID."""
-    x, y, z = (alike(size == 0) for size in s.size)
-    return choose(x, 0, choose(y, 1, choose(z, 2, SOLID)))  # type: ignore[return-value]
+    found: Column = SOLID
+    for axis in (2, 1, 0):
+        if not least(size := s.size[axis]) > 0:
+            found = choose(alike(size == 0), axis, found)
+    return found  # type: ignore[return-value]
 
 
 def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequence[Column | None]) -> tuple[Shapes, ...]:
@@ -243,8 +263,8 @@ def split(shapes: Shapes, axis: int, lengths: Sequence[Column], weights: Sequenc
             length = length + share * weight
         if not all_fit:
             length = choose(fits, length, plain(np.minimum(length, whole - start)))
-        kept = length > TINY
-        if not every(kept):
+        kept = least(length) > TINY or length > TINY
+        if kept is not True:
             length = snap(length)
         parts.append(shapes.along(axis, shapes.corner[axis] + start, length).only_where(kept))
         start = start + length

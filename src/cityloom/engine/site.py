@@ -16,7 +16,7 @@ from cityloom.engine.bases import Bases
 from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
 from cityloom.engine.meter import Meter
-from cityloom.engine.outlines.table import Outlines
+from cityloom.engine.outlines.table import Outlines, each
 from cityloom.engine.picks import Broods, Picks
 from cityloom.engine.prototypes import Copying
 from cityloom.engine.provenance import Provenance
@@ -105,6 +105,7 @@ class Site:
     """One call of a built-in, on a frame's lanes. At the top of a file there is no batch."""
 
     run: Derivation
+    meter: Meter
     batch: Batch | None
     module: Module
     call: ast.expr
@@ -112,10 +113,6 @@ class Site:
     #: The salt of the calls and loops around this one, and what turn-by-turn loops add to the keys.
     salt: int
     offset: int
-
-    @property
-    def meter(self) -> Meter:
-        return self.run.meter
 
     @property
     def bases(self) -> Bases:
@@ -135,7 +132,7 @@ class Site:
 
     def each(self, column: Column | Flags) -> NDArray[Any]:
         """An entry for each lane, even if all are the same."""
-        return np.broadcast_to(column, self.frame.size)
+        return each(column, self.frame.size)
 
     def refuse_when(self) -> None:
         require(not self.run.is_choosing, "a 'when' only answers a question, and cannot add to the tree")

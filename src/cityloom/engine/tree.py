@@ -207,10 +207,10 @@ class Numbering(Generic[_Item]):
         self._numbers: dict[_Item, int] = {}
 
     def __getitem__(self, item: _Item) -> int:
-        if item not in self._numbers:
-            self._numbers[item] = len(self.items)
+        number = self._numbers.setdefault(item, len(self.items))
+        if number == len(self.items):
             self.items.append(item)
-        return self._numbers[item]
+        return number
 
 
 _Rows = TypeVar("_Rows", Nodes, Leaves)

@@ -9,9 +9,11 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, TypeAlias, TypeVar, final, overload
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from cityloom.assets.font import LoadedFont
@@ -37,12 +39,18 @@ _Value = TypeVar("_Value", bound=Value)
 _Column = TypeVar("_Column", bound=Column | Flags)
 #: `abs`, whose own signature cannot take a union.
 magnitude: Callable[[Column], Column] = abs  # type: ignore[assignment]
-#: Types that hold no other values. Looking them up here saves a call for each part of a shape.
-_SINGLE = frozenset({float, int, bool, str, np.ndarray})
 
 
 class Unset:
     """Stands, as the class itself, in lanes where a variable or an attribute has no value."""
+
+
+#: The types that are the same in every lane, `Unset`'s among them.
+UNIFORM = frozenset({float, int, bool, str, type(None), type, Material, Texture, LoadedModel, LoadedFont})
+#: Types that hold no other values. Looking them up here saves a call for each part of a shape.
+_SINGLE = UNIFORM | {ndarray}
+_OF_NUMPY = ndarray, np.generic
+_FAMILIES = {"f": float, "b": bool}
 
 
 @final
@@ -89,7 +97,7 @@ class Sizes(NamedTuple):
 
 def plain(result: _Column) -> _Column:
     """What numpy returned, with its scalars turned into Python's."""
-    if isinstance(result, np.generic) or (isinstance(result, np.ndarray) and not result.ndim):
+    if isinstance(result, _OF_NUMPY) and not result.ndim:
         return result.item()  # type: ignore[return-value]
     return result
 
@@ -101,14 +109,37 @@ def total(columns: Iterable[Column]) -> Column:
 
 def every(flag: Column | Flags) -> bool:
     """np.all, at a fraction of its fixed cost."""
-    return bool(np.count_nonzero(flag) == flag.size if type(flag) is np.ndarray else flag)
+    return bool(np.count_nonzero(flag) == flag.size if type(flag) is ndarray else flag)
+
+
+def least(column: Column) -> float:
+    """np.min, at a fraction of its fixed cost. It is NaN if any entry is, and infinite if there is none."""
+    if type(column) is not ndarray:
+        return column  # type: ignore[return-value]
+    return column.item(column.argmin()) if column.size else np.inf  # type: ignore[return-value]
+
+
+def greatest(column: Column) -> float:
+    """The same for np.max."""
+    if type(column) is not ndarray:
+        return column  # type: ignore[return-value]
+    return column.item(column.argmax()) if column.size else -np.inf  # type: ignore[return-value]
 
 
 def alike(flag: Flags) -> Flags:
     """One flag in place of a column whose lanes all agree, which spares the work that follows."""
-    if type(flag) is not np.ndarray or 0 < (count := np.count_nonzero(flag)) < flag.size:
+    if type(flag) is not ndarray or 0 < (count := np.count_nonzero(flag)) < flag.size:
         return flag
     return bool(count)
+
+
+def is_set(value: Value) -> Flags:
+    """In which lanes a variable or an attribute has a value."""
+    if type(value) is Cases:
+        for code, option in enumerate(value.options):
+            if option is Unset:
+                return np.not_equal(value.codes, code)
+    return value is not Unset
 
 
 @overload
@@ -117,7 +148,7 @@ def choose(condition: Flags, then: Flags, otherwise: Flags) -> Flags: ...
 def choose(condition: Flags, then: Column, otherwise: Column) -> Column: ...
 def choose(condition: Flags, then: Column | Flags, otherwise: Column | Flags) -> Column | Flags:
     """np.where that keeps a value the same in every lane where it can."""
-    if type(condition) is not np.ndarray:
+    if type(condition) is not ndarray:
         return then if condition else otherwise
     return np.where(condition, then, otherwise)
 
@@ -125,13 +156,13 @@ def choose(condition: Flags, then: Column | Flags, otherwise: Column | Flags) ->
 def take(value: _Value, lanes: Lanes | slice) -> _Value:
     """A value in some of its lanes, which may repeat. It keeps its type, except that cases may leave one option."""
     taken: Value = value
-    if type(taken) is np.ndarray:
+    if type(taken) is ndarray:
         taken = taken[lanes]
     elif isinstance(taken, tuple):
-        parts = [
-            part[lanes] if type(part) is np.ndarray else part if type(part) in _SINGLE else take(part, lanes)
-            for part in taken
-        ]
+        parts = list(taken)
+        for place, part in enumerate(taken):
+            if type(part) not in UNIFORM:
+                parts[place] = part[lanes] if type(part) is ndarray else take(part, lanes)
         taken = tuple.__new__(type(taken), parts)
     elif type(taken) is Cases:
         taken = cases(taken.codes[lanes], taken.options, lanes)
@@ -140,6 +171,8 @@ def take(value: _Value, lanes: Lanes | slice) -> _Value:
 
 def copied(meter: Meter, value: _Value, lanes: Lanes) -> _Value:
     """`take`, paid for: for a value whose width no step has counted."""
+    if type(value) in UNIFORM:
+        return value
     part = take(value, lanes)
     meter.charge(prices.PART_COPIED, width(part))
     meter.charge(prices.ENTRY_COPIED, columns(part) * len(lanes))
@@ -151,17 +184,20 @@ def cases(codes: Lanes, options: Sequence[Value], lanes: Lanes | slice = slice(N
     if 16 * len(codes) < len(options):
         present, codes = np.unique(codes, return_inverse=True)
     else:
-        is_present = np.bincount(codes) > 0
-        present = np.flatnonzero(is_present)
-        if len(present) < len(is_present):
-            codes = (np.cumsum(is_present) - 1)[codes]
-    kept = tuple(take(options[code], lanes) for code in present.tolist())
-    return kept[0] if len(kept) == 1 else Cases(codes, kept)
+        counts = np.bincount(codes)
+        (present,) = counts.nonzero()
+        if 1 < len(present) < len(counts):
+            counts[present] = np.arange(len(present))
+            codes = counts[codes]
+    if len(present) == 1:
+        return take(options[int(present[0])], lanes)
+    kept = tuple(options if len(present) == len(options) else map(options.__getitem__, present.tolist()))
+    return Cases(codes, kept if UNIFORM.issuperset(map(type, kept)) else take(kept, lanes))
 
 
 def spread(column: Value) -> Value:
     """A column as one case for each distinct entry, for work that can only be done on one value at a time."""
-    if type(column) is not np.ndarray:
+    if type(column) is not ndarray:
         return column
     distinct, codes = np.unique(column, return_inverse=True)
     return cases(codes, distinct.tolist())
@@ -169,16 +205,21 @@ def spread(column: Value) -> Value:
 
 def groups(codes: NDArray[np.integer]) -> Iterator[tuple[int, Lanes]]:
     """Each code that occurs, with its lanes in order."""
-    if 64 * len(codes) < codes.max(initial=0):
+    if 64 * len(codes) < greatest(codes):
         found, counts = np.unique(codes, return_counts=True)
     else:
         counts = np.bincount(codes)
-        found = np.flatnonzero(counts)
+        (found,) = counts.nonzero()
         counts = counts[found]
     present = found.tolist()
     if len(present) <= 8:
-        return ((code, np.flatnonzero(codes == code)) for code in present)
-    return zip(present, np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1]), strict=True)
+        return ((code, (codes == code).nonzero()[0]) for code in present)
+    return zip(present, stretches(np.argsort(codes, kind="stable"), counts.tolist()), strict=True)
+
+
+def stretches(lanes: Lanes, sizes: Iterable[int]) -> list[Lanes]:
+    """np.split by sizes, at a fraction of its fixed cost."""
+    return [lanes[first:past] for first, past in pairwise(accumulate(sizes, initial=0))]
 
 
 @overload
@@ -194,7 +235,10 @@ def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Val
             break
     else:
         return function(*values)
-    parts, weight = [], 6 + sum(width(value) for value in values if type(value) is not Cases) // 4
+    weight = 6 + sum([width(value) for value in values if type(value) is not Cases]) // 4
+    if columns(values) == 1:
+        return _by_option(meter, function, values, divider, weight)
+    parts = []
     for _, lanes in groups(divider.codes):
         meter.step(len(lanes), weight)
         try:
@@ -204,6 +248,29 @@ def by_case(meter: Meter, function: Callable[..., Value], *values: Value) -> Val
                 fault.lane = int(lanes[fault.lane])
             raise
     return merge(meter, len(divider.codes), parts)
+
+
+def _by_option(
+    meter: Meter, function: Callable[..., Value], values: Sequence[Value], divider: Cases, weight: int
+) -> Value:
+    """Where only the divider's codes differ by lane, as in `use == "office"`, no lanes need to be taken."""
+    codes, results = divider.codes, {}
+    counts = np.bincount(codes)
+    for code in counts.nonzero()[0].tolist():
+        meter.step(counts.item(code), weight)
+        try:
+            results[code] = function(*[divider.options[code] if value is divider else value for value in values])
+        except Fault as fault:
+            if fault.place is None:
+                fault.lane = int((codes == code).argmax())
+            raise
+    if set(map(type, results.values())) not in ({bool}, {float}):
+        return merge(meter, len(codes), [(lanes, results[code]) for code, lanes in groups(codes)])
+    first, *others = results.values()
+    if others.count(first) == len(others):
+        return first
+    meter.charge(prices.ENTRY_MERGED, len(codes))
+    return np.array(list(map(results.get, range(len(counts)), repeat(first))))[codes]
 
 
 def merge(meter: Meter, size: int, parts: Sequence[tuple[Lanes, Value]]) -> Value:
@@ -235,9 +302,9 @@ def merge(meter: Meter, size: int, parts: Sequence[tuple[Lanes, Value]]) -> Valu
 def _family(value: Value) -> object:
     """Values of one family can share a column, or a tuple of columns."""
     kind = type(value)
-    if type(value) is np.ndarray:
-        return {"f": float, "b": bool}.get(value.dtype.kind, int)
-    if kind in (float, bool, int):
+    if type(value) is ndarray:
+        return _FAMILIES.get(value.dtype.kind, int)
+    if kind is float or kind is bool or kind is int:
         return kind
     if kind is Series:
         return id(value)  # what its sources mean depends on how it was made, so it never shares
@@ -250,13 +317,19 @@ def _merge_family(meter: Meter, size: int, parts: list[tuple[Lanes, Value]]) -> 
     first = parts[0][1]
     if isinstance(first, tuple):
         meter.charge(prices.PART_MERGED, len(first) * (2 + len(parts)))
-        rows = [(lanes, value) for lanes, value in parts if isinstance(value, tuple)]
-        fields = [merge(meter, size, [(lanes, row[field]) for lanes, row in rows]) for field in range(len(first))]
+        places, rows = zip(*parts, strict=True)
+        fields = []
+        for field in zip(*rows, strict=True):
+            is_shared = type(field[0]) in UNIFORM and all(map(operator.is_, field, repeat(field[0])))
+            fields.append(field[0] if is_shared else merge(meter, size, list(zip(places, field, strict=True))))
         return tuple.__new__(type(first), fields)
-    if all(type(value) is not np.ndarray and value == first for _, value in parts):
+    for _, value in parts:
+        if type(value) is ndarray or (value is not first and value != first):
+            break
+    else:
         return first
     meter.charge(prices.ENTRY_MERGED, size)
-    column = np.zeros(size, np.asarray(first).dtype)
+    column = np.zeros(size, first.dtype if type(first) is ndarray else type(first))
     for lanes, value in parts:
         column[lanes] = value
     return column
@@ -264,14 +337,14 @@ def _merge_family(meter: Meter, size: int, parts: list[tuple[Lanes, Value]]) -> 
 
 def pick(meter: Meter, index: Column, options: Sequence[Value]) -> Value:
     """In each lane, the option at that lane's index."""
-    if type(index) is not np.ndarray:
+    if type(index) is not ndarray:
         return options[int(index)]
     codes = index.astype(np.intp, copy=False)
     meter.charge(prices.PART_COPIED, len(options) // 4)
     kinds = set(map(type, options))
     if kinds in ({float}, {bool}):
         return np.array(options)[codes]
-    if not any(issubclass(kind, tuple | np.ndarray | Cases | float | bool) for kind in kinds):
+    if not any(issubclass(kind, (tuple, ndarray, Cases, float, bool)) for kind in kinds):
         return cases(codes, options)
     return merge(meter, len(codes), [(lanes, copied(meter, options[code], lanes)) for code, lanes in groups(codes)])
 
@@ -301,11 +374,9 @@ def width(value: Value) -> int:
 def columns(value: Value) -> int:
     """How many entries a value really holds for each lane."""
     if not isinstance(value, tuple):
-        return 1 + columns(value.options) if type(value) is Cases else int(type(value) is np.ndarray)
+        return 1 + columns(value.options) if type(value) is Cases else int(type(value) is ndarray)
     total = 0
     for part in value:
-        if type(part) is np.ndarray:
-            total += 1
-        elif type(part) not in _SINGLE:
-            total += columns(part)
+        if type(part) not in UNIFORM:
+            total += 1 if type(part) is ndarray else columns(part)
     return total

@@ -107,8 +107,6 @@ class Module:
     marks: list[frozenset[str] | None] = field(default_factory=list)
     #: For each call in a function, a name that is unique there and does not depend on lines or comments.
     sites: dict[ast.Call, str] = field(default_factory=dict)
-    #: For each call that has run, and its number of positional arguments: where each argument goes.
-    argument_places: dict[tuple[ast.AST, int], dict[str, Any]] = field(default_factory=dict)
     #: What later stages have worked out from the text alone, such as the code of the functions that have run.
     prepared: dict[Hashable, Any] = field(default_factory=dict)
 

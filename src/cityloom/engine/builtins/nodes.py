@@ -19,7 +19,7 @@ from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Derivation, Site, builtin
 from cityloom.engine.sums import ExactSum
 from cityloom.engine.tree import LIGHT, AttributeRun
-from cityloom.engine.values import Cases, Column, Lanes, Value, Vectors, by_case, columns, copied, take, width
+from cityloom.engine.values import Cases, Column, Lanes, Value, Vectors, by_case, columns, copied, greatest, take, width
 from cityloom.grammar.attributes import Expectation
 from cityloom.grammar.program import Goal, GoalKey
 from cityloom.grammar.slips import written_out
@@ -54,7 +54,7 @@ def defer(site: Site, s: Shapes, attributes: dict[str, Value]) -> None:
     if asked.name.casefold() == LIGHT:
         checked = _light(site, s, _LIGHT_DEFAULTS | attributes)
         values = tuple(checked[key] for key in attributes)
-    if not len(lanes := np.flatnonzero(site.each(s.real))):
+    if not len(lanes := site.each(s.real).nonzero()[0]):
         return
     if not site.module.source.is_bundled:
         _doubt_attributes(site, s, asked, attributes)
@@ -112,13 +112,13 @@ def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -
         attributes = _light(site, s, _LIGHT_DEFAULTS | attributes)
     keys, rows, parents, values = site.keys(), site.frame.rows, site.nodes, tuple(attributes.values())
     if s.real is not True:
-        lanes = np.flatnonzero(site.each(s.real))
+        lanes = site.each(s.real).nonzero()[0]
         if not len(lanes):
             return None
         keys, rows, parents, values, s = take((keys, rows, parents, values, s._replace(real=True)), lanes)
     nodes = site.run.tree.nodes.columns
     depth = nodes.depth[parents] + 1
-    if depth.max() > limits.TREE_DEPTH:
+    if greatest(depth) > limits.TREE_DEPTH:
         hint = "a rule that asks for its own goal needs a case in which it stops"
         lane = int(np.flatnonzero(site.frame.rows == rows[depth.argmax()])[0])
         raise Fault(f"the tree is more than {limits.TREE_DEPTH} nodes deep", hint, lane)
@@ -194,7 +194,8 @@ def _light(site: Site, s: Shapes, attributes: dict[str, Value]) -> dict[str, Val
 
 
 def _check_attribute(name: str, value: Value, depth: int = 0) -> None:
-    require(depth < 8, f"the attribute {name!r} holds lists nested too deeply")
+    if depth >= 8:
+        raise Fault(f"the attribute {name!r} holds lists nested too deeply")
     if type(value) is Cases:
         for option in value.options:
             _check_attribute(name, option, depth)

@@ -13,7 +13,7 @@ from cityloom.engine.outlines.table import Fronts, each
 from cityloom.engine.patches import Patches, plain_patches
 from cityloom.engine.shapes import FACE_TURNS, SOLID, Shapes
 from cityloom.engine.site import Site
-from cityloom.engine.values import Cases, Column, Flags, Lanes, Wholes, choose, groups, take
+from cityloom.engine.values import Cases, Column, Flags, Lanes, Wholes, choose, greatest, groups, least, take
 from cityloom.geometry.indices import expand
 from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Floats, Primitive
 from cityloom.geometry.rings import Rings
@@ -52,7 +52,7 @@ def brush_of(site: Site, material: Paint) -> Brush:
 def each_by(brush: Brush, s: Shapes, codes: Column) -> Iterator[tuple[int, Brush, Shapes]]:
     """The real shapes, grouped by a small whole number. They keep only their boxes."""
     codes = choose(s.real, codes, -1)
-    low, high = (int(codes.min()), int(codes.max())) if type(codes) is np.ndarray else (int(codes), int(codes))
+    low, high = int(least(codes)), int(greatest(codes))
     if low == high >= 0:
         yield low, brush, s
     elif high >= 0:
@@ -86,7 +86,7 @@ def paint(site: Site, brush: Brush, s: Shapes) -> None:
     is_special: Flags = brush.uv_map is not None or (s.has_outline and s.outline > 0)
     if site.run.walls.has_curves:
         is_special = is_special | np.asarray(site.run.walls.bends(s).any(axis=-1))
-    if not np.any(is_special):
+    if not np.count_nonzero(is_special):
         return add_boxes(site, brush, s)
     add_boxes(site, brush, s.only_where(is_special ^ True))
     flat = shapes.flat_axis(s)

@@ -73,7 +73,10 @@ def _extreme(site: Site, better: np.ufunc, first: Value, others: tuple[Column, .
         require(len(items) > 0, "an empty list has no least or greatest item")
         return plain(reduce(better, (numbers(site.meter, item) for item in items)))
 
-    return _fold(site, (first, *others) if others else first, best)
+    if not others:
+        return _fold(site, first, best)
+    site.meter.step(site.frame.size, 2 + 2 * len(others))
+    return plain(reduce(better, others, numbers(site.meter, first)))
 
 
 @builtin

@@ -9,7 +9,7 @@ from cityloom.engine.operators import negate, whole
 from cityloom.engine.outlines import cutting
 from cityloom.engine.shapes import AXES, FACES, TINY, Shapes, snap
 from cityloom.engine.site import Site, builtin
-from cityloom.engine.values import Column, Sizes, Vectors, choose, magnitude, plain
+from cityloom.engine.values import Column, Sizes, Vectors, choose, greatest, least, magnitude, plain
 
 Length = Column | Sizes
 ROTATION_STEPS = 64
@@ -18,23 +18,28 @@ _TOO_FAR = f"{{:g}} m is past the limit of {limits.METRES:,.0f} m"
 
 def distance(s: Shapes, value: Length, axis: int = 0) -> Column:
     """A signed length in metres. A relative one is of the shape's size along `axis`. Only real shapes are checked."""
+    if type(value) is float and s.real is True and abs(value) <= limits.METRES:
+        return value
     if isinstance(value, Sizes):
         require(value.weight == 0, "flex() only has a meaning in split()", hint="use rel() for a share of the size")
         value = value.fraction * s.size[axis]
     value = choose(s.real, value, 0.0)
-    require(magnitude(value) <= limits.METRES, _TOO_FAR, value)
+    if not -limits.METRES <= least(value) <= greatest(value) <= limits.METRES:
+        require(magnitude(value) <= limits.METRES, _TOO_FAR, value)
     return value
 
 
 def length(s: Shapes, value: Length, axis: int = 0) -> Column:
     value = distance(s, value, axis)
-    require(value >= -TINY, "a size cannot be negative, and this is {:g}", value)
+    if least(value) < -TINY:
+        require(value >= -TINY, "a size cannot be negative, and this is {:g}", value)
     return value
 
 
 def positive(s: Shapes, value: Length, axis: int = 0) -> Column:
     value = length(s, value, axis)
-    require((value > TINY) | negate(s.real), "the size of each part must be above zero, not {:g}", value)
+    if least(value) <= TINY:
+        require((value > TINY) | negate(s.real), "the size of each part must be above zero, not {:g}", value)
     return value
 
 
@@ -73,9 +78,9 @@ def setback(
     site: Site, s: Shapes, front: Length, right: Length, back: Length, left: Length, top: Length, bottom: Length
 ) -> Shapes:
     rest = s
-    for axis, ends in enumerate(((left, right), (bottom, top), (back, front))):
-        if any(type(end) is not float or end for end in ends):
-            rest = shapes.shrink(rest, axis, *(distance(s, end, axis) for end in ends))
+    for axis, (low, high) in enumerate(((left, right), (bottom, top), (back, front))):
+        if type(low) is not float or type(high) is not float or low or high:
+            rest = shapes.shrink(rest, axis, distance(s, low, axis), distance(s, high, axis))
     return clipped(site, s, rest)
 
 
