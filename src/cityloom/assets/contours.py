@@ -80,7 +80,7 @@ def _chords(stretch: list[Segment]) -> Iterator[Point]:
     if len(stretch[0]) == 2:
         return
     pieces = [(curve, step / _PIECES) for curve in stretch for step in range(_PIECES)]
-    needed = [0.0, *accumulate(_chords_needed(*piece) for piece in pieces)]
+    needed = [0.0, *accumulate(share for curve in stretch for share in _chords_needed(curve))]
     count = math.ceil(needed[-1])
     for chord in range(1, count):
         wanted = needed[-1] * chord / count
@@ -89,15 +89,20 @@ def _chords(stretch: list[Segment]) -> Iterator[Point]:
         yield _along(curve, begin + (wanted - needed[place]) / (needed[place + 1] - needed[place]) / _PIECES)
 
 
-def _chords_needed(curve: Segment, begin: float) -> float:
-    """For one piece of a curve: a fraction, from how far its middle lies off its chord."""
-    (x0, y0), (x1, y1), (x2, y2) = (_along(curve, begin + half / 2 / _PIECES) for half in range(3))
-    x, y = x2 - x0, y2 - y0
-    length = math.sqrt(x * x + y * y)
-    return math.sqrt(abs((x1 - x0) * y - (y1 - y0) * x) / length / _TOLERANCE) if length else 0.0
+def _chords_needed(curve: Segment) -> Iterator[float]:
+    """For each piece of a curve: a fraction, from how far its middle lies off its chord."""
+    points = [_along(curve, half / 2 / _PIECES) for half in range(2 * _PIECES + 1)]
+    for (x0, y0), (x1, y1), (x2, y2) in zip(points[:-1:2], points[1::2], points[2::2], strict=True):
+        x, y = x2 - x0, y2 - y0
+        length = math.sqrt(x * x + y * y)
+        yield math.sqrt(abs((x1 - x0) * y - (y1 - y0) * x) / length / _TOLERANCE) if length else 0.0
 
 
 def _along(curve: Segment, share: float) -> Point:
+    if len(curve) == 3:  # the same as below, for all of a TrueType font's curves
+        (x0, y0), (x1, y1), (x2, y2) = curve
+        x0, y0, x1, y1 = x0 + (x1 - x0) * share, y0 + (y1 - y0) * share, x1 + (x2 - x1) * share, y1 + (y2 - y1) * share
+        return x0 + (x1 - x0) * share, y0 + (y1 - y0) * share
     while len(curve) > 1:
         curve = tuple([(x0 + (x1 - x0) * share, y0 + (y1 - y0) * share) for (x0, y0), (x1, y1) in pairwise(curve)])
     return curve[0]
