@@ -49,10 +49,14 @@ def precompiled(texts: Mapping[str, str], compile_one: Callable[[str], Module], 
 
 
 def _loaded(data: bytes) -> dict[str, Module]:
+    """The collector would search the trees again and again, for longer than loading takes, and find nothing."""
     was_collecting = gc.isenabled()
-    gc.disable()  # it would search the growing trees again and again, and find nothing
+    gc.disable()
     try:
         modules: dict[str, Module] = pickle.loads(data)
+        if not gc.get_freeze_count():  # this makes them old at once
+            gc.freeze()
+            gc.unfreeze()
         return modules
     finally:
         if was_collecting:
