@@ -1,5 +1,7 @@
 """`sweep`: a cross-section run along a top edge."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,20 +27,33 @@ _SHARPEST = 4.0
 _ON_A_WALL = int(bases.find_turn(np.array([(-1.0, 0, 0), (0, 0, 1), (0, 1, 0)])))
 
 
+class _Sections(NamedTuple):
+    """The profiles that occur, which are seldom many, and which is each lane's."""
+
+    profiles: Floats
+    which: Lanes
+
+
 @builtin
 def sweep(site: Site, s: Shapes, profile: Value, material: Paint, party: Value) -> None:
     profiles = pairs(site, profile, 2, "a profile is two or more (out, up) pairs")
     is_near = np.abs(profiles).max(axis=(1, 2)) <= limits.METRES
     require(choose(s.real, is_near, True), f"a profile's points must be within {limits.METRES:,.0f} m")
-    brush, profiles, total = brush_of(site, material), sweeps.outward_facing(profiles), site.frame.size
+    brush, sections, total = brush_of(site, material), _distinct(profiles), site.frame.size
     s = shapes.either(s.size.x == 0, shapes.quarter_turn(s, 1), s)
     is_upright = (s.outline > 0) & (s.outline_axis != 1)
     if plans := Fronts.along(s, 1, is_upright ^ True, total):
-        _add(site, brush, profiles, *_round_plans(site, plans, party))
+        _add(site, brush, sections, *_round_plans(site, plans, party))
     if walls := Fronts.along(s, 2, (s.size.z == 0) & (is_upright ^ True), total):
-        _add(site, brush, profiles, *_along_walls(site, walls))
+        _add(site, brush, sections, *_along_walls(site, walls))
     if gables := Fronts.along(s, s.outline_axis, is_upright, total):
-        _add(site, brush, profiles, *_over_outlines(site, gables))
+        _add(site, brush, sections, *_over_outlines(site, gables))
+
+
+def _distinct(profiles: Floats) -> _Sections:
+    rows = np.ascontiguousarray(profiles).reshape(len(profiles), -1)
+    _, firsts, which = np.unique(rows.view(f"V{rows[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
+    return _Sections(sweeps.outward_facing(profiles[firsts]), which)
 
 
 def _round_plans(site: Site, plans: Fronts, party: Value) -> tuple[Shapes, Stretches]:
@@ -81,20 +96,22 @@ def _mitres(angles: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     return mitres.clip(-_SHARPEST, _SHARPEST), np.abs(mitres) > _SHARPEST
 
 
-def _add(site: Site, brush: Brush, profiles: Floats, walls: Shapes, stretches: Stretches) -> None:
-    """The stretches run along the tops of the walls."""
+def _add(site: Site, brush: Brush, sections: _Sections, walls: Shapes, stretches: Stretches) -> None:
+    """The stretches run along the tops of the walls. Each comes with its lane in place of its profile."""
+    owner, profiles = stretches.profile, sections.profiles
+    stretches = stretches._replace(profile=sections.which[owner])
     count, points = len(stretches.length), profiles.shape[1]
     site.meter.charge(prices.STRIP, count * points)
     site.meter.add(values=4 * count * points)
     strips = sweeps.strips(stretches, profiles)
     bends = np.broadcast_to(site.run.walls.bends(walls), (count, 5))[strips.stretch] * [1, 1, 0, 0, 1]
     bends[:, :2] *= strips.axes[:, 2, 2:]
-    _add_facets(site, brush, walls, stretches.profile, strips, bends)
+    _add_facets(site, brush, walls, owner, strips, bends)
     if stretches.is_closed.any():
         site.meter.charge(prices.RING_TRIANGULATED, len(profiles))
         site.meter.charge(prices.EARS_COMPARED, len(profiles) * points * points)
         caps = sweeps.caps(stretches, profiles)
-        _add_facets(site, brush, walls, stretches.profile, caps, np.zeros((len(caps.stretch), 5)))
+        _add_facets(site, brush, walls, owner, caps, np.zeros((len(caps.stretch), 5)))
 
 
 def _add_facets(site: Site, brush: Brush, walls: Shapes, owner: Lanes, facets: sweeps.Facets, bends: Floats) -> None:
