@@ -2,6 +2,7 @@
 
 import pytest
 
+from cityloom.base.errors import OverBudgetError
 from tests.engine.support import derive, start_rule
 
 
@@ -31,6 +32,10 @@ def by_tile(body, top="", tiles=4):
         ("'abc'[col - 1] * col", ["", "a", "bb", "ccc"]),
         ("f'{col:02d}: {col / 4:.2f}'", ["00: 0.00", "01: 0.25", "02: 0.50", "03: 0.75"]),
         ("{'even': 1, 'odd': col}['odd' if col % 2 else 'even']", [1, 1, 1, 3]),
+        ("{0: {'a': 1, 'b': 'x'}, 1: {'a': 2, 'b': 'y'}}[col % 2]['b']", ["x", "y", "x", "y"]),
+        ("[{'a': 1}, {'a': col}, {'b': 0, 'a': 5}, {'a': 7}][col]['a']", [1, 1, 5, 7]),
+        ("'abca'[col] in ('a', 'c')", [True, False, True, True]),
+        ("{'a': 1, 'b': 2, 'c': 1}['abca'[col]]", [1, 2, 1, 1]),
         ("[5, 6, 7][col:]", [[5, 6, 7], [6, 7], [7], []]),
         ("[i * j for i in range(col) if i for j in (1, 10)]", [[], [], [1, 10], [1, 10, 2, 20]]),
         ("sum(i for i in range(col, 0, -1))", [0, 1, 3, 6]),
@@ -103,3 +108,13 @@ def test_shapes_of_one_batch_may_loop_over_different_sorts_of_sequence(items, ex
 def test_thousands_of_shapes_may_each_have_a_string_of_their_own():
     body = 'for plot in s.repeat("x", 10 / 3000):\n    plot.mark("M", value=f"No. {plot.index}")'
     assert derive(start_rule(body)).values("M") == [f"No. {index}" for index in range(3000)]
+
+
+def test_reading_a_dict_costs_little_unless_it_differs_by_shape():
+    def read(entry):
+        body = f'table = {{"a": [{entry}] * 900, "b": 1}}\nfor _ in [0] * 300:\n    x = table["b"]\ns.mark("M")'
+        return derive(start_rule(body), tiles=2, budget=100).named("M")
+
+    assert len(read("1")) == 2
+    with pytest.raises(OverBudgetError):
+        read("col")

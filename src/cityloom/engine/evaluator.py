@@ -184,7 +184,7 @@ class Evaluator:
         def make(at: Activation, frame: Frame) -> Value:
             names = [key(at, frame) for key in keys]
             entries = dict(zip(names, new_list(as_list(values(at, frame))), strict=True))
-            return DictValue(tuple(entries), tuple(entries.values()))
+            return DictValue.of(tuple(entries), tuple(entries.values()))
 
         return make
 

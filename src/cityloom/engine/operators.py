@@ -117,7 +117,7 @@ def new_list(items: Sequence[Value]) -> tuple[Value, ...]:
     """A list, within the limit that keeps nested ones from doubling without end."""
     made = tuple(items)
     _check_length(len(made))
-    if width(made) > limits.LIST_LENGTH * 16:
+    if width(made, with_tables=True) > limits.LIST_LENGTH * 16:
         raise Fault("this list holds too much, counting the lists inside it")
     return made
 

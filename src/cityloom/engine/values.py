@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise, repeat
-from typing import NamedTuple, TypeAlias, TypeVar, final, overload
+from typing import NamedTuple, TypeAlias, TypeVar, cast, final, overload
 
 import numpy as np
 from numpy import ndarray
@@ -78,6 +78,12 @@ class DictValue(NamedTuple):
 
     keys: tuple[Value, ...]
     values: tuple[Value, ...]
+    #: Its whole width if it is the same in every lane, and else 0. Such a table is passed on without a look inside.
+    table_width: int = 0
+
+    @classmethod
+    def of(cls, keys: tuple[Value, ...], values: tuple[Value, ...]) -> "DictValue":
+        return cls(keys, values, 0 if columns(values) else width((keys, values), with_tables=True))
 
 
 class Vectors(NamedTuple):
@@ -158,7 +164,7 @@ def take(value: _Value, lanes: Lanes | slice) -> _Value:
     taken: Value = value
     if type(taken) is ndarray:
         taken = taken[lanes]
-    elif isinstance(taken, tuple):
+    elif isinstance(taken, tuple) and not (type(taken) is DictValue and taken.table_width):
         parts = list(taken)
         for place, part in enumerate(taken):
             if type(part) not in UNIFORM:
@@ -315,6 +321,12 @@ def _family(value: Value) -> object:
 
 def _merge_family(meter: Meter, size: int, parts: list[tuple[Lanes, Value]]) -> Value:
     first = parts[0][1]
+    if type(first) is DictValue:
+        if first.table_width and all(value is first for _, value in parts):
+            return first
+        meter.charge(prices.PART_MERGED, 2 * len(first.keys))
+        values = _merge_family(meter, size, [(lanes, cast(DictValue, one).values) for lanes, one in parts])
+        return DictValue(first.keys, cast(tuple[Value, ...], values))
     if isinstance(first, tuple):
         meter.charge(prices.PART_MERGED, len(first) * (2 + len(parts)))
         places, rows = zip(*parts, strict=True)
@@ -358,16 +370,20 @@ def from_each(items: Sequence[Value]) -> Value:
     return cases(codes, list(numbers))
 
 
-def width(value: Value) -> int:
-    """How many columns a value is made of, at most: what it costs to keep or to take."""
+def width(value: Value, with_tables: bool = False) -> int:
+    """How many columns a value is made of, at most: what it costs to keep or to take. A table costs its keys."""
     if type(value) is Cases:
         value = value.options
+    elif type(value) is DictValue:
+        if value.table_width:
+            return value.table_width if with_tables else 1 + len(value.keys)
+        value = value[:2]
     elif not isinstance(value, tuple):
         return 1
     total = 1 + len(value)
     for part in value:
         if type(part) not in _SINGLE:
-            total += width(part) - 1
+            total += width(part, with_tables) - 1
     return total
 
 
@@ -375,6 +391,8 @@ def columns(value: Value) -> int:
     """How many entries a value really holds for each lane."""
     if not isinstance(value, tuple):
         return 1 + columns(value.options) if type(value) is Cases else int(type(value) is ndarray)
+    if type(value) is DictValue and value.table_width:
+        return 0
     total = 0
     for part in value:
         if type(part) not in UNIFORM:

@@ -155,7 +155,7 @@ def _constant(value: Column) -> float:
 def _needs(site: Site, needs: Value) -> dict[str, tuple[float, float, float]]:
     sizes = {}
     require(needs is None or type(needs) is DictValue, f"needs must be a dict, not {kind_of(needs)}")
-    for name, size in zip(*needs, strict=True) if type(needs) is DictValue else ():
+    for name, size in zip(needs.keys, needs.values, strict=True) if type(needs) is DictValue else ():
         if not isinstance(name, str) or name not in ROOM_TYPES:
             raise Fault(f"the planner makes no room of type {name!r}", did_you_mean(str(name), ROOM_TYPES))
         if not (type(size) is tuple and len(size) == 3):
