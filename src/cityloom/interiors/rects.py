@@ -39,7 +39,7 @@ def turned(rects: Array, size: Array, quarters: Array) -> Array:
 def seen_from_walls(rects: Array, size: Array) -> Array:
     """Shape (rooms, n, 4) after each of the four turns, along the axes (edge, room, turn, n)."""
     edges = _with_half_turn(rects.transpose(2, 0, 1), size[:, :1], size[:, 1:])
-    return np.swapaxes(edges[_TURNED.T], 1, 2)
+    return np.asarray(edges[_TURNED.T].swapaxes(1, 2))
 
 
 def seen_in_rooms(edges: Array, size: Array) -> Array:

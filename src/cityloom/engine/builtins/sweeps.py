@@ -15,7 +15,7 @@ from cityloom.engine.outlines.faces import edge_faces
 from cityloom.engine.outlines.table import Fronts, each
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
-from cityloom.engine.values import Flags, Lanes, Value, Vectors, choose, take
+from cityloom.engine.values import Lanes, Value, Vectors, choose, take
 from cityloom.geometry import sweeps
 from cityloom.geometry.angles import sin_cos
 from cityloom.geometry.primitives import Floats
@@ -131,7 +131,7 @@ def _add_facets(site: Site, brush: Brush, walls: Shapes, owner: Lanes, facets: s
 
 def _repeat_last(corners: Floats) -> Floats:
     """Quadrangles' corners, in the order in which one that is a triangle has its last corner twice."""
-    is_repeated: Flags = np.abs(corners - np.roll(corners, -1, axis=1)).max(axis=2) < shapes.TINY
+    is_repeated: NDArray[np.bool_] = np.abs(corners - np.roll(corners, -1, axis=1)).max(axis=2) < shapes.TINY
     is_triangle = np.asarray(is_repeated.any(axis=1))
     order = np.where(is_triangle[:, None], (is_repeated.argmax(axis=1)[:, None] + [2, 3, 0, 0]) % 4, np.arange(4))
     return np.take_along_axis(corners, order[..., None], axis=1)
