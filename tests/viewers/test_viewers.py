@@ -9,6 +9,7 @@ import pytest
 import cityloom
 from tests.browser import chromium, serve, watched_page
 from tests.viewers.browser import View, Viewer, lay_out_pages
+from tests.viewers.instances import instances_in
 
 SIZE = (320, 240)
 #: Far from the equator and from Greenwich, where a wrong frame could pass for the right one.
@@ -145,6 +146,24 @@ def test_a_city_is_the_right_way_up_and_round_from_afar_and_from_the_street(brow
         longitude, latitude = np.degrees([place["longitude"], place["latitude"]]) - ORIGIN[:2]
         offset = [longitude * 92_500, latitude * 110_900, place["height"] - ORIGIN[2]]
         assert offset == pytest.approx([91, 123, 1.7], abs=0.2)
+
+
+@pytest.mark.parametrize("viewer", HALF_HEIGHT)
+def test_a_click_on_an_instance_picks_its_own_building(browser, folder, viewer):
+    result, view = folder / f"totems-{viewer}", View(eye=(30, 2, -8), at=(30, 3, -30))
+    spec = {
+        "grammars": [str(Path(__file__).with_name("totems.py"))],
+        "grid": {"width": 1, "length": 1, "goal": "Plot"},
+        "output": {"profile": "web", "lods": False},
+    }
+    cityloom.generate(spec, result, workers=1)
+    assert instances_in(result) == {"Totem": 4}
+    browser.open(viewer, f"{result.name}/tileset.json", view)
+    for side in (-6, 6):
+        (node,) = cityloom.open_result(result).nodes("Building", where={"side": side})
+        points = [(30 + side, height, -28.5) for height in (1, 5)]
+        assert set(colours(browser, viewer, view, points).values()) == {"red"}
+        assert [browser.pick(pixel(viewer, view, point))["id"] for point in points] == [node["id"]] * 2
 
 
 def test_a_page_that_logs_an_error_or_asks_another_server_fails(running, site, tmp_path):
