@@ -9,9 +9,18 @@ namespace Cityloom.Core
     /// <summary>The objects of one of a result's GLB files.</summary>
     sealed class LayerReader
     {
+        /// <summary>
+        /// Instances of a mesh with fewer vertices are combined, since an object for each would cost more than it
+        /// spares. So are the lightest of the others, once a file's instances have taken so many objects.
+        /// </summary>
+        const int LeastSharedVertices = 64,
+            MostSharingObjects = 4096;
+
         readonly ScenePlan plan;
         readonly Role role;
         readonly Glb glb;
+        readonly int vertexLimit;
+        readonly HashSet<int> sharingNodes = new HashSet<int>();
         readonly Surface[] surfaces;
         readonly MaterialRecipe[] materials;
         readonly Dictionary<string, MeshData> meshes = new Dictionary<string, MeshData>();
@@ -33,7 +42,35 @@ namespace Cityloom.Core
                 .Select(one => new Surface(glb.Document, one, Locate))
                 .ToArray();
             materials = new MaterialRecipe[surfaces.Length];
+            vertexLimit = (int)result.Manifest["spec"]["output"]["vertex_limit"].Number(ushort.MaxValue - 1);
+            ChooseSharingNodes();
         }
+
+        void ChooseSharingNodes()
+        {
+            var heavy = glb.Document["nodes"]
+                .Items.Select((node, index) => (node, index))
+                .Where(one => !InstancesOf(one.node).IsNull && VerticesOf(one.node) >= LeastSharedVertices)
+                .OrderByDescending(one => VerticesOf(one.node));
+            int room = MostSharingObjects;
+            foreach (var (node, index) in heavy)
+            {
+                if (CopiesOf(node) > room)
+                    continue;
+                room -= CopiesOf(node);
+                sharingNodes.Add(index);
+            }
+        }
+
+        static Json InstancesOf(Json node) => node["extensions"][Glb.Instancing]["attributes"];
+
+        int CountOf(Json accessor) => glb.Document["accessors"].At(accessor)["count"].Int;
+
+        int CopiesOf(Json node) => CountOf(InstancesOf(node).Members.Values.FirstOrDefault() ?? Json.Null);
+
+        IReadOnlyList<Json> PrimitivesOf(Json node) => glb.Document["meshes"].At(node["mesh"])["primitives"].Items;
+
+        int VerticesOf(Json node) => PrimitivesOf(node).Sum(primitive => CountOf(primitive["attributes"]["POSITION"]));
 
         public static List<PlannedObject> Read(ScenePlan plan, Result result, string path, Role role)
         {
@@ -60,8 +97,7 @@ namespace Cityloom.Core
         PlannedObject Object(Json index)
         {
             Json node = glb.Document["nodes"].At(index),
-                extras = node["extras"],
-                instances = node["extensions"][Glb.Instancing]["attributes"];
+                extras = node["extras"];
             if (!node["matrix"].IsNull)
                 throw new FormatException("a node has a matrix");
             float[] Given(string key) => node[key].IsNull ? null : node[key].Floats;
@@ -73,22 +109,35 @@ namespace Cityloom.Core
             );
             if (node["mesh"].IsNull)
                 made.Data = DataOf(extras);
-            else if (instances.IsNull)
+            else if (InstancesOf(node).IsNull)
                 Show(made, node);
+            else if (sharingNodes.Contains(index.Int))
+                made.Children.AddRange(Places(node, made.Name).Select(copy => Show(copy, node)));
             else
-                made.Children.AddRange(Copies(node, made.Name, instances));
+                made.Children.AddRange(Combined(node, made.Name));
             return made;
         }
 
-        IEnumerable<PlannedObject> Copies(Json node, string name, Json instances)
+        /// <summary>A node's instances in as few meshes as the vertex limit allows.</summary>
+        IEnumerable<PlannedObject> Combined(Json node, string name)
         {
+            var places = Places(node, name);
+            int each = Math.Max(1, vertexLimit / Math.Max(1, VerticesOf(node)));
+            for (int first = 0; first < places.Count; first += each)
+                yield return Show(
+                    new PlannedObject { Name = name },
+                    node,
+                    places.GetRange(first, Math.Min(each, places.Count - first))
+                );
+        }
+
+        List<PlannedObject> Places(Json node, string name)
+        {
+            var instances = InstancesOf(node);
             float[] places = glb.Floats(instances["TRANSLATION"]),
                 turns = glb.Floats(instances["ROTATION"]),
                 scales = glb.Floats(instances["SCALE"]);
-            int count = glb.Document["accessors"]
-                .At(instances.Members.Values.FirstOrDefault() ?? Json.Null)["count"]
-                .Int;
-            return Enumerable.Range(0, count).Select(i => Show(Placed(name, places, turns, scales, i), node));
+            return Enumerable.Range(0, CopiesOf(node)).Select(i => Placed(name, places, turns, scales, i)).ToList();
         }
 
         static PlannedObject Placed(string name, float[] places, float[] turns, float[] scales, int i) =>
@@ -100,10 +149,11 @@ namespace Cityloom.Core
                 Scale = scales == null ? Vector3.One : new Vector3(scales[3 * i], scales[3 * i + 1], scales[3 * i + 2]),
             };
 
-        PlannedObject Show(PlannedObject made, Json node)
+        /// <summary>With <paramref name="places"/>, its mesh has a copy of the node's at each.</summary>
+        PlannedObject Show(PlannedObject made, Json node, List<PlannedObject> places = null)
         {
-            var primitives = glb.Document["meshes"].At(node["mesh"])["primitives"].Items;
-            Dress(made, primitives, backs: false);
+            var primitives = PrimitivesOf(node);
+            Dress(made, primitives, places, backs: false);
             made.Occludes =
                 role != Role.Collider
                 && node["extras"]["occlusion"].Text != "occludee"
@@ -112,11 +162,11 @@ namespace Cityloom.Core
             // limit.
             var twoSided = primitives.Where(primitive => surfaces[MaterialOf(primitive)].IsDoubleSided).ToList();
             if (plan.Pipeline == Pipeline.BuiltIn && twoSided.Count > 0)
-                made.Children.Add(Dress(new PlannedObject { Name = "Backs" }, twoSided, backs: true));
+                made.Children.Add(Dress(new PlannedObject { Name = "Backs" }, twoSided, places, backs: true));
             return made;
         }
 
-        PlannedObject Dress(PlannedObject made, IReadOnlyList<Json> primitives, bool backs)
+        PlannedObject Dress(PlannedObject made, IReadOnlyList<Json> primitives, List<PlannedObject> places, bool backs)
         {
             // In the web profile a model's copies have many glTF meshes, which differ only in their ids for picking.
             string same =
@@ -131,9 +181,9 @@ namespace Cityloom.Core
             if (!meshes.TryGetValue(same, out var mesh))
             {
                 var parts = primitives.Select(primitive => (primitive, surfaces[MaterialOf(primitive)])).ToList();
-                mesh = meshes[same] = plan.Share(MeshReader.Read(glb, made.Name, parts, backs));
+                mesh = meshes[same] = MeshReader.Read(glb, made.Name, parts, backs);
             }
-            (made.Role, made.Mesh) = (role, mesh);
+            (made.Role, made.Mesh) = (role, plan.Share(places == null ? mesh : mesh.RepeatedAt(places)));
             if (role != Role.Collider)
                 made.Materials = primitives
                     .Select(MaterialOf)

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Numerics;
 using System.Runtime.InteropServices;
@@ -28,6 +29,36 @@ namespace Cityloom.Core
         /// A file name that follows from the content, so that an asset is shared and never has to change.
         /// </summary>
         public string Key => key ??= Hash();
+
+        /// <summary>One mesh with a copy of this at each place. No place may mirror it.</summary>
+        internal MeshData RepeatedAt(IReadOnlyList<PlannedObject> places)
+        {
+            T[] Each<T>(T[] values, Func<T, int, T> inCopy)
+            {
+                var all = new T[values.Length * places.Count];
+                for (int copy = 0, i = 0; copy < places.Count; copy++)
+                    foreach (var value in values)
+                        all[i++] = inCopy(value, copy);
+                return all;
+            }
+            Vector3 Turned(Vector3 vector, int copy) => Vector3.Transform(vector, places[copy].Rotation);
+            Vector3 Scaled(Vector3 vector, int copy) => Turned(vector * places[copy].Scale, copy);
+            return new MeshData
+            {
+                Name = Name,
+                Positions = Each(Positions, (point, copy) => Scaled(point, copy) + places[copy].Position),
+                Normals = Each(Normals, (normal, copy) => Vector3.Normalize(Turned(normal / places[copy].Scale, copy))),
+                Tangents = Each(
+                    Tangents,
+                    (one, copy) => new Vector4(Vector3.Normalize(Scaled(new Vector3(one.X, one.Y, one.Z), copy)), one.W)
+                ),
+                Uvs = Each(Uvs, (uv, _) => uv),
+                Submeshes = Array.ConvertAll(
+                    Submeshes,
+                    indices => Each(indices, (index, copy) => index + copy * Positions.Length)
+                ),
+            };
+        }
 
         string Hash()
         {
