@@ -22,8 +22,8 @@ import cityloom
 
 #: The last third's peak may be this many times that of the stops before it.
 PLATEAU = 1.15
-_SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
-_PATIENCE_MS = 900_000
+SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+PATIENCE_MS = 900_000
 
 
 class Stop(NamedTuple):
@@ -67,7 +67,7 @@ def tour(page: Page, url: str, stops: list[Stop], megabytes: float) -> Iterator[
         if number:
             heard = "to => new Promise(done => { onhashchange = () => done(); location.hash = to })"
             page.evaluate(heard, f"budget={megabytes}&{stop.view}")
-        expect(viewer).to_have_attribute("aria-busy", "false", timeout=_PATIENCE_MS)
+        expect(viewer).to_have_attribute("aria-busy", "false", timeout=PATIENCE_MS)
         status = page.locator(".viewer-status").inner_text()
         if "could not" in status:
             raise RuntimeError(f"{stop.name}: {status}")
@@ -91,9 +91,9 @@ def _browser_bytes(page: Page) -> int:
 
 
 @contextmanager
-def _viewing(location: str) -> Iterator[str]:
+def viewing(location: str, environment: dict[str, str] | None = None) -> Iterator[str]:
     command = [sys.executable, "-m", "cityloom", "view", location, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             assert server.stdout
             yield server.stdout.readline().strip() or sys.exit(1)
@@ -112,8 +112,8 @@ def main() -> int:
         parser.error("a plateau takes at least 3 streets")
     program = shutil.which("chromium") or sys.exit("there is no `chromium` on the PATH")
     stops, readings = plan_tour(options.result, options.streets), []
-    with _viewing(options.result) as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_SOFTWARE_WEBGL)
+    with viewing(options.result) as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=SOFTWARE_WEBGL)
         page = browser.new_page(viewport={"width": options.size[0], "height": options.size[1]})
         print(f"{'MB at each stop':<20}{'tiles':>9}{'JS heap':>9}{'browser':>9}{'fetched':>9}{'seconds':>9}")
         began = time.monotonic()

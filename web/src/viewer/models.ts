@@ -1,6 +1,16 @@
 // What the viewer does with a tile's objects: prepares them to be drawn, and finds what a ray hits.
 
-import { Light, Mesh, type MeshStandardMaterial, type Object3D, type Plane, type Raycaster, type Vector3 } from "three";
+import {
+  InstancedMesh,
+  Light,
+  Mesh,
+  type MeshStandardMaterial,
+  type Object3D,
+  type Plane,
+  type Raycaster,
+  type Vector3,
+} from "three";
+import { rowOf } from "./instances";
 import { Surface } from "./surface";
 
 export interface Hit {
@@ -11,13 +21,15 @@ export interface Hit {
 
 export function prepareModel(model: Object3D, cutPlanes: Plane[]): void {
   const lights: Light[] = [];
-  const surfaces = new Map<MeshStandardMaterial, Surface>();
+  // Instances need another shader, and a material that served both would look its own up again at each change.
+  const [plain, instanced] = [new Map<MeshStandardMaterial, Surface>(), new Map<MeshStandardMaterial, Surface>()];
   model.traverse((object) => {
     // Nothing in a tile moves, and an interior has thousands of objects.
     object.updateMatrix();
     object.matrixAutoUpdate = false;
     if (object instanceof Light) lights.push(object);
     if (!(object instanceof Mesh)) return;
+    const surfaces = object instanceof InstancedMesh ? instanced : plain;
     const surface = surfaces.get(object.material) ?? new Surface(object.material, cutPlanes);
     surfaces.set(object.material, surface);
     object.material = surface;
@@ -40,7 +52,6 @@ export function isShown(point: Vector3, cutPlanes: Plane[]): boolean {
 export function firstHit(ray: Raycaster, models: Object3D, cutPlanes: Plane[]): Hit | null {
   const hit = ray.intersectObject(models).find(({ point }) => isShown(point, cutPlanes));
   if (!hit) return null;
-  const { meshFeatures, structuralMetadata } = hit.object.userData;
-  const [row = null] = meshFeatures?.getFeatures(hit.faceIndex, hit.barycoord) ?? [];
+  const [row, { structuralMetadata }] = [rowOf(hit), hit.object.userData];
   return { point: hit.point, id: (row !== null && structuralMetadata.getPropertyTableData(0, row).id) || null };
 }

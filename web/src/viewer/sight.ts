@@ -1,7 +1,18 @@
 // How much of a scope can be seen from a point, by casting rays at what is drawn around it.
 
-import { Box3, DoubleSide, Matrix4, Mesh, type Object3D, type Plane, Ray, Vector3 } from "three";
+import {
+  Box3,
+  type BufferGeometry,
+  DoubleSide,
+  type Matrix4,
+  Mesh,
+  type Object3D,
+  type Plane,
+  Ray,
+  Vector3,
+} from "three";
 import type { Scope } from "../tree/nodes";
+import { copiesOf } from "./instances";
 import { isShown } from "./models";
 import { grown, matrixOf, pointOf } from "./scopes";
 import { treeOf } from "./solids";
@@ -11,7 +22,7 @@ const SKIN = 0.03;
 const UNIT = new Box3(new Vector3(), new Vector3(1, 1, 1));
 
 export class Sight {
-  readonly #meshes: { mesh: Mesh; box: Box3 }[] = [];
+  readonly #copies: { geometry: BufferGeometry; toCity: Matrix4; box: Box3 }[] = [];
   readonly #scope: Scope;
   readonly #fromUnit: Matrix4;
   readonly #toUnit: Matrix4;
@@ -24,8 +35,9 @@ export class Sight {
     this.#toUnit = this.#fromUnit.clone().invert();
     models.traverse((mesh) => {
       if (!(mesh instanceof Mesh)) return;
-      const box = new Box3().setFromObject(mesh);
-      if (box.intersectsBox(around)) this.#meshes.push({ mesh, box });
+      const { geometry } = mesh;
+      for (const toCity of copiesOf(mesh, (box) => box.intersectsBox(around)))
+        this.#copies.push({ geometry, toCity, box: geometry.boundingBox.clone().applyMatrix4(toCity) });
     });
   }
 
@@ -52,11 +64,11 @@ export class Sight {
 
   #firstHit(ray: Ray, reach: number, planes: Plane[]): { distance: number; isBack: boolean } | null {
     let first = null;
-    for (const { mesh, box } of this.#meshes) {
+    for (const { geometry, toCity, box } of this.#copies) {
       if (!ray.intersectsBox(box)) continue;
-      const local = ray.clone().applyMatrix4(new Matrix4().copy(mesh.matrixWorld).invert());
-      for (const { point, face } of treeOf(mesh.geometry).raycast(local, DoubleSide)) {
-        const distance = point.applyMatrix4(mesh.matrixWorld).distanceTo(ray.origin);
+      const local = ray.clone().applyMatrix4(toCity.clone().invert());
+      for (const { point, face } of treeOf(geometry).raycast(local, DoubleSide)) {
+        const distance = point.applyMatrix4(toCity).distanceTo(ray.origin);
         if (distance < (first?.distance ?? reach) && isShown(point, planes))
           first = { distance, isBack: (face?.normal.dot(local.direction) ?? 0) > 0 };
       }

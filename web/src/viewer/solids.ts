@@ -2,6 +2,7 @@
 
 import { Box3, type BufferGeometry, Matrix4, Mesh, type Object3D, Vector3 } from "three";
 import { MeshBVH } from "three-mesh-bvh";
+import { copiesOf } from "./instances";
 
 export interface Face {
   corners: Vector3[];
@@ -14,7 +15,7 @@ export interface Face {
 const RANGE = 0.75;
 const REACH = new Vector3(0.5, 2, 0.5);
 
-// Copies of a model share a geometry, and so a tree. It goes when the geometry's tile does.
+// Copies of a model or a piece share a geometry, and so a tree. It goes when the geometry's tile does.
 const trees = new WeakMap<BufferGeometry, MeshBVH>();
 
 export function treeOf(geometry: BufferGeometry): MeshBVH {
@@ -52,13 +53,16 @@ const toMesh = new Matrix4();
 const local = new Box3();
 const normal = new Vector3();
 
-function gather({ geometry, matrixWorld }: Mesh, box: Box3, faces: Face[]): void {
-  if (geometry.boundingBox && !local.copy(geometry.boundingBox).applyMatrix4(matrixWorld).intersectsBox(box)) return;
-  local.copy(box).applyMatrix4(toMesh.copy(matrixWorld).invert());
+function gather(mesh: Mesh, box: Box3, faces: Face[]): void {
+  for (const toCity of copiesOf(mesh, (own) => own.intersectsBox(box))) gatherCopy(mesh.geometry, toCity, box, faces);
+}
+
+function gatherCopy(geometry: BufferGeometry, toCity: Matrix4, box: Box3, faces: Face[]): void {
+  local.copy(box).applyMatrix4(toMesh.copy(toCity).invert());
   treeOf(geometry).shapecast({
     intersectsBounds: (bounds) => bounds.intersectsBox(local),
     intersectsTriangle: (triangle) => {
-      const corners = [triangle.a, triangle.b, triangle.c].map((corner) => corner.applyMatrix4(matrixWorld).clone());
+      const corners = [triangle.a, triangle.b, triangle.c].map((corner) => corner.applyMatrix4(toCity).clone());
       const own = new Box3().setFromPoints(corners);
       if (own.intersectsBox(box))
         faces.push({ corners, box: own, isFloor: Math.abs(triangle.getNormal(normal).y) > 0.6 });

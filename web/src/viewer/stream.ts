@@ -7,6 +7,7 @@ import { Box3, type Object3D, type PerspectiveCamera, Vector2, Vector3 } from "t
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import type { GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { fetchFile, mayPass, wholeTextures } from "./files";
+import { disposeInstances, instanceBytes } from "./instances";
 
 /** The error in pixels at which a tile gives way to its children, when memory allows and at the worst. */
 const FINEST = 16;
@@ -76,6 +77,7 @@ export class Stream {
       // The root's transform only puts the city on the Earth.
       preprocessNode: (tile: Tile) => void delete tile.transform,
       processTileModel: listeners.onModel,
+      calculateBytesUsed: (_: Tile, model: Object3D | null) => instanceBytes(model),
       calculateTileViewError: (tile: Tile, view: { error: number; distance: number }) => {
         Object.assign(view, { error: Infinity, distance: 0 });
         return this.wanted.some((box) => sharesColumn(tile, box));
@@ -90,6 +92,7 @@ export class Stream {
       // The parser would keep the whole file, which the budget does not count.
       (tile as Loaded).engineData.metadata = null;
     });
+    tiles.addEventListener("dispose-model", ({ scene }) => disposeInstances(scene));
     tiles.addEventListener("load-error", ({ tile, error }) => {
       if (tile) this.#failed.set(tile, error);
       else listeners.onFailure(error);
