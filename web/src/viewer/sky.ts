@@ -45,6 +45,8 @@ export function makeGround(): Mesh<PlaneGeometry, MeshLambertMaterial> {
   material.onBeforeCompile = (shader) => {
     const last = "#include <fog_vertex>";
     shader.vertexShader = shader.vertexShader.replace(last, `${last}\n${FARTHEST}`);
+    // In a level view clipping spoils the depth of the corner under the eye, and the plain would hide the street.
+    shader.fragmentShader = shader.fragmentShader.replace("#include <fog_fragment>", "$&\ngl_FragDepth = 1.0;");
   };
   const ground = new Mesh(new PlaneGeometry(2, 2, 32, 32).rotateX(-Math.PI / 2), material);
   ground.receiveShadow = true;
