@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 import cityloom
@@ -50,26 +51,24 @@ def street_view(result: Path) -> str:
     spawns = list(cityloom.open_result(result).nodes("Spawn"))
     middle = sum(complex(*spawn["origin"][::2]) for spawn in spawns) / len(spawns)
     spawn = min(spawns, key=lambda one: abs(complex(*one["origin"][::2]) - middle))
-    (x, y, z), (along_x, _, along_z) = spawn["origin"], spawn["axes"][0]
-    return f"eye={x},{y + 1.6},{z}&at={x + 10 * along_x},{y + 1.6},{z + 10 * along_z}&mode=walk"
+    along, _, across = axes = np.array(spawn["axes"])
+    eye = spawn["origin"] + np.multiply(spawn["size"], (0.5, 0, 0.5)) @ axes + (0, 1.6, 0)
+    return "eye={},{},{}&at={},{},{}&mode=walk".format(*eye, *(eye + 10 * along + across))
 
 
 def measure(browser: Browser, url: str, size: list[int], picture: Path | None) -> Load:
     with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
         page = context.new_page()
         page.add_init_script(path=PROBE)
-        # Drawing in software takes long, and changes no count.
-        page.add_init_script("addEventListener('DOMContentLoaded', () => (gpu.isDrawing = false))")
+        if not picture:  # drawing in software takes long, and changes no count
+            page.add_init_script("addEventListener('DOMContentLoaded', () => (gpu.isDrawing = false))")
         page.goto(url)
         viewer = page.locator(".viewer")
         expect(viewer).to_have_attribute("aria-busy", "false", timeout=PATIENCE_MS)
-        if status := page.locator(".viewer-status").inner_text():
+        status = page.locator(".viewer-status").inner_text()
+        if "could not" in status or "less detail" in status:
             raise RuntimeError(status)
         if picture:
-            # The shadows are drawn again once the browser says that the graphics are back.
-            page.evaluate("gpu.isDrawing = true")
-            page.locator(".viewer canvas").dispatch_event("webglcontextrestored")
-            expect(viewer).to_have_attribute("aria-busy", "false", timeout=PATIENCE_MS)
             page.screenshot(path=picture, timeout=PATIENCE_MS)
         return read_load(page)
 

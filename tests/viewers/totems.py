@@ -1,9 +1,10 @@
-"""A grammar of instances: two open buildings with a totem on each floor, and a lawn of many tufts."""
+"""A grammar of instances: two open buildings with a totem on each floor, a patio, and a lawn of many tufts."""
 
 from cityloom.rules import Shape, material, rule
 
 STONE = material("stone", color="#808080")
 PAINT = material("paint", color="#e00000")
+PAVING = material("paving", texture="brick", color="#e00000")
 ROOF = material("roof", color="#0000e0")
 
 
@@ -32,6 +33,11 @@ def totem(s: Shape) -> None:
     """Once it is turned and scaled, its block is 1.5 m along the city's x, 1.5 m high, and 3 m along z."""
     s.resize(y=1, z=1).fill(PAINT)
     s.resize(x=0.5, y=0.5, z=0.5).move(y=1.5).draw("sphere", PAINT, segments=32)
+
+
+@rule("Patio")
+def patio(s: Shape) -> None:
+    s.resize(x=40, z=40).extrude(0.2).fill(PAVING)
 
 
 @rule("Lawn")

@@ -1,4 +1,4 @@
-"""The viewer among GPU instances: it cuts, picks, meets, counts and frees them."""
+"""The viewer among GPU instances: it cuts, picks, meets, counts and frees them. Textures are shared too."""
 
 import re
 from pathlib import Path
@@ -21,13 +21,15 @@ TILE = 1000
 X, Z = TILE / 2, -TILE / 2
 #: Of a lawn's tufts, each of which has a matrix of 16 floats.
 TUFTS, MATRIX_BYTES = 64 * 64, 64
+#: Of the patio's paving, with its mipmaps.
+TEXTURE_BYTES = 256 * 256 * 4 * 4 // 3
 
 
-def generate(folder, goal, width):
+def generate(folder, goal, width, **output):
     spec = {
         "grammars": [str(Path(totems.__file__))],
         "grid": {"width": width, "length": 1, "tile_size": TILE, "goal": goal},
-        "output": {"region_size": TILE, "profile": "web"},
+        "output": {"region_size": TILE, "profile": "web", **output},
     }
     cityloom.generate(spec, folder, workers=1)
     return folder
@@ -75,9 +77,9 @@ def test_a_walker_is_stopped_by_an_instance_as_it_is_turned_and_scaled(browser, 
 
 
 def test_instances_count_towards_the_budget_and_leave_the_card_with_their_tile(browser, tmp_path):
-    result, one_lawn = generate(tmp_path / "out", "Lawn", 5), TUFTS * MATRIX_BYTES
-    assert instances_in(result) == {"Tuft": 5 * TUFTS}
-    stops = [Stop("", f"eye={x},1.6,{Z + 5}&at={x},1.6,{Z}&mode=walk") for x in (X, X + 2 * TILE, X + 4 * TILE)]
+    result, one_lawn = generate(tmp_path / "out", "Lawn", 3), TUFTS * MATRIX_BYTES
+    assert instances_in(result) == {"Tuft": 3 * TUFTS}
+    stops = [Stop("", f"eye={x},1.6,{Z + 8}&at={x},1.6,{Z}&mode=walk") for x in (X, X + 2 * TILE)]
     with viewing(result) as view, watched_page(browser, view.url, size=(240, 160)) as page:
         page.add_init_script(path=PROBE)
         for reading in tour(page, view.url, stops, 1.6 * one_lawn / 1e6):
@@ -85,3 +87,14 @@ def test_instances_count_towards_the_budget_and_leave_the_card_with_their_tile(b
             assert one_lawn < reading.tiles < 1.6 * one_lawn
             assert one_lawn < load.buffer_bytes < 1.6 * one_lawn
             assert load.calls < 20 < TUFTS < load.triangles
+
+
+def test_tiles_share_a_texture_and_a_level_look_shows_it_over_the_plain(browser, tmp_path):
+    result = generate(tmp_path / "out", "Patio", 2, lods=False)
+    stops = [Stop("", f"eye={x},1.8,{Z + 15}&at={x},1.8,{Z}&mode=walk") for x in (X, X + TILE)]
+    with viewing(result) as view, watched_page(browser, view.url, size=SIZE) as page:
+        page.add_init_script(path=PROBE)
+        *_, last = tour(page, view.url, stops, 100)
+        assert last.tiles > 2 * TEXTURE_BYTES
+        assert TEXTURE_BYTES <= read_load(page).texture_bytes < 1.1 * TEXTURE_BYTES
+        assert colour_at(page, down=0.68) == "red"

@@ -1,6 +1,6 @@
-// A mesh may be drawn many times, as GPU instances. The tile library knows nothing of those, so this fills in for it.
+// A mesh may be drawn many times, as GPU instances.
 
-import { Box3, InstancedMesh, type Intersection, Matrix4, type Mesh, type Object3D } from "three";
+import { Box3, InstancedMesh, Matrix4, type Mesh } from "three";
 
 const [matrix, box] = [new Matrix4(), new Box3()];
 
@@ -19,23 +19,4 @@ export function* copiesOf(mesh: Mesh, isWanted: (box: Box3) => boolean): Generat
     mesh.getMatrixAt(copy, matrix);
     if (passes(geometry.boundingBox, matrix.premultiply(matrixWorld))) yield matrix.clone();
   }
-}
-
-/** The row of its file's table that a hit belongs to. An instance has one for all its vertices. */
-export function rowOf({ object, instanceId, faceIndex, barycoord }: Intersection): number | null {
-  if (instanceId === undefined) return object.userData.meshFeatures?.getFeatures(faceIndex, barycoord)[0] ?? null;
-  return (object as Mesh).geometry.getAttribute("_FEATURE_ID_0")?.getX(instanceId) ?? null;
-}
-
-/** What a tile's instances take besides their geometry. */
-export function instanceBytes(model: Object3D | null): number {
-  return instancedIn(model).reduce((bytes, mesh) => bytes + mesh.instanceMatrix.array.byteLength, 0);
-}
-
-export function disposeInstances(model: Object3D | null): void {
-  for (const mesh of instancedIn(model)) mesh.dispose();
-}
-
-function instancedIn(model: Object3D | null): InstancedMesh[] {
-  return (model?.getObjectsByProperty("isInstancedMesh", true) ?? []) as InstancedMesh[];
 }

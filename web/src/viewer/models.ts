@@ -10,7 +10,7 @@ import {
   type Raycaster,
   type Vector3,
 } from "three";
-import { rowOf } from "./instances";
+import { idsOf, setIdsAside, shareSource } from "./memory";
 import { Surface } from "./surface";
 
 export interface Hit {
@@ -32,6 +32,8 @@ export function prepareModel(model: Object3D, cutPlanes: Plane[]): void {
     const surfaces = object instanceof InstancedMesh ? instanced : plain;
     const surface = surfaces.get(object.material) ?? new Surface(object.material, cutPlanes);
     surfaces.set(object.material, surface);
+    for (const texture of [surface.map, surface.normalMap, surface.emissiveMap]) shareSource(texture);
+    setIdsAside(object.geometry);
     object.material = surface;
     object.castShadow = !surface.transparent;
     object.receiveShadow = true;
@@ -52,6 +54,7 @@ export function isShown(point: Vector3, cutPlanes: Plane[]): boolean {
 export function firstHit(ray: Raycaster, models: Object3D, cutPlanes: Plane[]): Hit | null {
   const hit = ray.intersectObject(models).find(({ point }) => isShown(point, cutPlanes));
   if (!hit) return null;
-  const [row, { structuralMetadata }] = [rowOf(hit), hit.object.userData];
+  const row = idsOf(hit.object as Mesh)?.getX(hit.instanceId ?? hit.face?.a ?? 0) ?? null;
+  const { structuralMetadata } = hit.object.userData;
   return { point: hit.point, id: (row !== null && structuralMetadata.getPropertyTableData(0, row).id) || null };
 }

@@ -7,7 +7,7 @@ import { Box3, type Object3D, type PerspectiveCamera, Vector2, Vector3 } from "t
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import type { GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { fetchFile, mayPass, wholeTextures } from "./files";
-import { disposeInstances, instanceBytes } from "./instances";
+import { disposeInstances, otherBytes } from "./memory";
 
 /** The error in pixels at which a tile gives way to its children, when memory allows and at the worst. */
 const FINEST = 16;
@@ -77,7 +77,7 @@ export class Stream {
       // The root's transform only puts the city on the Earth.
       preprocessNode: (tile: Tile) => void delete tile.transform,
       processTileModel: listeners.onModel,
-      calculateBytesUsed: (_: Tile, model: Object3D | null) => instanceBytes(model),
+      calculateBytesUsed: (_: Tile, model: Object3D | null) => otherBytes(model),
       calculateTileViewError: (tile: Tile, view: { error: number; distance: number }) => {
         Object.assign(view, { error: Infinity, distance: 0 });
         return this.wanted.some((box) => sharesColumn(tile, box));
