@@ -172,6 +172,7 @@ def test_a_glb_past_4_gb_is_refused_before_anything_is_written(village, cityloom
     # With none of its shards, this one can only be refused from its manifest.
     manifest = manifest_of(village)
     manifest["shards"][0]["leaves"] = 50_000_000
+    manifest["shards"][0]["files"][0]["bytes"] = 7_000_000_000
     (tmp_path / "huge").mkdir()
     (tmp_path / "huge" / "manifest.json").write_text(json.dumps(manifest))
     run = cityloom("export", "huge", "-o", "a.glb")

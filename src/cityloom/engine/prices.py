@@ -148,9 +148,9 @@ SLAB = Price(200_000, 10)
 FLOOD_PASS = Price(10_000, 3)
 
 # Pictures
-PIXEL_WRITTEN = Price(0, 5)
-PIXEL_DRAWN = Price(0, 7)
-ROW_DRAWN = Price(0, 25)
+PIXEL_WRITTEN = Price(0, 4)
+PIXEL_DRAWN = Price(0, 5)
+ROW_DRAWN = Price(0, 20)
 TRIANGLE_DRAWN = Price(0, 40)
 COPY_DRAWN = Price(40_000, 150)
 

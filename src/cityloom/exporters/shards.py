@@ -27,6 +27,8 @@ from cityloom.results.treefile import Tables, TreeFile, instance_owners, triangl
 from cityloom.spec.published import settings_of
 from cityloom.storage.manifest import ShardRecord
 
+#: Four vertices of 32 bytes, and their indices.
+_QUAD_BYTES = 140
 _USES = {
     "baseColorTexture": "color",
     "emissiveTexture": "emission",
@@ -44,6 +46,7 @@ class ShardReader:
         #: Those that may hold something that is asked for.
         self.shards = result.shards_in(request.area, request.node and request.node.partition(":")[0])
         self._vertex_limit = settings_of(manifest.spec).output.vertex_limit
+        self._keeps_sharing = settings_of(manifest.spec).output.profile == "portable"
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
             if not getattr(settings_of(manifest.spec).output, f"{layer}s"):
@@ -54,11 +57,17 @@ class ShardReader:
             raise InputError(f"the result has no level {request.lod}: its last is {last}")
 
     def least_faces(self) -> int:
-        """The leaves of the shards that are exported whole."""
+        """The leaves of the shards that are exported whole, less those that share a mesh."""
         whole = (shard for shard in self.shards if self.request.interiors or not shard.layer(INTERIOR))
         if (area := self.request.area) is not None:
             whole = (shard for shard in whole if shard.area and _holds(tuple(area), shard.area))
-        return 0 if self.request.lod else sum(shard.leaves for shard in whole)
+        return 0 if self.request.lod else sum(map(self._own_faces, whole))
+
+    def _own_faces(self, shard: ShardRecord) -> int:
+        if not self._keeps_sharing:
+            return shard.leaves
+        files = [file for layer in (EXTERIOR, INTERIOR) for file in shard.layer(layer) if not file.lod]
+        return min(shard.leaves, sum(file.bytes for file in files) // _QUAD_BYTES)
 
     def nodes(self, shard: ShardRecord, tree: TreeFile) -> Iterator[SceneNode]:
         """What is drawn, and then its colliders and occluders. A shard with fewer levels gives its last."""
