@@ -17,6 +17,8 @@ COPY scheduler scheduler
 COPY storage storage
 COPY workers workers
 RUN python -m venv /opt/cityloom && /opt/cityloom/bin/pip install --no-cache-dir --constraint constraints.txt '.[parquet]'
+# The image's user could not keep the compiled library.
+RUN /opt/cityloom/bin/cityloom goals > /dev/null
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home cityloom

@@ -9,6 +9,7 @@ from benchmarks.worst import files
 from benchmarks.worst.case import MANY, Case, again_and_again, endlessly
 from benchmarks.worst.operations import OUTLINES
 from benchmarks.worst.stages import SETTINGS, SPLINTERS, each
+from cityloom.assets.font import NOTO_SANS
 
 _MODEL = "SOUP = model('soup.obj', unit='m')"
 _SITE = {"footprints": {"path": "site.geojson", "goal": "Start"}}
@@ -46,6 +47,9 @@ def _models() -> Iterator[Case]:
         for name, settings in SETTINGS.items():
             yield Case(f"place: {tree}, {name}", body, f"{_MODEL}\n{buildings}", settings, given)
     yield Case("place: split", "s.extrude(9).place(SOUP)", _MODEL, SPLINTERS, _soup(300, 1000))
+    letters = "s.text(f'{turn}&@', PAINT, OWN)"
+    own = {"own.ttf": NOTO_SANS.read_bytes}
+    yield again_and_again("font: of a file", letters, copies=1, top="OWN = font('own.ttf')", files=own)
     large = {"image.png": partial(files.picture, 4096)}
     yield Case("material: large image", "s.fill(LARGE)", "LARGE = material('m', texture='image.png')", files=large)
 

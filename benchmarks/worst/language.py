@@ -99,6 +99,11 @@ def _goals() -> Iterator[Case]:
     yield Case("rule: many for one goal", body.format(2000, "End"), choices)
     hands_on = '@rule("On")\ndef on(s):\n' + '    s.goal("End")\n' * 100 + '@rule("End")\ndef end(s, wide):\n    pass\n'
     yield Case("goal: wide inheritance", body.format(2, "On"), hands_on)
+    each = 'for lot in s.repeat("x", rel(1 / {})):\n    lot.resize(y=lot.uniform(1, 2)).goal("{}")'
+    yield Case("defer: many shapes", each.format(MANY, "Chimney"), '@rule("Chimney")\ndef own(s):\n    s.defer(a=1)\n')
+    copied = '@rule("End", variants=9{})\ndef end(s):\n    for p in s.repeat("y", rel(0.05)):\n        p.fill(PAINT)\n'
+    yield Case("rule: prototypes that share nothing", each.format(2000, "End"), copied.format(""))
+    yield Case("rule: copies", each.format(MANY, "End"), copied.format(", drawn_at=(1, 1, 1)"))
     helpers = "".join(f"def h{number}():\n    return 0\n" for number in range(600))
     helpers += "def every():\n    return " + f"[{', '.join(f'h{number}()' for number in range(600))}]\n"
     sharing = "".join(f'@rule("G{n}")\ndef g{n}(s):\n    if not s:\n        every()\n' for n in range(600))

@@ -43,6 +43,7 @@ _ON_BOXES = {
     "box": "x = s.box()",
     "goal": 's.goal("End", a=n, b=n, c=n)',
     "mark": 's.mark("Light", intensity=n)',
+    "report": 's.report("r", n)',
     "note": 's.note("m")',
     "warn": 's.warn("m")',
 }

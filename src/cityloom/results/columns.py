@@ -45,7 +45,7 @@ class _Block(NamedTuple):
             return _DECODERS[self.encoding](data, self.kind).reshape(self.shape)
 
 
-class _Columns(Mapping[str, Any]):
+class _PackedTable(Mapping[str, Any]):
     """A map in which some arrays are still compressed."""
 
     def __init__(self, entries: dict[str, Any]) -> None:
@@ -88,7 +88,7 @@ def unpack(data: bytes, newest: int) -> Unpacked:
             block = _Block(blocks[table["block"]], _TYPES[table["type"]], table["shape"], table["encoding"])
             count(block.size)
             return block
-        return _Columns(table) if _Block in map(type, table.values()) else table
+        return _PackedTable(table) if _Block in map(type, table.values()) else table
 
     with _as_damage():
         file = msgpack.unpackb(data, object_hook=decode)

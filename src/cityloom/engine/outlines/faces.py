@@ -19,7 +19,7 @@ from cityloom.geometry.rings import Rings
 _TO_THE_FRONT = np.array([0.0, -1.0])
 
 
-class Edges(NamedTuple):
+class EdgeFaces(NamedTuple):
     """A face on each edge of some outlines, with x along the edge, y along the outline's axis and z outward."""
 
     faces: Shapes
@@ -28,7 +28,7 @@ class Edges(NamedTuple):
     owner: Lanes
 
 
-def edge_faces(table: Outlines, orientations: Bases, walls: Walls, fronts: Fronts) -> Edges:
+def edge_faces(table: Outlines, orientations: Bases, walls: Walls, fronts: Fronts) -> EdgeFaces:
     """Each ring begins at the edge that best faces the front."""
     rings = table.in_metres(fronts)
     table.meter.charge(prices.EDGE_FACE, len(rings.points))
@@ -46,7 +46,7 @@ def edge_faces(table: Outlines, orientations: Bases, walls: Walls, fronts: Front
     corners, curves = (np.column_stack([one, one[rings.following]]) for one in (angles, bends(rings, angles)))
     way_round = rings.distances - corner.x
     faces = s._replace(corner=corner, size=size, basis=basis, outline=0, lie=0)
-    return Edges(
+    return EdgeFaces(
         as_walls(
             faces, walls.add(facing, corners, np.column_stack([curves, 0 * curves, way_round * curves.any(axis=1)]))
         ),
@@ -61,7 +61,7 @@ def facing_of(normals: Floats) -> Lanes:
     return np.where(np.abs(y) < np.abs(x), SIDE, np.where(y <= 0, STREET, BACK))
 
 
-def best_facing(edges: Edges, fronts: Fronts, wanted: Axes) -> Shapes:
+def best_facing(edges: EdgeFaces, fronts: Fronts, wanted: Axes) -> Shapes:
     """For each outline, the face that best stands in for one of its box's. `wanted` are that one's axes."""
     (faces, rings, _), turn = edges, each(fronts.turn, edges.rings.count)
     in_front = bases.compose(wanted, bases.TURNS[turn].swapaxes(1, 2))

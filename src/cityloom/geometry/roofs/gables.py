@@ -35,7 +35,7 @@ _MUCH_SHARED, _UNBENT = 0.25, 0.97
 _PAIR = 40
 
 
-class Stretches(NamedTuple):
+class StraightWalls(NamedTuple):
     """`of_edge` has an entry for each edge, and the others one for each stretch."""
 
     of_edge: Rows
@@ -48,7 +48,7 @@ class Stretches(NamedTuple):
     chord: Floats
 
 
-def stretches_of(outlines: Rings) -> Stretches:
+def stretches_of(outlines: Rings) -> StraightWalls:
     along, following, preceding = outlines.steps.T / outlines.lengths, outlines.following, outlines.preceding
     begins = dot(along[:, preceding], along) <= _STRAIGHT
     # A ring with no corner is one stretch.
@@ -61,7 +61,7 @@ def stretches_of(outlines: Rings) -> Stretches:
     last[of_edge[preceding[first]]] = preceding[first]
     chord = (outlines.points[following[last]] - outlines.points[first]).T
     before, after = of_edge[preceding[first]], of_edge[following[last]]
-    return Stretches(of_edge, first, last, before, after, outlines.owner_of_point[first], chord)
+    return StraightWalls(of_edge, first, last, before, after, outlines.owner_of_point[first], chord)
 
 
 def upright_party_walls(plan: RoofPlan, whole_only: bool) -> Mask:
@@ -83,7 +83,7 @@ def upright_party_walls(plan: RoofPlan, whole_only: bool) -> Mask:
     return np.asarray(party & ~(is_shut_in[piece] & (np.abs(dot(along, longest)) > 0.7)))
 
 
-def wing_ends(plan: RoofPlan, walls: Stretches, is_upright: Mask, pay: Pay) -> Mask:
+def wing_ends(plan: RoofPlan, walls: StraightWalls, is_upright: Mask, pay: Pay) -> Mask:
     """For each stretch, whether it gets a gable."""
     outlines, owner, before, after = plan.outlines, walls.owner, walls.before, walls.after
     along, length, ridge = unit(walls.chord), norm(walls.chord), plan.ridge[owner]
@@ -112,7 +112,7 @@ def wing_ends(plan: RoofPlan, walls: Stretches, is_upright: Mask, pay: Pay) -> M
     return np.where(is_quad, is_quad_end, is_end)
 
 
-def _is_clear_behind(outlines: Rings, walls: Stretches, rows: Rows, pay: Pay) -> Mask:
+def _is_clear_behind(outlines: Rings, walls: StraightWalls, rows: Rows, pay: Pay) -> Mask:
     """A wall with a corner close behind its middle is the side of a wing, not its end."""
     is_clear = np.ones(len(rows), bool)
     pay(int(outlines.corner_counts[walls.owner[rows]].sum()) * _PAIR)
@@ -123,7 +123,7 @@ def _is_clear_behind(outlines: Rings, walls: Stretches, rows: Rows, pay: Pay) ->
     return is_clear
 
 
-def single_ridges(plan: RoofPlan, walls: Stretches, is_end: Mask) -> tuple[Floats, Mask]:
+def single_ridges(plan: RoofPlan, walls: StraightWalls, is_end: Mask) -> tuple[Floats, Mask]:
     """The direction across one straight ridge over each outline, and whether that suits it better than wings."""
     outlines, count = plan.outlines, plan.outlines.count
     owner, points = outlines.owner_of_point, outlines.points.T

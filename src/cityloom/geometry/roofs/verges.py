@@ -4,7 +4,7 @@ import numpy as np
 
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.roofs.gables import Stretches
+from cityloom.geometry.roofs.gables import StraightWalls
 from cityloom.geometry.roofs.plans import RoofPlan
 from cityloom.geometry.roofs.sheets import FLUSH, FOOT, OUTER, UPRIGHT, WELD, Sheet, Sides
 from cityloom.geometry.skeleton.arrays import Mask, Pay, cross, do_cross, dot, find, left_of, marked, norm, pairs, unit
@@ -12,7 +12,7 @@ from cityloom.geometry.skeleton.arrays import Mask, Pay, cross, do_cross, dot, f
 _PAIR = 120
 
 
-def with_verges(sheet: Sheet, plan: RoofPlan, walls: Stretches, has_verge: Mask, pay: Pay) -> Sheet:
+def with_verges(sheet: Sheet, plan: RoofPlan, walls: StraightWalls, has_verge: Mask, pay: Pay) -> Sheet:
     """For the stretches that ask for one. A gable stays flush where its verge would run into something."""
     sides, nodes = sheet.sides, sheet.nodes
     gables = sides.take(((sides.role == UPRIGHT) | (sides.role == FLUSH)) & (sides.plane < len(plan.party)))
