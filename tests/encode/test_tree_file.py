@@ -114,9 +114,13 @@ def test_the_librarys_draws_cover_its_triangles_and_its_leaves(library_city):
     trees = {region: read_tree(path) for region, path in layer_files(library_city, "tree").items()}
     for region, glb in exteriors(library_city).items():
         owners = list(leaf_of_each_triangle(trees[region]).values())
-        assert [len(owner) for owner in owners] == [len(surface.indices) for surface in glb.surfaces]
+        combined = [surface for mesh in glb.meshes[: trees[region]["objects"]["first"]] for surface in mesh]
+        assert [len(owner) for owner in owners] == [len(surface.indices) for surface in combined]
         assert len(np.unique(np.concatenate(owners))) == len(trees[region]["leaves"]["node"])
-    assert sum(len(tree["leaves"]["node"]) for tree in trees.values()) == manifest_of(library_city)["totals"]["leaves"]
+    pieces = [tree["pieces"] for tree in trees.values()]
+    copied = sum(np.bincount(some["leaves"]["piece"])[some["copies"]["piece"]].sum() for some in pieces)
+    own = sum(len(tree["leaves"]["node"]) for tree in trees.values())
+    assert 0 < copied == manifest_of(library_city)["totals"]["leaves"] - own
 
 
 def test_the_documented_format_gives_the_librarys_nodes_from_compressed_columns(library_city):

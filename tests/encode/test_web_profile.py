@@ -121,14 +121,23 @@ def test_a_shard_of_the_demo_takes_a_fifth_of_the_bytes():
     spec, meter = load_spec(ROOT / "examples" / "city.toml"), Meter()
     job = pipeline.plan(spec.model_copy(update={"output": spec.output.model_copy(update={"lods": False})}))
     tree, _ = job.engine.derive(job.goal, job.source.starts(0), spec.seed, meter)
-    scene = assemble(tree, job.source.origin(0), job.spec, meter)["exterior"]
-    portable, packed = (sum(map(len, encode_glb(scene, "shard", Profile(name)))) for name in Pair._fields)
+    sizes = []
+    for name in Pair._fields:
+        spec = job.spec.model_copy(update={"output": job.spec.output.model_copy(update={"profile": name})})
+        scene = assemble(tree, job.source.origin(0), spec, meter)["exterior"]
+        sizes.append(sum(map(len, encode_glb(scene, "shard", Profile(name)))))
+    portable, packed = sizes
     assert packed <= portable / 5
 
 
-def test_every_file_draws_the_same_triangles_in_the_same_order(pair, decoded):
-    for file, record, path in zip(glbs(pair.portable), glbs(pair.web), decoded, strict=True):
-        plain, packed = read_glb((pair.portable / file["path"]).read_bytes()), read_glb(path.read_bytes())
+def test_a_town_draws_as_many_triangles_in_every_file(town):
+    assert [file["triangles"] for file in glbs(town.web)] == [file["triangles"] for file in glbs(town.portable)]
+
+
+def test_a_file_without_copies_draws_the_same_triangles_in_the_same_order(oddities):
+    decoded = unpacked(oddities.web / file["path"] for file in glbs(oddities.web))
+    for file, record, path in zip(glbs(oddities.portable), glbs(oddities.web), decoded, strict=True):
+        plain, packed = read_glb((oddities.portable / file["path"]).read_bytes()), read_glb(path.read_bytes())
         for key in ("materials", "images", "textures"):
             assert packed.document.get(key) == plain.document.get(key)
         for one, other in zip(plain.nodes, packed.nodes, strict=True):
@@ -169,8 +178,12 @@ def test_a_picked_triangle_gives_the_building_that_it_is_traced_to(pair, decoded
             mesh = glb.meshes[glb.nodes[number]["mesh"]]
             place = int(chance.integers(len(mesh)))
             triangle = int(chance.integers(len(mesh[place].triangles)))
-            (row,) = set(mesh[place].features[mesh[place].triangles[triangle]].tolist())
-            trace = result.trace(file["path"], number, place, triangle)
+            if number in glb.instances:
+                instance = int(chance.integers(len(glb.instances[number].places)))
+                row = int(glb.instances[number].features[instance])
+            else:
+                instance, (row,) = None, set(mesh[place].features[mesh[place].triangles[triangle]].tolist())
+            trace = result.trace(file["path"], number, place, triangle, instance)
             chain = [*trace["ancestors"], trace["node"]]
             node = next((found for found in chain if found["name"] in ("House", "Building")), chain[0])
             picked = features_of(glb)[row]
@@ -182,6 +195,8 @@ def test_a_picked_triangle_gives_the_building_that_it_is_traced_to(pair, decoded
             names.add(picked.name)
         for mesh, parts in zip(glb.document["meshes"], glb.meshes, strict=True):
             for primitive, part in zip(mesh["primitives"], parts, strict=True):
+                if part.features is None:
+                    continue
                 (ids,) = primitive["extensions"]["EXT_mesh_features"]["featureIds"]
                 assert ids["featureCount"] == len(np.unique(part.features))
     assert names & {"House", "Building"}

@@ -100,3 +100,16 @@ def test_a_mistake_is_named_at_its_line(settings, statement, message):
     (error,) = [found for found in diagnose(source) if found.severity == "error"]
     assert message in error.message
     assert error.line == len(source.splitlines()) - 2 * (statement == "pass")
+
+
+def test_a_prototype_can_ask_for_a_goal_whose_rule_has_variants_too():
+    body = "\ndef thing(s):\n    s.goal('Inner')\n@rule('Inner', variants=1)\ndef inner(s):\n    s.top().mark('Top')"
+    assert len(derive(grammar(", variants=1", body)).named("Top")) == 16
+
+
+def test_each_copy_picks_among_its_own_parts():
+    body = "\ndef thing(s):\n    for side in s.sides():\n        side.goal('Side')\n"
+    body += "@rule('Side')\ndef side(s):\n    if s.picked():\n        s.mark('Picked', value=s.index)"
+    derived = derive(grammar(", variants=1", body))
+    assert (len(derived.values("Picked")), derived.diagnostics) == (16, [])
+    assert len(set(derived.values("Picked"))) > 2

@@ -239,3 +239,9 @@ def test_the_small_facets_of_a_turret_stay_with_it(roof, tmp_path):
     """)
     full, middle, coarse = map(len, levels_of(block(source, tmp_path)))
     assert full >= middle >= coarse >= full - 30  # the turret's bottom may go
+
+
+def test_a_steeple_keeps_the_walls_under_its_spire(tmp_path):
+    source = grammar('@rule("Church")\ndef church(s):\n    s.goal("Building", building_use="worship")\n')
+    spec = {"grammars": [{"name": "church.py", "source": source}], "object": {"goal": "Church", "size": [12, 10, 30]}}
+    assert min(silhouettes(levels_of(generated(spec, tmp_path)), 250)) >= 0.95

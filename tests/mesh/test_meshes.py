@@ -58,8 +58,11 @@ def test_the_librarys_triangles_are_conserved_in_few_meshes_under_each_limit(tmp
     found = []
     for limit in (300, 5000, 65_534):
         folder = generated(city(1, 1, vertex_limit=limit), tmp_path / str(limit))
-        sizes = [len(positions) for positions in exteriors(folder)[0, 0].mesh_positions]
+        glb = exteriors(folder)[0, 0]
+        sizes = [len(positions) for positions in glb.mesh_positions]
         assert max(sizes) <= limit
+        shown = [node["mesh"] for node in glb.document["nodes"] if "mesh" in node]
+        sizes = [size for size, mesh in zip(sizes, shown, strict=True) if shown.count(mesh) == 1]
         assert len(sizes) <= 2 * -(-sum(sizes) // limit) + 1
         found.append(triangles_of(folder))
     assert found[0] == found[1] == found[2]

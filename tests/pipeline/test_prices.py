@@ -64,7 +64,7 @@ def furnishing(work):
 HARDER = {
     "offsets": (lambda inner: on_a_ring(inner, "x = ring.inset(0.05)"), 0.5, 0.05),
     "cuts": (lambda inner: on_a_ring(inner, f"x = ring.split('x', {'2, ' * 30})"), 0.5, 0.05),
-    "items": (lambda parts: repeated("x = parts[0]", f"parts = s.{parts}", 400), "repeat('x', 9)", "roof('hip')"),
+    "items": (lambda parts: repeated("x = parts[0]", f"parts = s.{parts}", 400), "repeat('x', 9)", "scatter(9, 0.5)"),
     "lanes": (lambda name: Case("", each(16_000, f"x = part.{name}\n" * 50)), "exists", "pitch"),
     "warnings": (lambda depth: Case("", f"s.goal('Chain', left={depth})", CHAIN), 0, 90),
     "searches": (
@@ -115,16 +115,22 @@ def test_harder_work_costs_more_and_twice_the_easy_price_stops_it(name, tmp_path
     ("name", "owner", "work"),
     [
         ("inset: star of 4000", shapely, "union"),
-        ("strip: comb of 4000", shapely, "intersection"),
+        ("strip: star of 4000", shapely, "intersection"),
         ("place: split", models, "split_triangles"),
         ("vertex_limit: sphere", splitter, "split_triangles"),
     ],
 )
 def test_a_budget_stops_a_long_call_before_it_begins(name, owner, work, tmp_path, monkeypatch):
     job, calls = planned(CASES[name], tmp_path), []
+
+    def spy(real, first, *given, **more):
+        if owner is not shapely or len(first):
+            calls.append(real)
+        return real(first, *given, **more)
+
     for spied in (work, *(["buffer"] if owner is shapely else [])):
         real = getattr(owner, spied)
-        monkeypatch.setattr(owner, spied, lambda *given, real=real, **more: calls.append(real) or real(*given, **more))
+        monkeypatch.setattr(owner, spied, partial(spy, real))
     with pytest.raises(OverBudgetError):
         build(job, 0, open_store(tmp_path / "result"), 25)
     assert calls == []

@@ -3,7 +3,8 @@
 import pytest
 
 import cityloom
-from tests.pipeline.cities import city, generated, grammar, nodes_of
+from tests.encode.trees import read_tree
+from tests.pipeline.cities import city, generated, grammar, layer_files, nodes_of
 from tests.tools import ROOT
 
 PINK = grammar("""
@@ -20,7 +21,8 @@ def with_grammar(spec, source):
 
 
 def has_pink(folder):
-    return any(b"#dcb0a4" in tree.read_bytes() for tree in folder.glob("shards/*/tree-*"))
+    trees = layer_files(folder, "tree").values()
+    return any("#dcb0a4" in str(read_tree(path)["materials"]) for path in trees)
 
 
 @pytest.mark.parametrize("spec", [city(2, 1), VILLAGE], ids=["grid", "village"])

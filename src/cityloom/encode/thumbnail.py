@@ -32,6 +32,8 @@ WIDEST = 1600
 _SUN = np.array([-0.35, 0.8, 0.487])
 _PIXELS_PER_TRIANGLE = 0.4
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
+#: A shard of under so many metres is likely part of a small place, whose preview shows it large.
+_SMALL, _LEAST_PIXELS_IF_SMALL = 120, 300**2
 _MOST_MODEL_TRIANGLES = 1_000_000
 #: The middle level is drawn, in a fraction of the time, if it strays by no more than this.
 _MOST_ERROR_PIXELS = 4
@@ -50,6 +52,8 @@ def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
     corners = project(scene.boxes - origin)
     low, extent = corners.min(axis=0), np.ptp(corners, axis=0) + 1e-6
     least = _MOST_PIXELS if stands_alone else _LEAST_PIXELS_WITH_MODELS if scene.tree.placements else _LEAST_PIXELS
+    if extent[:2].max() < _SMALL:
+        least = max(least, _LEAST_PIXELS_IF_SMALL)
     pixels = min(max(scene.drawn()[1] * _PIXELS_PER_TRIANGLE, least), _MOST_PIXELS)
     scale = min(math.sqrt(pixels / (extent[0] * extent[1])), WIDEST / extent[:2].max())
     scales = np.array([scale, scale, 2**29 / extent[2]])

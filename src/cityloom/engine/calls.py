@@ -86,7 +86,7 @@ def _call_for_copies(
 
 def _refuse_in_a_prototype(name: str) -> None:
     if name in OF_ONE_PLACE:
-        hint = "ask in the rule above, and pass the answer as an attribute"
+        hint = "do that in the rule above, which can pass an answer as an attribute, or remove `variants`"
         raise Fault(f"a rule with variants is drawn once for many places, and cannot use {name!r}", hint)
 
 

@@ -63,8 +63,9 @@ class Broods:
     def existing(self, broods: Lanes, counts: Floats, drawn: Floats, key: Keys) -> Floats:
         """For each lane, the place that was `drawn` if that sibling exists, and else one of those that do."""
         self._meter.step(len(broods), 16 + len(self._kept) // 64)
-        distinct, one_lane, back = np.unique(broods, return_index=True, return_inverse=True)
-        counts, places, key = counts[one_lane], drawn[one_lane], key[one_lane]
+        # The copies of a prototype have one brood, and keys of their own.
+        _, one_lane, back = np.unique(key + broods.astype(np.uint64), return_index=True, return_inverse=True)
+        distinct, counts, places, key = broods[one_lane], counts[one_lane], drawn[one_lane], key[one_lane]
         for number, rows in groups(np.searchsorted(self._firsts, distinct, side="right") - 1):
             kept, lanes = self._kept[number], distinct[rows] - self._firsts[number]
             self._meter.step(len(rows), _STEPS_TO_MAKE_ONE)

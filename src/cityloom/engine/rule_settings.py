@@ -35,7 +35,8 @@ def variety(top: Interpreter, rule: Rule, frame: Frame) -> Variety | None:
     with _value_of(top, rule.drawn_at or ast.Constant(None), frame) as value:
         if value is not None:
             require(variants is not None, "drawn_at is for a rule with variants", hint="add variants=1")
-            sides = [float(operators.number(side)) for side in operators.as_list(operators.listed(top.meter, value))]
+            given = operators.as_list(operators.listed(top.meter, value)) if isinstance(value, tuple) else ()
+            sides = [float(operators.number(side)) for side in given]
             is_shape = len(sides) == 3 and sides.count(0) < 2 and all(side == 0 or side >= 0.001 for side in sides)
             require(is_shape and max(sides) <= limits.METRES, "drawn_at is a shape's size in metres, such as (4, 6, 4)")
             size = sides[0], sides[1], sides[2]

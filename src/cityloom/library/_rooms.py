@@ -47,7 +47,7 @@ def well_depth(storey: float) -> float:
 
 def hung_over(item: Shape, width: float, low: float, height: float, depth: float) -> Shape:
     """A box on the wall behind an item, `low` above the floor. It is nothing where that wall has windows."""
-    box = item.resize(x=width, y=height).strip("back", depth).move(y=low, z=-GAP)
+    box = item.resize(x=min(width, item.size.x), y=height).strip("back", depth).move(y=low, z=-GAP)
     return box.resize(x=0, y=0) if box.near_window(0.5) else box
 
 

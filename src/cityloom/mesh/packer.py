@@ -17,8 +17,8 @@ from cityloom.engine.values import Lanes, groups
 from cityloom.geometry.morton import BITS, morton_codes
 
 Counts = NDArray[np.int64]
-#: Up to this many surfaces in all, meshes keep all the materials of their subtrees.
-_MOST_SURFACES = 64
+#: Up to this many surfaces in all, or in the mean mesh, meshes keep all the materials of their subtrees.
+_MOST_SURFACES, _MOST_IN_A_MESH = 64, 8
 
 
 def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int, meter: Meter, group: Lanes | None = None) -> Lanes:
@@ -79,7 +79,7 @@ def by_material(mesh: Lanes, material: NDArray[np.int32], vertices: Counts, limi
     meshes = int(mesh.max(initial=0)) + 1
     cell = material * meshes + mesh
     sizes = np.bincount(cell, vertices)
-    if len(cells := np.flatnonzero(sizes)) <= _MOST_SURFACES:
+    if len(cells := np.flatnonzero(sizes)) <= max(_MOST_SURFACES, _MOST_IN_A_MESH * meshes):
         return mesh
     renumbered, number, room = np.zeros(len(sizes), np.intp), 0, limit
     for one, size in zip(cells.tolist(), sizes[cells].tolist(), strict=True):

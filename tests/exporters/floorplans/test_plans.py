@@ -122,7 +122,8 @@ def test_walls_thinner_than_a_pixel_still_part_the_rooms(houses, tmp_path, resol
         for row, column in np.argwhere((labels != beside) & (labels > 0) & (beside > 0)):
             place = (np.array([column, row]) + 0.5) * resolution + plan.grid["origin"]
             (door,) = (door for pair, door in doors if pair == sorted([labels[row, column], beside[row, column]]))
-            assert np.linalg.norm(place - np.mean(door["outline"], axis=0)) < door["width"] / 2 + resolution
+            reach = np.hypot(door["width"] / 2 + resolution, resolution)  # along the door, and across it
+            assert np.linalg.norm(place - np.mean(door["outline"], axis=0)) < reach
 
 
 def test_one_can_walk_into_a_stall_but_not_through_its_side(tower, tmp_path):

@@ -22,7 +22,7 @@ from cityloom.geometry.primitives import Floats
 from cityloom.geometry.sweeps import Stretches
 
 #: A mitre reaches at most so many times as far as the cross-section is wide. A sharper corner is left blunt.
-_SHARPEST = 4.0
+_SHARPEST = 2.5
 #: Turns the face on an edge of a wall's outline so that what was outward is up, and the wall's own z is out.
 _ON_A_WALL = int(bases.find_turn(np.array([(-1.0, 0, 0), (0, 0, 1), (0, 1, 0)])))
 

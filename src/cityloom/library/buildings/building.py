@@ -192,7 +192,7 @@ def building(
                     storeys=first_level + storeys,
                     facade=facade,
                     wall=wall,
-                    shop=shop,
+                    shop=shop and (use != "house" or not body.has_interior),
                     balconies=balconies,
                     design=design,
                     blank_right=blank[1],

@@ -91,7 +91,7 @@ def broadleaf(s: Shape) -> None:
     box = s.extrude(s.size.y or 1.5 * min(s.size.x, s.size.z))
     trunk = 0.07 * min(box.size.x, box.size.z)
     box.resize(x=trunk, y=rel(0.5), z=trunk).draw("cylinder", BARK, segments=5)
-    crown, leaves = box.strip("top", rel(0.66)), s.choice([LEAVES, LEAVES, LIGHT_LEAVES, DARK_LEAVES])
+    crown, leaves = box.strip("top", rel(0.62)), s.choice([LEAVES, LEAVES, LIGHT_LEAVES, DARK_LEAVES])
     crown.resize(x=rel(0.72), y=rel(0.88), z=rel(0.72)).move(y=0.12 * crown.size.y).draw("sphere", leaves, segments=8)
     # Boughs wind up round the middle, each a golden angle on from the last.
     first = s.uniform(0, 360)

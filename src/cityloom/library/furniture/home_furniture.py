@@ -42,7 +42,7 @@ def nightstand(s: Shape, wood: Material = OAK) -> None:
         row.goal("Drawer")
 
 
-@rule("Dresser", variants=4)
+@rule("Dresser", variants=8)
 def dresser(s: Shape, wood: Material = OAK) -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
     if is_flat(s):

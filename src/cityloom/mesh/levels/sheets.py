@@ -44,21 +44,27 @@ def merge(parts: Parts, tolerance: Tolerance, meter: Meter, is_last: bool) -> tu
     has_corners = gather(parts.has_corners, groups.rows) & reaches_top & (reaches_side < tolerance.flush)
     is_square = groups.reduce(np.minimum, is_quad) | groups.reduce(np.maximum, has_corners).all(axis=0)
     is_sheet = is_square & (filled >= 0.999 * area)
-    has_holes = is_square & ~is_sheet & (filled >= _LEAST_OWN * area) & (joined.width >= tolerance.width)
+    has_holes = ~is_sheet & (filled >= _LEAST_OWN * area) & (joined.width >= tolerance.width)
     walls = _likely_walls(joined, np.flatnonzero(has_holes), groups.firsts, tolerance, is_last)
     spread = np.zeros(len(parts), area.dtype)
-    spread[groups.rows] = area[groups.of]
+    spread[groups.rows] = _spread(joined)[groups.of]
     with_openings = joined.cover[walls] + _openings(joined.take(walls), parts, spread, tolerance, meter)
-    is_sheet[walls[with_openings >= _LEAST_FILLED * area[walls]]] = True
+    is_sheet[walls[with_openings >= np.where(is_square[walls], _LEAST_FILLED, 0.995) * area[walls]]] = True
 
     sheets = groups.only(is_sheet)
     rows, joined = sheets.firsts, joined.take(is_sheet)
     parts.tint[:, rows] = sheets.reduce(np.add, gather(parts.tint, sheets.rows))
     parts.centre[:, rows], parts.size[:, rows], parts.cover[rows] = joined.centre, joined.size, joined.cover
+    parts.patch[rows] *= parts.primitive[rows] == FACE
     parts.primitive[rows], parts.has_corners[:, rows] = FACE, True
     remains[sheets.rows] = False
     remains[rows] = True
     return remains, np.sort(rows)
+
+
+def _spread(joined: Parts) -> Floats:
+    """The area of the rectangle around each. Of two that are as large, the one that covers more is the wall."""
+    return np.asarray(joined.area + 1e-3 * joined.cover)
 
 
 def _likely_walls(joined: Parts, rows: Lanes, firsts: Lanes, tolerance: Tolerance, is_last: bool) -> Lanes:
@@ -73,9 +79,9 @@ def _likely_walls(joined: Parts, rows: Lanes, firsts: Lanes, tolerance: Toleranc
 def _openings(sheets: Parts, parts: Parts, spread: Floats, tolerance: Tolerance, meter: Meter) -> Floats:
     """The area of the other small faces that lie in each sheet, facing its way: its windows and doors.
 
-    `spread` is the area of the rectangle around each part's group. A wall is no opening in its own windows.
+    `spread` is that of each part's group. A wall is no opening in its own windows.
     """
-    area, largest_at = sheets.area, np.zeros(parts.node.max() + 1, spread.dtype)
+    area, largest_at = _spread(sheets), np.zeros(parts.node.max() + 1, spread.dtype)
     np.maximum.at(largest_at, sheets.node, area)
     small = np.flatnonzero(spread < largest_at[parts.node])
     small = small[parts.is_face[small] & ((parts.size[0] * parts.size[1])[small] <= tolerance.opening)]

@@ -9,6 +9,8 @@ from cityloom.mesh.levels.tolerance import Tolerance
 
 #: The share of a large thing's area that may go. A dome of small panels would otherwise vanish.
 _MOST_LOST = 0.35
+#: The share of a small thing's area that would leave a hole in it.
+_HOLE = 0.1
 _STROKES_IN_A_LETTER = 7
 
 
@@ -28,6 +30,9 @@ def prune(
     is_speck = (parts.size.max(axis=0, initial=0) < tolerance.width) | (width < tolerance.width / 14)
     is_trinket = (parts.size[2] > 0) & (area < 5 * tolerance.crumb)
     goes = ((is_sliver | is_speck | is_trinket) & (parts.curve < tolerance.width / 4)) | is_slight[parts.source]
+    # A small thing that would be left with a hole, such as a dormer without its front, goes as a whole too.
+    lost, total = (np.bincount(parts.source, weights, len(tree.nodes)) for weights in (area * goes, area))
+    goes |= ((node_width < tolerance.width) & ~is_column & (lost > _HOLE * total))[parts.source]
     lost, total = (np.bincount(whole, weights, len(tree.nodes)) for weights in (area * goes * ~is_text, area))
     # Specks that one node draws in such numbers are a surface, however large the thing that they stand on.
     is_surface = np.bincount(parts.source, area * is_speck, len(tree.nodes)) > 4 * tolerance.opening

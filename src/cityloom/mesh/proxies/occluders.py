@@ -76,7 +76,9 @@ def _opaque_openings(tree: ParseTree, leaves: Boxes, opaque: Mask) -> tuple[Boxe
     plugs, is_plug = faces.openings(tree), np.zeros(len(tree.nodes), bool)
     is_plug[plugs.node] = True
     above = tree.nearest(is_plug)
-    facing = opaque & boxes.made_of(tree, QUAD, BOX) & (tree.leaves.basis == tree.nodes.basis[above[leaves.node]])
+    normals = tree.axes[:, 2]
+    is_parallel = (normals[tree.leaves.basis] * normals[tree.nodes.basis[above[leaves.node]]]).sum(axis=1) > 1 - 1e-9
+    facing = opaque & boxes.made_of(tree, QUAD, BOX) & is_parallel
     filled = np.bincount(above[leaves.node], faces.areas(leaves) * facing, len(tree.nodes))
     is_plug[plugs.node[filled[plugs.node] < 0.99 * faces.areas(plugs)]] = False
     is_plug[above[leaves.node[~opaque]]] = False
