@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from cityloom.assets.font import NOTO_SANS
 from cityloom.cli import main
 from cityloom.grammar.signatures import IMPORTABLE, METHODS, PROPERTIES, PYTHON
 from cityloom.spec import tables as spec_tables
@@ -44,12 +45,13 @@ PAGES = {name: page(name) for name in (*REFERENCE, *GUIDES)}
 # What comes before this heading sets the project up.
 PAGES["readme"] = (ROOT / "README.md").read_text("utf-8").partition("## Make it yours")[2]
 SAMPLES = {"glb": hills(3, 3)[0], "obj": boxes_obj(((0, 0, 0), (1, 1, 1))).encode(), "png": image_file()}
+SAMPLES["ttf"] = NOTO_SANS.read_bytes()
 
 
 def save_with_its_files(block):
-    """A model or an image that the page names and does not show is a sample."""
+    """A model, an image or a font that the page names and does not show is a sample."""
     block.save(Path())
-    for path, suffix in re.findall(r'"([\w/]+\.(glb|obj|png))"', block.text):
+    for path, suffix in re.findall(r'"([\w/]+\.(glb|obj|png|ttf))"', block.text):
         if not Path(path).exists():
             Path(path).parent.mkdir(exist_ok=True)
             Path(path).write_bytes(SAMPLES[suffix])
@@ -65,7 +67,9 @@ def test_every_example_runs(name, tmp_path, monkeypatch, capsys):
     for block in examples:
         if block.name:
             save_with_its_files(block)
-            assert any(block.name in other.text for other in examples if other.name != block.name), "it is never used"
+            uses = block.name, f"from {Path(block.name).stem} import"
+            others = [other.text for other in examples if other.name != block.name]
+            assert any(use in text for use in uses for text in others), "it is never used"
         elif block.language == "python":
             exec(block.text, {"__name__": "__main__"})
             printed = capsys.readouterr().out

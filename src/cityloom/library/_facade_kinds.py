@@ -1,4 +1,4 @@
-"""What walls, mouldings and roofs need to know of each `facade`. The rules for `Bay` draw the rest."""
+"""What walls, mouldings and roofs need to know of each `facade`. The rules for `Facade bay` draw the rest."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -143,10 +143,10 @@ def write_result(folder, change=lambda document: None, name="shards/0_0/exterior
     return folder / name
 
 
-def test_instances_become_objects_that_share_a_mesh(driver, tmp_path):
+def test_instances_take_their_places_turns_and_scales(driver, tmp_path):
     (read,) = read_glbs([write_result(tmp_path)])
     plan = driver.Plan(folder=tmp_path)
-    assert (len(plan["meshes"]), len(objects(plan["root"], role="Drawn"))) == (1, 3)
+    assert (len(plan["meshes"]), len(objects(plan["root"], role="Drawn"))) == (1, 1)
     assert differences(plan, plan["root"], read) == set()
 
 

@@ -69,7 +69,7 @@ def test_zoom_to_puts_a_node_in_plain_sight(page, town):
     zoom_to(flats, cut="")
     eye, at = camera(page)
     top = max(node.origin[1] + node.size[1] for node in nodes if node.id.startswith(flats.id))
-    assert at[1] == pytest.approx(top / 2, abs=1)
+    assert top - 1 < 2 * at[1] < top + 3  # a roof's scope is flat too, and what stands on it is higher
     assert np.linalg.norm(eye - at) * np.tan(np.radians(25)) > top / 2
 
     zoom_to(first("Space", room_type="kitchen"), cut="0")

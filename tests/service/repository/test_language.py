@@ -48,7 +48,7 @@ def test_the_description_follows_the_text_of_rules_py(ada):
     shape = {one["name"]: one for one in names["Shape"]["members"]}
     axis, sizes = shape["split"]["parameters"]
     assert (axis["choices"], sizes["kind"], sizes["type"]) == (["x", "y", "z"], "var_positional", "float | Size")
-    assert shape["roof"]["parameters"][-1]["type"] == '"x" | "z" | None'
+    assert {one["name"]: one["type"] for one in shape["roof"]["parameters"]}["ridge"] == '"x" | "z" | None'
     assert [shape[name]["type"] for name in ("size", "sides", "fill")] == ["Vector", "Sequence[Shape]", "None"]
     assert [one["name"] for one in names["Vector"]["members"]] == ["x", "y", "z"]
     assert "range" in {one["name"] for one in language["builtins"]}

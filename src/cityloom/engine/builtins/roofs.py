@@ -28,6 +28,9 @@ from cityloom.geometry.shading import leans
 _RIDGES = {None: -1, "x": 0, "z": 1}
 _SIMPLER = "an outline is too intricate for its roof, and gets a simpler one"
 
+#: On an outline of more, no face is told that it looks into a courtyard.
+_MOST_CORNERS_COMPARED = 1000
+
 
 @builtin
 def roof(
@@ -120,11 +123,12 @@ def _bends(site: Site, kind: str, rings: Rings, found: RoofFaces) -> Floats:
 def _over_courtyards(site: Site, rings: Rings, found: RoofFaces) -> Lanes:
     """Whether the nearest edge that runs each face's way is a courtyard's."""
     has_holes = np.bincount(rings.owner, rings.is_hole, rings.count) > 0
+    has_holes &= rings.corner_counts <= _MOST_CORNERS_COMPARED
     is_over = np.zeros(len(found.owner), np.intp)
     if len(asking := np.flatnonzero(has_holes[found.owner])):
         counts, owner = rings.corner_counts, found.owner[asking]
         site.meter.charge(prices.CORNER_USED, int(counts[owner].sum()))
-        require(counts[owner].sum() <= limits.CORNERS, "this roof has too many faces round its courtyards")
+        require(counts[owner].sum() <= limits.CORNERS, "these roofs have too many faces round their courtyards")
         which, edge = expand(counts[owner], (counts.cumsum() - counts)[owner])
         face, (low, high) = asking[which], found.outlines.bounds
         middle = found.origin + (((low + high) / 2)[:, :, None] * found.axes[:, :2]).sum(axis=1)

@@ -36,6 +36,8 @@ TOP_TIER_BAYS = 5
 #: With 0, each house chooses.
 HOUSE_STOREYS = param("house_storeys", 0, low=0, high=6)
 MOST_SETBACKS = 4
+#: The time for a pitched roof grows with the square of its walls.
+MOST_WALLS_UNDER_A_PITCH = 1000
 #: Lower walls have no room for a door.
 LOWEST_WALL = 2.3
 POST = 0.15
@@ -126,6 +128,9 @@ def building(
     if is_exact:
         if roof_form == "" and roof_rise == 0 and form in ("gable", "hip") and width > 28 and look["storey"] == 0:
             form = "flat"  # too wide for a home's roof
+        if form != "flat" and len(body.sides()) > MOST_WALLS_UNDER_A_PITCH:
+            body.note("an outline has so many corners that its roof is flat")
+            form, roof_rise = "flat", 0
         if roof_turn == ANY_TURN:
             is_in_row = body.face("left").is_shared or body.face("right").is_shared
             roof_turn = ridge_turn(body, form, look, is_in_row)

@@ -123,10 +123,10 @@ def wall_of_bays(
             has_balcony = balconies and level > 0 and (facing == "front" or (facing == "back" and facade == "modern"))
             plain_bay(bay, bay.index == door, is_shop, has_balcony, facade, level, design, wall, paint)
         else:
-            bay.goal("Bay", bay_use="door" if bay.index == door else "shop" if is_shop else "window")
+            bay.goal("Facade bay", bay_use="door" if bay.index == door else "shop" if is_shop else "window")
 
 
-@rule("Bay", when=lambda s, facade="classic": facade in PLAIN_FACADES or facade not in FACADES)
+@rule("Facade bay", when=lambda s, facade="classic": facade in PLAIN_FACADES or facade not in FACADES)
 def any_bay(
     s: Shape,
     bay_use: str = "window",

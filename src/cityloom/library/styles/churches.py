@@ -10,7 +10,7 @@ from cityloom.rules import Material, Shape, clamp, flex, rel, rule
 HOOD = ((0, 0), (0.1, 0), (0.1, 0.2), (0, 0.2))
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "gothic")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "gothic")
 def gothic_bay(s: Shape, wall: Material = RUBBLE, bay_use: str = "window", level: int = 0) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
     bay, height = upright(s), s.size.y
@@ -79,7 +79,7 @@ def gable_with_a_rose(s: Shape, wall: Material = RUBBLE) -> None:
             bar.move(z=0.05 + 0.01 * spoke).rotate("z", 45 * spoke).fill(DRESSED_STONE)
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "belfry")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "belfry")
 def tower_bay(s: Shape, wall: Material = RUBBLE, bay_use: str = "window", level: int = 0, storeys: int = 1) -> None:
     bay, height = upright(s), s.size.y
     if bay_use == "door":

@@ -8,7 +8,7 @@ from cityloom.library._walls import cut, cut_doorway
 from cityloom.rules import Material, Shape, flex, rule
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "curtain")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "curtain")
 def curtain_bay(s: Shape, wall: Material = SPANDRELS[0], bay_use: str = "window", design: int = 0) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
     bay, metal = upright(s), (STEEL, WHITE, IRON)[design % 3]

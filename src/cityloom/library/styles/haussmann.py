@@ -8,7 +8,7 @@ from cityloom.library._walls import cut, cut_doorway, window_head
 from cityloom.rules import Material, Shape, flex, rule
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "ashlar")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "ashlar")
 def ashlar_bay(
     s: Shape,
     wall: Material = DRESSED_STONE,

@@ -11,7 +11,7 @@ SHUTTERS = (GREEN, material("sea blue paint", color="#5b8fa8", roughness=0.6), B
 LOGGIA = 1.3
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "shuttered")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "shuttered")
 def rendered_bay(
     s: Shape,
     wall: Material = LIMEWASH,

@@ -11,7 +11,7 @@ CANTED = ((0, 0), (1, 0), (0.78, 1), (0.22, 1))
 SILL = 0.75
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "sash")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "sash")
 def brick_bay(
     s: Shape,
     wall: Material = RED_BRICK,

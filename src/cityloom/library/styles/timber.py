@@ -20,7 +20,7 @@ def oak_of(design: int) -> Material:
     return OXBLOOD if design % 4 == 1 else OAK
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "timbered")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "timbered")
 def timbered_bay(
     s: Shape,
     wall: Material = LIMEWASH,

@@ -9,7 +9,7 @@ from cityloom.library._walls import PIER, REVEAL, cut, cut_doorway
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "works")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "works")
 def factory_bay(
     s: Shape, wall: Material = RED_BRICK, bay_use: str = "window", level: int = 0, facing: str = "front"
 ) -> None:
@@ -58,7 +58,7 @@ def sawtooth_roof(s: Shape, wall: Material = RED_BRICK, roofing: Material = ZINC
                     pane.fill(OFFICE_GLASS)
 
 
-@rule("Bay", when=lambda s, facade="classic": facade == "boarded")
+@rule("Facade bay", when=lambda s, facade="classic": facade == "boarded")
 def shed_bay(s: Shape, wall: Material = BOARDS, bay_use: str = "window", facing: str = "front") -> None:
     bay = upright(s)
     if bay_use == "door":
