@@ -67,6 +67,9 @@ bench: venv
 	$(BIN)/python -m benchmarks.levels
 	$(BIN)/python -m benchmarks.estimates
 	$(BIN)/python -m benchmarks.prices
+	$(BIN)/python -m benchmarks.released
+	$(BIN)/python -m benchmarks.shards
+	$(BIN)/python -m benchmarks.roofs
 
 # Create .venv and the console's bundle, or bring them up to date.
 venv:

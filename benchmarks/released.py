@@ -1,6 +1,7 @@
 """Sets this checkout beside the first release, job by job, on one core. It needs the repository's history.
 
-Each job runs in a fresh process, and the two versions take turns. Start-up is left out, and compiling is not.
+Each job runs in a fresh process, and the two versions take turns. Its CPU time is given without start-up, which is
+Python and its imports, and with it. Compiling is always counted.
 """
 
 import argparse
@@ -22,13 +23,14 @@ import json, sys, time
 from cityloom import generate
 began = time.process_time()
 totals = generate(json.loads(sys.argv[1]), sys.argv[2], workers=1).totals
-print(time.process_time() - began, totals.triangles)
+print(time.process_time() - began, time.process_time(), totals.triangles)
 """
-_ROW = "{:<26}{:<9}{:>9}{:>14}{:>10}{:>16}"
+_ROW = "{:<26}{:<9}{:>9}{:>15}{:>14}{:>10}{:>16}"
 
 
 class Measured(NamedTuple):
     seconds: float
+    with_start_up: float
     triangles: int
     megabytes: float
 
@@ -42,7 +44,7 @@ def main() -> None:
     use_one_core()
     with scratch() as folder:
         released = install_release(folder)
-        print(_ROW.format("Job", "version", "CPU s", "triangles", "MB", "µs a triangle"))
+        print(_ROW.format("Job", "version", "CPU s", "with start-up", "triangles", "MB", "µs a triangle"))
         for name, spec, home in _jobs(options.footprints):
             if name in (options.jobs or [name]):
                 turns = [[measure(spec, home, path) for path in (released, None)] for _ in range(options.repeats)]
@@ -74,15 +76,19 @@ def measure(spec: dict[str, Any], home: Path, import_from: Path | None) -> Measu
     environment = os.environ | ({"PYTHONPATH": str(import_from)} if import_from else {})
     with scratch() as folder:
         command = [sys.executable, "-c", _JOB, json.dumps(spec), str(folder / "result")]
-        seconds, triangles = subprocess.check_output(command, cwd=home, env=environment, text=True).split()
+        seconds, whole, triangles = subprocess.check_output(command, cwd=home, env=environment, text=True).split()
         size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    return Measured(float(seconds), int(triangles), size / 1e6)
+    return Measured(float(seconds), float(whole), int(triangles), size / 1e6)
 
 
 def _print(name: str, then: Measured, now: Measured) -> None:
     rows = [(*one, 1e6 * one.seconds / one.triangles) for one in (then, now)]
-    for label, (seconds, triangles, megabytes, each) in zip((RELEASE, "this"), rows, strict=True):
-        print(_ROW.format(name, label, f"{seconds:.2f}", f"{triangles:,}", f"{megabytes:,.1f}", f"{each:.2f}"))
+    for label, (seconds, whole, triangles, megabytes, each) in zip((RELEASE, "this"), rows, strict=True):
+        print(
+            _ROW.format(
+                name, label, f"{seconds:.2f}", f"{whole:.2f}", f"{triangles:,}", f"{megabytes:,.1f}", f"{each:.2f}"
+            )
+        )
     print(_ROW.format("", "ratio", *(f"{new / old:.2f}" for old, new in zip(*rows, strict=True))), flush=True)
 
 

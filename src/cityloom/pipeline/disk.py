@@ -14,7 +14,7 @@ _AMPLE_BYTES = 64_000_000
 #: How many times too low an estimate from a few start shapes may be.
 _DOUBT = 4
 #: Of a whole result's bytes, what the web profile leaves at most: it shrinks only the meshes.
-_WEB_SHARE = 0.6
+_WEB_SHARE = 0.3
 #: What each task takes beyond its files' lengths: their last blocks, its folder and its part of the manifest.
 _TASK_BYTES = 20_000
 
@@ -48,5 +48,5 @@ def what_would_fit(plan: Plan, share: float) -> list[str]:
     if starts:
         options.append(f"ask for about {plan.source.fewer(starts)}, which would fit")
     if spec.output.profile != "web" and share >= _WEB_SHARE:
-        options.append('set profile = "web" under [output], for about half the size')
+        options.append('set profile = "web" under [output], for about a fifth of the size')
     return options
