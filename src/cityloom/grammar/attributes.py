@@ -124,9 +124,10 @@ class Expectations:
                 is_bundled = rule.function.module.source.is_bundled
                 readers = [function for function in (rule.function, rule.when) if function]
                 (found.library if is_bundled else found.users).extend(one for one in readers if name in one.attributes)
+                hands_on = is_bundled and name in rule.function.attributes  # it sets anew what it was given
                 for request in rule.requests:
                     asked = self._goals.get(GoalKey.of(request.name, request.module))
-                    if any(keyword.arg == name for keyword in request.call.keywords):
+                    if not hands_on and any(keyword.arg == name for keyword in request.call.keywords):
                         found.is_replaced |= is_bundled
                     elif asked and asked not in seen and name in asked.attributes:
                         seen.add(asked)
