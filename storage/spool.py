@@ -1,6 +1,5 @@
 """Bytes and lists that grow with the number of shards, kept in a temporary file once they are large."""
 
-import io
 import mmap
 import threading
 import weakref
@@ -11,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from cityloom.base.errors import StoreError
+from cityloom.storage.streams import SeekableReader
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -120,21 +120,12 @@ class Spool(LazySequence[bytes]):
             raise StoreError(f"{problem}; free some space, or name another folder in TMPDIR") from error
 
 
-class SpoolReader(io.RawIOBase):
+class SpoolReader(SeekableReader):
     """A spool as a seekable file, for an upload."""
 
     def __init__(self, spool: Spool) -> None:
-        self._spool, self._position, self.size = spool, 0, spool.size
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size}[whence]
-        return self._position
+        super().__init__(spool.size)
+        self._spool = spool
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         target = memoryview(buffer)

@@ -14,14 +14,11 @@ if TYPE_CHECKING:
 PIECE_BYTES = 1 << 20
 
 
-class ChunkReader(io.RawIOBase):
-    """Chunks as one seekable file, so that an upload can be signed, sent and sent again without joining them."""
+class SeekableReader(io.RawIOBase):
+    """A file of a known size, whose subclass reads from `_position`."""
 
-    def __init__(self, chunks: Chunks) -> None:
-        self._chunks = [view.cast("B") for chunk in chunks if (view := memoryview(chunk)).nbytes]
-        self._starts = [0, *accumulate(len(chunk) for chunk in self._chunks)]
-        self._position = 0
-        self.size = self._starts[-1]
+    def __init__(self, size: int) -> None:
+        self._position, self.size = 0, size
 
     def readable(self) -> bool:
         return True
@@ -32,6 +29,15 @@ class ChunkReader(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         self._position = offset + {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self.size}[whence]
         return self._position
+
+
+class ChunkReader(SeekableReader):
+    """Chunks as one seekable file, so that an upload can be signed, sent and sent again without joining them."""
+
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks = [view.cast("B") for chunk in chunks if (view := memoryview(chunk)).nbytes]
+        self._starts = [0, *accumulate(len(chunk) for chunk in self._chunks)]
+        super().__init__(self._starts[-1])
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         target = memoryview(buffer)
