@@ -45,11 +45,10 @@ class ShardReader:
         self.result, self.request, manifest = result, request, result.manifest
         #: Those that may hold something that is asked for.
         self.shards = result.shards_in(request.area, request.node and request.node.partition(":")[0])
-        self._vertex_limit = settings_of(manifest.spec).output.vertex_limit
-        self._keeps_sharing = settings_of(manifest.spec).output.profile == "portable"
+        self._output = settings_of(manifest.spec).output
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
-            if not getattr(settings_of(manifest.spec).output, f"{layer}s"):
+            if not getattr(self._output, f"{layer}s"):
                 hint = f"generate it with `{layer}s = true` under [output]"
                 raise InputError(Diagnostic("error", f"the result has no {layer}s", hint=hint))
         last = max((shard.last_level for shard in manifest.shards.summaries()), default=0)
@@ -64,7 +63,7 @@ class ShardReader:
         return 0 if self.request.lod else sum(map(self._own_faces, whole))
 
     def _own_faces(self, shard: ShardRecord) -> int:
-        if not self._keeps_sharing:
+        if self._output.profile != "portable":  # its instances are written out
             return shard.leaves
         files = [file for layer in (EXTERIOR, INTERIOR) for file in shard.layer(layer) if not file.lod]
         return min(shard.leaves, sum(file.bytes for file in files) // _QUAD_BYTES)
@@ -75,7 +74,9 @@ class ShardReader:
         lod, with_interiors = self.request.lod, self.request.interiors and not self.request.lod
         for layer in (EXTERIOR, INTERIOR) if with_interiors else (EXTERIOR,):
             for file in [file for file in shard.layer(layer) if (file.lod or 0) <= lod][-1:]:
-                yield from _drawn(self.result.read(file), layer, tree.tables(layer, file.lod or 0), self._vertex_limit)
+                yield from _drawn(
+                    self.result.read(file), layer, tree.tables(layer, file.lod or 0), self._output.vertex_limit
+                )
         for layer in self._proxies:
             for file in shard.layer(layer):
                 nodes = _proxies(self.result.read(file), layer)
