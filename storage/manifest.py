@@ -111,6 +111,10 @@ class Manifest(ManifestPart):
     #: None where no repository took part.
     grammars: list[Pin] | None = None
     footprints: FootprintSummary | None = None
+    #: Whom whatever shows the result must credit, if its source asks for that.
+    credit: str | None = None
+    #: The files that hold its network of streets, unless that follows from its spec.
+    streets: list[str] | None = None
     totals: Totals
     reports: dict[str, ReportedSum] = Field(default_factory=dict)
     #: How many shards this run built for each reason.

@@ -51,6 +51,9 @@ CITY_RADIUS = 200_000.0
 READING_SECONDS = 900
 READING_BYTES = 8_000_000_000
 
+# Streets and ground
+TERRAIN_FILES = 64
+
 # Uploads and the grammar repository
 UPLOAD_BYTES = 1_000_000_000
 UPLOADS = 100_000

@@ -47,6 +47,8 @@ class Source(ABC):
     shards: int
     #: Where on Earth the city's (0, 0, 0) lies, if the source decides that.
     place: Origin | None = None
+    #: Whom its data must credit.
+    credit: str | None = None
     findings: Findings | None = None
     diagnostics: Sequence[Diagnostic] = ()
     #: The distance between start shapes, if they have one.

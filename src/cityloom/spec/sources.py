@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from cityloom.base import limits
 from cityloom.spec.values import NOT_A_FLAG, KeyedError, Length, Name, Share, Table
@@ -15,6 +15,8 @@ class SourceTable(Table):
 
     #: Its keys that name a file.
     file_keys: ClassVar[tuple[str, ...]] = ()
+    #: Whether it can stand on `[terrain]`.
+    takes_terrain: ClassVar[bool] = False
     if TYPE_CHECKING:  # Each table declares it, in its own place and with its own default.
         goal: str
 
@@ -136,15 +138,30 @@ class Object(LatticeTable):
         return min(super().region_side(region_size), limits.VARIANTS_ACROSS)
 
 
+def _check_bbox(bbox: list[float]) -> list[float]:
+    west, south, east, north = bbox
+    order = "it is [west, south, east, north], in degrees of longitude and latitude"
+    if max(abs(west), abs(east)) > 180 or max(abs(south), abs(north)) > 90:
+        raise ValueError(f"is not on the Earth: {order}")
+    if south >= north:
+        raise ValueError(f"its south, {south:g}, must be less than its north, {north:g}: {order}")
+    if (east - west) % 360 > 180 or west == east:  # a small one may cross the date line
+        raise ValueError(f"its west, {west:g}, must be less than its east, {east:g}: {order}")
+    return bbox
+
+
+Bbox = Annotated[list[Annotated[float, NOT_A_FLAG]], Field(min_length=4, max_length=4), AfterValidator(_check_bbox)]
+FilePath = Annotated[str, Field(min_length=1, max_length=4096)]
 Wanted = bool | float | Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
 
 
 class Footprints(SourceTable):
     """Buildings on the outlines in a file. `height`, `id` and `elevation` name its columns."""
 
-    file_keys = ("path",)
+    file_keys, takes_terrain = ("path",), True
 
-    path: Annotated[str, Field(min_length=1, max_length=4096)]
+    path: FilePath
+    bbox: Bbox | None = None
     goal: Name = "Footprint"
     layer: Name | None = None
     encoding: Name | None = None
@@ -160,3 +177,27 @@ class Footprints(SourceTable):
     @property
     def size_in_words(self) -> str:
         return self.path[-limits.NAME_LENGTH :]
+
+
+class Osm(SourceTable):
+    """A real town, with its streets and its ground, from an OpenStreetMap extract."""
+
+    file_keys, takes_terrain = ("path",), True
+
+    path: FilePath
+    bbox: Bbox | None = None
+    goal: Name = "Footprint"
+
+    @property
+    def size_in_words(self) -> str:
+        return self.path[-limits.NAME_LENGTH :]
+
+
+class Terrain(Table):
+    """The heights of the ground. Where its files overlap, the first counts."""
+
+    path: FilePath | Annotated[list[FilePath], Field(min_length=1, max_length=limits.TERRAIN_FILES)]
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path

@@ -7,7 +7,7 @@ from pydantic import Field, WrapValidator, field_validator, model_validator
 from cityloom.base import limits
 from cityloom.geometry.globe import Origin
 from cityloom.spec.references import NAME, OWNER, Reference
-from cityloom.spec.sources import Footprints, Grid, Object, SourceTable
+from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain
 from cityloom.spec.values import (
     NOT_A_FLAG,
     Area,
@@ -141,6 +141,8 @@ class Spec(Table):
     grid: Grid | None = None
     object: Object | None = None
     footprints: Footprints | None = None
+    osm: Osm | None = None
+    terrain: Terrain | None = None
     models: Models | None = None
     attach: Annotated[list[Attachment], Field(max_length=limits.ATTACHMENTS)] = []
     params: Annotated[dict[Name, ParamValue], Field(max_length=limits.PARAMS)] = {}
@@ -161,6 +163,8 @@ class Spec(Table):
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
             *others, last = (f"[{kind}]" for kind in KINDS)
             raise KeyedError("grid", f"a spec needs exactly one of {', '.join(others)} and {last}")
+        if self.terrain and not self.subject.takes_terrain:
+            raise KeyedError("terrain", f"needs a real place, from [osm] or [footprints], and not [{self.kind}]")
         if self.models and self.models.plain:
             if self.grid is None or self.grid.goal.casefold() != "tile":
                 raise KeyedError("models.plain", 'tile models need a [grid] whose goal is "Tile"')

@@ -14,6 +14,7 @@ from pyproj.exceptions import ProjError
 from cityloom.base import limits
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.primitives import Floats
+from cityloom.geometry.projection import on_the_plane
 from cityloom.sources.footprints.errors import GIVE_CRS, FootprintError
 from cityloom.sources.footprints.shares import Polygons
 
@@ -21,7 +22,6 @@ from cityloom.sources.footprints.shares import Polygons
 _STEP = 0.05
 #: In metres, from an earlier origin to the outlines' median.
 _SAME_TOWN = 50_000
-_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
 #: PROJ opens the file that a system names for a grid or a definition. One with no folder is among its own.
 _NAMES_A_PATH = re.compile(
     r"""(?:(?:grids|init|file|model)\s*=\s*"?[^\s"]*|(?:PARAMETERFILE\["[^"]*"|"PROJ4_GRIDS"),\s*"[^"]*)[/\\]"""
@@ -96,26 +96,5 @@ def _distance(degrees: Floats, origin: Origin) -> float:
 
 
 def to_city(geometry: Polygons, origin: Origin) -> Polygons:
-    """The geometry as the city's x and z, in whole millimetres, which hides how processors differ."""
-    longitude, latitude, height = origin
-    (centre,), (up,) = _on_the_ellipsoid(np.array([[longitude, latitude]]))
-    east = np.array([-np.sin(np.radians(longitude)), np.cos(np.radians(longitude)), 0])
-    centre, south = centre + height * up, np.cross(east, up)
-
-    def project(degrees: Floats) -> Floats:
-        points, upright = _on_the_ellipsoid(degrees)
-        away = points - centre
-        # The far side of the Earth never meets the plane, and only has to come out far away.
-        away -= upright * ((away * up).sum(axis=1) / np.maximum((upright * up).sum(axis=1), 0.01))[:, None]
-        flat = np.column_stack([(away * east).sum(axis=1), (away * south).sum(axis=1)])
-        return np.asarray(np.where((upright * up).sum(axis=1, keepdims=True) > 0.01, np.round(flat, 3), 1e9) + 0.0)
-
-    return np.asarray(shapely.transform(geometry, project))
-
-
-def _on_the_ellipsoid(degrees: Floats) -> tuple[Floats, Floats]:
-    """Earth-centred points on WGS 84, and the upright at each."""
-    longitude, latitude = np.radians(degrees).T
-    up = np.column_stack([np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)])
-    radius = _RADIUS / np.sqrt(1 - _ECCENTRICITY_SQUARED * up[:, 2:] ** 2)
-    return up * radius * (1, 1, 1 - _ECCENTRICITY_SQUARED), up
+    """The geometry as the city's x and z."""
+    return np.asarray(shapely.transform(geometry, lambda degrees: on_the_plane(degrees, origin)))
