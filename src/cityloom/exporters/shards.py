@@ -118,7 +118,7 @@ def _drawn(data: bytes, layer: str, tables: Tables, vertex_limit: int) -> Iterat
         mesh, extras = node.get("mesh"), node.get("extras", {})
         # An export may leave some primitives out, and assimp aborts on a list in a node's extras. So each has its own.
         tags = extras.pop(f"{TAG}_of_primitives", None) if mesh is not None else None
-        if mesh not in meshes:
+        if mesh not in meshes or number < objects["first"]:  # floors may share a mesh, but not its owners
             parts = meshes[mesh] = []
             for one, tag in zip(glb.meshes[node["mesh"]], tags or repeat(None), strict=False):
                 owners: Rows = np.broadcast_to(-1, count := len(one.triangles))
