@@ -136,3 +136,41 @@ def test_many_materials_are_packed_by_material_into_few_primitives(tmp_path):
     meshes = read_glb(layer_files(folder, "exterior")[0, 0].read_bytes()).meshes
     assert max(sum(len(one.positions) for one in mesh) for mesh in meshes) <= 1000
     assert sum(map(len, meshes)) <= 12 + len(meshes) <= 12 + 2 * 15
+
+
+TOWER = grammar("""
+    BRICK = material("brick", texture="brick", texture_size=0.5)
+
+    @rule("Block")
+    def block(s):
+        for storey in s.resize(x=30, z=20).extrude(36).repeat("y", 3):
+            storey.goal("Storey", role="floor", is_odd=storey.index == 4)
+
+    @rule("Storey")
+    def storey(s, is_odd=False):
+        for side in s.sides():
+            for bay in side.repeat("x", 2):
+                bay.resize(x=1.5, y=1.5).move(y=0.01 if is_odd and bay.index == 3 else 0).goal("Shutter")
+
+    @rule("Shutter", variants=1)
+    def shutter(s):
+        s.extrude(0.1).fill(BRICK)
+""")
+
+
+def test_floors_that_repeat_share_a_mesh_and_keep_their_own_nodes(tmp_path):
+    portable, web = (generated(city(1, 1, TOWER, profile=name), tmp_path / name) for name in ("portable", "web"))
+    assert furthest(triangles(portable), triangles(web)) < 2e-3
+    result, path = cityloom.open_result(portable), layer_files(portable, "exterior")[0, 0]
+    assert not result.verify()
+    glb = read_glb(path.read_bytes())
+    assert [node["mesh"] for node in glb.nodes] == [0] + [1] * 11
+    for number, _, positions, one in placed(glb):
+        node = result.trace(path.relative_to(portable).as_posix(), number, triangle=30 * number)["node"]
+        offsets = (positions[one.triangles[30 * number]] - node["origin"]) @ np.transpose(node["axes"])
+        assert ((offsets > -1e-3) & (offsets < np.add(node["size"], 0.101))).all()
+    storey = nodes_of(portable, "Storey")[7]
+    result.export(tmp_path / "one.glb", node=storey["id"])
+    one = trimesh.load(tmp_path / "one.glb").to_mesh()
+    assert len(one.faces) == 50 * 12
+    assert one.extents == pytest.approx([30.2, 1.5, 20.2], abs=1e-3)

@@ -29,7 +29,11 @@ def leaf_nodes(meshes: list[Mesh], name: str, binary: Binary) -> list[Json]:
 
 def encode_nodes(scene: Scene, name: str, binary: Binary, tag: Tag | None) -> Json:
     """The nodes and lights of a scene."""
-    nodes = leaf_nodes(scene.combined.meshes, name, binary)
+    _, originals, shifts = scene.instances.repeats
+    nodes = leaf_nodes(scene.combined.meshes[: len(scene.combined.meshes) - len(originals)], name, binary)
+    firsts = nodes[len(nodes) - 1 - originals.max(initial=-1) :]
+    for original, place in zip(originals.tolist(), np.round(shifts.T + binary.origin, 6).tolist(), strict=True):
+        nodes.append({"name": f"{name}_{len(nodes)}", "mesh": firsts[original]["mesh"], "translation": place})
     groups = scene.tree.node_ids(np.array(scene.combined.groups, np.intp))
     for number, (node, mesh) in enumerate(zip(nodes, scene.combined.meshes, strict=True)):
         if extras := ({NODE_KEY: groups[number]} if groups else {}) | (tag(mesh, False) if tag else {}):

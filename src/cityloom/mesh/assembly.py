@@ -31,7 +31,7 @@ _HOUSE = 12.0
 _INSTANCING = {
     ("web", EXTERIOR): Instancing(most=56, least_vertices=8),
     ("web", INTERIOR): Instancing(most=500, least_vertices=8),
-    ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True),
+    ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True, rows=30),
     ("portable", INTERIOR): Instancing(most=0, least_vertices=0),
 }
 
@@ -66,10 +66,9 @@ class _SceneMaker:
 
     def scene(self, tree: ParseTree, prototypes: ParseTree, copies: Copies) -> Scene:
         limit, instancing = self.spec.output.vertex_limit, _INSTANCING[self.spec.output.profile, self.layer.name]
-        tree, instances = instanced(tree, prototypes, copies, instancing, self.meter)
-        return Scene(
-            tree, combine(self.layer._replace(tree=tree), self.origin, limit, self.meter), [], limit, instances
-        )
+        tree, instances = instanced(tree, prototypes, copies, instancing, limit, self.meter)
+        combined = combine(self.layer._replace(tree=tree), self.origin, limit, self.meter, instances.repeats.row)
+        return Scene(tree, combined, [], limit, instances)
 
     def lower_levels(self, full: Scene, prototypes: ParseTree, copies: Copies) -> Iterator[Scene]:
         """Two with `lods`, and in any case one for each simpler version of a model."""

@@ -14,7 +14,8 @@ from cityloom.engine.values import Lanes
 from cityloom.geometry.indices import as_slice, expand, gather
 from cityloom.geometry.primitives import Floats, Primitive
 from cityloom.mesh.layers import Layer
-from cityloom.mesh.packer import by_material, pack
+from cityloom.mesh.packer import Counts, by_material, pack
+from cityloom.mesh.repeats import NO_REPEATS
 from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
 from cityloom.mesh.vertices import STRIDE, Vertices, anchor_uvs, leaf_terms, patch, stretch, weights_of
@@ -52,10 +53,12 @@ class Combined:
         return [surface for mesh in self.meshes for surface in mesh]
 
 
-def combine(layer: Layer, origin: tuple[float, float, float], limit: int, meter: Meter) -> Combined:
-    """A layer's leaves as meshes of at most `limit` vertices each."""
+def combine(
+    layer: Layer, origin: tuple[float, float, float], limit: int, meter: Meter, rows: Lanes = NO_REPEATS.row
+) -> Combined:
+    """A layer's leaves as meshes of at most `limit` vertices. The last meshes are the `rows` of its last leaves."""
     tree, group = layer.tree, layer.group
-    pieces, order, spans = _sort(layer, limit, meter)
+    pieces, order, spans = _sort(layer, rows, limit, meter)
     count = sum(len(pieces[key % len(pieces)].positions) * (end - first) for key, (first, end) in spans)
     combined = Combined(
         origin, [], np.empty((count, STRIDE), np.float32), order, np.empty((2, 3, len(order)), np.float32), [], []
@@ -86,16 +89,23 @@ def combine(layer: Layer, origin: tuple[float, float, float], limit: int, meter:
     return combined
 
 
-def _sort(layer: Layer, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, list[tuple[int, tuple[int, int]]]]:
+def _sort(
+    layer: Layer, rows: Lanes, limit: int, meter: Meter
+) -> tuple[list[Primitive], Lanes, list[tuple[int, tuple[int, int]]]]:
     """The primitives' pieces, the leaves in order of mesh, material and piece, and each such key's span of them."""
     tree = layer.tree
     leaf = np.flatnonzero(layer.nodes[tree.leaves.node])
     pieces, leaf, piece = _parts(tree, leaf, limit, meter)
     sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
-    mesh, material = pack(tree, leaf, sizes, limit, meter, layer.group), tree.leaves.material[leaf]
-    if layer.group is None:
-        mesh = by_material(mesh, material, sizes, limit)
-    surface = mesh * len(tree.materials) + material
+    if len(rows):
+        mesh = np.append(np.full(len(tree.leaves) - len(rows), -1), rows)[leaf]
+        others = np.flatnonzero(mesh < 0)
+        packed = _meshes(layer, leaf[others], sizes[others], limit, meter)
+        mesh += packed.max(initial=-1) + 1
+        mesh[others] = packed
+    else:
+        mesh = _meshes(layer, leaf, sizes, limit, meter)
+    surface = mesh * len(tree.materials) + tree.leaves.material[leaf]
     key = surface * len(pieces) + piece
     # numpy sorts 16-bit keys by radix, several times faster.
     by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
@@ -103,6 +113,11 @@ def _sort(layer: Layer, limit: int, meter: Meter) -> tuple[list[Primitive], Lane
     firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
     meter.add(runs=len(firsts))
     return pieces, leaf[by_key], list(zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True))
+
+
+def _meshes(layer: Layer, leaf: Lanes, sizes: Counts, limit: int, meter: Meter) -> Lanes:
+    mesh = pack(layer.tree, leaf, sizes, limit, meter, layer.group)
+    return by_material(mesh, layer.tree.leaves.material[leaf], sizes, limit) if layer.group is None else mesh
 
 
 def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, Lanes]:

@@ -11,16 +11,18 @@ import numpy as np
 
 from cityloom.assets.model import LoadedModel, ModelPart
 from cityloom.base import limits
+from cityloom.base.roles import Role
 from cityloom.engine import keys, prices
 from cityloom.engine.bases import compose
 from cityloom.engine.faults import LimitFault
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
-from cityloom.engine.tree import Copies, Leaves, Nodes, Numbering, ParseTree, Placements
+from cityloom.engine.tree import Copies, Leaves, Nodes, Numbering, ParseTree, Placements, Triples
 from cityloom.engine.values import Lanes
 from cityloom.geometry.indices import expand, gather
 from cityloom.mesh.combiner import combine
 from cityloom.mesh.layers import PROTOTYPES, Layer
+from cityloom.mesh.repeats import NO_REPEATS, Repeats, find_repeats
 
 #: A mesh of its own is a draw call, and must spare at least so many vertices.
 _LEAST_SPARED = 1000
@@ -33,6 +35,8 @@ class Instancing(NamedTuple):
     least_vertices: int
     #: Whether each copy is a glTF node, for want of GPU instancing.
     as_nodes: bool = False
+    #: How many kinds of row, made of the other pieces, share a mesh at most.
+    rows: int = 0
 
 
 @dataclass
@@ -43,6 +47,8 @@ class Instances:
     copies: list[Copies]
     forms: ParseTree
     are_nodes: bool
+    #: Those among the copies that are written out.
+    repeats: Repeats
 
 
 def prototypes_of(tree: ParseTree) -> ParseTree:
@@ -66,7 +72,7 @@ def written_out(tree: ParseTree, source: ParseTree, copies: Copies, meter: Meter
 
 
 def instanced(
-    tree: ParseTree, source: ParseTree, copies: Copies, rule: Instancing, meter: Meter
+    tree: ParseTree, source: ParseTree, copies: Copies, rule: Instancing, limit: int, meter: Meter
 ) -> tuple[ParseTree, Instances]:
     """The tree with the lesser pieces of some copies written out, and the instances of the others."""
     leaves, sizes = source.leaves, np.array([len(one.positions) for one in source.primitives], np.intp)
@@ -74,7 +80,7 @@ def instanced(
     # A group is one prototype's piece.
     codes, group = np.unique(leaves.node.astype(np.intp) * len(source.materials) + leaves.material, return_inverse=True)
     prototype, hashes = codes // max(1, len(source.materials)), np.zeros(len(codes), np.uint64)
-    np.add.at(hashes, group, _hashes(source))
+    np.add.at(hashes, group, looks := _hashes(source))
     _, first_group, piece = np.unique(hashes, return_index=True, return_inverse=True)
     vertices = np.bincount(group, sizes[leaves.primitive], len(codes))[first_group]
     counts = np.bincount(piece, np.bincount(copies.prototype, minlength=len(source.nodes))[prototype], len(vertices))
@@ -85,7 +91,13 @@ def instanced(
     lesser = np.flatnonzero(number[piece[group]] < 0)
     copy, leaf = _pairs(leaves.node[lesser], lesser, copies.prototype, len(source.nodes))
     meter.add(vertices=int(sizes[leaves.primitive[leaf]].sum()))
-    whole = _with_leaves(tree, source, copies, copy, leaf, meter)
+    whole, repeats = _with_leaves(tree, source, copies, copy, leaf, meter), NO_REPEATS
+    if rule.rows and len(leaf):
+        meter.charge(prices.LEAF_COPIED, len(leaf))
+        places, poses = _poses(tree, copies)
+        row = tree.nearest(tree.playing(Role.FLOOR))[copies.node][copy] * len(source.materials) + leaves.material[leaf]
+        drawn = looks[leaf] + poses[copy], gather(places, copy), sizes[leaves.primitive][leaf]
+        repeats = find_repeats(row, *drawn, rule.rows, limit)
 
     rows = np.flatnonzero((number[piece[group]] >= 0) & (first_group[piece[group]] == group))
     forms = _forest(source, replace(leaves.take(rows), node=number[piece[group[rows]]].astype(np.int32)), len(chosen))
@@ -94,7 +106,7 @@ def instanced(
     meter.charge(prices.INSTANCE, len(copy), len(chosen))
     order, ends = np.argsort(place, kind="stable"), np.cumsum(np.bincount(place, minlength=len(chosen)))
     of_each = [copies.take(some) for some in np.split(copy[order], ends)[:-1]]
-    return whole, Instances(_placements(tree, forms, of_each, meter), of_each, forms, rule.as_nodes)
+    return whole, Instances(_placements(tree, forms, of_each, meter), of_each, forms, rule.as_nodes, repeats)
 
 
 def _worth_a_mesh(vertices: np.ndarray, counts: np.ndarray, first: Lanes, rule: Instancing) -> Lanes:
@@ -115,7 +127,24 @@ def _hashes(source: ParseTree) -> Keys:
         leaves.material,
     ]
     numbers += [patches[name] for name in patches.dtype.names or ()] if leaves.patch.any() else []
-    table = np.hstack([np.reshape(part, (len(leaves), part[:1].size)) for part in numbers])
+    return _hashed(numbers)
+
+
+def _poses(tree: ParseTree, copies: Copies) -> tuple[Triples, Keys]:
+    """Where each copy's origin lies in the city, and a hash of how it is turned and scaled."""
+    basis = tree.nodes.basis[copies.node]
+    return _pivots(tree, copies), _hashed([copies.scale, tree.axes[basis]])
+
+
+def _pivots(tree: ParseTree, copies: Copies) -> Triples:
+    axes, origin = gather(tree.axis_columns, tree.nodes.basis[copies.node]), copies.origin
+    in_start = origin[0] * axes[0:3] + origin[1] * axes[3:6] + origin[2] * axes[6:9]
+    return np.asarray(in_start + gather(tree.start_origins, tree.nodes.start[copies.node]))
+
+
+def _hashed(numbers: list[np.ndarray]) -> Keys:
+    """One for each row of some arrays."""
+    table = np.hstack([np.reshape(part, (len(part), part[:1].size)) for part in numbers])
     weights = keys.mix(np.arange(table.shape[1], dtype=np.uint64), 1) | np.uint64(1)
     return keys.mix((np.rint(table * 1e7).astype(np.int64).view(np.uint64) * weights).sum(axis=1), 2)
 
@@ -182,8 +211,6 @@ def _placements(tree: ParseTree, forms: ParseTree, of_each: list[Copies], meter:
         node = of_each[piece].node.astype(np.intp)
         name = tree.names[tree.nodes.name[node[0]]]
         model = LoadedModel(name, (ModelPart(surface.material, surface.vertices, surface.triangles()),))
-        axes, origin = gather(tree.axis_columns, tree.nodes.basis[node]), of_each[piece].origin
-        pivots = origin[0] * axes[0:3] + origin[1] * axes[3:6] + origin[2] * axes[6:9]
-        pivots += gather(tree.start_origins, tree.nodes.start[node])
+        pivots = _pivots(tree, of_each[piece])
         placed.append(Placements(model, node, pivots, np.broadcast_to(of_each[piece].scale, pivots.shape)))
     return placed
