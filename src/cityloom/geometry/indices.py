@@ -20,6 +20,11 @@ def as_slice(places: Rows) -> Rows | slice:
     return slice(places[0], places[-1] + 1) if is_run else places
 
 
+def stable_order(keys: NDArray[np.integer[Any]]) -> Rows:
+    """A stable argsort of keys from 0. numpy sorts those of 16 bits by radix, several times faster."""
+    return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 2**16 else keys, kind="stable")
+
+
 def best_of_each(group: Rows, score: NDArray[np.float64]) -> Rows:
     """For each group that occurs, in order, the first of its rows with the highest score."""
     order = np.lexsort((-score, group))
