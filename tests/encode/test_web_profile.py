@@ -233,9 +233,9 @@ def test_the_ground_of_neighbouring_shards_meets_exactly(oddities):
     assert (len(np.concatenate(corners)), len(np.unique(np.concatenate(corners), axis=0))) == (16, 9)
 
 
-def test_the_tree_and_what_is_read_from_it_are_the_same(town, tmp_path):
+def test_what_is_read_from_the_tree_is_the_same(town, tmp_path):
     plain, packed = map(cityloom.open_result, town)
-    assert layer_files(town.web, "tree")[0, 0].name == layer_files(town.portable, "tree")[0, 0].name
+    assert list(packed.nodes()) == list(plain.nodes())
     assert nodes_of(town.web, "Room") == nodes_of(town.portable, "Room") != []
     assert list(packed.portals()) == list(plain.portals()) != []
     assert packed.floorplan(tmp_path / "plan.png", floor=0, resolution=0.2)["floors"]

@@ -84,6 +84,7 @@ class WebBinary(Binary):
         self._copies: dict[tuple[Surface, int | None], int] = {}
         self._constant_ids: dict[int, Json] = {}
         self._model_ids = 0
+        self._shared: dict[tuple[int, int, int], int] = {}
         patterns = quad_indices([surface for mesh in meshes for surface in mesh])
         self._quads = {kind: self._add_indices(pattern) for kind, pattern in patterns.items()}
 
@@ -93,8 +94,9 @@ class WebBinary(Binary):
             for number, surface in enumerate(mesh):
                 first, self._leaf_vertices = self._leaf_vertices, self._leaf_vertices + len(surface.vertices)
                 ids = self._features.ids[first : self._leaf_vertices]
-                rows = {int(ids[0]), *ids[1:][ids[1:] != ids[:-1]].tolist()}
-                primitives[number] = self._with_ids(primitives[number], self._add_ids(ids), list(rows))
+                rows = list({int(ids[0]), *ids[1:][ids[1:] != ids[:-1]].tolist()})
+                stored = self._add_ids(ids) if len(rows) > 1 else self._run_of(rows[0], len(ids))
+                primitives[number] = self._with_ids(primitives[number], stored, rows)
         return self._mesh(name, primitives)
 
     def add_model(self, mesh: Mesh, name: str, node: int | None) -> int:
@@ -195,9 +197,16 @@ class WebBinary(Binary):
         about = {"componentType": INDEX_TYPES[kind], "type": "SCALAR", "count": 3 * surface.triangle_count}
         return {
             "attributes": {name: self._accessor(accessor) for name, accessor in attributes.items()},
-            "indices": self._accessor(indices | about),
+            "indices": self._shared_accessor(indices | about),
             "material": self.materials[surface.material],
         }
+
+    def _shared_accessor(self, accessor: Json) -> int:
+        """Many primitives read the same quads' indices, or the same building's ids."""
+        place = accessor["bufferView"], accessor["byteOffset"], accessor["count"]
+        if place not in self._shared:
+            self._shared[place] = self._accessor(accessor)
+        return self._shared[place]
 
     def _bound_leaves(self) -> None:
         ends = np.array([surface.bounds for _, surface in self._leaf_positions], np.float32).reshape(-1, 3)
@@ -206,20 +215,24 @@ class WebBinary(Binary):
             position |= {"min": low, "max": high}
 
     def _of_building(self, primitives: list[Json], sizes: list[int], row: int) -> list[Json]:
-        """All of a building's models read their ids from one run of its number."""
-        if row not in self._constant_ids or self._constant_ids[row]["count"] < max(sizes):
-            self._constant_ids[row] = self._add_ids(np.full(max(sizes), row, np.uint32))
-            self._model_ids += max(sizes)
-        self._model_ids += _PRIMITIVE_IDS * len(primitives)
+        before = self._constant_ids.get(row)
+        run = self._run_of(row, max(sizes))
+        self._model_ids += max(sizes) * (self._constant_ids[row] is not before) + _PRIMITIVE_IDS * len(primitives)
         return [
-            self._with_ids(primitive, self._constant_ids[row] | {"count": size}, [row])
+            self._with_ids(primitive, run | {"count": size}, [row])
             for primitive, size in zip(primitives, sizes, strict=True)
         ]
+
+    def _run_of(self, row: int, count: int) -> Json:
+        """All primitives of one building alone read their ids from one run of its number."""
+        if row not in self._constant_ids or self._constant_ids[row]["count"] < count:
+            self._constant_ids[row] = self._add_ids(np.full(count, row, np.uint32))
+        return self._constant_ids[row] | {"count": count}
 
     def _with_ids(self, primitive: Json, ids: Json, rows: Sequence[int]) -> Json:
         self._is_used[rows] = True
         kind = INDEX_TYPES[np.uint16] if self._has_short_ids else FLOAT
-        accessor = self._accessor(ids | {"componentType": kind, "type": "SCALAR"})
+        accessor = self._shared_accessor(ids | {"componentType": kind, "type": "SCALAR"})
         return primitive | {
             "attributes": primitive["attributes"] | {"_FEATURE_ID_0": accessor},
             "extensions": {MESH_FEATURES: _feature_ids(len(rows))},

@@ -14,7 +14,7 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Copies, ParseTree
 from cityloom.mesh import markers
-from cityloom.mesh.combiner import combine
+from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.copies import Instancing, instanced, prototypes_of, written_out
 from cityloom.mesh.layers import EXTERIOR, INTERIOR, PROTOTYPES, Layer, layers
 from cityloom.mesh.levels.models import stand_ins
@@ -67,7 +67,8 @@ class _SceneMaker:
     def scene(self, tree: ParseTree, prototypes: ParseTree, copies: Copies) -> Scene:
         limit, instancing = self.spec.output.vertex_limit, _INSTANCING[self.spec.output.profile, self.layer.name]
         tree, instances = instanced(tree, prototypes, copies, instancing, limit, self.meter)
-        combined = combine(self.layer._replace(tree=tree), self.origin, limit, self.meter, instances.repeats.row)
+        packing = Packing(limit, instances.repeats.row, by_facing=self.spec.output.profile == "web")
+        combined = combine(self.layer._replace(tree=tree), self.origin, packing, self.meter)
         return Scene(tree, combined, [], limit, instances)
 
     def lower_levels(self, full: Scene, prototypes: ParseTree, copies: Copies) -> Iterator[Scene]:

@@ -11,7 +11,7 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes
-from cityloom.geometry.indices import as_slice, expand, gather
+from cityloom.geometry.indices import as_slice, expand, gather, stable_order
 from cityloom.geometry.primitives import Floats, Primitive
 from cityloom.mesh.layers import Layer
 from cityloom.mesh.packer import Counts, by_material, pack
@@ -53,12 +53,19 @@ class Combined:
         return [surface for mesh in self.meshes for surface in mesh]
 
 
-def combine(
-    layer: Layer, origin: tuple[float, float, float], limit: int, meter: Meter, rows: Lanes = NO_REPEATS.row
-) -> Combined:
-    """A layer's leaves as meshes of at most `limit` vertices. The last meshes are the `rows` of its last leaves."""
+class Packing(NamedTuple):
+    #: The most vertices in a mesh.
+    limit: int
+    #: The row of each of the tree's last leaves, or -1. Each row is a mesh, and these come last.
+    rows: Lanes = NO_REPEATS.row
+    #: Whether leaves that face one way are drawn together, which lets their normals be compressed to almost nothing.
+    by_facing: bool = False
+
+
+def combine(layer: Layer, origin: tuple[float, float, float], packing: Packing, meter: Meter) -> Combined:
+    """A layer's leaves as meshes."""
     tree, group = layer.tree, layer.group
-    pieces, order, spans = _sort(layer, rows, limit, meter)
+    pieces, order, spans = _sort(layer, packing, meter)
     count = sum(len(pieces[key % len(pieces)].positions) * (end - first) for key, (first, end) in spans)
     combined = Combined(
         origin, [], np.empty((count, STRIDE), np.float32), order, np.empty((2, 3, len(order)), np.float32), [], []
@@ -90,11 +97,15 @@ def combine(
 
 
 def _sort(
-    layer: Layer, rows: Lanes, limit: int, meter: Meter
+    layer: Layer, packing: Packing, meter: Meter
 ) -> tuple[list[Primitive], Lanes, list[tuple[int, tuple[int, int]]]]:
     """The primitives' pieces, the leaves in order of mesh, material and piece, and each such key's span of them."""
-    tree = layer.tree
+    tree, (limit, rows, by_facing) = layer.tree, packing
     leaf = np.flatnonzero(layer.nodes[tree.leaves.node])
+    if by_facing:
+        x, y, z = np.rint(tree.axes[:, 2].T * 127)
+        facing = np.unique((y * 256 + x) * 256 + z, return_inverse=True)[1]
+        leaf = leaf[stable_order(facing[tree.leaves.basis[leaf]])]
     pieces, leaf, piece = _parts(tree, leaf, limit, meter)
     sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
     if len(rows):
@@ -107,8 +118,7 @@ def _sort(
         mesh = _meshes(layer, leaf, sizes, limit, meter)
     surface = mesh * len(tree.materials) + tree.leaves.material[leaf]
     key = surface * len(pieces) + piece
-    # numpy sorts 16-bit keys by radix, several times faster.
-    by_key = np.argsort(key.astype(np.uint16) if key.max(initial=0) < 2**16 else key, kind="stable")
+    by_key = stable_order(key)
     key = key[by_key]
     firsts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
     meter.add(runs=len(firsts))

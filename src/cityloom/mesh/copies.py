@@ -20,7 +20,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Copies, Leaves, Nodes, Numbering, ParseTree, Placements, Triples
 from cityloom.engine.values import Lanes
 from cityloom.geometry.indices import expand, gather
-from cityloom.mesh.combiner import combine
+from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.layers import PROTOTYPES, Layer
 from cityloom.mesh.repeats import NO_REPEATS, Repeats, find_repeats
 
@@ -204,7 +204,7 @@ def _placements(tree: ParseTree, forms: ParseTree, of_each: list[Copies], meter:
         return []
     everything = np.ones(len(of_each), bool)
     meshes = combine(
-        Layer(PROTOTYPES, everything, forms, np.arange(len(of_each))), (0.0, 0.0, 0.0), limits.VERTICES, meter
+        Layer(PROTOTYPES, everything, forms, np.arange(len(of_each))), (0.0, 0.0, 0.0), Packing(limits.VERTICES), meter
     )
     placed = []
     for piece, (surface,) in sorted(zip(meshes.groups, meshes.meshes, strict=True), key=lambda pair: pair[0]):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.engine.meter import Meter
-from cityloom.mesh.combiner import combine
+from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.layers import layers
 from cityloom.pipeline.plans import plan
 from cityloom.spec.parser import parse_spec
@@ -120,7 +120,7 @@ def drawn(body):
     planned, meter = plan(parse_spec(spec)), Meter()
     tree, _ = planned.engine.derive(planned.goal, planned.source.starts(0), 0, meter)
     (exterior,) = layers(tree, "floor")
-    surfaces = combine(exterior, (0.0, 0.0, -10.0), 65_534, meter).surfaces
+    surfaces = combine(exterior, (0.0, 0.0, -10.0), Packing(65_534), meter).surfaces
     corners = [surface.vertices[surface.triangles()] for surface in surfaces]
     return Drawn(np.concatenate([np.zeros((0, 3, 8)), *corners]))
 
