@@ -17,6 +17,7 @@ from uuid import uuid4
 
 from cityloom import library, rules
 from cityloom.base import diagnostics, limits, names
+from cityloom.base.garbage import collector_paused
 from cityloom.grammar.closure import Closures
 from cityloom.grammar.program import Module, Program
 
@@ -50,17 +51,12 @@ def precompiled(texts: Mapping[str, str], compile_one: Callable[[str], Module], 
 
 def _loaded(data: bytes) -> dict[str, Module]:
     """The collector would search the trees again and again, for longer than loading takes, and find nothing."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         modules: dict[str, Module] = pickle.loads(data)
         if not gc.get_freeze_count():  # this makes them old at once
             gc.freeze()
             gc.unfreeze()
         return modules
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _is_writable(folder: Path) -> bool:

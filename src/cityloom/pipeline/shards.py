@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from cityloom.base.garbage import collector_paused
 from cityloom.encode.features import Buildings
 from cityloom.encode.glb import encode_glb, pay_to_write
 from cityloom.encode.massing import Massing
@@ -62,6 +63,7 @@ def build(plan: Plan, index: int, store: Pool, budget: int | None = None) -> Sha
     return make_shard(plan, index, plan.source.starts(index), store, meter, share)
 
 
+@collector_paused()
 def make_shard(
     plan: Plan, index: int, starts: Starts, store: Writer, meter: Meter, share: Callable[[str, bytes], None]
 ) -> ShardRecord:
