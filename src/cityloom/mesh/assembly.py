@@ -18,7 +18,9 @@ from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.copies import Instancing, instanced, prototypes_of, written_out
 from cityloom.mesh.layers import EXTERIOR, INTERIOR, PROTOTYPES, Layer, layers
 from cityloom.mesh.levels.models import stand_ins
-from cityloom.mesh.levels.simplifier import simplify, steering
+from cityloom.mesh.levels.recesses import recess_sides
+from cityloom.mesh.levels.simplifier import Begun, simplify, steering
+from cityloom.mesh.levels.tolerance import Tolerance
 from cityloom.mesh.markers import Markers
 from cityloom.mesh.models import model_meshes, pay_for_meshes
 from cityloom.mesh.scene import Scene
@@ -97,8 +99,11 @@ class _SceneMaker:
         begun = None
         if alone:
             tree, _ = written_out(tree, prototypes, copies.take(keep), meter)
-            tree, rows = written_out(tree, alone[0].tree, copies.take(~is_free & ~keep), meter)
-            begun = alone[0].parts.take(rows)
+            is_face = np.bincount(copies.prototype, tree.nodes.size[2, copies.node], len(prototypes.nodes)) == 0
+            shown = np.flatnonzero(~recess_sides(alone[0].tree, is_face, Tolerance.of(1, scale)))
+            source = replace(alone[0].tree, leaves=alone[0].tree.leaves.take(shown))
+            tree, rows = written_out(tree, source, copies.take(~is_free & ~keep), meter)
+            begun = Begun(alone[0].parts, shown[rows])
         free, largest = copies.take(is_free), float(copies.scale.max(initial=0))
         for number, level in enumerate(simplify(self.layer._replace(tree=tree), scale, meter, begun)):
             sizes = np.array([len(primitive.positions) for primitive in level.tree.primitives], np.intp)

@@ -15,6 +15,7 @@ from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes, groups
+from cityloom.geometry.indices import gather
 from cityloom.mesh.layers import PROTOTYPES, Layer, where_in_force
 from cityloom.mesh.levels import rounds
 from cityloom.mesh.levels.decals import swallow
@@ -43,8 +44,15 @@ class Level(NamedTuple):
     parts: Parts
 
 
-def simplify(layer: Layer, scale: float, meter: Meter, begun: Parts | None = None) -> Iterator[Level]:
-    """Levels 1 and 2 of a layer's leaves. `begun` are its last leaves, if they are of prototypes' middle levels."""
+class Begun(NamedTuple):
+    """The parts of prototypes' middle levels, and the row there of each of a tree's last leaves."""
+
+    parts: Parts
+    rows: Lanes
+
+
+def simplify(layer: Layer, scale: float, meter: Meter, begun: Begun | None = None) -> Iterator[Level]:
+    """Levels 1 and 2 of a layer's leaves."""
     tree = layer.tree
     near, keep = steering(tree)
     meter.charge(prices.ORIENTATION_FRAMED, len(tree.axes))
@@ -52,8 +60,7 @@ def simplify(layer: Layer, scale: float, meter: Meter, begun: Parts | None = Non
     rows = np.flatnonzero(layer.nodes[tree.leaves.node])
     parts, tables = from_leaves(tree, rows)
     if begun:
-        last = slice(len(rows) - len(begun), len(rows))
-        parts.cover[last], parts.tint[:, last], parts.is_spent[last] = begun.cover, begun.tint, begun.is_spent
+        _resume(parts, slice(len(rows) - len(begun.rows), len(rows)), begun, tree)
     error = float(parts.width[near[parts.source]].max(initial=0))
     kept = parts.take(keep[parts.source])
     if near.any() or keep.any():
@@ -73,6 +80,15 @@ def simplify(layer: Layer, scale: float, meter: Meter, begun: Parts | None = Non
         yield Level(to_tree(tree, shown, tables), error, shown)
         error = max(error, float(parts.width[parts.is_spent].max(initial=0)))
         parts = parts.take(~parts.is_spent)
+
+
+def _resume(parts: Parts, copied: slice, begun: Begun, tree: ParseTree) -> None:
+    """A copy's parts have been compared with each other. So unless others will join them there, they start above it."""
+    for name in ("cover", "tint", "is_spent"):
+        getattr(parts, name)[..., copied] = gather(getattr(begun.parts, name), begun.rows)
+    nodes, has_children = np.arange(len(tree.nodes)), np.bincount(tree.nodes.parent + 1, minlength=len(tree.nodes) + 1)
+    start = np.where((has_children[1:] > 0) | (tree.buildings == nodes), nodes, tree.nodes.parent)
+    parts.node[copied] = gather(start, parts.node[copied])
 
 
 def _hand_up(parts: Parts, tree: ParseTree, tables: Tables, tolerance: Tolerance, meter: Meter) -> tuple[Parts, float]:
