@@ -101,6 +101,8 @@ def generate(
             summary["reports"] = {name: found.model_dump() for name, found in manifest.reports.items()}
             if manifest.footprints:
                 summary["footprints"] = manifest.footprints.model_dump()
+            if manifest.credit:
+                summary["credit"] = manifest.credit
             print(json.dumps(summary | {"diagnostics": diagnostics}))
         else:
             print(f"Generated {printable(place)} in {time.monotonic() - began:.1f} s")
@@ -108,6 +110,8 @@ def generate(
             if found := manifest.footprints:
                 listed = f", which {found.skipped_file} lists" if found.skipped else ""
                 print(f"footprints: {found.built:,} built and {found.skipped:,} skipped{listed}")
+            if manifest.credit:
+                print(f"credit: {printable(manifest.credit)}")
             print_reports(manifest.reports)
             print_rebuilt(manifest.rebuilt)
         sys.stdout.flush()

@@ -31,7 +31,7 @@ def encode_glb(
         binary = WebBinary(meshes, origin, profile.step, buildings.features(scene), buildings.of_node)
     else:
         binary = PortableBinary(meshes, origin)
-    return _file(name, binary, encode_nodes(scene, name, binary, tag))
+    return _file(name, binary, encode_nodes(scene, name, binary, tag), profile.credit)
 
 
 def pay_to_write(scene: Scene, output: Output, meter: Meter) -> None:
@@ -57,7 +57,7 @@ def encode_meshes(
 ) -> Chunks:
     """Any meshes, with a node at `origin` for each. Only the web profile holds features."""
     binary = WebBinary(meshes, origin, profile.step, features) if profile.is_web else PortableBinary(meshes, origin)
-    return _file(name, binary, {"nodes": leaf_nodes(meshes, name, binary)})
+    return _file(name, binary, {"nodes": leaf_nodes(meshes, name, binary)}, profile.credit)
 
 
 def read_document(data: bytes) -> Json:
@@ -66,11 +66,15 @@ def read_document(data: bytes) -> Json:
     return document
 
 
-def _file(name: str, binary: Binary, nodes: Json) -> Chunks:
+def gltf_asset(credit: str | None) -> Json:
+    return {"version": "2.0", "generator": "cityloom"} | ({"copyright": credit} if credit else {})
+
+
+def _file(name: str, binary: Binary, nodes: Json, credit: str | None) -> Chunks:
     buffers, materials = binary.finish(), encode_materials(binary.materials.items)
     extensions = [name for part in (nodes, materials, buffers) for name in part.get("extensionsUsed", [])]
     document = {
-        "asset": {"version": "2.0", "generator": "cityloom"},
+        "asset": gltf_asset(credit),
         "scene": 0,
         "scenes": [{"name": name, "nodes": list(range(len(nodes["nodes"])))} if nodes["nodes"] else {"name": name}],
         **nodes,

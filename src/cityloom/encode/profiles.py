@@ -16,12 +16,14 @@ class Profile(NamedTuple):
     name: str
     #: The web profile moves leaves' vertices to multiples of this, in the city's metres. It is a power of two.
     step: float = _CITY_STEP
+    #: Whom each file must credit.
+    credit: str | None = None
 
     @classmethod
-    def of(cls, spec: Spec) -> "Profile":
+    def of(cls, spec: Spec, credit: str | None = None) -> "Profile":
         """The same for all of a job's shards, so that they meet."""
         _, exponent = math.frexp(max(spec.subject.extent, 1e-6) / _STEPS_ACROSS)
-        return cls(spec.output.profile, min(_CITY_STEP, math.ldexp(0.5, exponent)))
+        return cls(spec.output.profile, min(_CITY_STEP, math.ldexp(0.5, exponent)), credit)
 
     @property
     def is_web(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.encode.glb import gltf_asset
 from cityloom.encode.materials import Json
 from cityloom.encode.objects import NODE_KEY
 from cityloom.engine import prices
@@ -36,7 +37,12 @@ class Proxies(NamedTuple):
 
 
 def encode_proxies(
-    tree: ParseTree, origin: tuple[float, float, float], region: tuple[int, int], output: Output, meter: Meter
+    tree: ParseTree,
+    origin: tuple[float, float, float],
+    region: tuple[int, int],
+    output: Output,
+    meter: Meter,
+    credit: str | None = None,
 ) -> Iterator[Proxies]:
     """The layers that were asked for, unless they would be empty."""
     if output.colliders or output.occluders:
@@ -51,7 +57,7 @@ def encode_proxies(
             if triangles := sum(len(form.triangles) * len(boxes) for form, boxes in pieces):
                 meter.charge(prices.TRIANGLE_WRITTEN, triangles)
                 name = f"{layer}_{region[0]}_{region[1]}_{{}}{SUFFIXES[layer]}"
-                yield Proxies(layer, _encode(tree, pieces, origin, name, output.vertex_limit, meter), triangles)
+                yield Proxies(layer, _encode(tree, pieces, origin, name, output.vertex_limit, meter, credit), triangles)
 
 
 def _within(pieces: Pieces, limit: int, meter: Meter) -> Iterator[tuple[UnitMesh, Boxes]]:
@@ -84,7 +90,13 @@ def _meshes(tree: ParseTree, pieces: Pieces, limit: int, meter: Meter) -> Iterat
 
 
 def _encode(
-    tree: ParseTree, pieces: Pieces, origin: tuple[float, float, float], name: str, limit: int, meter: Meter
+    tree: ParseTree,
+    pieces: Pieces,
+    origin: tuple[float, float, float],
+    name: str,
+    limit: int,
+    meter: Meter,
+    credit: str | None,
 ) -> Chunks:
     lists: dict[str, list[Json]] = {"nodes": [], "meshes": [], "accessors": [], "bufferViews": []}
     binary = bytearray()
@@ -118,7 +130,7 @@ def _encode(
         lists["meshes"].append({"name": name.format(number), "primitives": [primitive]})
         lists["nodes"].append({"name": name.format(number), "mesh": number, "translation": origin, "extras": extras})
     document = {
-        "asset": {"version": "2.0", "generator": "cityloom"},
+        "asset": gltf_asset(credit),
         "scene": 0,
         "scenes": [{"nodes": list(range(len(lists["nodes"])))}],
         **lists,

@@ -40,6 +40,7 @@ def encode_tileset(
     branches: Sequence[Branch],
     origin: Origin | None,
     store: Callable[[bytes], str],
+    credit: str | None = None,
 ) -> bytes:
     """The root tileset. `overviews` are the branches' records, if they have any.
 
@@ -57,7 +58,7 @@ def encode_tileset(
         return _branch(overview[0] if overview else None, children) if children else None
 
     root = tile_of(len(shards) + len(branches) - 1)
-    return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin)
+    return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin, credit)
 
 
 def _shard(record: ShardRecord) -> _Tile | None:
@@ -108,10 +109,10 @@ def _external(tile: _Tile, store: Callable[[bytes], str]) -> _Tile:
     return _Tile(tile.bounds, tile.error, store(_encode(tile, _EXTERNAL_FOLDER, None))) if tile.children else tile
 
 
-def _encode(root: _Tile, folder: str, origin: Origin | None) -> bytes:
+def _encode(root: _Tile, folder: str, origin: Origin | None, credit: str | None = None) -> bytes:
     placed = {"transform": east_north_up(origin)} if origin else {}
     tileset = {
-        "asset": {"version": "1.1"},
+        "asset": {"version": "1.1"} | ({"extras": {"copyright": credit}} if credit else {}),
         "geometricError": root.error if folder else _unseen(root),
         "root": placed | _json(root, folder, None),
     }

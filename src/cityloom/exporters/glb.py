@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
+from cityloom.encode.glb import gltf_asset
 from cityloom.encode.materials import Json, extensions_of
 from cityloom.encode.objects import LIGHTS
 from cityloom.exporters import ExportFiles
@@ -57,7 +58,7 @@ def _pieces(scene: ExportScene) -> Iterator[bytes]:
         for node in scene.nodes():
             encoder.root(node)
             _check_size(encoder.length)
-        head: Json = {"asset": {"version": "2.0", "generator": "cityloom"}, "scene": 0}
+        head: Json = {"asset": gltf_asset(scene.credit), "scene": 0}
         head["buffers"] = [{"byteLength": encoder.length}]
         if encoder.extensions:
             head["extensionsUsed"] = sorted(encoder.extensions)

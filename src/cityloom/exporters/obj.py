@@ -47,7 +47,8 @@ def write(scenes: Iterable[ExportScene], stem: str) -> ExportFiles:
 
 def _geometry(scene: ExportScene, library: str, name_of: Callable[[SceneMaterial], str]) -> Iterator[bytes]:
     """An object for each mesh, and a group, which Unity splits by. OBJ has no place for attachments and lights."""
-    head, next_numbers = _HEADER + f"mtllib {library}\n".encode(), np.ones(3, np.int64)
+    credit = "".join(f"# {line}\n" for line in (scene.credit or "").splitlines())
+    head, next_numbers = _HEADER + f"{credit}mtllib {library}\n".encode(), np.ones(3, np.int64)
     for node in flattened(scene.nodes()):
         yield head + f"o {node.name}\ng {node.name}\n".encode()
         head = b""

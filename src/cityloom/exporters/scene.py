@@ -125,6 +125,8 @@ class ExportScene(NamedTuple):
     texture: Callable[[str], bytes]
     #: It has at least so many faces with vertices of their own, which is known before any shard is read.
     least_faces: int = 0
+    #: Whom the file must credit.
+    credit: str | None = None
 
 
 def flattened(nodes: Iterable[SceneNode]) -> Iterator[SceneNode]:

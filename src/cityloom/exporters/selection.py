@@ -35,7 +35,8 @@ def export_files(result: StoredResult, request: ExportRequest, stem: str) -> Exp
     reader, write = ShardReader(result, request), import_module(f"{__package__}.{FORMATS[request.format].module}").write
     file = f"{stem}.{request.format}"
     if not request.has_items:
-        yield from write([ExportScene(file, partial(_whole, reader), reader.texture, reader.least_faces())], stem)
+        whole = ExportScene(file, partial(_whole, reader), reader.texture, reader.least_faces(), result.manifest.credit)
+        yield from write([whole], stem)
         return
     with SpooledTemporaryFile(PIECE_BYTES) as index:
         scenes = (_item_scene(item, nodes, reader, file, index) for item, nodes in _items(reader))
@@ -104,7 +105,7 @@ def _item_scene(item: Node, nodes: list[SceneNode], reader: ShardReader, file: s
     if request.root:
         extras = {NODE_KEY: item["id"], "attributes": item["attributes"]}
         nodes = [SceneNode(name, [], np.eye(4, 3), extras=extras, children=nodes)]
-    return ExportScene(file, lambda: nodes, reader.texture)
+    return ExportScene(file, lambda: nodes, reader.texture, credit=reader.result.manifest.credit)
 
 
 def _drawn_triangles(nodes: list[SceneNode]) -> int:

@@ -38,6 +38,8 @@ class Dependencies:
         self._output = {
             f"output.{key}": fingerprint(value) for key, value in spec.output if key not in ("region_size", "origin")
         }
+        #: It is written in every GLB.
+        self.credit = {"the credit": fingerprint(source.credit)} if source.credit else {}
         #: Jobs of different families share no shard, so their receipts are never compared.
         self.family = fingerprint((ENGINE_VERSION, spec.seed, folded(first_goal.name)))
         #: Nor do jobs of different kin. Those that have their params in common too are likely to.
@@ -97,6 +99,7 @@ class Dependencies:
         # A shard that stands alone has a larger picture.
         yield "the number of shards", fingerprint(source.shards == 1)
         yield from (found for found in self._output.items() if found[0] != "output.lights" or LIGHT in consulted.names)
+        yield from self.credit.items()
         yield "the default font", default_font_digest()
         if consulted.buildings:
             yield "[interiors]", fingerprint(_overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings))

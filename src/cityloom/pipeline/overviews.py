@@ -48,7 +48,7 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Pool, budget:
     meter = price(plan, *((len(massing.masses), massing.picture.size // 4) if massing else (0, 0)), budget)
     if massing:
         name = f"{OVERVIEW}_{plan.level(index)}_{region[0]}_{region[1]}"
-        overview = Overview.of(massing, name, Profile.of(plan.spec), plan.spec.output.vertex_limit)
+        overview = Overview.of(massing, name, Profile.of(plan.spec, plan.source.credit), plan.spec.output.vertex_limit)
         error = max(massing.error, _LEAST_ERROR * massing.pixel)
         about = {"triangles": overview.triangles, "error": round(error, 3), "bounds": overview.bounds}
         files = [
@@ -83,10 +83,11 @@ def family(plan: Plan, level: int) -> str:
 
 def overview_digests(plan: Plan, children: Sequence[ShardRecord]) -> dict[str, str]:
     """All that an overview depends on, beside its family and its place."""
+    profile = Profile.of(plan.spec)
     return {
         "its children": fingerprint([file.sha256 for child in children for file in child.layer(MASSING)]),
-        "its profile": fingerprint((tuple(Profile.of(plan.spec)), plan.spec.output.vertex_limit)),
-    }
+        "its profile": fingerprint(((profile.name, profile.step), plan.spec.output.vertex_limit)),
+    } | plan.dependencies.credit
 
 
 def _read(store: Pool, file: FileRecord, build_again: Callable[[], object]) -> Massing:

@@ -60,7 +60,9 @@ def finish(
         return file.path
 
     contents = {
-        TILESET: encode_tileset(built, above, plan.branches, plan.origin, partial(share, tilesets, "tileset")),
+        TILESET: encode_tileset(
+            built, above, plan.branches, plan.origin, partial(share, tilesets, "tileset"), plan.source.credit
+        ),
         PREVIEW: _preview(plan, built, shards),
     }
     for path, content in contents.items():
@@ -82,6 +84,7 @@ def finish(
         spec=published_spec(plan.spec),
         made_from=made_from,
         grammars=plan.pins or None,
+        credit=plan.source.credit,
         totals=Totals.of(built, files, overviews),
         reports=reports,
         rebuilt=dict(sorted(rebuilt.items(), key=lambda entry: (-entry[1], entry[0]))),

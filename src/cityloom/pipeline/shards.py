@@ -111,7 +111,7 @@ def make_shard(
 def _contents(plan: Plan, index: int, tree: ParseTree, meter: Meter) -> _Contents:
     origin, buildings = plan.source.origin(index), Buildings(tree)
     scenes = assemble(tree, origin, plan.spec, meter)
-    proxies = list(encode_proxies(tree, origin, plan.region(index), plan.spec.output, meter))
+    proxies = list(encode_proxies(tree, origin, plan.region(index), plan.spec.output, meter, plan.source.credit))
     if Profile.of(plan.spec).is_web:
         meter.add(packed=meter.vertices)
         buildings.charge(meter)
@@ -126,7 +126,7 @@ def _contents(plan: Plan, index: int, tree: ParseTree, meter: Meter) -> _Content
 
 
 def _write_files(plan: Plan, region: Region, contents: _Contents, store: Writer) -> Iterator[FileRecord]:
-    write, profile = partial(write_shard_file, store, region), Profile.of(plan.spec)
+    write, profile = partial(write_shard_file, store, region), Profile.of(plan.spec, plan.source.credit)
     tags = tag if plan.spec.output.occluders else None
     for layer, scene in contents.scenes.items():
         for number, level in enumerate(scene.levels if scene.has_geometry or scene.markers else ()):
