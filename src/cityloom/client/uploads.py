@@ -51,6 +51,8 @@ class UploadCalls(Calls):
 
             inputs = kind_of(spec).inputs(spec, folder)
             table[spec.kind] |= inputs.paths
+            if spec.terrain:
+                table["terrain"]["path"] = spec.terrain.path_for(inputs.terrain)
             table["files"] = (table["files"] or {}) | {name: self.upload(path) for name, path in inputs.files.items()}
         for entry in table["grammars"]:
             if not isinstance(entry, str):

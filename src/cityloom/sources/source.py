@@ -1,6 +1,8 @@
 """What every kind of source provides. tests/sources/test_conformance.py holds each kind to it."""
 
+import itertools
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,11 +18,14 @@ from cityloom.engine.derivation import Starts
 from cityloom.engine.values import Lanes
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.quadtree import Region
+from cityloom.spec.references import is_file_name
 from cityloom.spec.tables import Spec
 from cityloom.storage.store import Store
 
 #: Stores a file of JSON with the result, given its kind and its bytes, and returns its path.
 AddFile = Callable[[str, bytes], str]
+#: A stretch between two junctions, with the keys that docs/street-network.md lists.
+Street = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,27 @@ class Inputs(NamedTuple):
     paths: dict[str, str]
     #: The files on this machine, by their names there.
     files: dict[str, Path]
+    #: What `terrain.path` says there.
+    terrain: Sequence[str] = ()
+
+    def with_terrain(self, spec: Spec, folder: Path) -> "Inputs":
+        """A .hgt file's name says where it lies, so one whose name is taken goes into a folder and keeps it."""
+        files, names = dict(self.files), []
+        for path in (local_path(folder, given) for given in spec.terrain_paths):
+            name = _sent_name(path)
+            choices = itertools.chain([name], (f"terrain-{number}/{name}" for number in itertools.count(2)))
+            names.append(next(choice for choice in choices if files.setdefault(choice, path) == path))
+        return Inputs(self.paths, files, names)
+
+
+def local_path(folder: Path, given: str) -> Path:
+    """Where a path of a spec in `folder` leads."""
+    return folder / os.path.expanduser(given.replace("\\", "/"))
+
+
+def _sent_name(path: Path) -> str:
+    """Its name, less what no upload's name may hold."""
+    return path.name if is_file_name(path.name) else re.sub(r"[^\w.-]|^\.*$", "_", path.name, flags=re.ASCII)
 
 
 class Source(ABC):
@@ -59,8 +85,9 @@ class Source(ABC):
     @classmethod
     def inputs(cls, spec: Spec, folder: Path) -> Inputs:
         """The files that it reads. `folder` is the spec's."""
-        local = {key: folder / os.path.expanduser(path.replace("\\", "/")) for key, path in spec.subject.paths.items()}
-        return Inputs({key: path.name for key, path in local.items()}, {path.name: path for path in local.values()})
+        local = {key: local_path(folder, path) for key, path in spec.subject.paths.items()}
+        names = {key: _sent_name(path) for key, path in local.items()}
+        return Inputs(names, {names[key]: path for key, path in local.items()}).with_terrain(spec, folder)
 
     @classmethod
     @abstractmethod
@@ -116,6 +143,10 @@ class Source(ABC):
     def in_preview(self, regions: NDArray[np.int64], bounds: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Which of the shards that have geometry the preview shows. The shapes are (shards, 2) and (shards, 2, 3)."""
         return np.ones(len(regions), bool)
+
+    def streets(self, area: Sequence[float] | None = None) -> Sequence[Street]:
+        """Its streets that reach into an area, if they follow from the spec. Others are the manifest's `streets`."""
+        return ()
 
     def manifest_part(self, add_file: AddFile) -> dict[str, Any]:
         """The keys that it adds to the manifest."""

@@ -14,13 +14,14 @@ from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.spec.parser import BACKSLASHES, check_paths, parse_spec
 from cityloom.spec.references import Reference
-from cityloom.spec.suffixes import has_a_formats_suffix, suffix_of
+from cityloom.spec.suffixes import suffix_of, table_for
 from cityloom.spec.tables import Grammar, Spec
 
 #: What the Python API takes for a spec: itself, its table, or its file's path.
 GivenSpec = Spec | Mapping[str, Any] | str | os.PathLike[str]
 #: What GeoJSON, Esri JSON, TopoJSON, CityJSON and Overpass's JSON have near their start.
 _DATA_KEY = re.compile(rb'"(features|geometry|coordinates|geometryType|arcs|CityObjects|elements)"\s*:')
+_DATA = {"footprints": "a file of footprints", "osm": "an OpenStreetMap extract", "terrain": "a file of terrain"}
 
 
 def given_spec(spec: GivenSpec) -> tuple[Spec, Path | None]:
@@ -42,14 +43,14 @@ def read_table(path: Path) -> Any:
     try:
         table = _decoded(path)
     except InputError:
-        _refuse_footprints(path)
+        _refuse_data(path)
         raise
     if not (isinstance(table, dict) and table.keys() & Spec.model_fields.keys()):
-        _refuse_footprints(path)
+        _refuse_data(path)
     return table
 
 
-def _refuse_footprints(path: Path) -> None:
+def _refuse_data(path: Path) -> None:
     """For a file that is no spec."""
     if suffix_of(path.name) in (".json", ".txt"):
         head = b""
@@ -57,11 +58,12 @@ def _refuse_footprints(path: Path) -> None:
             head = file.read(4096)
         is_data = bool(_DATA_KEY.search(head)) and b'"attach"' not in head  # an attachment's data may have any key
     else:
-        is_data = has_a_formats_suffix(path.name) and os.path.exists(path)
-    if is_data:
+        is_data = os.path.exists(path)
+    if is_data and (table := table_for(path.name)):
         line = f"path = {json.dumps(path.name, ensure_ascii=False)}"
-        hint = f"save the two lines [footprints] and {line} beside it in a new .toml file, and give that"
-        raise InputError(Diagnostic("error", "is a file of footprints, not a spec", str(path), hint=hint)) from None
+        where = "in a spec that has [osm] or [footprints]" if table == "terrain" else "beside it in a new .toml file"
+        hint = f"save the two lines [{table}] and {line} {where}, and give that"
+        raise InputError(Diagnostic("error", f"is {_DATA[table]}, not a spec", str(path), hint=hint)) from None
 
 
 def _decoded(path: Path) -> Any:

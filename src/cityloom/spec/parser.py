@@ -26,7 +26,7 @@ _PLAIN_MESSAGES = {
 BACKSLASHES = "between double quotes a backslash begins an escape, so write a path with / or with each backslash twice"
 #: What the start of a Windows folder's or file's name can become.
 _ESCAPES = {"\t": "a tab", "\n": "a new line", "\r": "a carriage return", "\b": "a backspace", "\f": "a form feed"}
-_PATH_KEY = re.compile(r"grammars\.[0-9]+|\w+\.path|models\..+")
+_PATH_KEY = re.compile(r"grammars\.[0-9]+|\w+\.path(\.[0-9]+)?|models\..+")
 
 
 def parse_spec(table: object, file: str = "") -> Spec:

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from cityloom.spec.parser import parse_spec
-from cityloom.spec.suffixes import has_a_formats_suffix
+from cityloom.spec.suffixes import table_for
 from cityloom.spec.tables import MODELS_GRAMMAR, Spec
 
 
@@ -16,10 +16,19 @@ def published_spec(spec: Spec) -> dict[str, Any]:
     table = spec.model_dump(mode="json", exclude_none=True)
     table["grammars"] = published_grammars(table)
     for key, path in spec.subject.paths.items():
-        if _leaves_the_folder(path):
-            name = PureWindowsPath(path).name
-            table[spec.kind][key] = name if has_a_formats_suffix(name) else spec.kind  # it may be a folder's
+        table[spec.kind][key] = _published_path(path, spec.kind)
+    if spec.terrain:
+        table["terrain"]["path"] = spec.terrain.path_for(
+            [_published_path(one, "terrain") for one in spec.terrain.paths]
+        )
     return table
+
+
+def _published_path(path: str, stand_in: str) -> str:
+    if not _leaves_the_folder(path):
+        return path
+    name = PureWindowsPath(path).name
+    return name if table_for(name) else stand_in  # it may be a folder's
 
 
 def published_names(names: list[str], imported: Iterable[str] = ()) -> dict[str, str]:

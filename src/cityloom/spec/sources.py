@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -201,3 +202,7 @@ class Terrain(Table):
     @property
     def paths(self) -> list[str]:
         return [self.path] if isinstance(self.path, str) else self.path
+
+    def path_for(self, names: Sequence[str]) -> str | list[str]:
+        """What `path` says once its files have these names."""
+        return names[0] if isinstance(self.path, str) else list(names)

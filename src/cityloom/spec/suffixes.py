@@ -1,4 +1,4 @@
-"""What its name says of a file of footprints."""
+"""What its name says of a file of footprints, of OpenStreetMap or of terrain."""
 
 import re
 import unicodedata
@@ -27,3 +27,13 @@ def suffix_of(name: str) -> str:
 
 def has_a_formats_suffix(name: str) -> bool:
     return bool(suffix_of(name)) and suffix_of(name) in RANK_OF
+
+
+def table_for(name: str) -> str | None:
+    """The table of a spec that takes a file of this name, if its suffixes tell."""
+    plain = plain_path(name).name.lower()
+    if plain.endswith((".osm", ".pbf", ".osm.xml")):
+        return "osm"
+    if plain.removesuffix(".zip").endswith((".hgt", ".tif", ".tiff")):
+        return "terrain"
+    return "footprints" if has_a_formats_suffix(name) else None

@@ -191,6 +191,10 @@ class Spec(Table):
         subject: SourceTable = getattr(self, self.kind)
         return subject
 
+    @property
+    def terrain_paths(self) -> list[str]:
+        return self.terrain.paths if self.terrain else []
+
 
 KINDS = [
     name

@@ -15,6 +15,7 @@ from cityloom_blender.core.order import GrammarText, Order
 from cityloom_blender.core.service import Service
 from cityloom_blender.core.session import Session
 from cityloom_blender.core.task import Progress, Task
+from cityloom_blender.core.uploads import prepared_spec
 
 from tests.editors.blender.samples import BROKEN, PLAZA_FILES, PLAZA_TABLE, save_plaza
 from tests.editors.blender.serving import drained_token
@@ -204,3 +205,20 @@ def test_imported_grammars_travel_with_their_models_but_not_into_the_repository(
     source, folder = IMPORTING["rules/gate.py"], tmp_path / "rules"
     assert set(files_of_grammar(source, folder)) == {"parts.py", "kit/huts.py", "kit/hut.obj"}
     assert files_of_grammar(source, folder, with_imported=False) == {}
+
+
+def test_an_extract_and_terrain_are_sent_as_pythons_client_sends_them(session, user, tmp_path):
+    (tmp_path / "fine").mkdir()
+    for name in ("town.osm", "town.geojson", "N43E007.hgt", "fine/N43E007.hgt"):
+        (tmp_path / name).write_text(name)
+    for kind, text in (
+        ("osm", "osm.path = 'town.osm'\nterrain.path = ['fine/N43E007.hgt', 'N43E007.hgt']"),
+        ("footprints", "footprints.path = 'town.geojson'\nterrain.path = 'fine/N43E007.hgt'"),
+    ):
+        (spec := tmp_path / "town.toml").write_text(text)
+        ours = prepared_spec(session, Order(spec_file=spec), Progress())
+        assert ours == user.client.prepare(spec).model_dump(exclude_defaults=True)
+        assert ours.keys() == {kind, "terrain", "files"}
+    (tmp_path / "fine/N43E007.hgt").unlink()
+    with pytest.raises(PlainError, match=r"There is no file .*N43E007\.hgt"):
+        prepared_spec(session, Order(spec_file=spec), Progress())

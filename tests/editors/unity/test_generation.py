@@ -214,18 +214,30 @@ def test_a_specs_models_and_footprints_are_sent_as_pythons_client_sends_them(art
     (tmp_path / "kit").mkdir()
     (tmp_path / "kit" / "Shed.obj").write_text(CRATE)
     (tmp_path / "kit" / "crate.mtl").write_text("newmtl planks\nKd 1 0 0\n")
-    for name in ("town.shp", "town.DBF", "town.shx", "town.txt", "other.dbf"):
+    for name in (
+        "town.shp",
+        "town.DBF",
+        "town.shx",
+        "town.txt",
+        "other.dbf",
+        "town.osm",
+        "N43E007.hgt",
+        "../N43E007.hgt",
+    ):
         (tmp_path / "kit" / name).write_text(name)
     shutil.copy(ROOT / "examples" / "village.geojson", tmp_path)
     for text, count in (
         ("grid = { width = 1, length = 1 }\nmodels.small = [{ path = 'kit/shed.obj', up = 'y' }]", 2),
         ("footprints.path = 'kit/town.shp'", 3),
         ("footprints.path = 'village.geojson'", 1),
+        ("footprints.path = 'village.geojson'\nterrain.path = 'kit/N43E007.hgt'", 2),
+        ("osm.path = 'kit/town.osm'\nterrain.path = ['kit/N43E007.hgt', 'N43E007.hgt']", 3),
     ):
         (spec := tmp_path / "spec.toml").write_text(text)
         ours, theirs = artist.Prepare(file=spec), artist.client.prepare(spec)
         assert (ours["files"], len(theirs.files)) == (theirs.files, count)
-        assert ours.get("footprints", {}).get("path") == (theirs.footprints and theirs.footprints.path)
+        for table in ("footprints", "osm", "terrain"):
+            assert ours.get(table, {}).get("path") == getattr(getattr(theirs, table), "path", None)
 
 
 def test_a_short_outage_is_waited_out_and_a_long_one_is_told(artist, block):

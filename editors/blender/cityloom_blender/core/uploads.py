@@ -7,6 +7,7 @@ import tempfile
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from .assets import files_named, files_of_grammar
@@ -60,7 +61,7 @@ def _told_apart(grammars: Sequence[GrammarText | str]) -> Iterator[GrammarText |
     for one in grammars:
         if isinstance(one, GrammarText) and one.folder:
             own = (one.folder / one.name).parts
-            tails = (own[-count:] for count in range(1, len(own)))
+            tails = (own[-length:] for length in range(1, len(own)))
             unique = (tail for tail in tails if not any(other[-len(tail) :] == tail for other in paths - {own}))
             yield replace(one, name="/".join(next(unique, own[1:])))
         else:
@@ -85,12 +86,35 @@ def _from_file(session: Session, path: Path, progress: Progress) -> Table:
         grammars = [_resolved(entry, folder) for entry in spec["grammars"]]
         spec["grammars"] = _entries(session, grammars, spec, progress)
     files = files_named(_strings(spec.get("models")), folder)
-    match spec:
-        case {"footprints": {"path": str(name)}} if "files" not in spec:
-            main = folder / Path(name.replace("\\", "/")).expanduser()
-            spec["footprints"]["path"] = main.name
-            files |= _footprint_files(main)
+    if "files" not in spec:
+        _add_sources(spec, folder, files)
     return {"files": upload(session, files, progress)} | spec if files else spec
+
+
+def _add_sources(spec: Table, folder: Path, files: dict[str, Path]) -> None:
+    """Add the files that the spec's tables name, and give the spec their names on the service."""
+
+    def local(name: str) -> Path:
+        return folder / Path(name.replace("\\", "/")).expanduser()
+
+    def add(name: str) -> str:
+        """A .hgt file's name says where it lies, so one whose name is taken goes into a folder and keeps it."""
+        if not (path := local(name)).is_file():
+            raise PlainError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
+        choices = chain([path.name], (f"terrain-{number}/{path.name}" for number in count(2)))
+        return next(choice for choice in choices if files.setdefault(choice, path) == path)
+
+    match spec:
+        case {"footprints": {"path": str(name)}}:
+            spec["footprints"]["path"] = local(name).name
+            files |= _footprint_files(local(name))
+        case {"osm": {"path": str(name)}}:
+            spec["osm"]["path"] = add(name)
+    match spec:
+        case {"terrain": {"path": str(name)}}:
+            spec["terrain"]["path"] = add(name)
+        case {"terrain": {"path": list(names)}}:
+            spec["terrain"]["path"] = [add(one) if isinstance(one, str) else one for one in names]
 
 
 def _read_table(path: Path) -> Table:

@@ -141,6 +141,13 @@ namespace Cityloom.Core
                 own.Add(text);
             if (table["footprints"]["path"].Text is string footprints)
                 table["footprints"]["path"] = AddFootprints(PathOf(footprints), own.Paths);
+            Json Sent(Json path) => path.Text == null ? path : (Json)AddWhole(PathOf(path.Text), own.Paths);
+            foreach (string key in new[] { "osm", "terrain" })
+            {
+                var path = table[key]["path"];
+                if (!path.IsNull)
+                    table[key]["path"] = path.IsList ? Json.List(path.Items.Select(Sent).ToList()) : Sent(path);
+            }
             if (own.Paths.Count > 0)
                 table["files"] = await client.Upload(own.Paths, stop);
             return table;
@@ -188,6 +195,21 @@ namespace Cityloom.Core
 
         static IEnumerable<string> TextsIn(Json value) =>
             value.Text != null ? new[] { value.Text } : value.Items.Concat(value.Members.Values).SelectMany(TextsIn);
+
+        /// <summary>
+        /// Adds a file and returns its name. A .hgt file's name says where it lies, so one whose name is taken goes into
+        /// a folder and keeps it.
+        /// </summary>
+        static string AddWhole(string path, IDictionary<string, string> files)
+        {
+            if (!System.IO.File.Exists(path))
+                throw CityloomException.InFile(path, $"there is no such file in {Path.GetDirectoryName(path)}");
+            string name = Path.GetFileName(path);
+            for (int number = 2; files.TryGetValue(name, out string other) && other != path; number++)
+                name = $"terrain-{number}/{Path.GetFileName(path)}";
+            files[name] = path;
+            return name;
+        }
 
         /// <summary>
         /// Adds the file, and those beside it that hold its columns or its projection. Returns its name.

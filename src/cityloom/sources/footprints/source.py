@@ -22,7 +22,7 @@ from cityloom.sources.footprints.index import Index
 from cityloom.sources.footprints.shares import Building
 from cityloom.sources.footprints.survey import SKIPPED, Survey, take_survey
 from cityloom.sources.scattered import Scattered
-from cityloom.sources.source import AddFile, Findings, Inputs
+from cityloom.sources.source import AddFile, Findings, Inputs, local_path
 from cityloom.spec.references import is_file_name
 from cityloom.spec.suffixes import plain_path
 from cityloom.spec.tables import Spec
@@ -38,8 +38,8 @@ class FootprintSource(Scattered[Building]):
 
     @classmethod
     def inputs(cls, spec: Spec, folder: Path) -> Inputs:
-        """The file, and its side files."""
-        (path,) = super().inputs(spec, folder).files.values()
+        """The file, its side files, and the terrain."""
+        path = local_path(folder, spec.subject.paths["path"])
         try:
             path /= file_in(path)
         except FootprintError as error:
@@ -53,7 +53,7 @@ class FootprintSource(Scattered[Building]):
         if len(paths) > limits.FILES:
             problem = f"has more than the limit of {limits.FILES:,} files"
             raise InputError(Diagnostic("error", problem, str(path), hint="zip it"))
-        return Inputs({"path": name}, paths)
+        return Inputs({"path": name}, paths).with_terrain(spec, folder)
 
     @classmethod
     def survey(cls, spec: Spec, files: Files, earlier_place: Origin | None = None) -> Self:
