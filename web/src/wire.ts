@@ -1359,13 +1359,80 @@ export interface components {
             written_at: string;
         };
         /**
+         * StreetPage
+         * @description Part of a result's streets.
+         */
+        StreetPage: {
+            /** Items */
+            items: components["schemas"]["StreetStretch"][];
+            /**
+             * Next
+             * @description The `cursor` of the next page; null on the last.
+             */
+            next: string | null;
+            /**
+             * Credit
+             * @description Whom whatever shows them must credit.
+             */
+            credit: string | null;
+        };
+        /**
+         * StreetStretch
+         * @description A stretch of street between two junctions. Its source may add keys.
+         */
+        StreetStretch: {
+            /** Id */
+            id: string;
+            /**
+             * From
+             * @description The junction at its first point.
+             */
+            from: string;
+            /**
+             * To
+             * @description The junction at its last point.
+             */
+            to: string;
+            /**
+             * Kind
+             * @description As OpenStreetMap's `highway`, such as `residential`.
+             */
+            kind: string;
+            /** Name */
+            name: string;
+            /** Source Id */
+            source_id: string;
+            /** Width */
+            width: number;
+            /** Lanes */
+            lanes: number;
+            /**
+             * Oneway
+             * @description Whether traffic runs only from `from` to `to`.
+             */
+            oneway: boolean;
+            /** Drivable */
+            drivable: boolean;
+            /** Bridge */
+            bridge: boolean;
+            /** Tunnel */
+            tunnel: boolean;
+            /**
+             * Points
+             * @description The centre line on the road's surface, in city coordinates.
+             */
+            points: number[][];
+        } & {
+            [key: string]: unknown;
+        };
+        /**
          * Summary
          * @description A job's spec in brief.
          */
         Summary: {
             /**
              * Kind
-             * @description The spec's table: `grid`, `object` or `footprints`.
+             * @description The spec's table: `grid`, `object`, `footprints` or `osm`.
              */
             kind: string;
             /** Goal */
@@ -1570,6 +1637,8 @@ export type Shards = components['schemas']['Shards'];
 export type Storage = components['schemas']['Storage'];
 export type StoredGrammar = components['schemas']['StoredGrammar'];
 export type Stray = components['schemas']['Stray'];
+export type StreetPage = components['schemas']['StreetPage'];
+export type StreetStretch = components['schemas']['StreetStretch'];
 export type Summary = components['schemas']['Summary'];
 export type TeamView = components['schemas']['TeamView'];
 export type Template = components['schemas']['Template'];

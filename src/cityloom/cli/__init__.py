@@ -16,7 +16,7 @@ from cityloom.cli.report import print_diagnostics
 
 #: The modules that have commands, in the order of the help.
 _COMMANDS = (
-    *("generate", "estimate", "grammars", "repository", "results", "interiors", "export", "view"),
+    *("generate", "estimate", "grammars", "repository", "results", "interiors", "streets", "export", "view"),
     *("service", "accounts", "jobs", "schedules", "job_results", "collect"),
 )
 

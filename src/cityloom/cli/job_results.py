@@ -1,4 +1,4 @@
-"""The commands about a job's result, and about a schedule's latest: `download`, `nodes`, and links."""
+"""The commands about a job's result, and about a schedule's latest: `download`, `nodes`, `streets`, and links."""
 
 import re
 import sys
@@ -10,8 +10,9 @@ import typer
 from cityloom.base.errors import InputError
 from cityloom.cli.jobs import connect, job_app
 from cityloom.cli.nodes import nodes_command, print_lines
-from cityloom.cli.report import AsJson, counted, print_json, print_table, printable, progress_bar
+from cityloom.cli.report import AlwaysJson, AsJson, counted, print_json, print_table, printable, progress_bar
 from cityloom.cli.schedules import ScheduleId, schedule_app
+from cityloom.cli.streets import StreetArea
 from cityloom.results.filters import NodeFilters
 
 if TYPE_CHECKING:
@@ -58,6 +59,13 @@ def nodes(job: str, names: list[str], filters: NodeFilters) -> None:
     """Print a job's parse tree, or part of it, one JSON object a line, without downloading it."""
     with connect() as client:
         print_lines(node.model_dump() for node in client.nodes(job, names, **filters))
+
+
+@job_app.command()
+def streets(job: _Job, area: StreetArea = None, as_json: AlwaysJson = True) -> None:
+    """Print a job's streets, one JSON object a line, without downloading it."""
+    with connect() as client:
+        print_lines(street.model_dump() for street in client.streets(job, area))
 
 
 @job_app.command()
@@ -127,6 +135,13 @@ def nodes_latest(schedule: str, names: list[str], filters: NodeFilters) -> None:
     """Print the latest good result's parse tree, or part of it, one JSON object a line."""
     with connect() as client:
         print_lines(node.model_dump() for node in client.latest_nodes(schedule, names, **filters))
+
+
+@schedule_app.command("streets")
+def streets_latest(schedule: ScheduleId, area: StreetArea = None, as_json: AlwaysJson = True) -> None:
+    """Print the latest good result's streets, one JSON object a line."""
+    with connect() as client:
+        print_lines(street.model_dump() for street in client.latest_streets(schedule, area))
 
 
 @schedule_app.command("link")

@@ -53,11 +53,15 @@ def nodes_command(group: typer.Typer, metavar: str, meaning: str) -> Callable[[_
 
 def print_lines(records: Iterable[object]) -> bool:
     """Print each as a line of JSON, and say whether there were any."""
+    return print_texts(json.dumps(record) + "\n" for record in records)
+
+
+def print_texts(texts: Iterable[str]) -> bool:
     found = False
     try:
-        for record in records:
+        for text in texts:
             found = True
-            print(json.dumps(record))
+            sys.stdout.write(text)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

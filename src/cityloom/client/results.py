@@ -1,4 +1,4 @@
-"""The client's calls about results: downloads, parse trees and links."""
+"""The client's calls about results: downloads, parse trees, streets and links."""
 
 import json
 import os
@@ -14,9 +14,9 @@ from cityloom.client.remote import RemoteFolder
 from cityloom.results.filters import NodeFilters
 from cityloom.storage.location import open_store
 from cityloom.storage.manifest import Manifest
-from cityloom.wire.results import Link, NewLink, TreeNode
+from cityloom.wire.results import Link, NewLink, StreetStretch, TreeNode
 
-_PAGE_NODES = 1_000
+_PAGE_NODES = _PAGE_STREETS = 1_000
 
 
 class ResultCalls(Calls):
@@ -33,6 +33,10 @@ class ResultCalls(Calls):
     def nodes(self, job_id: str, name: str | Sequence[str] = (), **filters: Unpack[NodeFilters]) -> Iterator[TreeNode]:
         """The nodes that `open_result(…).nodes` would give, found by the service and fetched as they are wanted."""
         return self._pages(TreeNode, f"{job_path(job_id)}/nodes", node_query(name, **filters))
+
+    def streets(self, job_id: str, area: Sequence[float] | None = None) -> Iterator[StreetStretch]:
+        """The streets that `open_result(…).streets` would give, fetched as they are wanted."""
+        return self._pages(StreetStretch, f"{job_path(job_id)}/streets", street_query(area))
 
     def create_link(self, job_id: str, name: str = "", *, expires_in: timedelta | float | None = None) -> NewLink:
         """Make a read-only link to a job's result. Its `url` cannot be read again. A number is in seconds."""
@@ -53,6 +57,10 @@ class ResultCalls(Calls):
         link = self._call(NewLink, "POST", f"{path}/links", form, once=True)
         # Behind a proxy, the service may not know the address that reaches it.
         return link.model_copy(update={"url": f"{self._session.url}/v1/links/{link.url.rpartition('/')[2]}"})
+
+
+def street_query(area: Sequence[float] | None) -> Query:
+    return {"area": None if area is None else ",".join(map(str, area)), "limit": _PAGE_STREETS}
 
 
 def node_query(name: str | Sequence[str], **filters: Unpack[NodeFilters]) -> Query:

@@ -9,13 +9,13 @@ from typing import Any, Unpack
 from cityloom.client.calls import idempotent, segment
 from cityloom.client.download import Progress, download_result
 from cityloom.client.remote import RemoteFolder
-from cityloom.client.results import ResultCalls, node_query
+from cityloom.client.results import ResultCalls, node_query, street_query
 from cityloom.client.uploads import UploadCalls
 from cityloom.results.filters import NodeFilters
 from cityloom.spec.files import GivenSpec
 from cityloom.storage.location import open_store
 from cityloom.storage.manifest import Manifest
-from cityloom.wire.results import Link, NewLink, TreeNode
+from cityloom.wire.results import Link, NewLink, StreetStretch, TreeNode
 from cityloom.wire.schedules import Run, Schedule, Seeding
 
 _PAUSE_SECONDS = 0.5
@@ -110,6 +110,10 @@ class ScheduleCalls(ResultCalls, UploadCalls):
     ) -> Iterator[TreeNode]:
         """As `nodes`, of a schedule's latest good result."""
         return self._pages(TreeNode, f"{_path(schedule_id)}/latest/nodes", node_query(name, **filters))
+
+    def latest_streets(self, schedule_id: str, area: Sequence[float] | None = None) -> Iterator[StreetStretch]:
+        """As `streets`, of a schedule's latest good result."""
+        return self._pages(StreetStretch, f"{_path(schedule_id)}/latest/streets", street_query(area))
 
     def create_schedule_link(
         self, schedule_id: str, name: str = "", *, expires_in: timedelta | float | None = None

@@ -28,6 +28,8 @@ _PUBLIC_KEYS = (
     "engine",
     "spec",
     "footprints",
+    "credit",
+    "streets",
     "totals",
     "reports",
     "overviews",
@@ -54,7 +56,10 @@ class ResultIndex:
     def __init__(self, manifest: Iterable[bytes]) -> None:
         self._paths, self._hashes, self._ends, self._sizes = bytearray(), bytearray(), array("q", [0]), array("q")
         self._trees, keys, areas, extents = array("q"), array("q"), array("d"), array("d")
-        self._source: Source | None = None
+        #: Its source, if that follows from its spec.
+        self.source: Source | None = None
+        self.credit: str | None = None
+        self.streets: list[str] = []
         regions = array("q")
         hasher, size = hashlib.sha256(), 0
 
@@ -79,7 +84,11 @@ class ResultIndex:
             if key == "spec":
                 # A worker of a newer version may have written it. Every shard is then searched for an id.
                 with suppress(InputError):
-                    self._source = from_spec_alone(parse_spec(_public_spec(value)))
+                    self.source = from_spec_alone(parse_spec(_public_spec(value)))
+            elif key == "credit":
+                self.credit = value
+            elif key == "streets":
+                self.streets = list(value)
             elif key in ("shards", "files"):
                 for entry in value:
                     for file in entry["files"] if key == "shards" else [entry]:
@@ -123,7 +132,7 @@ class ResultIndex:
             possible &= _meeting(self._areas, query.area)
         if query.near is not None:
             possible &= _meeting(self._areas, [*query.near] * 2)
-        if query.start is not None and self._source and (homes := self._source.regions_with(query.start)) is not None:
+        if query.start is not None and self.source and (homes := self.source.regions_with(query.start)) is not None:
             possible &= np.any([(self._regions == home).all(axis=1) for home in homes], axis=0)
         return np.flatnonzero(possible)
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import Protocol, TypedDict
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from cityloom.results.interior import FurnishedBuildings, Interior
 from cityloom.results.picking import extent, pick
 from cityloom.results.portals import Graph, graph
 from cityloom.results.query import NodeQuery, within
+from cityloom.results.streets import as_feature, has_streets, reaches, read_streets
 from cityloom.results.treefile import Node, TreeFile, instance_owners
 from cityloom.results.verification import verify
 from cityloom.sources import from_spec_alone
+from cityloom.sources.source import Street
 from cityloom.spec.published import settings_of
 from cityloom.storage.manifest import MANIFEST, FileRecord, Manifest, ShardRecord, digest
 from cityloom.storage.store import Reader
@@ -115,9 +117,33 @@ class StoredResult:
         """
         return map(graph, self.interiors(building, area, furnished=False))
 
+    def streets(self, area: Sequence[float] | None = None) -> Iterator[Street]:
+        """Each stretch of street between two junctions, or those that reach into [x_min, z_min, x_max, z_max]."""
+        check_area(area)
+        if self.manifest.streets:
+            files = (read_streets(self.read(self._listed(path)), path) for path in self.manifest.streets)
+            return (street for streets in files for street in streets if reaches(street, area))
+        source = from_spec_alone(settings_of(self.manifest.spec))
+        implied = source.streets(area) if source else ()
+        return iter(implied if implied and has_streets(self.tree(self.manifest.shards[0])) else ())
+
+    def street_features(self, area: Sequence[float] | None = None) -> Iterator[dict[str, Any]]:
+        """The same as GeoJSON features, in longitude, latitude and height above the ellipsoid."""
+        origin = self.manifest.surveyed_origin or settings_of(self.manifest.spec).output.place
+        if origin is None:
+            problem = "has no place on Earth, which GeoJSON needs"
+            hint = "generate it with `origin = [longitude, latitude, height]` under [output]"
+            raise InputError(Diagnostic("error", problem, self.store.location, hint=hint))
+        return (as_feature(street, origin) for street in self.streets(area))
+
     def verify(self) -> list[str]:
         """What is wrong with the result's files, if anything."""
         return list(verify(self.store, self.manifest))
+
+    def _listed(self, path: str) -> FileRecord:
+        if (file := self.manifest.files.find(path)) is None:
+            raise CityloomError(f"{self.store.location}/{MANIFEST} is damaged: {path} is not listed")
+        return file
 
     def _traceable(self) -> Iterator[tuple[ShardRecord, FileRecord]]:
         return ((shard, file) for shard in self.manifest.shards for file in shard.files if file.lod is not None)

@@ -80,6 +80,7 @@ def _check_regions(manifest: Manifest, source: Source | None) -> Iterator[str]:
 def _check_listing(manifest: Manifest) -> Iterator[str]:
     needed = {TILESET, PREVIEW, *(path for shard in manifest.shards for path in shard.shared)}
     needed |= {manifest.footprints.skipped_file} if manifest.footprints else set()
+    needed.update(manifest.streets or ())
     yield from (f"{path} is not listed" for path in sorted(needed) if manifest.files.find(path) is None)
     for shard in manifest.shards:
         if len(shard.layer("tree")) != 1:

@@ -2,16 +2,20 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 
 from cityloom.assets.files import Files
+from cityloom.base.names import folded
 from cityloom.engine.derivation import Starts
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.values import Lanes, Vectors, cases
 from cityloom.geometry.globe import Origin
+from cityloom.sources.grid_streets import GridStreets
 from cityloom.sources.lattice import Lattice
+from cityloom.sources.source import Street
 from cityloom.spec.sources import Grid
 from cityloom.spec.tables import Spec
 
@@ -20,14 +24,19 @@ _KINDS = ("south_west", "south", "south_east", "west", "plain", "east", "north_w
 
 
 class GridSource(Lattice):
-    def __init__(self, grid: Grid, region_size: float) -> None:
+    def __init__(self, grid: Grid, region_size: float, has_streets: bool = False) -> None:
         super().__init__(grid, region_size, grid.width * grid.length, is_centred=False)
         self._grid, self.cell = grid, grid.tile_size
+        self._has_streets = has_streets
 
     @classmethod
     def survey(cls, spec: Spec, files: Files, earlier_place: Origin | None = None) -> Self:
         assert spec.grid
-        return cls(spec.grid, spec.output.region_size)
+        has_tile_models = bool(spec.models and spec.models.plain)
+        return cls(spec.grid, spec.output.region_size, folded(spec.grid.goal) == folded("Tile") and not has_tile_models)
+
+    def streets(self, area: Sequence[float] | None = None) -> Sequence[Street]:
+        return GridStreets(self._grid, area) if self._has_streets else ()
 
     def fewer(self, count: int) -> str:
         width = min(self._grid.width, max(math.isqrt(count), count // self._grid.length))

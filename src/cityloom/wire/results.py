@@ -1,9 +1,9 @@
-"""Links to results, and the nodes of their parse trees, as the API shows them."""
+"""Links to results, the nodes of their parse trees and their streets, as the API shows them."""
 
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from cityloom.wire.common import Form, Page
 
@@ -65,3 +65,29 @@ class NodePage(Page[TreeNode]):
     searched: int = Field(description="The shards searched to their end, by this page and those before it.")
     shards: int = Field(description="The shards that may hold a match.")
     extent: Extent | None = Field(default=None, description="With `measure`, on the page that has the node.")
+
+
+class StreetStretch(BaseModel):
+    """A stretch of street between two junctions. Its source may add keys."""
+
+    model_config = ConfigDict(extra="allow", serialize_by_alias=True)
+
+    id: str
+    from_: str = Field(alias="from", description="The junction at its first point.")
+    to: str = Field(description="The junction at its last point.")
+    kind: str = Field(description="As OpenStreetMap's `highway`, such as `residential`.")
+    name: str
+    source_id: str
+    width: float
+    lanes: int
+    oneway: bool = Field(description="Whether traffic runs only from `from` to `to`.")
+    drivable: bool
+    bridge: bool
+    tunnel: bool
+    points: list[list[float]] = Field(description="The centre line on the road's surface, in city coordinates.")
+
+
+class StreetPage(Page[StreetStretch]):
+    """Part of a result's streets."""
+
+    credit: str | None = Field(description="Whom whatever shows them must credit.")

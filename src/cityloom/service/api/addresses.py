@@ -11,7 +11,8 @@ from cityloom.service.api.exports import EXPORT_ANSWERS, ExportWanted, FileName,
 from cityloom.service.api.files import FILE_ANSWERS, Bucket, serve_file
 from cityloom.service.api.nodes import Cursor, Limit, NodesWanted, page_of_nodes
 from cityloom.service.api.results import ServedResult, TheCaches, find_result
-from cityloom.wire.results import NodePage
+from cityloom.service.api.streets import AreaWanted, StreetLimit, page_of_streets
+from cityloom.wire.results import NodePage, StreetPage
 
 router = APIRouter(prefix="/v1", tags=["results"])
 
@@ -39,6 +40,13 @@ def _add_routes(address: str, files: str, what: str, find: Callable[..., object]
         query come from the result that gave its first.
         """
         return await page_of_nodes(result, query, cursor, limit)
+
+    @router.get(f"{address}/streets", summary=f"List the streets of {what}")
+    async def streets(
+        area: AreaWanted, cursor: Cursor = None, limit: StreetLimit = 200, result: ServedResult = found
+    ) -> StreetPage:
+        """Each stretch between two junctions. A page may be short or empty although `next` is not null."""
+        return await page_of_streets(result, area, cursor, limit)
 
     @router.get(f"{address}/export", summary=f"Export {what}", response_class=Response, responses=EXPORT_ANSWERS)
     async def export(wanted: ExportWanted, name: FileName = "city", result: ServedResult = found) -> Response:

@@ -62,12 +62,7 @@ Limit = Annotated[int, Query(ge=1, le=1_000, description="The most nodes on the 
 
 async def page_of_nodes(result: ServedResult, query: NodeQuery, cursor: str | None, limit: int) -> NodePage:
     """A cursor is a shard's number, how many of that shard's matches have been given, and the result's mark."""
-    *place, mark = (cursor or f"0-0-{result.mark}").split("-")
-    first, given = map(int, place)
-    try:
-        result = next(candidate for candidate in result.with_earlier() if candidate.mark == mark)
-    except StopIteration:
-        raise HTTPException(409, "this cursor is of a result that is not at this address: begin again") from None
+    result, first, given = resume(result, cursor)
     catalogue = await result.catalogue()
     query, shards = await _settle_point(result, catalogue, query)
     nodes: list[TreeNode] = []
@@ -75,7 +70,7 @@ async def page_of_nodes(result: ServedResult, query: NodeQuery, cursor: str | No
     read = 0
 
     def page(shard: int, given: int) -> NodePage:
-        searched, cursor = int(shards.searchsorted(shard)), f"{shard}-{given}-{mark}"
+        searched, cursor = int(shards.searchsorted(shard)), f"{shard}-{given}-{result.mark}"
         return NodePage(items=nodes, next=cursor, searched=searched, shards=len(shards), extent=extent)
 
     for searched, shard in enumerate(shards[shards >= first][: _PAGE_SHARDS + 1].tolist()):
@@ -91,6 +86,15 @@ async def page_of_nodes(result: ServedResult, query: NodeQuery, cursor: str | No
         if skip + len(found) < matches:
             return page(shard, skip + len(found))
     return NodePage(items=nodes, next=None, searched=len(shards), shards=len(shards), extent=extent)
+
+
+def resume(result: ServedResult, cursor: str | None) -> tuple[ServedResult, int, int]:
+    """The result that a cursor is of, among those that an address has shown, and the cursor's two numbers."""
+    first, second, mark = (cursor or f"0-0-{result.mark}").split("-")
+    for candidate in result.with_earlier():
+        if candidate.mark == mark:
+            return candidate, int(first), int(second)
+    raise HTTPException(409, "this cursor is of a result that is not at this address: begin again")
 
 
 async def _settle_point(result: ServedResult, catalogue: ResultIndex, query: NodeQuery) -> tuple[NodeQuery, Rows]:

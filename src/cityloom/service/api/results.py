@@ -12,12 +12,14 @@ from fastapi import Depends, HTTPException, Request
 
 from cityloom.base.errors import DamagedFileError
 from cityloom.results.catalogue import ResultFile, ResultIndex, public_manifest
+from cityloom.results.streets import read_streets
 from cityloom.results.treefile import TreeFile
 from cityloom.scheduler.folders import JobFolders
 from cityloom.service.api.cache import LoadCache
 from cityloom.service.api.context import Caller, CallersJob, TheDatabase, TheStore, promptly
 from cityloom.service.api.losses import Mender, once_mended
 from cityloom.service.db.database import Database
+from cityloom.sources.source import Street
 from cityloom.storage.blocks import BLOCK_BYTES, Blocks, damaged, read_checked
 from cityloom.storage.copies import checked_copy
 from cityloom.storage.manifest import MANIFEST, ROOT_FILES, Manifest, digest
@@ -33,6 +35,8 @@ _OVERHEAD_BYTES = 4_000
 _BLOCKS_OVERHEAD_BYTES = 1_000
 #: What an open manifest holds in memory for each shard, beside the ends of its two lists.
 _SHARD_BYTES = 200
+#: How many times more memory streets take than their JSON.
+_PARSED_GROWTH = 8
 _OPENING_SECONDS = 600
 _SEARCHES = 2
 _TURN_SECONDS = 5
@@ -46,6 +50,7 @@ class Caches:
         self.public_manifests = LoadCache[ResultFile](_SHELF_BYTES // 16, threads=4)
         self.manifests = LoadCache[Manifest](_SHELF_BYTES // 4, threads=4, seconds=_OPENING_SECONDS)
         self.trees = LoadCache[TreeFile](_SHELF_BYTES, threads=2)
+        self.streets = LoadCache[list[Street]](_SHELF_BYTES // 2, threads=2)
         self.blocks = LoadCache[Blocks](_SHELF_BYTES // 8, threads=16)
         self._searches = anyio.Semaphore(_SEARCHES)
 
@@ -138,6 +143,12 @@ class ServedResult:
         await tree()
         async with self.caches.turn():
             return await anyio.to_thread.run_sync(look, await tree())
+
+    async def streets(self, file: ResultFile) -> list[Street]:
+        def read() -> tuple[list[Street], int]:
+            return read_streets(self.whole(file), file.path), _PARSED_GROWTH * file.bytes + _OVERHEAD_BYTES
+
+        return await self.caches.streets.get((self.pool.location, file), read)
 
     async def vouch_for(self, pool: "S3Store", file: ResultFile) -> None:
         """Check a file that S3 will send itself. It is read only if S3's own checksum cannot tell, and then once."""
