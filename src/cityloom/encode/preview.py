@@ -13,6 +13,7 @@ from cityloom.geometry.primitives import Floats
 
 _BACKGROUND = (226, 232, 238)
 _NARROWEST = 800
+_SAMPLES = 4
 _PIXELS_PER_TRIANGLE = 0.4
 
 
@@ -31,9 +32,11 @@ def draw_preview(bounds: Floats, triangles: int, thumbnails: Iterable[bytes]) ->
         *place, own_scale = json.loads(thumbnail.info[PLACE])
         left, top = np.rint((place - low) * scale).astype(int).tolist()
         width, height = np.maximum(1, np.rint(np.array(thumbnail.size) * scale / own_scale)).astype(int).tolist()
-        resized = thumbnail.convert("RGBA").resize((width, height), Image.Resampling.BILINEAR)
+        # A tiny shard's thumbnail has far more pixels than are needed to find its colours here.
+        sampled = min(thumbnail.width, _SAMPLES * width), min(thumbnail.height, _SAMPLES * height)
+        resized = thumbnail.resize(sampled).convert("RGBA").resize((width, height), Image.Resampling.BILINEAR)
         # Half-covered edges count as covered, or the background would show along every seam.
-        canvas.paste(resized, (left, top), resized.getchannel("A").point([0] * 8 + [255] * 248))
+        canvas.paste(resized, (left, top), Image.fromarray(np.asarray(resized)[..., 3] >= 8))
     return _png(canvas)
 
 
