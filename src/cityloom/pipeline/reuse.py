@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -10,6 +9,7 @@ from cityloom.base.errors import MissingFileError
 from cityloom.pipeline.overviews import Lookup, family, overview_digests
 from cityloom.pipeline.plans import Plan
 from cityloom.pipeline.records import TaskRecords
+from cityloom.pipeline.threads import in_order
 from cityloom.storage import receipts
 from cityloom.storage.listings import PathIndex, spooled_entries
 from cityloom.storage.manifest import SHARD_PATH, ShardRecord, is_named_for
@@ -20,7 +20,7 @@ NEW, FORCED = "not built before", "forced"
 MISSING, DAMAGED = "a file was missing or cut short", "a file was damaged"
 #: How many of a region's receipts are tried, the newest first.
 _CANDIDATES = 32
-_THREADS, _AT_ONCE = 8, 256
+_AT_ONCE = 256
 
 
 @dataclass
@@ -44,21 +44,19 @@ def find_reusable(plan: Plan, store: Pool, force: bool = False, even_damaged: bo
     if force:
         return Reuse(reasons=Counter({FORCED: plan.shards}))
     reuse = Reuse()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for stage in plan.stages:
-            # What a child that is yet to be built will hold is not known, so its ancestors are built too.
-            tasks = [task for task in stage if all(child in reuse.records for child in plan.children(task))]
-            if not tasks:
-                continue
-            finder = _Finder(plan, store, plan.level(stage[0]), reuse.records, even_damaged)
-            listed = _ReceiptListing(store, finder.family)
-            for some in (tasks[first : first + _AT_ONCE] for first in range(0, len(tasks), _AT_ONCE)):
-                paths = [listed.of(plan.region(task)) for task in some]
-                for task, found in zip(some, (pool.map if any(paths) else map)(finder.find, some, paths), strict=True):
-                    if not isinstance(found, str):
-                        reuse.records[task] = found
-                    elif task < plan.shards:
-                        reuse.reasons[found] += 1
+    for stage in plan.stages:
+        # What a child that is yet to be built will hold is not known, so its ancestors are built too.
+        tasks = [task for task in stage if all(child in reuse.records for child in plan.children(task))]
+        if not tasks:
+            continue
+        finder = _Finder(plan, store, plan.level(stage[0]), reuse.records, even_damaged)
+        listed = _ReceiptListing(store, finder.family)
+        asked = ((task, listed.of(plan.region(task))) for task in tasks)
+        for task, found in zip(tasks, in_order(finder.find, asked, _AT_ONCE), strict=True):
+            if not isinstance(found, str):
+                reuse.records[task] = found
+            elif task < plan.shards:
+                reuse.reasons[found] += 1
     return reuse
 
 
@@ -66,7 +64,7 @@ def find_among(plan: Plan, task: int, paths: Sequence[str], records: Lookup, sto
     """A task's record, if one of these receipts is its own. Its files may be damaged."""
     children = plan.children(task) if paths else ()
     found = dict(zip(children, records(children), strict=True)) if children else {}
-    record = _Finder(plan, store, plan.level(task), found, even_damaged=True).find(task, paths)
+    record = _Finder(plan, store, plan.level(task), found, even_damaged=True).find((task, paths))
     return None if isinstance(record, str) else record
 
 
@@ -96,8 +94,9 @@ class _Finder:
         self._needs, self._even_damaged = plan.dependencies, even_damaged
         self._shared_digest = cache(store.digest)
 
-    def find(self, task: int, paths: Sequence[str]) -> ShardRecord | str:
-        """A task's record, or why it has none: the first difference from the receipt that comes nearest."""
+    def find(self, asked: tuple[int, Sequence[str]]) -> ShardRecord | str:
+        """A task's record among some receipts, or why it has none: the first difference from the nearest one."""
+        task, paths = asked
         nearest: list[str] | None = None
         for path in paths[:_CANDIDATES]:
             try:

@@ -1,7 +1,6 @@
 """Finishing: the three files at a result's root, the manifest last."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import islice
 from types import MappingProxyType
@@ -17,6 +16,7 @@ from cityloom.encode.tileset import encode_tileset
 from cityloom.pipeline.plans import Plan
 from cityloom.pipeline.reports import city_reports
 from cityloom.pipeline.shared_files import record_of, shared_record, write_once
+from cityloom.pipeline.threads import in_order
 from cityloom.spec.published import published_spec
 from cityloom.storage.manifest import (
     FORMAT,
@@ -108,7 +108,7 @@ def _preview(plan: Plan, built: ShardList, store: Pool) -> bytes:
     shown = plan.source.in_preview(regions, bounds)
     # The key takes all columns and all rows at once.
     drawn = Selection(built, rows[shown][np.lexsort(far_to_near(tuple(regions[shown].T))[::-1])])
-    thumbnails = _read_ahead(store, (record.layer("thumbnail")[0].path for record in drawn))
+    thumbnails = in_order(store.read, (record.layer("thumbnail")[0].path for record in drawn), _READERS)
     return draw_preview(bounds[shown], sum(record.triangles for record in drawn), thumbnails)
 
 
@@ -120,10 +120,3 @@ def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
         if len(found) > 4 * _MOST_DIAGNOSTICS:
             found = merge(found)[:_MOST_DIAGNOSTICS]
     return merge(found)[:_MOST_DIAGNOSTICS]
-
-
-def _read_ahead(store: Pool, paths: Iterator[str]) -> Iterator[bytes]:
-    """Files in order, a few at a time, so that a remote store's latency is not paid for each."""
-    with ThreadPoolExecutor(_READERS) as pool:
-        while some := list(islice(paths, _READERS)):
-            yield from pool.map(store.read, some)
