@@ -1,6 +1,7 @@
 """GeoTIFF, through rasterio. GDAL is given one driver, and sees no file but the one that it reads."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -32,6 +33,8 @@ _SETTINGS = {
 #: Files mark voids with these, or with something off the Earth's range, and often do not declare it.
 _USUAL_VOIDS = (-9999, -32767, -32768)
 _LOWEST, _HIGHEST = -11_000, 9_000
+#: PROJ would open a grid or a definition that a system names with a folder.
+_NAMES_A_PATH = re.compile(r"""(PARAMETERFILE\["[^"]*",\s*"[^"]*|(grids|init|file|model)\s*=\s*"*[^\s"]*)[/\\]""")
 _ASSIGN = "assign the right one, as with: gdal_edit -a_srs EPSG:25832 FILE"
 
 
@@ -61,7 +64,7 @@ def open_geotiff(name: str, path: Path, closing: ExitStack) -> Raster:
     # GDAL gives the first pixel's corner, also for a file that ties its pixels as points.
     a, b, x, c, d, y = file.transform[:6]
     origin, steps = np.array([x + (a + b) / 2, y + (c + d) / 2]), np.array([[a, b], [c, d]])
-    flat = vertical.horizontal(crs)
+    flat = crs.to_2d()
     return _on_the_earth(
         name, Raster(file.width, file.height, flat, origin, steps, 0.5, vertical.is_ellipsoidal(crs), read)
     )
@@ -97,7 +100,9 @@ def _system(name: str, file: Any) -> CRS:
         raise TerrainError(name, "does not say where on the Earth it lies", hint)
     if not file.crs:
         raise TerrainError(name, "has no coordinate system", _ASSIGN)
-    return CRS.from_wkt(file.crs.to_wkt(version="WKT2_2019"))
+    if _NAMES_A_PATH.search(text := file.crs.to_wkt(version="WKT2_2019")):
+        raise TerrainError(name, "has a system that refers to another file, which is never opened", _ASSIGN)
+    return CRS.from_wkt(text)
 
 
 def _on_the_earth(name: str, raster: Raster) -> Raster:

@@ -63,7 +63,7 @@ def _opened(files: Sequence[tuple[str, Path]]) -> Iterator[list[list[Raster]]]:
 
 
 def _rasters(name: str, path: Path, tiles: Tiles, closing: ExitStack) -> list[Raster]:
-    """The format is told by the first bytes. As a tile's first heights, none of them would be on the Earth."""
+    """The format is told by the first bytes. No tile starts with the heights that those would stand for."""
     try:
         with path.open("rb") as file:
             head = file.read(4)
@@ -80,7 +80,6 @@ def _rasters(name: str, path: Path, tiles: Tiles, closing: ExitStack) -> list[Ra
         return [open_geotiff(name, path, closing)]
     if head.startswith(b"PK"):
         return tiles.zipped(name, path)
-    # 8,075 m is on the Earth, but at no tile's corner.
     return tiles.gzipped(name, path) if head.startswith(b"\x1f\x8b\x08") else tiles.plain(name, path)
 
 
@@ -103,6 +102,7 @@ def _heights(sheets: list[_Sheet], degrees: Floats) -> Floats:
     doubts = np.full(len(degrees), np.inf)
     for raster, corner, pyramid in sheets:
         wanted = np.flatnonzero(doubts > pyramid.cell_metres)
+        wanted = wanted[raster.may_cover(degrees[wanted])]
         places = raster.places(degrees[wanted])
         is_covered = raster.covers(places)
         wanted, places = wanted[is_covered], places[is_covered] + corner
@@ -110,14 +110,14 @@ def _heights(sheets: list[_Sheet], degrees: Floats) -> Floats:
         if raster.is_ellipsoidal:
             found -= geoid.undulation(degrees[wanted])
         # A narrow void is better filled from its sides than from much coarser data.
-        doubt = np.where(voids > 0, np.maximum(voids / 4, 1.5 * pyramid.cell_metres), 0)
+        doubt = np.where(voids > 0, np.maximum(voids / 2, 1.5 * pyramid.cell_metres), 0)
         is_better = doubt < doubts[wanted]
         heights[wanted[is_better]], doubts[wanted[is_better]] = found[is_better], doubt[is_better]
     return heights
 
 
 def _sampled(pyramid: Pyramid, places: Floats) -> tuple[Floats, Floats]:
-    """At columns and rows of cells: the heights, and about how wide a void each lies in."""
+    """At columns and rows of cells: the heights, and about how far into a void each lies."""
     heights, voids = np.empty(len(places)), np.zeros(len(places))
     nearest = np.floor(places + 0.5).astype(np.int64)
     tiles = nearest // TILE
@@ -130,5 +130,5 @@ def _sampled(pyramid: Pyramid, places: Floats) -> tuple[Floats, Floats]:
         if (is_void := np.isnan(heights[points])).any():
             heights[points[is_void]] = cubic.interpolated(pyramid.filled(*window), within[is_void])
             columns, rows = (nearest[points] % TILE).T
-            voids[points] = pyramid.void_metres(top, left)[rows, columns]
+            voids[points] = pyramid.metres_to_a_sample(top, left)[rows, columns]
     return heights, voids

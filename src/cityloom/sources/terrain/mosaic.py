@@ -30,7 +30,7 @@ class Mosaic:
         # A turn to the west and to the east as well, for what meets at the date line.
         turns = np.array([0, -1, 1] if first.turn else [0])
         places = first.from_origin(x + first.turn * turns, np.full(len(turns), y))
-        fits = (np.abs(places - np.round(places)) <= _SLACK).all(axis=1)
+        fits = np.abs(places - np.round(places)).max(axis=1) <= _SLACK
         if not fits[0]:
             return None
         self._members += [(raster, round(column), round(row)) for column, row in places[fits].tolist()]

@@ -10,6 +10,8 @@ from functools import lru_cache, partial
 from itertools import product
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from cityloom.base import limits
 from cityloom.geometry.primitives import Floats
@@ -45,17 +47,17 @@ class Pyramid:
         """NaN remains only far from any sample."""
         return _window(self._filled[0], *window)
 
-    def void_metres(self, top: int, left: int) -> Floats:
-        """For each cell of the tile there: 0, or for a void the side of the least cell round it that has a sample."""
-        sides = np.where(np.isnan(self.measured(top, left, TILE, TILE)), np.inf, 0.0)
-        for level in range(1, len(self._means)):
-            if np.isfinite(sides).all():
+    def metres_to_a_sample(self, top: int, left: int) -> Floats:
+        """For each cell of the tile there, roughly: the side of the least cell round it that has or touches one."""
+        metres = np.where(np.isnan(self.measured(top, left, TILE, TILE)), np.inf, 0.0)
+        for level, means in enumerate(self._means):
+            if np.isfinite(metres).all():
                 break
-            rows, columns = (np.arange(start, start + TILE) >> level for start in (top, left))
-            tile = self._means[level](int(rows[0]) // TILE, int(columns[0]) // TILE)
-            has_sample = ~np.isnan(tile[np.ix_(rows % TILE, columns % TILE)])
-            sides[has_sample & np.isinf(sides)] = self.cell_metres * 2**level
-        return sides
+            side, places = max(TILE >> level, 1), np.arange(TILE) >> level
+            is_known = ~np.isnan(_window(means, (top >> level) - 1, (left >> level) - 1, side + 2, side + 2))
+            is_near = sliding_window_view(is_known, (3, 3)).max(axis=(2, 3))
+            metres[is_near[np.ix_(places, places)] & np.isinf(metres)] = self.cell_metres * 2**level
+        return metres
 
     def _mean_tile(self, level: int, row: int, column: int) -> Floats:
         wide, high = (int(one) << level for one in self.samples)
@@ -83,10 +85,17 @@ class Pyramid:
         if level + 1 < len(self._filled):
             above = _window(self._filled[level + 1], top // 2 - 1, left // 2 - 1, side // 2 + 2, side // 2 + 2)
             heights[is_void] = _doubled(_doubled(above).T).T[is_void]
-        for _ in range(_ROUNDS):
-            around = np.stack([heights[:-2, 1:-1], heights[2:, 1:-1], heights[1:-1, :-2], heights[1:-1, 2:]])
-            np.copyto(heights[1:-1, 1:-1], _mean(around), where=is_void[1:-1, 1:-1])
+        _relax(heights, is_void)
         return heights[_ROUNDS:-_ROUNDS, _ROUNDS:-_ROUNDS].copy()
+
+
+def _relax(heights: Floats, is_void: NDArray[np.bool_]) -> None:
+    """In each round a void takes the mean of its four neighbours. Where those are all NaN, so is it."""
+    around = heights[:-2, 1:-1], heights[2:, 1:-1], heights[1:-1, :-2], heights[1:-1, 2:]
+    is_unknown = np.isnan(heights)
+    for _ in range(0 if is_unknown.all() else _ROUNDS):
+        means = _mean(np.stack(around)) if is_unknown.any() else (around[0] + around[1] + around[2] + around[3]) / 4
+        np.copyto(heights[1:-1, 1:-1], means, where=is_void[1:-1, 1:-1])
 
 
 def _window(tiles: _Tiles, top: int, left: int, rows: int, columns: int) -> Floats:

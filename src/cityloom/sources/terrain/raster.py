@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from pyproj import CRS, Geod, Transformer
 
 from cityloom.geometry.primitives import Floats
@@ -41,9 +42,17 @@ class Raster:
 
     def from_origin(self, x: Floats, y: Floats) -> Floats:
         (a, b), (c, d) = self.steps
-        return np.column_stack([d * x - b * y, a * y - c * x]) / float(a * d - b * c)
+        return np.asarray(np.column_stack([d * x - b * y, a * y - c * x]) / (a * d - b * c))
 
-    def covers(self, places: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    def may_cover(self, degrees: Floats) -> NDArray[np.bool_]:
+        """Far cheaper than projecting. It is generous, since the extent is measured at a few points only."""
+        west, south, east, north = self.extent
+        width, height = east - west + (360 if east < west else 0), north - south
+        is_near = np.abs(degrees[:, 1] - (south + north) / 2) <= 0.6 * height
+        is_near[is_near] = (degrees[is_near, 0] - west + 0.1 * width) % 360 <= 1.2 * width
+        return is_near
+
+    def covers(self, places: Floats) -> NDArray[np.bool_]:
         # The allowance keeps rounding from opening a crack between two files.
         return np.asarray((np.abs(places - self._middle) <= self._middle + self.rim + 1e-6).all(axis=1))
 
@@ -56,7 +65,7 @@ class Raster:
     def metres(self) -> Floats:
         """From one column to the next and from one row to the next, in its middle."""
         ends = self._degrees(self._middle + np.array([[-0.5, 0], [0, -0.5], [0.5, 0], [0, 0.5]]))
-        return np.round(Geod(ellps="WGS84").inv(*ends[:2].T, *ends[2:].T)[2], 4)
+        return np.asarray(np.round(Geod(ellps="WGS84").inv(*ends[:2].T, *ends[2:].T)[2], 4))
 
     @cached_property
     def extent(self) -> Extent:
@@ -71,7 +80,7 @@ class Raster:
 
     @cached_property
     def _middle(self) -> Floats:
-        return np.array([[self.columns - 1, self.rows - 1]]) / 2
+        return np.array([[(self.columns - 1) / 2, (self.rows - 1) / 2]])
 
     @cached_property
     def _transformer(self) -> Transformer | None:
@@ -85,7 +94,7 @@ class Raster:
         coordinates = self._coordinates(places)
         if self._transformer is None:
             return coordinates
-        return np.column_stack(self._transformer.transform(*coordinates.T, direction="INVERSE"))
+        return np.column_stack(self._transformer.transform(coordinates[:, 0], coordinates[:, 1], direction="INVERSE"))
 
 
 def spanning(west: float, south: float, east: float, north: float) -> Extent:

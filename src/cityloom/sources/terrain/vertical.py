@@ -18,10 +18,6 @@ _UNITS = {
 _NO_LENGTHS = r"deg(rees?)?|percent|rad(ians?)?"
 
 
-def horizontal(crs: CRS) -> CRS:
-    return crs.to_2d()
-
-
 def is_ellipsoidal(crs: CRS) -> bool:
     """A third axis that has no vertical system of its own is the ellipsoid's. Older files name such a system for it."""
     if crs.is_compound:
