@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from cityloom.base.diagnostics import did_you_mean
+from cityloom.sources.footprints.cropping import cropped
 from cityloom.sources.footprints.errors import GIVE_A_FORMAT, FootprintError, NoOutlinesError
 from cityloom.sources.footprints.formats import databases, desktop, dxf, gdal, geojson, gml, kml, tables, text
 from cityloom.sources.footprints.formats.archives import Unpacker, is_archive
@@ -31,9 +32,9 @@ def read_features(path: Path, options: Footprints, scratch: Path) -> Features:
     sides = {role: path.parent / name for role, name in side_files_on_disk(path).items()}
     layers = _layers(Dataset(options.path, path, sides, options, scratch), Unpacker())
     features = _chosen(layers, options.layer).read()
-    if not features.tags:
+    if not (features.tags or features.bounds):
         raise FootprintError("has no features")
-    return features
+    return cropped(features, options) if options.bbox else features
 
 
 def _layers(dataset: Dataset, unpacker: Unpacker) -> list[FeatureLayer]:

@@ -113,6 +113,8 @@ def _is_another_thing(source_id: str, tags: Tags, facts: dict[str, list[Said]], 
 def _is_underground(facts: dict[str, list[Said]], has_size: bool) -> bool:
     if word_of(facts, "location") in UNDERGROUND or word_of(facts, "is_underground") in YES:
         return True
+    if word_of(facts, "is_underground") in NO:  # Overture's `level` only says what is drawn over what
+        return False
 
     def number(fact: str) -> float | None:
         return measure(facts[fact][0].text) if facts[fact] else None

@@ -98,20 +98,21 @@ TOWER_TYPES = _by_word(
 )
 USES = _by_word(
     house="house detached semidetached_house semi terrace bungalow cabin farm static_caravan dwelling_house villa "
-    "houseboat stilt_house",
+    "houseboat stilt_house trullo presbytery",
     flats="apartments residential dormitory hotel",
     office="office commercial",
     shop="retail supermarket kiosk mall",
     civic="civic public government school university college kindergarten hospital library museum fire_station "
-    "train_station transportation education medical entertainment",
+    "train_station transportation education medical entertainment post_office pavilion",
     worship="church cathedral chapel mosque synagogue temple shrine religious monastery",
     industrial="industrial warehouse factory manufacture hangar barn stable cowshed farm_auxiliary agricultural "
-    "sports_hall sports_centre stadium parking",
-    shed="shed garage garages hut service outbuilding greenhouse glasshouse boathouse allotment_house toilets",
+    "sports_hall sports_centre stadium grandstand parking",
+    shed="shed garage garages hut service outbuilding greenhouse glasshouse boathouse allotment_house toilets "
+    "beach_hut ger guardhouse sty",
     tower=_TOWERS,
     canopy="roof canopy carport shelter",
     structure=f"{_STRUCTURES} transformer_tower digester slurry_tank bunker container ruins column pillar buttress "
-    "steps wall antenna spire balcony",
+    "steps wall antenna spire balcony bridge_structure wayside_shrine",
 )
 #: Each has English words, then German and French ones, and then the codes of CityGML (to 1120) and of ALKIS.
 ROOFS = _by_word(
@@ -134,7 +135,7 @@ MATERIALS = _by_word(
     brick="brick bricks",
     stone="stone sandstone limestone granite marble masonry",
     concrete="concrete reinforced_concrete cement_block",
-    plaster="plaster stucco render",
+    plaster="plaster stucco render clay",
     wood="wood timber timber_framing",
     metal="metal steel tin aluminium zinc metal_sheet metal_plates",
     copper="copper",

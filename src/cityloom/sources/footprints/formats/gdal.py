@@ -19,6 +19,7 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from cityloom.base import limits
 from cityloom.base.names import plain_key
+from cityloom.sources.footprints import bbox
 from cityloom.sources.footprints.errors import WANTED_THE_NETWORK, FootprintError
 from cityloom.sources.footprints.formats import text, wkb
 from cityloom.sources.footprints.formats.layers import UNREADABLE, Dataset, FeatureLayer, Features, check_count
@@ -39,6 +40,8 @@ _DRIVERS = {
     ".json": ("ESRIJSON", "Esri JSON"),
     ".csv": ("CSV", "a table"),
 }
+#: The formats that are searched for a box. The others are text, whose readers check or need all of it.
+_SEARCHED = (".shp", ".gpkg", ".sqlite", ".fgb", ".gdb", ".tab")
 _SETTINGS = {
     "OGR_GEOJSON_MAX_OBJ_SIZE": "0",
     "OGR_CSV_MAX_LINE_SIZE": "-1",
@@ -96,10 +99,14 @@ def read_geometry(source: Path, given: Sequence[object], **options: str) -> tupl
 
 def read_layer(dataset: Dataset, source: Path, layer: str | None, declares_encoding: bool = True) -> Features:
     encoding = None if declares_encoding else _BYTES
+    box = dataset.options.bbox if source.suffix in _SEARCHED else None
     with reading(source):
-        info = pyogrio.read_info(source, layer, encoding=encoding)
-        check_count(info["features"])
-        read = partial(pyogrio.raw.read, source, layer, encoding=encoding, return_fids=True)
+        info = pyogrio.read_info(source, layer, encoding=encoding, force_total_bounds=bool(box))
+        bounds = bbox.around(np.array([info["total_bounds"]])) if box and info["total_bounds"] else None
+        window = bbox.window(box, bounds, info["crs"], dataset.options.crs) if box else None
+        if window is None:
+            check_count(info["features"])
+        read = partial(pyogrio.raw.read, source, layer, encoding=encoding, return_fids=True, bbox=window)
         about, keys, geometry, columns = read(datetime_as_string=True, max_features=limits.FEATURES + 1)
         for place, kind in enumerate(about["dtypes"]):
             if kind == "int64" and columns[place].dtype.kind == "f" and (np.abs(columns[place]) >= 2**53).any():
@@ -120,7 +127,9 @@ def read_layer(dataset: Dataset, source: Path, layer: str | None, declares_encod
         for row, value in _values(column):
             properties[row][key] = bool(value) if subtype == "OFSTBoolean" and np.isscalar(value) else decoded(value)
     tags = list(map(tidy_tags, properties))
-    return Features(wkb.as_polygons(geometry), tags, [None] * len(geometry), about["crs"], [])
+    return Features(
+        wkb.as_polygons(geometry), tags, [None] * len(geometry), about["crs"], [], bounds if window else None
+    )
 
 
 def _whole_numbers(read: Callable[..., Any], name: str, keys: NDArray[Any]) -> NDArray[Any]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from cityloom.sources.footprints.errors import FootprintError, NoOutlinesError
 from cityloom.sources.footprints.formats import gdal, text, topojson
 from cityloom.sources.footprints.formats.layers import Dataset, FeatureLayer, Features, check_count, only_system
+from cityloom.sources.footprints.formats.overture import with_name
 from cityloom.sources.footprints.properties import Tags, as_text, tidy_tags
 
 #: In what `json.dumps` writes, an item of a list that is a number in quotes.
@@ -126,7 +127,7 @@ def _entry(table: dict[str, Any]) -> JsonFeature:
     # A database's rows, written as JSON, have their columns beside the geometry.
     columns = {} if table.get("type") == "Feature" else {key: one for key, one in table.items() if key != "geometry"}
     properties = table.get("properties", table.get("attributes", columns))
-    tags = tidy_tags(properties) if isinstance(properties, dict) else {}
+    tags = tidy_tags(with_name(properties)) if isinstance(properties, dict) else {}
     written = None if geometry is None else _QUOTED_NUMBER.sub(r"\1", json.dumps(geometry))
     return JsonFeature(as_text(table.get("id")), tags, written, _esri_system(geometry))
 

@@ -32,6 +32,8 @@ class Features:
     crs: str | None
     #: The places, from 1, of the file's entries that are not features.
     strays: list[int]
+    #: Those of the whole layer, in its own coordinates, from a reader that left out what is far from the spec's `bbox`.
+    bounds: tuple[float, float, float, float] | None = None
 
 
 class FeatureLayer(NamedTuple):
@@ -75,7 +77,8 @@ class Dataset:
 
 def check_count(features: int) -> None:
     if features > limits.FEATURES:
-        raise FootprintError(f"has more than the limit of {limits.FEATURES:,} features")
+        hint = "divide it; or, for GeoParquet, a database or a Shapefile, give a small footprints.bbox"
+        raise FootprintError(f"has more than the limit of {limits.FEATURES:,} features", hint)
 
 
 def only_system(named: set[str | None]) -> str | None:

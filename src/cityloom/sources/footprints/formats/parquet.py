@@ -10,13 +10,16 @@ import pyarrow.parquet
 import shapely
 from numpy.typing import NDArray
 
-from cityloom.base import limits
+from cityloom.sources.footprints import bbox
 from cityloom.sources.footprints.errors import FootprintError, NoOutlinesError
 from cityloom.sources.footprints.formats import wkb
 from cityloom.sources.footprints.formats.layers import Dataset, FeatureLayer, Features, check_count
+from cityloom.sources.footprints.formats.overture import with_name
+from cityloom.sources.footprints.formats.row_groups import RowGroups
 from cityloom.sources.footprints.properties import Tags, tidy_tags
+from cityloom.spec.sources import Footprints
 
-_BATCH_ROWS = 8_192
+_BUFFER_BYTES = 1 << 20
 #: GeoArrow's encodings of areas, and how many lists lie around their points.
 _NESTINGS = {"polygon": (shapely.GeometryType.POLYGON, 2), "multipolygon": (shapely.GeometryType.MULTIPOLYGON, 3)}
 _USUAL_NAMES = ("geometry", "geom", "wkb_geometry", "wkb")
@@ -30,30 +33,40 @@ def parquet_layers(dataset: Dataset) -> list[FeatureLayer]:
 def _read(dataset: Dataset) -> Features:
     try:
         with dataset.path.open("rb") as opened:
-            return _features(pyarrow.parquet.ParquetFile(opened))
+            return _features(
+                pyarrow.parquet.ParquetFile(opened, buffer_size=_BUFFER_BYTES, pre_buffer=False), dataset.options
+            )
     except MemoryError:
         raise
     except _DAMAGE as error:
         raise FootprintError(f"cannot be read as GeoParquet: {error}") from None
 
 
-def _features(file: Any) -> Features:
-    check_count(file.metadata.num_rows)
-    if sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups)) > limits.UNZIPPED_BYTES:
-        raise FootprintError(f"unpacks to more than the limit of {limits.UNZIPPED_BYTES:,} bytes")
+def _features(file: Any, options: Footprints) -> Features:
     name, about = _geometry_column(file)
+    crs = about.get("crs", "OGC:CRS84")
+    crs = json.dumps(crs) if isinstance(crs, dict) else crs and str(crs)
+    binary = partial(_binary, encoding=about.get("encoding", "WKB").lower())
+    groups = RowGroups(file, name, about, lambda column: wkb.as_polygons(binary(column)))
+    wanted, bounds, window = list(range(file.num_row_groups)), None, None
+    if options.bbox:
+        bounds = bbox.around(boxes := groups.boxes())
+        if window := bbox.window(options.bbox, bounds, crs, options.crs):
+            wanted = np.flatnonzero(bbox.overlap(boxes, window)).tolist()
+    if window is None:
+        check_count(file.metadata.num_rows)
     geometry: list[bytes | None] = []
     tags: list[Tags] = []
     # A column of boxes only speeds up queries.
-    others = [field.name for field in file.schema_arrow if field.name not in (name, "bbox", f"{name}_bbox")]
-    for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-        geometry.extend(_binary(batch[name], about.get("encoding", "WKB").lower()))
+    unread = (name, "bbox", f"{name}_bbox", *(path[0] for path in groups.sides))
+    others = [field.name for field in file.schema_arrow if field.name not in unread]
+    for batch in filter(len, groups.batches(wanted, window)):
+        geometry.extend(binary(batch[name]))
         check_count(len(geometry))
         columns = {other: _values(batch[other]) for other in others if batch[other].null_count < len(batch)}
-        tags += (tidy_tags({key: values[row] for key, values in columns.items()}) for row in range(len(batch)))
-    crs = about.get("crs", "OGC:CRS84")
-    crs = json.dumps(crs) if isinstance(crs, dict) else crs and str(crs)
-    return Features(wkb.as_polygons(np.array(geometry, object)), tags, [None] * len(tags), crs, [])
+        rows = ({key: values[row] for key, values in columns.items()} for row in range(len(batch)))
+        tags += (tidy_tags(with_name(row)) for row in rows)
+    return Features(wkb.as_polygons(np.array(geometry, object)), tags, [None] * len(tags), crs, [], bounds)
 
 
 def _geometry_column(file: Any) -> tuple[str, dict[str, Any]]:

@@ -57,4 +57,4 @@ def _together(buildings: FeatureLayer, parts: FeatureLayer) -> Features:
     before = len(first.tags) + len(first.strays)
     strays = first.strays + [before + place for place in second.strays]
     geometry = np.concatenate([first.geometry, second.geometry])
-    return Features(geometry, first.tags + marked, first.ids + second.ids, crs, strays)
+    return Features(geometry, first.tags + marked, first.ids + second.ids, crs, strays, first.bounds)
