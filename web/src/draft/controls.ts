@@ -47,7 +47,7 @@ export function wholeInput(table: object, key: string, attributes: Attributes = 
   return input(table, key, wholeOrText, attributes);
 }
 
-/** Numbers with commas or spaces between. */
+/** Numbers with commas or spaces between, and perhaps the brackets that they were copied with. */
 export function numbersInput(table: object, key: string, attributes: Attributes = {}): HTMLInputElement {
   const value = (read(table, key) as unknown[] | undefined)?.join(", ");
   return input(
@@ -55,7 +55,7 @@ export function numbersInput(table: object, key: string, attributes: Attributes 
     key,
     (text) =>
       text
-        .split(/[\s,]+/)
+        .split(/[\s,[\]]+/)
         .filter(Boolean)
         .map(numberOrText),
     { value, ...attributes },

@@ -5,10 +5,10 @@ import { fieldError, hex } from "../api";
 import type { Timing } from "../schedules/timing";
 import { paramText, paramValue } from "../ui/typed";
 import { type Box, usualBox } from "./box";
-import { isUploading, withoutFootprints } from "./footprint-file";
+import { FILE_TABLES, type FileTable, filesWithout, isUploading } from "./source-files";
 import { type Filter, filtersOf, whereOf } from "./where";
 
-export const KINDS = { grid: "Grid", object: "Object", footprints: "Footprints" };
+export const KINDS = { grid: "Grid", object: "Object", footprints: "Footprints", osm: "OpenStreetMap" };
 export type Kind = keyof typeof KINDS;
 
 export interface Spec {
@@ -19,6 +19,8 @@ export interface Spec {
   attach?: object[];
   object?: Box;
   footprints?: { path?: string; where?: Record<string, unknown> };
+  osm?: { path?: string };
+  terrain?: { path?: string | string[] };
   [key: string]: unknown;
 }
 
@@ -71,15 +73,25 @@ export function attachmentRow({ data, ...entry }: { data?: unknown }): Draft["at
   return { entry, data: data === undefined ? "" : JSON.stringify(data) };
 }
 
+/** The tables with files that are sent with a kind. */
+export function fileTablesOf(kind: Kind): FileTable[] {
+  return kind === "footprints" || kind === "osm" ? [kind, "terrain"] : [];
+}
+
 /** The spec to send. The service judges it, but for what JSON cannot carry, which is thrown in the same form. */
 export function specOf({ kind, spec, params, attach, where }: Draft): Spec {
-  const { grid, object, footprints, ...rest } = structuredClone(spec);
-  const made: Spec = { [kind]: { grid, object, footprints }[kind], ...rest };
+  const { grid, object, footprints, osm, terrain, ...rest } = structuredClone(spec);
+  const made: Spec = { [kind]: { grid, object, footprints, osm }[kind], ...rest };
 
-  if (kind === "footprints" && !footprints?.path)
-    throw fieldError("footprints.path", isUploading(spec) ? "the file is still on its way" : "choose a file");
+  const used = fileTablesOf(kind);
+  for (const table of used) {
+    if (isUploading(spec, table)) throw fieldError(`${table}.path`, "the file is still on its way");
+    if (table === kind && !spec[table]?.path) throw fieldError(`${table}.path`, "choose a file");
+  }
+  if (terrain && used.includes("terrain")) made.terrain = terrain;
   if (kind === "footprints") made.footprints = { ...footprints, where: whereOf(where) };
-  if (kind !== "footprints" && footprints?.path) made.files = withoutFootprints(made.files, footprints.path);
+  const unused = FILE_TABLES.filter((table) => !used.includes(table));
+  made.files = filesWithout(spec, unused);
   for (const [index, entry] of (made.grammars ?? []).entries()) {
     if (typeof entry === "string" && !entry.includes("/"))
       throw fieldError(`grammars.${index}`, "must be owner/name, or owner/name@3 for one version");

@@ -4,14 +4,15 @@ import { type Child, h } from "../dom";
 import { field } from "../ui/fields";
 import { card } from "../ui/layout";
 import { announce, read, write } from "./controls";
-import { type Draft, KINDS, type Spec } from "./draft";
-import { withoutFootprints } from "./footprint-file";
+import { type Draft, fileTablesOf, KINDS, type Spec } from "./draft";
+import { FILE_TABLES, filesWithout } from "./source-files";
 
 function keysOf({ kind, spec }: Draft): string[] {
   return Object.entries(spec).flatMap(([key, value]) => {
-    if ([kind, "interiors", "output"].includes(key)) return Object.keys(value ?? {}).map((inner) => `${key}.${inner}`);
+    if ([kind, ...fileTablesOf(kind), "interiors", "output"].includes(key))
+      return Object.keys(value ?? {}).map((inner) => `${key}.${inner}`);
     // The other kinds' tables are not sent, and the rest have rows of their own.
-    return key in KINDS || key === "grammars" || key === "files" ? [] : [key];
+    return key in KINDS || ["terrain", "grammars", "files"].includes(key) ? [] : [key];
   });
 }
 
@@ -48,7 +49,7 @@ function keyRow(spec: Spec, key: string): HTMLElement {
 }
 
 function filesRow(spec: Spec): HTMLElement | false {
-  const names = Object.keys(withoutFootprints(spec.files, spec.footprints?.path) ?? {});
+  const names = Object.keys(filesWithout(spec, FILE_TABLES) ?? {});
   const remove = () => {
     for (const name of names) delete spec.files?.[name];
   };

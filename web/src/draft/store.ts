@@ -3,7 +3,7 @@
 import { api, newKey, path } from "../api";
 import { keptInTab } from "../kept";
 import { type Draft, draftOf, fingerprint, type Spec } from "./draft";
-import { uploadEvents } from "./footprint-file";
+import { uploadEvents } from "./source-files";
 
 export function isSame(one: unknown, other: unknown): boolean {
   return JSON.stringify(one) === JSON.stringify(other);

@@ -1,11 +1,11 @@
-/** The fields for what is to be generated: a grid, an object or footprints. */
+/** The fields for what is to be generated: a grid, an object, footprints or a town from OpenStreetMap. */
 
 import { type Child, fill, h } from "../dom";
 import { field, group } from "../ui/fields";
 import { boxInputs, usualBox } from "./box";
-import { checkbox, choice, numberInput, textInput, wholeInput } from "./controls";
-import { type Draft, KINDS, type Kind } from "./draft";
-import { footprintFile } from "./footprint-file";
+import { checkbox, choice, numberInput, numbersInput, textInput, wholeInput } from "./controls";
+import { type Draft, KINDS, type Kind, type Spec } from "./draft";
+import { footprintFile, osmFile, terrainFiles } from "./file-fields";
 import { GOALS } from "./suggestions";
 import { filterFields } from "./where";
 
@@ -13,6 +13,7 @@ const ABOUT = {
   grid: "A city of square tiles",
   object: "One goal, in a box",
   footprints: "Buildings on outlines from a file",
+  osm: "A real town, with its streets",
 };
 const UNITS = { "": "The file's", m: "Metres", ft: "Feet" };
 
@@ -61,11 +62,23 @@ function objectFields({ spec }: Draft): Child {
   ];
 }
 
+function boundingBox(spec: Spec, kind: Kind): Child {
+  const control = numbersInput(spec, `${kind}.bbox`, { placeholder: "All of the file" });
+  return field("Bounding box", control, "West, south, east and north in degrees, such as 7.41, 43.72, 7.44, 43.75");
+}
+
+function osmFields({ spec }: Draft): Child {
+  const goal = textInput(spec, "osm.goal", { placeholder: "Footprint", list: GOALS });
+  return [osmFile(spec), terrainFiles(spec), boundingBox(spec, "osm"), field("Goal", goal, "Asked of every building")];
+}
+
 function footprintFields({ spec, where }: Draft): Child {
   const optional = (label: string, key: string, placeholder: string) =>
     field(label, textInput(spec, `footprints.${key}`, { placeholder }));
   return [
     footprintFile(spec),
+    terrainFiles(spec),
+    boundingBox(spec, "footprints"),
     h(
       "div",
       { class: "fields" },
@@ -91,7 +104,7 @@ function footprintFields({ spec, where }: Draft): Child {
   ];
 }
 
-const FIELDS = { grid: gridFields, object: objectFields, footprints: footprintFields };
+const FIELDS = { grid: gridFields, object: objectFields, footprints: footprintFields, osm: osmFields };
 
 export function subjectFields(draft: Draft): Child {
   const fields = h("div", { class: "stack" }, FIELDS[draft.kind](draft));

@@ -99,7 +99,7 @@ export const jobsPage: PageView = ({ query, signal }) => {
           )
         : emptyState(
             "No jobs yet",
-            "A job turns a spec into a city, an object or a town from footprints.",
+            "A job turns a spec into a city, an object or a real town.",
             h("a", { class: "button", href: "#/new" }, "Start your first job"),
           ),
   });
