@@ -3,7 +3,7 @@
 import json
 import math
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,6 +41,7 @@ def encode_tileset(
     origin: Origin | None,
     store: Callable[[bytes], str],
     credit: str | None = None,
+    has_ground: bool = False,
 ) -> bytes:
     """The root tileset. `overviews` are the branches' records, if they have any.
 
@@ -58,7 +59,8 @@ def encode_tileset(
         return _branch(overview[0] if overview else None, children) if children else None
 
     root = tile_of(len(shards) + len(branches) - 1)
-    return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin, credit)
+    extras = {key: value for key, value in (("copyright", credit), ("ground", has_ground)) if value}
+    return _encode(root or _Tile(((-1, -1, -1), (1, 1, 1)), 0), "", origin, extras)
 
 
 def _shard(record: ShardRecord) -> _Tile | None:
@@ -109,10 +111,10 @@ def _external(tile: _Tile, store: Callable[[bytes], str]) -> _Tile:
     return _Tile(tile.bounds, tile.error, store(_encode(tile, _EXTERNAL_FOLDER, None))) if tile.children else tile
 
 
-def _encode(root: _Tile, folder: str, origin: Origin | None, credit: str | None = None) -> bytes:
+def _encode(root: _Tile, folder: str, origin: Origin | None, extras: Mapping[str, object] | None = None) -> bytes:
     placed = {"transform": east_north_up(origin)} if origin else {}
     tileset = {
-        "asset": {"version": "1.1"} | ({"extras": {"copyright": credit}} if credit else {}),
+        "asset": {"version": "1.1"} | ({"extras": extras} if extras else {}),
         "geometricError": root.error if folder else _unseen(root),
         "root": placed | _json(root, folder, None),
     }

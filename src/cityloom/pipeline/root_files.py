@@ -59,9 +59,10 @@ def finish(
         write_once(shards, plan.sound_files, file.path, content)
         return file.path
 
+    store_tileset = partial(share, tilesets, "tileset")
     contents = {
         TILESET: encode_tileset(
-            built, above, plan.branches, plan.origin, partial(share, tilesets, "tileset"), plan.source.credit
+            built, above, plan.branches, plan.origin, store_tileset, plan.source.credit, plan.spec.has_ground
         ),
         PREVIEW: _preview(plan, built, shards),
     }

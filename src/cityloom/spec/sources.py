@@ -18,6 +18,8 @@ class SourceTable(Table):
     file_keys: ClassVar[tuple[str, ...]] = ()
     #: Whether it can stand on `[terrain]`.
     takes_terrain: ClassVar[bool] = False
+    #: Whether it draws ground of its own even without that.
+    lays_ground: ClassVar[bool] = False
     if TYPE_CHECKING:  # Each table declares it, in its own place and with its own default.
         goal: str
 
@@ -183,7 +185,7 @@ class Footprints(SourceTable):
 class Osm(SourceTable):
     """A real town, with its streets and its ground, from an OpenStreetMap extract."""
 
-    file_keys, takes_terrain = ("path",), True
+    file_keys, takes_terrain, lays_ground = ("path",), True, True
 
     path: FilePath
     bbox: Bbox | None = None

@@ -192,6 +192,11 @@ class Spec(Table):
         return subject
 
     @property
+    def has_ground(self) -> bool:
+        """Whether its ground may lie at any height."""
+        return self.terrain is not None or self.subject.lays_ground
+
+    @property
     def terrain_paths(self) -> list[str]:
         return self.terrain.paths if self.terrain else []
 

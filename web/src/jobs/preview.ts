@@ -1,7 +1,8 @@
 import "./jobs.css";
-import { path } from "../api";
-import { fill, h } from "../dom";
+import { api, path } from "../api";
+import { type Child, fill, h } from "../dom";
 import { fetchPatiently } from "../patience";
+import { creditText, type TilesetExtras } from "../ui/credit";
 
 /** The picture of a job that has succeeded. */
 export function preview(job: string, alt = ""): HTMLElement {
@@ -15,4 +16,12 @@ export function preview(job: string, alt = ""): HTMLElement {
   };
   const frame = h("div", { class: "preview" }, h("img", { src, alt, loading: "lazy", onerror }));
   return frame;
+}
+
+/** The line that goes under it, if its result has a credit. */
+export async function creditLine(job: string, signal: AbortSignal): Promise<Child> {
+  const address = path`/v1/jobs/${job}/files/tileset.json`;
+  const tileset = await api.get<{ asset: { extras?: TilesetExtras } }>(address, { signal }).catch(() => null);
+  const credit = tileset?.asset.extras?.copyright;
+  return credit && h("p", { class: "help credit" }, creditText(credit));
 }

@@ -3,7 +3,7 @@ import { type Child, h } from "../dom";
 import { jobActions } from "../jobs/actions";
 import { followJob } from "../jobs/follow";
 import { shardMap } from "../jobs/map";
-import { preview } from "../jobs/preview";
+import { creditLine, preview } from "../jobs/preview";
 import { reportsCard } from "../jobs/reports";
 import { sourceLinks } from "../jobs/sources";
 import { stateBadge, titleOf, whyWaiting } from "../jobs/status";
@@ -86,7 +86,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
     livePart("stack"),
     livePart(),
   ];
-  const [reports, diagnostics] = [livePart(), livePart()];
+  const [credit, reports, diagnostics] = [livePart(), livePart(), livePart()];
   const progress = meter("Shards done", "progressbar");
   const planned = h("div", { class: "progress" }, done.element, progress.element);
   const map = shardMap(signal);
@@ -102,6 +102,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
     if (job.state === "succeeded" && !picture) {
       picture = preview(id, "The result from above. Open the viewer.");
       result.show(h("a", { class: "result", href: href(`/jobs/${id}/view`) }, picture));
+      creditLine(id, signal).then(credit.show);
       reportsCard(job, signal).then(reports.show);
     }
     diagnostics.show(job.diagnostics.length > 0 && card("Diagnostics", diagnosticsList(job.diagnostics)));
@@ -138,6 +139,7 @@ export const jobPage: PageView = async ({ params: { id = "" }, signal, setTitle 
         { class: "stack" },
         notices.element,
         result.element,
+        credit.element,
         reports.element,
         diagnostics.element,
         card("Shards", planned, map.element),

@@ -1,6 +1,6 @@
 import { api, newKey, type Page, path } from "../api";
 import { type Child, h } from "../dom";
-import { preview } from "../jobs/preview";
+import { creditLine, preview } from "../jobs/preview";
 import { jobLink, titleOf, whyWaiting } from "../jobs/status";
 import { go, href, type PageView } from "../router";
 import { nameOf, pauseButton, runBadge, scheduleBadge } from "../schedules/status";
@@ -36,13 +36,16 @@ function historyTable({ items }: Page<Run>): Child {
   ]);
 }
 
-function latestCard({ latest }: Schedule, address: string): HTMLElement {
+function latestCard({ latest }: Schedule, address: string, signal: AbortSignal): HTMLElement {
   if (!latest)
     return card("Latest result", emptyState("No result yet", "The first run that succeeds will be shown here."));
   const view = href(`/jobs/${latest.job}/view`);
+  const credit = livePart();
+  creditLine(latest.job, signal).then(credit.show);
   return card(
     "Latest result",
     h("a", { class: "result", href: view }, preview(latest.job, "The result from above. Open the viewer.")),
+    credit.element,
     facts({
       From: [
         h("a", { href: href(`/jobs/${latest.job}`) }, `Run ${latest.run}`),
@@ -157,7 +160,7 @@ export const schedulePage: PageView = async ({ params: { id = "" }, signal, setT
     );
     notices.show(holdUp(running), trouble(schedule));
     // Making the card asks for its picture again.
-    if (pictured !== JSON.stringify(schedule.latest)) latest.show(latestCard(schedule, address));
+    if (pictured !== JSON.stringify(schedule.latest)) latest.show(latestCard(schedule, address, signal));
     pictured = JSON.stringify(schedule.latest);
     details.show(detailsCard(schedule));
     source.show(specCard(spec));

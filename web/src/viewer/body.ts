@@ -20,8 +20,15 @@ export class Body {
   readonly #facesAround: (feet: Vector3) => Face[] | null;
   /** The height of the plain that lies under and around everything. */
   readonly #ground: number;
+  /** Where the result has ground of its own: the heights of all that is drawn at a place, from the top down. */
+  readonly #surfacesAt: ((place: Vector3) => number[]) | undefined;
 
-  constructor(facesAround: (feet: Vector3) => Face[] | null, ground: number) {
+  constructor(
+    facesAround: (feet: Vector3) => Face[] | null,
+    ground: number,
+    surfacesAt?: (place: Vector3) => number[],
+  ) {
+    this.#surfacesAt = surfacesAt;
     this.#facesAround = facesAround;
     this.#ground = ground;
   }
@@ -39,8 +46,14 @@ export class Body {
     const depth = pushOut(next, faces);
     if (depth > 0.005 && depth > deepest(this.feet, faces).length() + 1e-6) next.copy(this.feet);
 
-    const floor = Math.max(this.#ground, floorUnder(next, faces));
+    let floor = floorUnder(next, faces);
     const drop = this.isFalling ? this.#fall * seconds : STEP;
+    if (this.#surfacesAt && next.y - floor > drop) {
+      // Nobody could climb back from beyond the ground's edge, or from under a bank that is too steep to be a floor.
+      if (this.#landing(next) === undefined && this.#isOverGround(faces)) next.copy(this.feet);
+      floor = Math.max(floorUnder(next, faces), this.#landing(next) ?? -Infinity);
+    }
+    floor = Math.max(floor, this.#ground);
     if (next.y - floor <= drop) {
       next.y = floor;
       this.#fall = 0;
@@ -50,6 +63,14 @@ export class Body {
     }
     this.feet.copy(next);
     return true;
+  }
+
+  #isOverGround(faces: Face[]): boolean {
+    return floorUnder(this.feet, faces) > -Infinity || this.#landing(this.feet) !== undefined;
+  }
+
+  #landing(feet: Vector3): number | undefined {
+    return this.#surfacesAt?.(feet).find((height) => height <= feet.y + STEP);
   }
 }
 

@@ -1,6 +1,7 @@
 // The viewer's elements: a toolbar, a line of status, and the places for the picture and the tree.
 
 import { type Child, fill, h } from "../dom";
+import { creditText } from "../ui/credit";
 import { HELP, type Input, type Mode, WALKING_HINT } from "./help";
 import type { Action } from "./walk";
 import "./viewer.css";
@@ -36,6 +37,7 @@ export class Chrome {
   readonly #text = h("span", { role: "status" });
   readonly #help = h("dl", { class: "viewer-help", hidden: true });
   readonly #note = h("div", { class: "viewer-note", role: "status" });
+  readonly #credit = h("div", { class: "viewer-credit" });
   #input: Input = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
   #status: Status = { isWalking: false, text: "", canRetry: false };
 
@@ -81,6 +83,7 @@ export class Chrome {
       status,
       this.#note,
       pad,
+      this.#credit,
       this.#cover,
     );
     this.root = h("div", { class: "viewer", "aria-busy": "true" }, picture, this.panel);
@@ -113,6 +116,10 @@ export class Chrome {
     fill(this.#cover, content);
     this.#cover.hidden = !content;
     this.#tools.inert = this.canvas.inert = Boolean(content);
+  }
+
+  showCredit(credit: string | undefined): void {
+    fill(this.#credit, credit && creditText(credit));
   }
 
   showPanel(isOpen: boolean): void {

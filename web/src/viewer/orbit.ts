@@ -1,6 +1,6 @@
 // Orbiting a point, by mouse, touch or keys.
 
-import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Vector3 } from "three";
+import { type Box3, MathUtils, Matrix4, type PerspectiveCamera, Raycaster, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { View } from "./address";
 
@@ -9,6 +9,8 @@ export const OBLIQUE = new Vector3(0.38, 0.52, 0.8).normalize();
 /** Degrees from the top of the picture to its bottom. */
 const FIELD = 50;
 const FILLED = 0.85;
+/** Metres that the eye keeps above the ground. */
+const HEADROOM = 0.5;
 const ZOOM_KEYS: Record<string, number> = { "+": 0.8, "=": 0.8, "-": 1.25 };
 
 export interface Room {
@@ -16,16 +18,32 @@ export interface Room {
   size: number;
   /** The eye may look up at something, as at a lamp, from as low as this. */
   lowestEye: number;
+  ground?: Ground;
+}
+
+/** Ground that is not flat. */
+interface Ground {
+  /** Whether the first view looks at something, and not at a point in the air. */
+  isAimed: boolean;
+  /** The first thing that a ray meets. */
+  hit(ray: Raycaster): Vector3 | undefined;
+  /** The heights of what is drawn at a place, from the top down to `lowest`. */
+  surfacesAt(place: Vector3, lowest?: number): number[];
 }
 
 export class Orbit {
   readonly #controls: OrbitControls<PerspectiveCamera>;
   readonly #listening = new AbortController();
+  readonly #ground: Ground | undefined;
+  readonly #onInput: () => void;
+  /** Where the target was when it was last put on something. */
+  readonly #aimedAt = new Vector3(Infinity);
+  #isDragging = false;
 
   constructor(camera: PerspectiveCamera, canvas: HTMLCanvasElement, room: Room, start: View, onInput: () => void) {
-    const { size, lowestEye } = room;
+    const { size, lowestEye, ground } = room;
     const controls = new OrbitControls(camera, canvas);
-    this.#controls = controls;
+    [this.#controls, this.#ground, this.#onInput] = [controls, ground, onInput];
     controls.screenSpacePanning = false;
     controls.zoomToCursor = true;
     controls.zoomSpeed = 2;
@@ -44,8 +62,19 @@ export class Orbit {
     };
     keepAboveGround();
     controls.update();
+    this.#leaveHills();
+    if (ground?.isAimed) this.#aimedAt.copy(controls.target);
     controls.addEventListener("change", keepAboveGround);
+    controls.addEventListener("change", () => this.#leaveHills());
     controls.addEventListener("change", onInput);
+    controls.addEventListener("start", () => {
+      this.aim();
+      this.#isDragging = true;
+    });
+    controls.addEventListener("end", () => {
+      this.#isDragging = false;
+      if (this.needsAim) onInput();
+    });
     const zoom = (event: KeyboardEvent) => {
       const scale = ZOOM_KEYS[event.key];
       if (scale && !event.ctrlKey && !event.metaKey) controls.dollyIn(scale);
@@ -57,9 +86,34 @@ export class Orbit {
     return { eye: this.#controls.object.position.clone(), at: this.#controls.target.clone() };
   }
 
+  /** Moving and zooming keep the target's height, which leaves it in the air or inside a hill. */
+  get needsAim(): boolean {
+    return this.#ground !== undefined && !this.#isDragging && this.#aimedAt.distanceTo(this.#controls.target) > 1e-3;
+  }
+
+  /** Slides the target along the line of sight to the first thing there, so the picture stays as it is. */
+  aim(): void {
+    if (!this.needsAim) return;
+    const { object, target, minDistance } = this.#controls;
+    const towards = target.clone().sub(object.position).normalize();
+    target.copy(this.#ground?.hit(new Raycaster(object.position, towards, minDistance)) ?? target);
+    this.#aimedAt.copy(target);
+    this.#onInput();
+  }
+
   dispose(): void {
     this.#listening.abort();
     this.#controls.dispose();
+  }
+
+  #leaveHills(): void {
+    const { object, target } = this.#controls;
+    // An eye in the open air is the common case, and costs no search of what lies below it.
+    if (!this.#ground?.surfacesAt(object.position, object.position.y - HEADROOM).length) return;
+    const lowest = (this.#ground.surfacesAt(object.position).at(-1) ?? -Infinity) + HEADROOM;
+    if (object.position.y >= lowest) return;
+    object.position.y = lowest;
+    object.lookAt(target);
   }
 }
 

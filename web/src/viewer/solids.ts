@@ -1,6 +1,6 @@
 // The triangles around a walker, in city coordinates. A mesh gets its search tree when a walker first comes near it.
 
-import { Box3, type BufferGeometry, Matrix4, Mesh, type Object3D, Vector3 } from "three";
+import { Box3, type BufferGeometry, FrontSide, Matrix4, Mesh, type Object3D, Ray, Vector3 } from "three";
 import { MeshBVH } from "three-mesh-bvh";
 import { copiesOf } from "./instances";
 
@@ -52,6 +52,24 @@ export class Solids {
 const toMesh = new Matrix4();
 const local = new Box3();
 const normal = new Vector3();
+
+/** The height of each surface that faces up at a place, from the top down to `lowest`. */
+export function surfacesAt(models: Object3D, { x, z }: Vector3, lowest = -Infinity): number[] {
+  const heights: number[] = [];
+  const column = new Box3(new Vector3(x, lowest, z), new Vector3(x, Infinity, z));
+  const [ray, own] = [new Ray(), new Box3()];
+  models.traverse((mesh) => {
+    if (!(mesh instanceof Mesh)) return;
+    for (const toCity of copiesOf(mesh, (box) => box.intersectsBox(column))) {
+      const top = own.copy(mesh.geometry.boundingBox).applyMatrix4(toCity).max.y;
+      ray.origin.set(x, top + 1, z);
+      ray.direction.set(0, -1, 0);
+      for (const { point } of treeOf(mesh.geometry).raycast(ray.applyMatrix4(toMesh.copy(toCity).invert()), FrontSide))
+        heights.push(point.applyMatrix4(toCity).y);
+    }
+  });
+  return heights.filter((height) => height >= lowest).sort((one, other) => other - one);
+}
 
 function gather(mesh: Mesh, box: Box3, faces: Face[]): void {
   for (const toCity of copiesOf(mesh, (own) => own.intersectsBox(box))) gatherCopy(mesh.geometry, toCity, box, faces);

@@ -6,6 +6,7 @@ import { GLTFExtensionsPlugin } from "3d-tiles-renderer/three/plugins";
 import { Box3, type Object3D, type PerspectiveCamera, Vector2, Vector3 } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import type { GLTFParser } from "three/addons/loaders/GLTFLoader.js";
+import type { TilesetExtras } from "../ui/credit";
 import { fetchFile, mayPass, wholeTextures } from "./files";
 import { disposeInstances, otherBytes } from "./memory";
 
@@ -30,7 +31,7 @@ type Tiles = TilesRenderer & {
 type Loaded = Tile & { engineData: { scene: Object3D | null; metadata: unknown } };
 
 export interface StreamListeners {
-  /** The tileset has arrived, so `bounds` and `isEmpty` are known. */
+  /** The tileset has arrived, so `bounds`, `extras` and `isEmpty` are known. */
   onOpen(): void;
   onFailure(error: Error): void;
   /** A tile's objects, before they are first shown. */
@@ -42,6 +43,7 @@ export interface StreamListeners {
 
 export class Stream {
   readonly bounds = new Box3();
+  extras: TilesetExtras = {};
   /** Boxes whose columns get full detail, in sight or not. */
   wanted: Box3[] = [];
   readonly #tiles: Tiles;
@@ -86,6 +88,7 @@ export class Stream {
 
     tiles.addEventListener("load-root-tileset", ({ tileset }) => {
       boxOf(tileset.root as Tile, this.bounds);
+      this.extras = (tileset.asset as { extras?: TilesetExtras }).extras ?? {};
       listeners.onOpen();
     });
     tiles.addEventListener("load-model", ({ tile }) => {

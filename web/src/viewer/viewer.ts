@@ -98,6 +98,7 @@ export class Viewer {
       return;
     }
     this.#chrome.cover(null);
+    this.#chrome.showCredit(this.#world.stream.extras.copyright);
     const place = this.#address ? readAddress() : NOWHERE;
     // The tree may have been quicker than the picture, and been used meanwhile.
     this.#goTo({ ...place, node: this.#node ?? place.node });
@@ -130,15 +131,14 @@ export class Viewer {
 
   #showAll(): void {
     this.#moves++;
-    this.#world.orbit(this.#world.viewOf(this.#world.stream.bounds));
+    this.#world.orbit(this.#world.viewOf(this.#world.stream.bounds), false);
   }
 
   async #startWalk(): Promise<void> {
     const [world, move] = [this.#world, ++this.#moves];
     if (!world.view || world.walker) return;
-    const start = await startNear(world.view, this.#nearby, world.stream.bounds.min.y, (place) =>
-      world.heightAt(place),
-    );
+    world.aim();
+    const start = await startNear(world.view, this.#nearby, world);
     if (move !== this.#moves) return;
     world.walk(start);
     // What is cut away would still be in the way.

@@ -45,12 +45,19 @@ export class Walk {
   #eyeLevel: number;
   #isWaiting = true;
 
-  constructor(camera: PerspectiveCamera, canvas: HTMLCanvasElement, stream: Stream, start: View, onInput: () => void) {
+  constructor(
+    camera: PerspectiveCamera,
+    canvas: HTMLCanvasElement,
+    stream: Stream,
+    start: View,
+    onInput: () => void,
+    surfacesAt?: (place: Vector3) => number[],
+  ) {
     this.#camera = camera;
     this.#canvas = canvas;
     this.#onInput = onInput;
     const solids = new Solids((box) => stream.modelsAt(box));
-    this.#body = new Body((feet) => solids.around(feet), stream.bounds.min.y);
+    this.#body = new Body((feet) => solids.around(feet), stream.bounds.min.y, surfacesAt);
     this.#body.feet.copy(start.eye).y -= EYE_HEIGHT;
     this.#eyeLevel = start.eye.y;
     camera.fov = 65;

@@ -1,11 +1,12 @@
 // A result on a canvas: the camera's two ways to move, and a frame whenever something has changed.
 
-import { Box3, type Plane, Raycaster, Sphere, Vector2, Vector3 } from "three";
+import { Box3, type Plane, Raycaster, Sphere, Vector2, type Vector3 } from "three";
 import type { TreeNode } from "../tree";
 import type { View } from "./address";
 import { firstHit, type Hit, prepareModel, showBacks } from "./models";
 import { OBLIQUE, Orbit, viewOf } from "./orbit";
 import { boundsOf, Outline } from "./scopes";
+import { surfacesAt } from "./solids";
 import { Stage } from "./stage";
 import { Stream } from "./stream";
 import { Walk } from "./walk";
@@ -37,6 +38,7 @@ export class World {
   /** When the last picture was finished, which only the next frame can tell. */
   #drawnAt = 0;
   #isStale = false;
+  #isAimDue = false;
   #hasOtherModels = false;
   #isDisposed = false;
 
@@ -75,18 +77,33 @@ export class World {
     return this.stream.bounds.min.y + 0.3;
   }
 
-  orbit(view: View): void {
+  /** Whether the result has ground of its own, at any height. Otherwise it stands on a plain at its lowest point. */
+  get hasGround(): boolean {
+    return this.stream.extras.ground === true;
+  }
+
+  /** Unless the view `isAimed` at something, it will turn about the ground that is in its middle. */
+  orbit(view: View, isAimed = true): void {
     const size = this.stream.bounds.getBoundingSphere(new Sphere()).radius;
+    const ground = {
+      isAimed,
+      hit: (ray: Raycaster) => firstHit(ray, this.stream.group, this.#cutPlanes)?.point,
+      surfacesAt: (place: Vector3, lowest?: number) => this.surfacesAt(place, lowest),
+    };
+    const room = { size, lowestEye: this.lowestEye, ground: this.hasGround ? ground : undefined };
     this.#controls?.dispose();
-    this.#controls = new Orbit(this.#stage.camera, this.#canvas, { size, lowestEye: this.lowestEye }, view, () =>
-      this.redraw(),
-    );
+    this.#controls = new Orbit(this.#stage.camera, this.#canvas, room, view, () => this.redraw());
     this.redraw();
+  }
+
+  aim(): void {
+    if (this.#controls instanceof Orbit) this.#controls.aim();
   }
 
   walk(view: View): void {
     this.#controls?.dispose();
-    this.#controls = new Walk(this.#stage.camera, this.#canvas, this.stream, view, () => this.redraw());
+    const surfaces = this.hasGround ? (place: Vector3) => this.surfacesAt(place) : undefined;
+    this.#controls = new Walk(this.#stage.camera, this.#canvas, this.stream, view, () => this.redraw(), surfaces);
     this.redraw();
   }
 
@@ -123,10 +140,9 @@ export class World {
     return firstHit(ray, this.stream.group, this.#cutPlanes);
   }
 
-  /** The top of what is drawn at a place. */
-  heightAt({ x, z }: Vector3): number {
-    const ray = new Raycaster(new Vector3(x, this.stream.bounds.max.y + 1, z), new Vector3(0, -1, 0));
-    return firstHit(ray, this.stream.group, [])?.point.y ?? -Infinity;
+  /** The height of each surface that is drawn at a place, from the top down. */
+  surfacesAt(place: Vector3, lowest?: number): number[] {
+    return surfacesAt(this.stream.group, place, lowest);
   }
 
   /** Draws again, shadows too. */
@@ -164,7 +180,7 @@ export class World {
     if (isShown) this.#update(size);
     this.#frame = 0;
     const isWalking = walker && (walker.isMoving || (walker.isWaiting && !stream.failures.length));
-    if (isShown && (stream.isBusy || isWalking)) this.#wake();
+    if (isShown && (stream.isBusy || isWalking || this.#isAimDue)) this.#wake();
     else this.#listeners.onState();
   }
 
@@ -174,11 +190,14 @@ export class World {
     this.#drawnAt = Math.min(this.#drawnAt, performance.now());
     if (!size.equals(this.#size)) stage.resize(...this.#size.copy(size).toArray());
     if (walker?.advance()) this.#isStale = true;
+    if (this.#isAimDue) this.aim();
     const { view } = this;
     if (view) stage.follow(view, walker !== null, stream.bounds);
     const around = walker && new Box3().expandByPoint(walker.view.eye).expandByScalar(AROUND_WALKER);
     stream.wanted = [around, this.#cutBuilding, this.#awaited?.box].filter((box) => box != null);
     stream.update(size.x, size.y);
+    // A view is aimed at the tiles that belong to it, so one more frame follows the last of them.
+    this.#isAimDue = !stream.isBusy && this.#controls instanceof Orbit && this.#controls.needsAim;
     if (this.#awaited && (!stream.isBusy || stream.modelsAt(this.#awaited.box))) {
       this.#awaited.done();
       this.#awaited = null;
