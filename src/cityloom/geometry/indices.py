@@ -25,6 +25,14 @@ def stable_order(keys: NDArray[np.integer[Any]]) -> Rows:
     return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 2**16 else keys, kind="stable")
 
 
+def occurring(codes: NDArray[np.integer[Any]], count: int) -> tuple[Rows, Rows]:
+    """The codes that occur, of so many that could, and each one's place among those."""
+    if count > 4 * len(codes):
+        return np.unique(codes.astype(np.intp), return_inverse=True)
+    occurs = np.bincount(codes, minlength=count) > 0
+    return np.flatnonzero(occurs), gather(np.cumsum(occurs) - 1, codes)
+
+
 def best_of_each(group: Rows, score: NDArray[np.float64]) -> Rows:
     """For each group that occurs, in order, the first of its rows with the highest score."""
     order = np.lexsort((-score, group))
