@@ -71,15 +71,11 @@ def index_type(surface: Surface) -> type[np.uint16 | np.uint32]:
     return np.uint16 if len(surface.vertices) < 2**16 else np.uint32  # index 65535 is reserved
 
 
-def is_quads(surface: Surface) -> bool:
-    return all(run.is_quads for run in surface.runs)
-
-
 def quad_indices(surfaces: list[Surface]) -> dict[type, NDArray[Any]]:
     """By type of index. Those of any surface of quads are the beginning of one pattern, so they are stored once."""
     patterns: dict[type, NDArray[Any]] = {}
     for kind in INDEX_TYPES:
-        if sizes := [len(found.vertices) for found in surfaces if index_type(found) is kind and is_quads(found)]:
+        if sizes := [len(found.vertices) for found in surfaces if index_type(found) is kind and found.is_quads]:
             quads = max(sizes) // 4
             patterns[kind] = _SHORT_QUADS[: 2 * quads] if kind is np.uint16 else quad_triangles(quads).astype(kind)
     return patterns

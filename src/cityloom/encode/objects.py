@@ -8,6 +8,7 @@ from cityloom.encode.binary import Binary
 from cityloom.encode.materials import Json, linear
 from cityloom.engine.tree import Numbering, ParseTree, Triples
 from cityloom.engine.values import Lanes
+from cityloom.geometry.indices import occurring
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.markers import Light
 from cityloom.mesh.scene import Scene
@@ -55,9 +56,8 @@ def encode_nodes(scene: Scene, name: str, binary: Binary, tag: Tag | None) -> Js
             nodes.append(
                 node | ({"extensions": {LIGHTS: {"light": lights[markers.lights[place]]}}} if markers.lights else {})
             )
-    for placed, meshes in scene.copies(scene.instanced):
-        bases, which = np.unique(scene.tree.nodes.basis[placed.nodes], return_inverse=True)
-        instances = binary.add_instances(placed, _quaternions(scene.tree.axes[bases])[which])
+    for (placed, meshes), rotations in zip(scene.copies(scene.instanced), _rotations(scene), strict=True):
+        instances = binary.add_instances(placed, rotations)
         for mesh in meshes:
             node = {"name": placed.model.name, "mesh": binary.add_model(mesh, placed.model.name, None), **instances}
             nodes.append(node | ({"extras": tag(mesh, True)} if tag else {}))
@@ -76,6 +76,15 @@ def object_owners(scene: Scene) -> Lanes:
     """The tree's node for each glTF node between those of the combined meshes and those that have instances."""
     copies = [np.repeat(placed.nodes, len(meshes)) for placed, meshes in scene.copies(scene.single)]
     return np.concatenate([np.zeros(0, np.intp), *copies, *(markers.nodes for markers in scene.markers)])
+
+
+def _rotations(scene: Scene) -> list[Floats]:
+    """Those of each set of instances. Few orientations occur, so each is worked out once."""
+    if not (owners := [placed.nodes for placed in scene.instanced]):
+        return []
+    bases, which = occurring(scene.tree.nodes.basis[np.concatenate(owners)], len(scene.tree.axes))
+    rotations = _quaternions(scene.tree.axes[bases]).take(which, axis=0)
+    return np.split(rotations, np.cumsum([len(nodes) for nodes in owners[:-1]], dtype=np.intp))
 
 
 def _at(tree: ParseTree, name: str, rows: Lanes, places: Triples, extras: Json) -> Iterator[Json]:

@@ -7,7 +7,6 @@ from cityloom.encode.binary import (
     VERTEX_BUFFER,
     Binary,
     index_type,
-    is_quads,
     quad_indices,
 )
 from cityloom.encode.materials import Json
@@ -49,7 +48,7 @@ class PortableBinary(Binary):
             view = self._view(tangents(surface), target=VERTEX_BUFFER)
             attributes["TANGENT"] = self._accessor(shared | {"bufferView": view, "type": "VEC4"})
         kind = index_type(surface)
-        if is_quads(surface):
+        if surface.is_quads:
             view = self._quad_views[kind]
         else:
             view = self._view(surface.triangles().astype(kind), target=INDEX_BUFFER)

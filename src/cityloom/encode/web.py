@@ -1,5 +1,6 @@
 """The web profile. Each kind of number in a file is one compressed view, of which every primitive takes a part."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,7 +20,6 @@ from cityloom.encode.binary import (
     VERTEX_BUFFER,
     Binary,
     index_type,
-    is_quads,
     quad_indices,
 )
 from cityloom.encode.features import INSTANCE_FEATURES, MESH_FEATURES, METADATA, PickTable, encode_table
@@ -59,6 +59,12 @@ class _Stream:
         self.rows += len(array)
         return place
 
+    def joined(self) -> NDArray[Any]:
+        """Floats are laid out component by component, as the codec takes them. That also copies faster."""
+        first = self.arrays[0]
+        out = np.empty((self.rows, *first.shape[1:]), first.dtype, "F" if first.dtype == np.float32 else "C")
+        return np.concatenate(self.arrays, out=out)
+
 
 class WebBinary(Binary):
     """`features` are those of the meshes, and `of_node` gives a row of their table for each node of the tree."""
@@ -79,6 +85,8 @@ class WebBinary(Binary):
         self._streams: dict[str, _Stream] = {}
         self._is_used = np.zeros(len(features.table) if features else 0, bool)
         self._leaf_vertices = 0
+        #: Where each run of one id begins among the leaves' vertices, and that id.
+        self._id_starts, self._id_rows = _runs(features.ids) if features else ([], [])
         self._leaf_positions: list[tuple[Json, Surface]] = []
         self._models: dict[Surface, list[Json]] = {}
         self._copies: dict[tuple[Surface, int | None], int] = {}
@@ -94,7 +102,8 @@ class WebBinary(Binary):
             for number, surface in enumerate(mesh):
                 first, self._leaf_vertices = self._leaf_vertices, self._leaf_vertices + len(surface.vertices)
                 ids = self._features.ids[first : self._leaf_vertices]
-                rows = list({int(ids[0]), *ids[1:][ids[1:] != ids[:-1]].tolist()})
+                runs = slice(bisect_right(self._id_starts, first) - 1, bisect_left(self._id_starts, first + len(ids)))
+                rows = list(set(self._id_rows[runs]))
                 stored = self._add_ids(ids) if len(rows) > 1 else self._run_of(rows[0], len(ids))
                 primitives[number] = self._with_ids(primitives[number], stored, rows)
         return self._mesh(name, primitives)
@@ -133,7 +142,7 @@ class WebBinary(Binary):
             self._is_used[rows] = True
             ids = self._add("instance ids", partial(_renumbered, self._is_used, np.float32), 4, rows, None)
             attributes["_FEATURE_ID_0"] = ids | floats | {"type": "SCALAR"}
-            extensions[INSTANCE_FEATURES] = _feature_ids(len(np.unique(rows)))
+            extensions[INSTANCE_FEATURES] = _feature_ids(int(np.count_nonzero(np.bincount(rows))))
         extensions[INSTANCING] = {"attributes": {name: self._accessor(found) for name, found in attributes.items()}}
         return {"translation": self.origin, "extensions": extensions}
 
@@ -143,7 +152,7 @@ class WebBinary(Binary):
         self._bound_leaves()
         decoded = 0
         for stream in self._streams.values():
-            words, undone_by = stream.quantize(np.concatenate(stream.arrays))
+            words, undone_by = stream.quantize(stream.joined())
             packed = self._append(np.frombuffer(meshopt.encode(words), np.uint8))
             packed |= {"byteStride": 4 * len(words), "count": words.shape[1], "mode": "ATTRIBUTES"}
             self.views[stream.view] |= {
@@ -193,7 +202,7 @@ class WebBinary(Binary):
             along = self._add("tangents", quantization.unit_bytes, 4, tangents(surface))
             attributes["TANGENT"] = along | units | {"type": "VEC4"}
         kind = index_type(surface)
-        indices = self._quads[kind] if is_quads(surface) else self._add_indices(surface.triangles().astype(kind))
+        indices = self._quads[kind] if surface.is_quads else self._add_indices(surface.triangles().astype(kind))
         about = {"componentType": INDEX_TYPES[kind], "type": "SCALAR", "count": 3 * surface.triangle_count}
         return {
             "attributes": {name: self._accessor(accessor) for name, accessor in attributes.items()},
@@ -230,7 +239,8 @@ class WebBinary(Binary):
         return self._constant_ids[row] | {"count": count}
 
     def _with_ids(self, primitive: Json, ids: Json, rows: Sequence[int]) -> Json:
-        self._is_used[rows] = True
+        for row in rows:
+            self._is_used[row] = True
         kind = INDEX_TYPES[np.uint16] if self._has_short_ids else FLOAT
         accessor = self._shared_accessor(ids | {"componentType": kind, "type": "SCALAR"})
         return primitive | {
@@ -264,6 +274,11 @@ class WebBinary(Binary):
             stride = {"byteStride": row_bytes} if target == VERTEX_BUFFER else {}
             self.views.append({"target": target} | stride if target else {})
         return self._streams[name].add(array)
+
+
+def _runs(ids: NDArray[Any]) -> tuple[list[int], list[int]]:
+    starts = np.flatnonzero(np.append(True, ids[1:] != ids[:-1])[: len(ids)])
+    return starts.tolist(), ids[starts].tolist()
 
 
 def _renumbered(is_used: NDArray[np.bool_], kind: type, rows: NDArray[Any]) -> Quantized:

@@ -38,6 +38,12 @@ def mix(keys: Keys, salt: int) -> Keys:
     return mixed
 
 
+def of_rows(table: NDArray[np.float64]) -> Keys:
+    """A hash of each row of numbers, which are rounded to seven places."""
+    weights = mix(np.arange(table.shape[1], dtype=np.uint64), 1) | np.uint64(1)
+    return mix((np.rint(table * 1e7).astype(np.int64).view(np.uint64) * weights).sum(axis=1), 2)
+
+
 def unit(keys: Keys) -> NDArray[np.float64]:
     """Mixed keys as numbers in [0, 1)."""
     return np.asarray((keys >> _11).view(np.int64) * 2.0**-53)

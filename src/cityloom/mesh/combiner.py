@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -162,22 +163,23 @@ def _anchors(tree: ParseTree, combined: Combined) -> Floats | None:
 def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
     start_origins, out = tree.start_origins - np.array(combined.origin)[:, None], combined.vertices
     anchors = _anchors(tree, combined)
-    has_patches = len(tree.patches) > 1
     low = high = written = 0  # `terms` are those of the leaves from `low` to `high`
-    for *_, primitive, first, end in combined.stretches:
+    for primitive, alike in groupby(combined.stretches, attrgetter("primitive")):
+        first, end = (stretches := list(alike))[0].first, stretches[-1].end
         meter.charge_for_miss(prices.PRIMITIVE_PREPARED, len(primitive.positions), weights_of, primitive)
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE
                 leaves = tree.leaves.take(as_slice(combined.order[low:high]))
                 terms = leaf_terms(tree, leaves, start_origins, combined.scopes[..., low:high])
+                has_patches = leaves.patch.any()
                 if anchors is not None:
                     anchor_uvs(terms, gather(anchors, leaves.node))
             count = min(end, high) - first
             size = count * len(primitive.positions)
             rows, vertices = slice(first - low, first - low + count), out[written : written + size]
             stretch(primitive, terms[:, rows], vertices)
-            if has_patches and len(patched := np.flatnonzero(leaves.patch[rows])):
+            if has_patches and len(patched := leaves.patch[rows].nonzero()[0]):
                 patches = tree.patches[leaves.patch[rows][patched]]
                 patch(terms[:, rows][:, patched], patches, vertices.reshape(count, -1, STRIDE), patched)
             first, written = first + count, written + size

@@ -19,7 +19,7 @@ from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Copies, Leaves, Nodes, Numbering, ParseTree, Placements, Triples
 from cityloom.engine.values import Lanes
-from cityloom.geometry.indices import expand, gather
+from cityloom.geometry.indices import expand, gather, occurring, stable_order
 from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.layers import PROTOTYPES, Layer
 from cityloom.mesh.repeats import NO_REPEATS, Repeats, find_repeats
@@ -75,6 +75,8 @@ def instanced(
     tree: ParseTree, source: ParseTree, copies: Copies, rule: Instancing, limit: int, meter: Meter
 ) -> tuple[ParseTree, Instances]:
     """The tree with the lesser pieces of some copies written out, and the instances of the others."""
+    if not len(copies.node):
+        return tree, Instances([], [], source, rule.as_nodes, NO_REPEATS)
     leaves, sizes = source.leaves, np.array([len(one.positions) for one in source.primitives], np.intp)
     meter.charge(prices.PIECE_COMPARED, len(leaves))
     # A group is one prototype's piece.
@@ -94,9 +96,9 @@ def instanced(
     whole, repeats = _with_leaves(tree, source, copies, copy, leaf, meter), NO_REPEATS
     if rule.rows and len(leaf):
         meter.charge(prices.LEAF_COPIED, len(leaf))
-        places, poses = _poses(tree, copies)
+        poses = keys.mix(keys.of_rows(copies.scale[:, None]) + _turns(tree, tree.nodes.basis[copies.node]), 3)
         row = tree.nearest(tree.playing(Role.FLOOR))[copies.node][copy] * len(source.materials) + leaves.material[leaf]
-        drawn = looks[leaf] + poses[copy], gather(places, copy), sizes[leaves.primitive][leaf]
+        drawn = looks[leaf] + poses[copy], gather(_pivots(tree, copies), copy), sizes[leaves.primitive][leaf]
         repeats = find_repeats(row, *drawn, rule.rows, limit)
 
     rows = np.flatnonzero((number[piece[group]] >= 0) & (first_group[piece[group]] == group))
@@ -104,7 +106,7 @@ def instanced(
     shown = np.flatnonzero(number[piece] >= 0)
     copy, place = _pairs(prototype[shown], number[piece[shown]], copies.prototype, len(source.nodes))
     meter.charge(prices.INSTANCE, len(copy), len(chosen))
-    order, ends = np.argsort(place, kind="stable"), np.cumsum(np.bincount(place, minlength=len(chosen)))
+    order, ends = stable_order(place), np.cumsum(np.bincount(place, minlength=len(chosen)))
     of_each = [copies.take(some) for some in np.split(copy[order], ends)[:-1]]
     return whole, Instances(_placements(tree, forms, of_each, meter), of_each, forms, rule.as_nodes, repeats)
 
@@ -118,22 +120,16 @@ def _worth_a_mesh(vertices: np.ndarray, counts: np.ndarray, first: Lanes, rule: 
 
 def _hashes(source: ParseTree) -> Keys:
     """One for each leaf, which follows from all that it draws."""
-    leaves, patches = source.leaves, source.patches[source.leaves.patch]
-    numbers: list[np.ndarray] = [
-        leaves.corner.T,
-        leaves.size.T,
-        source.axes[leaves.basis],
-        leaves.primitive,
-        leaves.material,
-    ]
-    numbers += [patches[name] for name in patches.dtype.names or ()] if leaves.patch.any() else []
-    return _hashed(numbers)
+    leaves, (patches, patch) = source.leaves, occurring(source.leaves.patch, len(source.patches))
+    fields = [source.patches[name][patches] for name in source.patches.dtype.names or ()]
+    of_patches = keys.of_rows(np.hstack([field.reshape(len(patches), field[:1].size) for field in fields]))
+    own = keys.of_rows(np.vstack([leaves.corner, leaves.size, leaves.primitive, leaves.material]).T)
+    return keys.mix(own + of_patches[patch] + _turns(source, leaves.basis), 2)
 
 
-def _poses(tree: ParseTree, copies: Copies) -> tuple[Triples, Keys]:
-    """Where each copy's origin lies in the city, and a hash of how it is turned and scaled."""
-    basis = tree.nodes.basis[copies.node]
-    return _pivots(tree, copies), _hashed([copies.scale, tree.axes[basis]])
+def _turns(tree: ParseTree, basis: np.ndarray) -> Keys:
+    bases, which = occurring(basis, len(tree.axes))
+    return keys.of_rows(tree.axes[bases].reshape(-1, 9))[which]
 
 
 def _pivots(tree: ParseTree, copies: Copies) -> Triples:
@@ -142,20 +138,13 @@ def _pivots(tree: ParseTree, copies: Copies) -> Triples:
     return np.asarray(in_start + gather(tree.start_origins, tree.nodes.start[copies.node]))
 
 
-def _hashed(numbers: list[np.ndarray]) -> Keys:
-    """One for each row of some arrays."""
-    table = np.hstack([np.reshape(part, (len(part), part[:1].size)) for part in numbers])
-    weights = keys.mix(np.arange(table.shape[1], dtype=np.uint64), 1) | np.uint64(1)
-    return keys.mix((np.rint(table * 1e7).astype(np.int64).view(np.uint64) * weights).sum(axis=1), 2)
-
-
 def _pairs(owner: np.ndarray, items: Lanes, wanted: np.ndarray, owners: int) -> tuple[Lanes, Lanes]:
     """Each place in `wanted`, with each item that has that owner."""
     counts = np.bincount(owner, minlength=owners)
     if counts[wanted].sum() > limits.LEAVES:
         raise LimitFault("leaves", limits.LEAVES)
     place, row = expand(counts[wanted], (counts.cumsum() - counts)[wanted])
-    return place, items[np.argsort(owner, kind="stable")][row]
+    return place, items[stable_order(owner)][row]
 
 
 def _with_leaves(
@@ -166,9 +155,9 @@ def _with_leaves(
     meter.charge(prices.LEAF_COPIED, len(leaf))
     own, node, scale = source.leaves.take(leaf), copies.node[copy], copies.scale[copy]
     # Few pairs of orientations occur, so each is composed once.
-    inner, own_number = _occurring(source.leaves.basis, len(source.axes))
-    outer, copy_number = _occurring(tree.nodes.basis[copies.node], len(tree.axes))
-    pairs, pair = _occurring(own_number[leaf] * len(outer) + copy_number[copy], len(inner) * len(outer))
+    inner, own_number = occurring(source.leaves.basis, len(source.axes))
+    outer, copy_number = occurring(tree.nodes.basis[copies.node], len(tree.axes))
+    pairs, pair = occurring(own_number[leaf] * len(outer) + copy_number[copy], len(inner) * len(outer))
     meter.add(values=9 * len(pairs))
     axes = compose(source.axes[inner[pairs // len(outer)]], tree.axes[outer[pairs % len(outer)]])
     along, origin = gather(source.axis_columns, own.basis), gather(copies.origin, copy)
@@ -184,16 +173,10 @@ def _with_leaves(
     return replace(tree, leaves=Leaves.join([tree.leaves, added]), axes=np.concatenate([tree.axes, axes]), **tables)  # type: ignore[arg-type]
 
 
-def _occurring(codes: np.ndarray, count: int) -> tuple[Lanes, Lanes]:
-    """The codes that occur, of so many that could, and each one's place among those."""
-    if count > 4 * len(codes):
-        return np.unique(codes.astype(np.intp), return_inverse=True)
-    occurs = np.bincount(codes, minlength=count) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
-
-
 def _merged(own: list, others: list) -> tuple[list, Lanes]:  # type: ignore[type-arg]
     """The items of both lists, and the others' places among them."""
+    if own is others:
+        return own, np.arange(len(own))
     numbers = Numbering[object]()
     places = [numbers[item] for item in (*own, *others)]
     return numbers.items, np.array(places[len(own) :], np.intp)

@@ -29,9 +29,9 @@ class Surface:
     #: Shape (vertices, 2). Only a user's model may have them.
     second_uvs: Vertices | None = None
 
-    @property
-    def triangle_count(self) -> int:
-        return sum(len(run.triangles) * run.copies for run in self.runs)
+    def __post_init__(self) -> None:
+        self.triangle_count = sum([len(run.triangles) * run.copies for run in self.runs])
+        self.is_quads = all(run.is_quads for run in self.runs)
 
     @cached_property
     def bounds(self) -> tuple[Vertices, Vertices]:

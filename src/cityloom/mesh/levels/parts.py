@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.assets.material import Material
+from cityloom.engine import keys
 from cityloom.engine.tree import Leaves, Numbering, ParseTree, Triples
 from cityloom.engine.values import Lanes
-from cityloom.geometry.indices import gather
+from cityloom.geometry.indices import gather, occurring
 from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Floats, Primitive
 
 #: For each face of a box, the signed axes, counted from 1, that are its right, its up and its normal.
@@ -115,12 +116,10 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     # Each orientation that occurs gets its frame once. Number 6 is that of a part which keeps its own axes.
     code = with_faces(leaves.basis, np.intp) * 7 + 6 * ~is_face
     code[len(leaves) :] += np.repeat(np.arange(1, 6), len(boxes))
-    occurs = np.bincount(code, minlength=1) > 0
-    orientation = (np.cumsum(occurs) - 1)[code]
-    turns, frames = _turns(tree.axes, *np.divmod(np.flatnonzero(occurs), 7))
-    _, firsts, frame = np.unique(
-        np.round(frames.reshape(-1, 9), 6) + 0.0, axis=0, return_index=True, return_inverse=True
-    )
+    codes, orientation = occurring(code, 7 * len(tree.axes))
+    turns, frames = _turns(tree.axes, *np.divmod(codes, 7))
+    hashes = keys.of_rows(np.round(frames.reshape(-1, 9), 6))
+    _, firsts, frame = np.unique(hashes, return_index=True, return_inverse=True)
 
     size, centre = with_faces(leaves.size, np.float32), with_faces(leaves.corner + leaves.size / 2, np.float32)
     turned = np.flatnonzero((turns != (1, 2, 3)).any(axis=1)[orientation])
@@ -144,7 +143,7 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
     turn = np.abs(np.diff(tree.patches["bends"][patch[rows]])[:, ::2].T)
     curve[rows] = (leaves.size[:2, rows] * np.where(turn > 0.02, 2 / turn.clip(0.02, 2), 1)).min(axis=0)
     tint = gather(colors.astype(np.float32), material) * cover
-    numbers = source, source.copy(), frame.ravel()[orientation], primitive, material, patch
+    numbers = source, source.copy(), frame[orientation], primitive, material, patch
     parts = Parts(*numbers, centre, size, cover, tint, np.zeros(len(code), bool), is_face, has_corners, curve)
     frames = np.ascontiguousarray(frames[firsts].transpose(1, 2, 0))
     return parts, Tables(frames, frames.astype(np.float32), primitives, materials)
@@ -152,8 +151,8 @@ def from_leaves(tree: ParseTree, rows: Lanes) -> tuple[Parts, Tables]:
 
 def to_tree(tree: ParseTree, parts: Parts, tables: Tables) -> ParseTree:
     """The tree with the parts as its leaves, and only the materials and primitives that they use."""
-    used_primitives, primitive = np.unique(parts.primitive, return_inverse=True)
-    used_materials, material = np.unique(parts.material, return_inverse=True)
+    used_primitives, primitive = occurring(parts.primitive, len(tables.primitives.items))
+    used_materials, material = occurring(parts.material, len(tables.materials.items))
     size, patches = parts.size.astype(np.float64), tree.patches.copy()
     patches["bends"][parts.patch[parts.primitive == FACE]] = 0  # a sheet is wider than the part whose patch it has
     columns = (parts.frame + len(tree.axes), parts.source, primitive, material, parts.patch)
