@@ -306,7 +306,7 @@ def test_a_file_of_markers_alone_needs_no_extension(tmp_path, validate_gltf):
     assert validate_gltf([path]) == []
 
 
-@pytest.mark.parametrize("count", [1, 16, 17, 64, 65, 255, 256, 257, 16_384, 16_385])
+@pytest.mark.parametrize("count", [1, 16, 17, 64, 65, 255, 256, 257, 131_072, 131_073])
 def test_the_codec_gives_back_any_number_of_elements(count):
     steps = np.random.default_rng(count).integers(0, [1, 2, 3, 9, 12, 40, 256, 2], (count, 8))
     elements = np.cumsum(steps, axis=0).astype(np.uint8)

@@ -20,7 +20,7 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 _VERSION, _BLOCK, _GROUP, _TAIL = b"\xa0", 256, 16, 32
 _GROUPS_A_PLANE = _BLOCK // _GROUP
-_AT_ONCE = 64 * _BLOCK  # elements, so that the work stays in the cache
+_AT_ONCE = 512 * _BLOCK  # elements, which bounds the memory
 _EVERY_BYTE = 0x0101010101010101
 #: By mode: 1 for each of 8 bytes that the packed numbers take.
 _PACKED = np.array([0, 0x01010101, _EVERY_BYTE, 0], np.uint64)

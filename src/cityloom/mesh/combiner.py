@@ -21,7 +21,7 @@ from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
 from cityloom.mesh.vertices import STRIDE, Vertices, anchor_uvs, leaf_terms, patch, stretch, weights_of
 
-_LEAVES_AT_ONCE = 4096
+_LEAVES_AT_ONCE = 16_384
 
 
 class Stretch(NamedTuple):
