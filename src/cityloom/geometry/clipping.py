@@ -1,4 +1,4 @@
-"""Cuts outlines to rectangles, one side at a time, as Sutherland and Hodgman did.
+"""Cuts outlines along lines, one side at a time, as Sutherland and Hodgman did.
 
 The area that is left is always right. The rings are sound only if the outline was convex: the pieces of any other stay
 joined by edges that run there and back along a cut.
@@ -15,19 +15,21 @@ from cityloom.geometry.rings import Rings
 def clipped(rings: Rings, low: Floats, high: Floats) -> Rings:
     """`low` and `high` have shape (outlines, 2)."""
     for axis in (0, 1):
-        rings = _on_one_side(_on_one_side(rings, axis, low[:, axis], 1), axis, high[:, axis], -1)
+        for limits, way in ((low, 1), (high, -1)):
+            limit = limits[rings.owner_of_point, axis]
+            rings = on_one_side(rings, way * (rings.points[:, axis] - limit), (axis, limit))
     return rings
 
 
-def _on_one_side(rings: Rings, axis: int, limits: Floats, way: int) -> Rings:
-    limit = limits[rings.owner_of_point]
-    depth = way * (rings.points[:, axis] - limit)
+def on_one_side(rings: Rings, depth: Floats, exactly: tuple[int, Floats] | None = None) -> Rings:
+    """`depth` is each point's beyond its outline's line. `exactly` gives that line, if it runs across an axis."""
     if not (depth < 0).any():
         return rings
     next_depth = depth[rings.following]
     crosses = depth * next_depth < 0
     crossing = rings.points + rings.steps * (depth / np.where(crosses, depth - next_depth, 1))[:, None]
-    crossing[:, axis] = limit
+    if exactly:
+        crossing[:, exactly[0]] = exactly[1]
     # Each edge offers its beginning, and the point at which it crosses.
     offered = replace(rings, points=np.hstack([rings.points, crossing]).reshape(-1, 2), sizes=2 * rings.sizes)
     return offered.keep(np.column_stack([depth >= 0, crosses]).ravel())

@@ -40,6 +40,16 @@ class Primitive:
         return bool((np.count_nonzero(self.normals, axis=1) == 1).all() and not self.uvs[..., WEDGE_SLANT:].any())
 
 
+@dataclass(frozen=True, eq=False)
+class GroundMesh(Primitive):
+    """A piece of ground. It meets its neighbours edge to edge, so it brings its own lower levels."""
+
+    #: One for each level, in the same box. None stands for one of which nothing is left.
+    simpler: tuple["GroundMesh | None", ...] = ()
+    #: How far, in metres, it strays from full detail.
+    error: float = 0.0
+
+
 def quad_triangles(quads: int) -> Triangles:
     return np.asarray(np.arange(0, 4 * quads, 4)[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
 
