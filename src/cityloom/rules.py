@@ -12,6 +12,7 @@ from cityloom.assets.material import Material
 
 __all__ = [
     "Axis",
+    "Cover",
     "Face",
     "Font",
     "Material",
@@ -45,6 +46,12 @@ __all__ = [
 
 Axis = Literal["x", "y", "z"]
 Face = Literal["front", "right", "back", "left", "top", "bottom"]
+#: What real ground can be covered with.
+Cover = Literal[
+    "terrain", "water", "park", "wood", "scrub", "grass", "field", "sand", "pitch", "playground", "car_park", "square",
+    "yard", "carriageway", "pavement", "path", "steps", "railway", "plot", "kerb", "plinth", "wall", "bank", "bridge",
+    "tunnel",
+]  # fmt: skip
 _Item = TypeVar("_Item")
 _Param = TypeVar("_Param", bool, int, float, str)
 _Rule = TypeVar("_Rule", bound=Callable[..., None])
@@ -165,7 +172,7 @@ class Shape(Protocol):
         """Whether a neighbouring footprint stands against any part of this wall, or of a solid's front."""
 
     def tag(self, name: str, default: _Param) -> _Param:
-        """A property of the footprint under this shape, as the same kind of value as `default`, or else that."""
+        """A property of its footprint, street or area, as the same kind of value as `default`, or else that."""
 
     # Adding to the parse tree
 
@@ -358,6 +365,31 @@ class Shape(Protocol):
         runs along `ridge`, or else the longer side. `height`, that of the highest point, overrules `pitch`. Party
         walls are as in `sweep`, and stand upright. A `thickness` adds fascias and soffits. A mansard or a gambrel
         rises at `steep` degrees as high as `knee`, and from there at `pitch`.
+        """
+
+    # Real ground
+
+    def features(
+        self,
+        kind: Cover | Literal["road", "footpath", "flight", "track", "crossing", "tree", "lamp", "pier"],
+        goal: str,
+    ) -> None:
+        """Ask for a goal on each feature of a kind in this shape's cell of real ground.
+
+        A feature that covers the ground is drawn, slopes and all, by `fill` on the shape that its rule is given.
+        """
+
+    def on_ground(self, on: Cover | None = None, lean: bool = False) -> "Shape":
+        """The shape moved up or down until the middle of its base is on the ground. With `lean` it tilts as that does.
+
+        It is nothing if the ground there has another cover than `on`, or lies in another cell, which gets it instead.
+        Where there is no real ground, the shape stays as it is.
+        """
+
+    def drape(self, material: Material, on: Cover | None = None, lift: float = 0.02) -> None:
+        """Paint this shape's plan onto the ground, `lift` above it: where that has the cover `on`, or else anywhere.
+
+        Where there is no real ground, it paints the shape's base.
         """
 
     # Interiors

@@ -18,7 +18,9 @@ from cityloom.engine.builtins.nodes import add_nodes
 from cityloom.engine.deferrals import HandedOn, with_deferred
 from cityloom.engine.faults import Fault, LimitFault
 from cityloom.engine.frame import BATCH, Frame
+from cityloom.engine.ground import Ground, GroundBook
 from cityloom.engine.interpreter import Interpreter
+from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.outlines.table import each
 from cityloom.engine.picks import Broods
@@ -31,11 +33,11 @@ from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.suspects import suspects
 from cityloom.engine.tree import Copies, ParseTree, TreeBuilder, Triples
 from cityloom.engine.usage import Usage
-from cityloom.engine.values import Cases, Column, Value, every, groups
+from cityloom.engine.values import Cases, Column, Lanes, Value, every, groups, take
 from cityloom.grammar import flow
 from cityloom.grammar.closure import Part
-from cityloom.grammar.program import Constant, Function, Goal, Module, Program, Rule, may_defer
-from cityloom.spec.tables import MODELS_GRAMMAR, Interiors
+from cityloom.grammar.program import Constant, Function, Goal, GoalKey, Module, Program, Rule, may_defer
+from cityloom.spec.tables import GROUND_GOAL, MODELS_GRAMMAR, Interiors
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Starts:
     #: Each one's plan as a shapely polygon, in x and z along its axes from its origin. None stands for its box.
     outlines: NDArray[np.object_] | None = None
     surroundings: Surroundings | None = None
+    #: Those of them that are cells of ground, and ask for a goal of their own.
+    ground: Ground | None = None
 
     @property
     def features(self) -> list[str]:
@@ -117,9 +121,12 @@ class Engine:
         with explaining_faults(meter):
             meter.charge(prices.START, count)
             shapes, ids, rows = _start_shapes(run, starts), keys.start_keys(seed, starts.ids), np.arange(count)
-            roots = add_nodes(run, goal.name, shapes, ids, starts.attributes, parent=-1, start=rows, depth=0)
-            for first in range(0, count, BATCH):
-                run.queue.put(goal, roots.take(meter, rows[first : first + BATCH]))
+            if starts.ground:
+                run.ground, cells = GroundBook.of(starts.ground, count, meter), starts.ground.starts
+                _add_roots(run, self.program.goals[GoalKey.of(GROUND_GOAL, None)], shapes, ids, {}, cells)
+                rows = np.delete(rows, cells)
+            if len(rows):
+                _add_roots(run, goal, shapes, ids, starts.attributes, rows)
             for asked, batch in run.queue.drain():
                 run.usage.goals.add(asked)
                 self._fulfil(run, asked, batch)
@@ -193,6 +200,13 @@ class Engine:
         answer = _invoke(run, rule, rule.when, keys.salted(keys.RULE_CHOICE, f"when:{place}"), batch)
         run.is_choosing = False
         return self._weights[rule] * operators.truth(run.meter, answer)
+
+
+def _add_roots(run: Derivation, goal: Goal, s: Shapes, ids: Keys, attributes: dict[str, Value], rows: Lanes) -> None:
+    own = {name: take(value, rows) for name, value in attributes.items()}
+    roots = add_nodes(run, goal.name, take(s, rows), ids[rows], own, parent=-1, start=rows, depth=0)
+    for first in range(0, len(rows), BATCH):
+        run.queue.put(goal, roots.take(run.meter, np.arange(first, min(first + BATCH, len(rows)))))
 
 
 def _start_shapes(run: Derivation, starts: Starts) -> Shapes:

@@ -15,6 +15,7 @@ from cityloom.engine import keys, prices, rotation
 from cityloom.engine.bases import Bases
 from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
+from cityloom.engine.ground import GroundBook
 from cityloom.engine.meter import Meter
 from cityloom.engine.outlines.table import Outlines, each
 from cityloom.engine.picks import Broods, Picks
@@ -53,6 +54,7 @@ class Derivation:
     interiors: Interiors
     seed: int = 0
     surroundings: Surroundings | None = None
+    ground: GroundBook | None = None
     #: What operations from outside the engine remember between calls, each under its own class.
     kept: dict[type, object] = field(default_factory=dict)
     #: None where nothing could ask for them.

@@ -276,6 +276,8 @@ class ExpressionChecker(ABC):
                 self.request(node, bound["name"])
             case "defer":
                 self.request(node, constant_type(""))  # only the rule knows its goal
+            case "features":
+                self.request(node, bound["goal"])
             case "rooms" | "doorway":
                 for name in bound.values():
                     self.request(node, name)

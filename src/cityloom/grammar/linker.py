@@ -19,7 +19,7 @@ def compile_program(
     params: Mapping[str, object],
     fallback: Sequence[Grammar] = (),
     library: bool = True,
-    goal: str | None = None,
+    goals: Sequence[str] | None = None,
     reach: Reach = NOTHING,
     whole_library: bool = False,
     imports: ImportGraph | None = None,
@@ -28,7 +28,7 @@ def compile_program(
 
     `reach` holds what a repository adds, with the grammars that are given here only by name. `imports` says what each
     import means.
-    Given the `goal` that the job starts from, it takes only those of the library's files that the goal or the grammars
+    Given the `goals` that the job starts from, it takes only those of the library's files that they or the grammars
     can lead to, unless `whole_library` is set. Returns the program and its warnings. Errors are raised all together.
     """
     inline, graph = [entry for entry in grammars if not isinstance(entry, str)], imports or ImportGraph()
@@ -41,9 +41,9 @@ def compile_program(
     listed = dict.fromkeys(own + implied + mine + team + shared)
     imported = [module for module in with_imports(listed) if module not in listed]
     named = [found.name for found in _requests([*listed, *imported])]
-    named += [] if goal is None else [goal]
+    named += goals or ()
     overridden = [rule.goal for module in own + imported for rule in module.rules]
-    bundled = library_modules(None if goal is None or whole_library else named + overridden, params) if library else []
+    bundled = library_modules(None if goals is None or whole_library else named + overridden, params) if library else []
     sources = [own, implied, mine, team, bundled, imported, shared]
     modules = with_imports(module for modules in reversed(sources) for module in modules)
     program, written = Program(modules, _goals(sources, last_resort=imported)), with_imports(own)

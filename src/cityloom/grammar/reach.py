@@ -108,7 +108,7 @@ class Catalogue(Protocol):
 
 
 def find_reach(
-    goal: str,
+    goals: Sequence[str],
     inline: Sequence[Grammar],
     named: Sequence[Stored],
     implied: Sequence[Grammar],
@@ -117,7 +117,7 @@ def find_reach(
     catalogue: Catalogue,
     graph: ImportGraph,
 ) -> Reach:
-    """Walk from `goal`. The job's own grammars are `inline` and `named`, and `implied` stand for its tables.
+    """Walk from some goals. The job's own grammars are `inline` and `named`, and `implied` stand for its tables.
 
     `graph` has the inline ones and the files that they import. It gains what the repository adds.
     """
@@ -128,10 +128,10 @@ def find_reach(
     walk = _Walk(params, library, catalogue, named, inline, graph)
     own, tables = [walk.compiler.module(name) for name in files], [compile_grammar(one, params) for one in implied]
     sources = [own[: len(inline)] + [walk.modules[found.name] for found in named], tables]
-    asked = walk.follow(goal, sources, catalogue.interiors)
+    asked = walk.follow(goals, sources, catalogue.interiors)
     if walk.passed and not _all_declared(params, [*own, *walk.modules.values()], library):
         # A spec that sets a param of some furniture stays valid when its interiors are switched off.
-        asked = walk.follow(goal, sources, indoors=True)
+        asked = walk.follow(goals, sources, indoors=True)
     requests = (request for module in own + tables for rule in module.rules for request in rule.requests)
     # A private goal may be a stored grammar's, where an imported function asks for it.
     of_others = (found for found in requests if found.name[:1] != "_" or found.module.source.name in walk.modules)
@@ -168,11 +168,11 @@ class _Walk:
         graph.texts |= {found.name: found.text for found in named}
         self._compile(list(graph.texts))
 
-    def follow(self, start: str, own_sources: list[list[Module]], indoors: bool) -> set[str]:
-        """Meet every rule that `start` can lead to, and return the public goals on the way."""
+    def follow(self, starts: Sequence[str], own_sources: list[list[Module]], indoors: bool) -> set[str]:
+        """Meet every rule that some goals can lead to, and return the public goals on the way."""
         while True:  # a grammar that is found late may import the only rule for a goal that was met early
             count = len(self._imported)
-            asked = self._follow_once(start, own_sources, indoors)
+            asked = self._follow_once(starts, own_sources, indoors)
             if count == len(self._imported):
                 return asked
 
@@ -182,8 +182,8 @@ class _Walk:
         found = [[*place, target] for place, target in sought if isinstance(target, str)]
         return found, [[*place, *target.args] for place, target in sought if not isinstance(target, str)]
 
-    def _follow_once(self, start: str, own_sources: list[list[Module]], indoors: bool) -> set[str]:
-        waiting = deque([GoalKey.of(start, None)])
+    def _follow_once(self, starts: Sequence[str], own_sources: list[list[Module]], indoors: bool) -> set[str]:
+        waiting = deque(GoalKey.of(start, None) for start in starts)
         seen, self.passed = set(waiting), []
         while waiting:
             key = waiting.popleft()

@@ -13,6 +13,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
+from cityloom.mesh.levels.ground import are_ground
 from cityloom.mesh.models import pay_for_colors
 from cityloom.mesh.scene import Scene
 
@@ -54,7 +55,7 @@ def corner(masses: Masses, along: Floats, across: Floats) -> tuple[Floats, Float
 
 
 def _of_leaves(tree: ParseTree, ground: float, least: float) -> Masses:
-    leaves = tree.leaves
+    leaves = tree.leaves.take(np.flatnonzero(~are_ground(tree)))
     is_flat = np.array([not np.ptp(found.positions[:, 2]) for found in tree.primitives], bool)[leaves.primitive]
     edges = tree.axes[leaves.basis] * leaves.size.T[..., None]
     edges[is_flat, 2] = 0

@@ -135,7 +135,7 @@ def origin_of_plan(data: bytes) -> Origin | None:
 def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue, files: Files) -> Reach:
     """What a job takes from a repository. `named` are the grammars that its spec gives by name."""
     return find_reach(
-        spec.subject.goal,
+        spec.goals,
         spec.inline_grammars,
         named,
         implied_grammars(spec),
@@ -213,14 +213,14 @@ def _link(
 ) -> tuple[Program, Goal, list[Diagnostic]]:
     implied = implied_grammars(spec)
     program, diagnostics = compile_program(
-        spec.grammars, spec.params, implied, _has_library(spec), spec.subject.goal, reach, whole_library, imports
+        spec.grammars, spec.params, implied, _has_library(spec), spec.goals, reach, whole_library, imports
     )
-    name, key = spec.subject.goal, f"{spec.kind}.goal"
-    goal, problems = program.goals.get(GoalKey.of(name, None)), list(_unknown_attachments(spec, program))
-    if goal is None:
-        problems.append(
-            Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
-        )
+    goal, problems = program.goals.get(GoalKey.of(spec.subject.goal, None)), list(_unknown_attachments(spec, program))
+    for name, key in zip(spec.goals, (f"{spec.kind}.goal", "restrict"), strict=False):
+        if GoalKey.of(name, None) not in program.goals:
+            problems.append(
+                Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
+            )
     if problems or goal is None:
         raise InputError(*problems, *diagnostics)
     return program, goal, diagnostics

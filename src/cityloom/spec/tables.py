@@ -27,6 +27,8 @@ from cityloom.spec.values import (
 
 #: The name of the grammar that `[models]` stands for.
 MODELS_GRAMMAR = "[models]"
+#: What each cell of real ground is asked for.
+GROUND_GOAL = "Ground"
 
 
 class Grammar(Table):
@@ -165,6 +167,8 @@ class Spec(Table):
             raise KeyedError("grid", f"a spec needs exactly one of {', '.join(others)} and {last}")
         if self.terrain and not self.subject.takes_terrain:
             raise KeyedError("terrain", f"needs a real place, from [osm] or [footprints], and not [{self.kind}]")
+        if self.terrain and self.footprints and self.footprints.elevation:
+            raise KeyedError("footprints.elevation", "cannot go with [terrain], which gives each building its ground")
         if self.models and self.models.plain:
             if self.grid is None or self.grid.goal.casefold() != "tile":
                 raise KeyedError("models.plain", 'tile models need a [grid] whose goal is "Tile"')
@@ -195,6 +199,17 @@ class Spec(Table):
     def has_ground(self) -> bool:
         """Whether its ground may lie at any height."""
         return self.terrain is not None or self.subject.lays_ground
+
+    @property
+    def goals(self) -> list[str]:
+        """Those that its start shapes ask for."""
+        return [self.subject.goal, *[GROUND_GOAL] * self.has_ground]
+
+    @property
+    def region_size(self) -> float:
+        """With ground, the nearest whole number of its cells."""
+        size, cell = self.output.region_size, limits.CELL_METRES
+        return max(1, int(size / cell + 0.5)) * cell if self.has_ground else size
 
     @property
     def terrain_paths(self) -> list[str]:

@@ -4,6 +4,7 @@ from cityloom.engine.builtins import (  # noqa: F401
     chance,
     declarations,
     faces,
+    ground,
     leaves,
     lettering,
     masses,

@@ -4,6 +4,7 @@ import numpy as np
 
 from cityloom.engine import prices, shapes
 from cityloom.engine.builtins.faces import face
+from cityloom.engine.builtins.ground import fill_features
 from cityloom.engine.builtins.outlines import inner_box
 from cityloom.engine.builtins.painting import Paint, UvMap, add_boxes, brush_of, each_by, paint
 from cityloom.engine.faults import require
@@ -21,6 +22,8 @@ _MOST_REPEATS = 10_000
 @builtin
 def fill(site: Site, s: Shapes, material: Paint, uv: str, scale: Value, offset: Value, cell: Value) -> None:
     brush = brush_of(site, material)
+    if site.run.ground and not site.run.copying:
+        s = fill_features(site, site.run.ground, brush, s)
     if not (uv == "metres" and scale is None and offset is None and cell is None):
         brush = brush._replace(uv_map=_uv_map(site, s, uv == "fit", scale, offset, cell))
     paint(site, brush, s)

@@ -1,4 +1,4 @@
-"""What a shape can ask about the footprint that it stands on."""
+"""What a shape can ask about the footprint or the feature of the ground that it is part of."""
 
 import numpy as np
 
@@ -28,11 +28,18 @@ def tag(site: Site, s: Shapes, name: str, default: Value) -> Value:
     require(kind in (Kind.TEXT, Kind.NUMBER, Kind.FLAG, Kind.NONE), f"a tag's default cannot be {kind}")
     if site.run.surroundings is None:
         return default
-    starts, which = np.unique(_start_of_each(site), return_inverse=True)
+    owners, tags = _start_of_each(site), site.run.surroundings.tags
+    if ground := site.run.ground:
+        feature = ground.above(site.asking_nodes, site.run.tree.nodes.columns.parent)
+        owners = np.where(feature >= 0, len(tags) + feature, owners)
+    asked, which = np.unique(owners, return_inverse=True)
+    tables = [
+        ground.features[one - len(tags)].tags if ground and one >= len(tags) else tags[one] for one in asked.tolist()
+    ]
     site.meter.step(site.frame.size, 8)
-    site.meter.add(corners=4 * len(starts))
-    site.meter.charge(prices.TAG_COMPARED, sum(len(site.run.surroundings.tags[start]) for start in starts.tolist()))
-    texts = [look_up_tag(site.run.surroundings.tags[start], name) for start in starts.tolist()]
+    site.meter.add(corners=4 * len(tables))
+    site.meter.charge(prices.TAG_COMPARED, sum(map(len, tables)))
+    texts = [look_up_tag(table, name) for table in tables]
     found = [text and _as(kind, text) for text in texts]
     has = np.array([value is not None for value in found])[which]
     own, missing = np.flatnonzero(has), np.flatnonzero(~has)

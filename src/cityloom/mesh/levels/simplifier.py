@@ -20,6 +20,7 @@ from cityloom.mesh.layers import PROTOTYPES, Layer, where_in_force
 from cityloom.mesh.levels import rounds
 from cityloom.mesh.levels.decals import swallow
 from cityloom.mesh.levels.gaps import seal
+from cityloom.mesh.levels.ground import are_ground, with_ground
 from cityloom.mesh.levels.parts import FACE, Parts, Tables, from_leaves, to_tree
 from cityloom.mesh.levels.sheets import merge
 from cityloom.mesh.levels.specks import prune
@@ -57,8 +58,8 @@ def simplify(layer: Layer, scale: float, meter: Meter, begun: Begun | None = Non
     near, keep = steering(tree)
     meter.charge(prices.ORIENTATION_FRAMED, len(tree.axes))
     meter.charge(prices.NODE_SIMPLIFIED, len(tree.nodes))
-    rows = np.flatnonzero(layer.nodes[tree.leaves.node])
-    parts, tables = from_leaves(tree, rows)
+    is_own, is_ground = layer.nodes[tree.leaves.node], are_ground(tree) & ~(near | keep)[tree.leaves.node]
+    parts, tables = from_leaves(tree, rows := np.flatnonzero(is_own & ~is_ground))
     if begun:
         _resume(parts, slice(len(rows) - len(begun.rows), len(rows)), begun, tree)
     error = float(parts.width[near[parts.source]].max(initial=0))
@@ -77,7 +78,8 @@ def simplify(layer: Layer, scale: float, meter: Meter, begun: Begun | None = Non
             error = max(error, seal(parts, tables, tolerance, meter), _paint_error(parts, tables, tolerance, meter))
             _paint(parts, tables)
         shown = Parts.join([parts, kept])
-        yield Level(to_tree(tree, shown, tables), error, shown)
+        level, strayed = with_ground(to_tree(tree, shown, tables), tree, np.flatnonzero(is_own & is_ground), number)
+        yield Level(level, max(error, strayed), shown)
         error = max(error, float(parts.width[parts.is_spent].max(initial=0)))
         parts = parts.take(~parts.is_spent)
 
