@@ -1,7 +1,7 @@
 """Where the entrance goes on an outline, and how many openings a very large one can afford."""
 
 from cityloom.library._bays import NARROWEST_BAY, bays_of
-from cityloom.rules import Shape, ceil, floor
+from cityloom.rules import Shape, ceil, clamp, floor
 
 #: A building with more bays than this gets fewer and larger ones, so that no one feature can fill a shard.
 MOST_OPENINGS = 12_000
@@ -32,6 +32,24 @@ def way_in(body: Shape, stretch: float) -> tuple[int, int]:
         return -1, -1
     chosen = round(best % MANY_SIDES)
     return chosen, middle_bay(max([side.size.x if side.index == chosen else 0 for side in body.sides()]), stretch)
+
+
+def offset_of(side: Shape, x: float, z: float) -> tuple[float, float]:
+    """How far a place in the city is along a wall from its left end, and how far from the wall."""
+    here, right = side.center, side.move(x=1).center
+    along = (x - here.x) * (right.x - here.x) + (z - here.z) * (right.z - here.z)
+    aside = (x - here.x) * (right.z - here.z) - (z - here.z) * (right.x - here.x)
+    return along + side.size.x / 2, abs(aside) + max(0, abs(along) - side.size.x / 2)
+
+
+def door_at(body: Shape, stretch: float, x: float, z: float) -> tuple[int, int]:
+    """The side and the bay that are nearest to a place in the city."""
+    chosen = round(
+        min([round(100 * offset_of(side, x, z)[1]) * MANY_SIDES + side.index for side in body.sides()]) % MANY_SIDES
+    )
+    side = body.sides()[chosen]
+    bays = bays_of(side.size.x, stretch)
+    return chosen, int(clamp(offset_of(side, x, z)[0] / side.size.x * bays, 0, bays - 1))
 
 
 def affordable(body: Shape, storeys: int) -> tuple[int, float]:

@@ -16,7 +16,7 @@ from cityloom.library._bays import (
 from cityloom.library._facade_kinds import GLAZED, facade_kind
 from cityloom.library._faces import ground, standing, walls
 from cityloom.library._finishes import DESIGNS, finished, settled
-from cityloom.library._fronts import affordable, way_in
+from cityloom.library._fronts import affordable, door_at, way_in
 from cityloom.library._palette import CONCRETE, MASONRY, PAINTS, STEEL, TILES, WHITE_PLASTER
 from cityloom.library._planning import planned, shared_sides, squared_and_planned
 from cityloom.library._roof_measures import (
@@ -101,6 +101,9 @@ def building(
     exact_storeys: int = 0,
     first_level: int = 0,
     has_entrance: bool = True,
+    has_door: bool = False,
+    door_x: float = 0,
+    door_z: float = 0,
     roof_rise: float = 0,
     roof_turn: int = ANY_TURN,
     roof_headroom: float = OPEN_SKY,
@@ -168,7 +171,10 @@ def building(
             if crowding > 1:
                 body.note("a building is so large that its windows are joined into bands")
                 facade, stretch, steps = "grid", crowding, 0
-            entrance_side, entrance_bay = way_in(body, stretch) if has_entrance or not is_exact else (-1, -1)
+            if has_door and has_entrance and is_exact:
+                entrance_side, entrance_bay = door_at(body, stretch, door_x, door_z)
+            else:
+                entrance_side, entrance_bay = way_in(body, stretch) if has_entrance or not is_exact else (-1, -1)
     if front_yard > 0:
         path_bay = entrance_bay if stretch == 1 else (bays - 1) / 2
         yard = ground(body).box().setback(front=-front_yard).strip("front", front_yard)

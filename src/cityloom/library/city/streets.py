@@ -6,9 +6,9 @@ right.
 
 from cityloom.library._faces import LIFT, ground, show, standing, walls
 from cityloom.library._palette import ASPHALT, CONCRETE, IRON, LAMPLIGHT, MARKING, PAVING, SOIL
-from cityloom.rules import Shape, flex, param, rule
+from cityloom.library._parking import PARKED_CARS
+from cityloom.rules import Shape, flex, rule
 
-PARKED_CARS = param("parked_cars", 0.35, low=0, high=1)
 KERB = 0.2
 CROSSING = 2.4
 
@@ -32,19 +32,42 @@ def street(s: Shape) -> None:
 
 
 @rule("Crossing")
-def crossing(s: Shape) -> None:
-    """Half of a zebra crossing. The next tile has the other half."""
+def crossing(s: Shape, source_id: str = "") -> None:
+    """A zebra crossing. On the grid it is half of one, and the next tile has the other half."""
+    if source_id:
+        s.goal("_Zebra", detail="near", collision="none")
+        return
     for band in ground(s).repeat("z", 0.9):
         band.resize(z=band.size.z / 2).fill(MARKING)
 
 
+@rule("_Zebra")
+def zebra(s: Shape) -> None:
+    for band in ground(s).repeat("z", 1):
+        band.resize(z=band.size.z / 2).drape(MARKING, "carriageway", 1.5 * LIFT)
+
+
 @rule("Lane markings")
-def lane_markings(s: Shape) -> None:
-    """A stop line, and this side's half of the dashed centre line."""
+def lane_markings(s: Shape, lanes: int = 0, oneway: bool = False, kind: str = "") -> None:
+    """On the grid, a stop line and this side's half of the centre line. On a real road, the lines between its lanes."""
     lane = ground(s)
+    if lanes:
+        between_lanes(lane, min(lanes, max(1, round(lane.size.z / 2.9))), oneway, kind)
+        return
     lane.setback(front=0.2, back=0.2).strip("left", 0.3).fill(MARKING)
     for dash in lane.strip("front", 0.07).repeat("x", 2.5, gap=2.5):
         dash.fill(MARKING)
+
+
+def between_lanes(road: Shape, lanes: int, oneway: bool, kind: str) -> None:
+    if kind in ("motorway", "motorway_link", "trunk", "trunk_link"):
+        road = road.setback(front=0.3, back=0.3)
+        road.strip("front", 0.15).drape(MARKING, "carriageway")
+        road.strip("back", 0.15).drape(MARKING, "carriageway")
+    for number in range(1, lanes):
+        line = road.resize(z=0.13).move(z=(number / lanes - 0.5) * road.size.z)
+        is_solid = not oneway and lanes > 2 and number == lanes // 2
+        (line if is_solid else line.resize(x=min(3, line.size.x / 2))).drape(MARKING, "carriageway")
 
 
 @rule("Pavement")
