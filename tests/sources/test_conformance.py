@@ -16,6 +16,7 @@ from cityloom.spec.parser import parse_spec
 from cityloom.spec.tables import KINDS
 from tests.pipeline.cities import generated, grammar, nodes_of
 from tests.sources.footprints.files import feature, lot, write_geojson
+from tests.sources.osm.towns import OsmTown, bbox
 
 RULES = grammar("""
     @rule("Block")
@@ -44,8 +45,16 @@ def footprints(edited):
     return {"path": "town.geojson"}
 
 
+def osm(edited):
+    town = OsmTown()
+    for x in range(3):
+        town.way([(100 * x, 0), (100 * x + 100, 0)], highway="residential")
+        town.house(100 * x + 50, 20, height=9 + (edited and not x))
+    return {"path": town.write(Path("town.osm")).name, "bbox": bbox(0, -20, 300, 40)}
+
+
 #: Each writes its files into the current folder and returns its table. An edit changes a few start shapes.
-SAMPLES = {"grid": grid, "object": objects, "footprints": footprints}
+SAMPLES = {"grid": grid, "object": objects, "footprints": footprints, "osm": osm}
 
 
 @dataclass
@@ -79,7 +88,10 @@ def test_every_table_has_a_class_and_a_sample():
 
 
 def test_the_city_is_the_same_at_any_region_size(sample, tmp_path):
-    results = [generated(sample.table(region_size=size), tmp_path / str(size)) for size in (SMALL_REGIONS, 100, 5000)]
+    results = [
+        generated(sample.table(region_size=size), tmp_path / str(size))
+        for size in (SMALL_REGIONS, 240 if sample.kind == "osm" else 100, 5000)
+    ]
     shards = [len(cityloom.open_result(folder).manifest.shards) for folder in results]
     assert shards[0] > shards[1] > 1
     assert by_id(results[0]) == by_id(results[1]) == by_id(results[2]) != {}

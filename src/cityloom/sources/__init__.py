@@ -11,6 +11,7 @@ KINDS = {
     "grid": "grid:GridSource",
     "object": "objects:ObjectSource",
     "footprints": "footprints.source:FootprintSource",
+    "osm": "osm.source:OsmSource",
 }
 
 

@@ -106,5 +106,5 @@ def read(path, output=(), **footprints):
         index = survey(request_for(parse_spec(prisms(path, output, **footprints)), path), Path(name))
         assert Path(name, SHARES).stat().st_size == sum(share.length for share in index.shares)
         found = Survey(index, FolderStore(Path(name)))
-        buildings = [one for share in index.shares for one in found.buildings(share)]
+        buildings = [one for share in index.shares for one in found.contents(share)]
         return Read(index, buildings, json.loads(found.files.read(SKIPPED))["skipped"])

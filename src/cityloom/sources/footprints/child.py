@@ -4,6 +4,8 @@ import json
 import signal
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +14,42 @@ from shapely.errors import GEOSException
 from cityloom.base.diagnostics import did_you_mean
 from cityloom.base.measures import measure
 from cityloom.base.names import plain_key
-from cityloom.sources.footprints import dataset, overlaps, repair, shares
+from cityloom.sources.footprints import dataset, overlaps, repair
 from cityloom.sources.footprints.errors import GIVE_CRS, OUT_OF_MEMORY, FootprintError
 from cityloom.sources.footprints.footprint import Footprint
 from cityloom.sources.footprints.formats.gdal import restrict_gdal
 from cityloom.sources.footprints.index import WITHOUT_HEIGHT, Index, Remarks, skipped_because
 from cityloom.sources.footprints.placement import write_shares
 from cityloom.sources.footprints.selection import NOT_SELECTED
-from cityloom.sources.footprints.survey import ANSWER, SHARES, SKIPPED, ReadingLimits, SurveyRequest
-from cityloom.sources.footprints.town import interpret
+from cityloom.sources.footprints.survey import ANSWER, SHARES, SKIPPED, STREETS, ReadingLimits, SurveyRequest
+from cityloom.sources.footprints.town import Town, interpret
 from cityloom.sources.footprints.units import THIRD_COORDINATE
 from cityloom.sources.footprints.vocabulary import collisions
+from cityloom.sources.ground.maps import Map
+from cityloom.sources.source import Street
+from cityloom.sources.terrain.errors import TerrainError
 from cityloom.spec.sources import Footprints
+
+_STREETS_IN_A_FILE = 4000
 
 
 def survey(request: SurveyRequest, folder: Path) -> Index:
     features, remarks = dataset.read_features(Path(request.path), request.footprints, folder), Remarks()
     columns = {name for found in features.tags for name in found}
     _check_columns(request.footprints, columns, remarks)
-    town = interpret(features, request, remarks)
+    return index_of(interpret(features, request, remarks), Map() if request.terrain else None, request, folder, remarks)
+
+
+def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Path, remarks: Remarks) -> Index:
+    """Write a town's files. It has ground if it has a map, however empty that is."""
     skipped = _write_skipped(town.skipped, folder / SKIPPED, remarks)
-    if not town.footprints:
+    if not (town.footprints or (mapped and mapped.ways)):
         raise _nothing_to_build(skipped)
+    laid = None
+    if mapped:
+        from cityloom.sources.footprints.siting import site  # slow to import
+
+        laid = site(town, mapped, request)
     without_height = [one for one in town.footprints if not one.described.height]
     hint = _height_hint(without_height) if len(without_height) == len(town.footprints) else ""
     for one in without_height:
@@ -45,14 +61,26 @@ def survey(request: SurveyRequest, folder: Path) -> Index:
         skipped=dict(sorted(skipped.items())),
         without_height=len(without_height),
         remarks=remarks.diagnostics(),
-        shares=list(write_shares(town.footprints, request.region_size, folder / SHARES)),
+        shares=list(
+            write_shares(town.footprints, request.region_size, folder / SHARES, laid.division if laid else None)
+        ),
+        street_files=_write_streets(laid.streets(), folder) if laid else 0,
     )
+
+
+def _write_streets(streets: Iterator[Street], folder: Path) -> int:
+    """Returns how many files they take."""
+    count = 0
+    while some := list(islice(streets, _STREETS_IN_A_FILE)):
+        (folder / STREETS.format(count)).write_text(json.dumps({"format": 1, "streets": some}, separators=(",", ":")))
+        count += 1
+    return count
 
 
 def _write_skipped(skipped: list[tuple[str, str]], path: Path, remarks: Remarks) -> Counter[str]:
     """Returns how many had each reason."""
     entries = [{"source_id": source_id, "reason": reason} for source_id, reason in sorted(skipped)]
-    path.write_text(json.dumps({"format": shares.FORMAT, "skipped": entries}))
+    path.write_text(json.dumps({"format": 1, "skipped": entries}))
     for source_id, reason in skipped:
         is_meant = reason in (*overlaps.BY_CONVENTION, NOT_SELECTED)
         remarks.add("note" if is_meant else "warning", skipped_because(reason), source_id)
@@ -95,7 +123,7 @@ def _confine(allowance: ReadingLimits) -> None:
     signal.setitimer(signal.ITIMER_REAL, allowance.seconds)
 
 
-def main() -> None:
+def serve(survey: Callable[[SurveyRequest, Path], Index]) -> None:
     """Take a request on standard input, and answer in the folder that is the argument."""
     folder, request = Path(sys.argv[1]), SurveyRequest.model_validate_json(sys.stdin.buffer.read())
     restrict_gdal()
@@ -103,9 +131,11 @@ def main() -> None:
         _confine(request.allowance)
     try:
         with np.errstate(all="ignore"):
-            answer = {"index": survey(request, folder).model_dump()}
+            answer: dict[str, object] = {"index": survey(request, folder).model_dump()}
     except FootprintError as error:
         answer = {"error": vars(error)}
+    except TerrainError as error:
+        answer = {"terrain": [error.name, error.message, error.hint]}
     except (MemoryError, GEOSException) as error:
         if isinstance(error, MemoryError) or "bad_alloc" in str(error):
             sys.exit(OUT_OF_MEMORY)
@@ -114,4 +144,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(survey)

@@ -49,14 +49,14 @@ def _middles(geometry: NDArray[Any]) -> Floats:
 
 def _leaders(features: Features, geometry: NDArray[Any], middles: Floats, id_column: str | None) -> NDArray[np.intp]:
     """For each feature, the row whose place decides for it: its building's if it is a part, and otherwise its own."""
-    leaders, is_placed = np.arange(len(geometry)), np.isfinite(middles).all(axis=1)
+    leaders, is_placed = np.arange(len(geometry)), np.isfinite(middles.sum(axis=1))
     columns = {name for tags in features.tags for name in tags}
     telling = {name for name in columns if facts_in({name: ""}).keys() & {"part", "part_of"}}
     rows = [row for row, tags in enumerate(features.tags) if is_placed[row] and not telling.isdisjoint(tags)]
     parts = np.array([row for row in rows if selection.is_part(features.tags[row])], np.intp)
     if len(parts):
         wholes = _possible_wholes(features.tags, np.setdiff1d(np.flatnonzero(is_placed), parts))
-        points = shapely.points(middles[parts])
+        points = np.asarray(shapely.points(middles[parts]))
         whole, part = shapely.STRtree(points).query(geometry[wholes], predicate="intersects")
         # Of several, the smallest is written last.
         order = np.lexsort((*middles[wholes[whole]].T, -shapely.area(geometry[wholes[whole]])))

@@ -1,6 +1,7 @@
 """A feature that is to be built, while the file is surveyed."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
@@ -11,6 +12,15 @@ from cityloom.sources.footprints.shares import Polygons
 
 #: The top of a building whose height is left to the grammar.
 ANY_HEIGHT = 1e6
+
+
+class Door(NamedTuple):
+    """Where a building is entered, and the way that the wall there faces."""
+
+    x: float
+    z: float
+    outward_x: float
+    outward_z: float
 
 
 @dataclass(slots=True, eq=False)
@@ -32,6 +42,8 @@ class Footprint:
     part_of: str = ""
     #: Why it is not built after all.
     reason: str = ""
+    #: Only a town that has ground has doors, and a building of several parts has one.
+    door: Door | None = None
 
     @property
     def bottom(self) -> float:

@@ -82,13 +82,18 @@ def _median(geometry: Polygons) -> Floats:
     return np.asarray(np.sort(corners, axis=0)[len(corners) // 2]) if len(corners) else np.zeros(2)
 
 
-def origin_near(geometry: Polygons, earlier: Origin | None) -> Origin:
-    """The earlier origin if it is still in the same town, and otherwise a round one."""
+def origin_near(geometry: Polygons, earlier: Origin | None, is_on_terrain: bool = False) -> Origin:
+    """The earlier origin if it is still in the same town, and otherwise a round one: on terrain, at sea level."""
     middle = _median(geometry)
     if earlier and _distance(middle, earlier) <= _SAME_TOWN:
         return earlier
     longitude, latitude = (round(round(float(degrees) / _STEP) * _STEP, 6) + 0.0 for degrees in middle)
-    return round(180 - (180 - longitude) % 360, 6) + 0.0, latitude, 0.0
+    height = 0.0
+    if is_on_terrain:
+        from cityloom.sources.terrain.geoid import undulation  # slow to import
+
+        height = round(float(undulation(np.array([[longitude, latitude]]))[0]), 1) + 0.0
+    return round(180 - (180 - longitude) % 360, 6) + 0.0, latitude, height
 
 
 def _distance(degrees: Floats, origin: Origin) -> float:

@@ -25,9 +25,11 @@ def content_hash(binary: bytes | None, tags: Tags) -> str:
     return digest((binary or b"") + repr(tags).encode())
 
 
-def start_ids(source_ids: Sequence[str], outlines: Sequence[str], tags: Sequence[Tags]) -> list[str | None]:
+def start_ids(
+    source_ids: Sequence[str], outlines: Sequence[str], tags: Sequence[Tags], prefix: str = PREFIX
+) -> list[str | None]:
     """Features that share an id are told apart by their outlines, and then by their properties. A copy gets None."""
-    ids = [PREFIX + (quote(one, "/") if len(one) <= _LONGEST else digest(one.encode())) for one in source_ids]
+    ids = [prefix + (quote(one, "/") if len(one) <= _LONGEST else digest(one.encode())) for one in source_ids]
 
     def properties(row: int) -> str:
         return digest(repr(tags[row]).encode())

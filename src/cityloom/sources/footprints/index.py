@@ -7,7 +7,7 @@ from pydantic import BaseModel, model_validator
 
 from cityloom.base.diagnostics import Diagnostic, Severity, first_few, merge
 
-FORMAT = 2
+FORMAT = 3
 REPAIRED = "an invalid outline was repaired"
 WITHOUT_HEIGHT = "a building has no height, so the grammar chooses one"
 WITHOUT_ELEVATION = "a building has no elevation, and stands at the origin's"
@@ -19,13 +19,14 @@ def skipped_because(reason: str) -> str:
 
 
 class Share(NamedTuple):
-    """A region that has buildings, and where they lie in the file of shares."""
+    """A region that has buildings or ground, and where they lie in the file of shares."""
 
     region: tuple[int, int]
     buildings: int
     offset: int
     length: int
     digest: str
+    cells: int = 0
 
 
 class Index(BaseModel, defer_build=True):
@@ -39,6 +40,8 @@ class Index(BaseModel, defer_build=True):
     remarks: list[Diagnostic]
     #: Row by row, from the south-west.
     shares: list[Share]
+    #: How many files hold its streets.
+    street_files: int = 0
 
     @model_validator(mode="before")
     @classmethod

@@ -52,11 +52,14 @@ def shared_walls(outlines: Polygons, have_walls: NDArray[np.bool_]) -> tuple[Edg
     return Edges(owner[order], begin[order], end[order]), other[order]
 
 
-def scopes(outlines: Polygons, shared: Edges, obstacles: Polygons) -> tuple[Floats, Floats, Floats]:
+def scopes(
+    outlines: Polygons, shared: Edges, obstacles: Polygons, fronts: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
     """Each one's smallest rectangle: its centre, the direction of its x, and its width and depth. All are (n, 2).
 
-    The front is the side that most likely has a street between the `obstacles`. Among equals it is the longest that
-    is mostly free, or else the freest; of two alike, the one facing more south.
+    The front is the side that looks most the way that `fronts` say, or else that most likely has a street between the
+    `obstacles`. Among equals it is the longest that is mostly free, or else the freest; of two alike, the one facing
+    more south.
     """
     corners = shapely.get_coordinates(shapely.oriented_envelope(outlines)).reshape(-1, 5, 2)[:, :4]
     centre, edges = corners.mean(axis=1), np.roll(corners, -1, axis=1) - corners
@@ -70,8 +73,11 @@ def scopes(outlines: Polygons, shared: Edges, obstacles: Polygons) -> tuple[Floa
     taken = np.zeros_like(lengths)
     np.add.at(taken, shared.owner, along * ((middles[:, None] * outward[shared.owner]).sum(axis=2) > 0))
     free = np.minimum(np.round(1 - np.minimum(taken / lengths, 1), 1), 0.7)
-    scores = street_scores(obstacles, (corners + edges / 2).reshape(-1, 2), outward.reshape(-1, 2)).reshape(-1, 4)
-    scores *= free > 0.2
+    if fronts is None:
+        scores = street_scores(obstacles, (corners + edges / 2).reshape(-1, 2), outward.reshape(-1, 2)).reshape(-1, 4)
+        scores *= free > 0.2
+    else:
+        scores = (outward * fronts[:, None]).sum(axis=2)
     is_likely = scores >= scores.max(axis=1, keepdims=True) - _DOUBT
     front = np.lexsort((np.round(outward @ [0.01, 1], 3), np.round(lengths, 1), free, is_likely), axis=1)[:, -1]
 

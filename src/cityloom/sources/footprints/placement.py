@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
 
 from cityloom.base import limits
+from cityloom.engine.ground import CELL
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints import neighbours, shares
@@ -14,28 +16,45 @@ from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.footprint import Footprint, outlines_of
 from cityloom.sources.footprints.index import Share
 from cityloom.sources.footprints.shares import Building, Polygons
+from cityloom.sources.ground import cells
+
+if TYPE_CHECKING:
+    from cityloom.sources.ground.division import Division
 
 #: In metres. A neighbour that begins higher is not in the way of a door.
 _DOOR = 2.2
 
 
-def write_shares(kept: list[Footprint], region_size: float, path: Path) -> Iterator[Share]:
-    """`kept` is in the order of its ids."""
-    outlines = outlines_of(kept)
-    x, z = shapely.get_coordinates(shapely.point_on_surface(outlines)).T
+def write_shares(
+    kept: list[Footprint], region_size: float, path: Path, ground: "Division | None" = None
+) -> Iterator[Share]:
+    """`kept` is in the order of its ids. With ground, the size is a whole number of cells."""
+    outlines, town = outlines_of(kept), ground.town if ground else np.zeros(0, np.intp)
+    x, z = np.r_[shapely.get_coordinates(shapely.point_on_surface(outlines)), (cells.places(town) + 0.5) * CELL].T
     places = np.floor(np.column_stack([-z, x]) / region_size).astype(np.int64)
     regions, region, counts = np.unique(places, axis=0, return_inverse=True, return_counts=True)
     if len(regions) > limits.SHARDS or counts.max() > limits.TILES_PER_SHARD:
         problem = f"makes {len(regions):,} shards of up to {counts.max():,} buildings"
         hint = f"the limits are {limits.SHARDS:,} and {limits.TILES_PER_SHARD:,}: change output.region_size"
         raise FootprintError(problem, hint)
-    buildings = _Placed(kept, outlines)
+    placed = _Placed(kept, outlines) if kept else None
     by_region = np.split(np.argsort(region.ravel(), kind="stable"), np.cumsum(counts)[:-1])
     with path.open("wb") as file:
         for (row, column), members in zip(regions.tolist(), by_region, strict=True):
-            data = shares.encode(buildings.of(members))
-            yield Share((column, row), len(members), file.tell(), len(data), shares.digest(data))
+            buildings = placed.of(members[members < len(kept)]) if placed else []
+            own = [_packed(ground, key) for key in town[members[len(buildings) :] - len(kept)].tolist() if ground]
+            data = shares.encode(buildings, own)
+            yield Share((column, row), len(buildings), file.tell(), len(data), shares.digest(data), len(own))
             file.write(data)
+
+
+def _packed(ground: "Division", key: int) -> list[Any]:
+    share = ground.share(key)
+    if share.corners > limits.CELL_CORNERS:
+        x, z = (place * CELL for place in share.place)
+        problem = f"has {share.corners:,} corners in the {CELL:g} m square at x = {x:g}, z = {z:g}"
+        raise FootprintError(f"{problem}, and the limit is {limits.CELL_CORNERS:,}", "simplify what is mapped there")
+    return share.packed()
 
 
 class _Placed:
@@ -44,7 +63,9 @@ class _Placed:
     def __init__(self, kept: list[Footprint], outlines: Polygons) -> None:
         walls, other = neighbours.shared_walls(outlines, np.array([one.has_walls for one in kept]))
         is_in_the_way = [one.has_walls and one.described.min_height < _DOOR for one in kept]
-        centre, self._heading, self._size = neighbours.scopes(outlines, walls, outlines[is_in_the_way])
+        doors = {one.part_of or one.id: one.door for one in kept if one.door}
+        fronts = np.array([doors.get(one.part_of or one.id, (0, 0, 0, 0))[2:] for one in kept]) if doors else None
+        centre, self._heading, self._size = neighbours.scopes(outlines, walls, outlines[is_in_the_way], fronts)
         ground, bottom, top = np.array([(one.ground, one.bottom, one.top) for one in kept]).T
         self._kept, self._origin = kept, np.column_stack([centre[:, 0], ground, centre[:, 1]])
 
@@ -60,6 +81,7 @@ class _Placed:
         self._firsts = np.searchsorted(walls.owner, np.arange(len(kept) + 1))
         at_the_door = np.hypot(*(walls.end - walls.begin).T) * (spans[:, 0] < _DOOR)
         self._entered = _entered(kept, shapely.length(outlines) - np.bincount(walls.owner, at_the_door, len(kept)))
+        self._has_doors = bool(doors)
 
     def of(self, rows: Lanes) -> list[Building]:
         return [
@@ -77,7 +99,7 @@ class _Placed:
         ]
 
     def _attributes(self, one: Footprint, area: float) -> dict[str, object]:
-        return {
+        found: dict[str, object] = {
             "source_id": one.source_id,
             "area": area,
             **one.described._asdict(),
@@ -85,6 +107,15 @@ class _Placed:
             "kin": int(shares.digest(one.part_of.encode())[:4], 16) / 0x10000 if one.part_of else 0.0,
             "has_entrance": self._entered.get(one.part_of, one) is one,
         }
+        if self._has_doors:
+            x, z, *_ = one.door or (0.0, 0.0)
+            found |= {
+                "has_entrance": bool(one.door),
+                "has_door": bool(one.door),
+                "door_x": round(x, 3),
+                "door_z": round(z, 3),
+            }
+        return found
 
 
 def _entered(kept: list[Footprint], free_walls: Floats) -> dict[str, Footprint]:

@@ -1,15 +1,16 @@
-"""A region's share of the buildings: all that the worker who builds it is given."""
+"""A region's share of a town: all that the worker who builds it is given."""
 
 import hashlib
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import msgpack
 from numpy.typing import NDArray
 
 from cityloom.base.errors import CityloomError
 
-FORMAT = 1
+#: Format 1 had no cells.
+FORMAT = 2
 #: An array of shapely's geometries.
 Polygons = NDArray[Any]
 
@@ -31,18 +32,25 @@ class Building:
     attributes: dict[str, Any]
     tags: dict[str, str]
 
-    @classmethod
-    def decode(cls, data: bytes) -> list[Self]:
-        version, rows = msgpack.unpackb(data)
-        if version > FORMAT:
-            raise CityloomError(f"a region's footprints have format {version}, and this version reads up to {FORMAT}")
-        return [cls(*row) for row in rows]
+
+class PackedCell(NamedTuple):
+    """A square of ground: how many cells along x and z it begins, and its `CellShare`, packed."""
+
+    place: list[int]
+    packed: list[Any]
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def encode(buildings: list[Building]) -> bytes:
+def encode(buildings: list[Building], cells: list[list[Any]]) -> bytes:
     names = [field.name for field in fields(Building)]
-    return bytes(msgpack.packb([FORMAT, [[getattr(one, name) for name in names] for one in buildings]]))
+    return bytes(msgpack.packb([FORMAT, [[getattr(one, name) for name in names] for one in buildings], *cells]))
+
+
+def decode(data: bytes) -> list[Building | PackedCell]:
+    version, rows, *cells = msgpack.unpackb(data)
+    if version > FORMAT:
+        raise CityloomError(f"a region's footprints have format {version}, and this version reads up to {FORMAT}")
+    return [*(Building(*row) for row in rows), *(PackedCell(packed[0], packed) for packed in cells)]

@@ -12,6 +12,7 @@ from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.engine.derivation import Starts
+from cityloom.engine.ground import CELL
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.surroundings import Surroundings
 from cityloom.engine.values import Vectors, from_each
@@ -19,8 +20,8 @@ from cityloom.geometry.globe import Origin
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, side_files_on_disk
 from cityloom.sources.footprints.index import Index
-from cityloom.sources.footprints.shares import Building
-from cityloom.sources.footprints.survey import SKIPPED, Survey, take_survey
+from cityloom.sources.footprints.shares import Building, PackedCell
+from cityloom.sources.footprints.survey import SKIPPED, STREETS, Survey, take_survey
 from cityloom.sources.scattered import Scattered
 from cityloom.sources.source import AddFile, Findings, Inputs, local_path
 from cityloom.spec.references import is_file_name
@@ -29,10 +30,14 @@ from cityloom.spec.tables import Spec
 from cityloom.storage.manifest import FootprintSummary
 
 
-class FootprintSource(Scattered[Building]):
-    def __init__(self, survey: Survey, region_size: float) -> None:
-        self._survey, self._index = survey, survey.index
-        super().__init__({share.region: share.buildings for share in self._index.shares}, region_size)
+class FootprintSource(Scattered[Building | PackedCell]):
+    """On terrain, a region's buildings are followed by its cells of ground."""
+
+    def __init__(self, survey: Survey, spec: Spec) -> None:
+        self._survey, self._index, self._has_levels = survey, survey.index, spec.output.lods
+        super().__init__(
+            {share.region: share.buildings + share.cells for share in self._index.shares}, spec.region_size
+        )
         self.place, self.diagnostics = self._index.origin, self._index.remarks
         self.findings = Findings(self._index.model_dump(), survey.files)
 
@@ -58,18 +63,20 @@ class FootprintSource(Scattered[Building]):
     @classmethod
     def survey(cls, spec: Spec, files: Files, earlier_place: Origin | None = None) -> Self:
         """They keep `earlier_place`, unless the spec has an origin of its own or they have moved to another town."""
-        return cls(take_survey(spec, files, earlier_place), spec.output.region_size)
+        return cls(take_survey(spec, files, earlier_place), spec)
 
     @classmethod
     def recall(cls, spec: Spec, files: Files, findings: Findings | None) -> Self:
         if findings is None:
             return cls.survey(spec, files)
-        return cls(Survey(Index(**findings.index), findings.shares), spec.output.region_size)
+        return cls(Survey(Index(**findings.index), findings.shares), spec)
 
-    def _share(self, shard: int) -> list[Building]:
-        return self._survey.buildings(self._index.shares[shard])
+    def _share(self, shard: int) -> list[Building | PackedCell]:
+        return self._survey.contents(self._index.shares[shard])
 
-    def _starts(self, buildings: list[Building]) -> Starts:
+    def _starts(self, features: list[Building | PackedCell]) -> Starts:
+        model = next((one.attributes for one in features if isinstance(one, Building)), {"source_id": ""})
+        buildings = [one if isinstance(one, Building) else _as_a_lot(one, model) for one in features]
         cosine, sine = np.array([one.heading for one in buildings]).T
         width, depth = np.array([one.size for one in buildings]).T
         axes = np.zeros((len(buildings), 3, 3))
@@ -81,18 +88,22 @@ class FootprintSource(Scattered[Building]):
             along, across = shared[:, x].copy(), shared[:, x + 1].copy()
             shared[:, x] = along * cosine[owner] - across * sine[owner]
             shared[:, x + 1] = along * sine[owner] + across * cosine[owner]
+        is_centred, ground = np.array([isinstance(one, Building) for one in features]), None
+        if cells := [one.packed for one in features if isinstance(one, PackedCell)]:
+            from cityloom.sources.ground.making import Cells  # slow to import
+
+            ground = Cells(cells, np.flatnonzero(~is_centred), self._has_levels)
         return Starts(
             ids=[one.id for one in buildings],
             origins=np.array([one.origin for one in buildings]).T,
-            shapes=Shapes(Vectors(-width / 2, 0.0, -depth / 2), Vectors(width, 0.0, depth)),
-            attributes={
-                name: from_each([one.attributes[name] for one in buildings]) for name in buildings[0].attributes
-            },
+            shapes=Shapes(Vectors(-width / 2 * is_centred, 0.0, -depth / 2 * is_centred), Vectors(width, 0.0, depth)),
+            attributes={name: from_each([one.attributes[name] for one in buildings]) for name in model},
             axes=axes + 0.0,
             outlines=shapely.from_wkb([one.outline for one in buildings]),
             surroundings=Surroundings(
                 [one.tags for one in buildings], shared, np.searchsorted(owner, np.arange(len(buildings) + 1))
             ),
+            ground=ground,
         )
 
     def identity(self, shard: int) -> object:
@@ -117,11 +128,25 @@ class FootprintSource(Scattered[Building]):
             crs=index.crs,
             origin=index.origin,
         )
-        return {"footprints": summary}
+        streets = [add_file("streets", self._survey.files.read(STREETS.format(n))) for n in range(index.street_files)]
+        return {"footprints": summary, "streets": streets or None}
 
 
-def _any_reaches(buildings: list[Building], area: Sequence[float]) -> bool:
+def _as_a_lot(cell: PackedCell, attributes: dict[str, Any]) -> Building:
+    """A cell's start shape, which has its origin at its corner. Its id counts to the east and the north.
+
+    It needs some `attributes` to stand in the buildings' columns, and its node gets none of them.
+    """
+    across, down = cell.place
+    square, origin = shapely.box(0, 0, CELL, CELL).wkb, [across * CELL, 0.0, down * CELL]
+    name = f"ground_{across}_{-down - 1}"
+    return Building(name, origin, [1.0, 0.0], [CELL, CELL], square, [], attributes | {"source_id": name}, {})
+
+
+def _any_reaches(features: list[Building | PackedCell], area: Sequence[float]) -> bool:
     """Each building counts as the square about its rectangle, whichever way that is turned."""
+    if not (buildings := [one for one in features if isinstance(one, Building)]):
+        return False
     centres = np.array([one.origin for one in buildings])[:, ::2]
     reach = np.linalg.norm([one.size for one in buildings], axis=1, keepdims=True) / 2
     return bool(((centres + reach >= area[:2]) & (centres - reach <= area[2:])).all(axis=1).any())

@@ -10,7 +10,8 @@ import posixpath
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -26,13 +27,14 @@ from cityloom.geometry.globe import Origin
 from cityloom.sources.footprints.errors import GIVE_CRS, OUT_OF_MEMORY, WANTED_THE_NETWORK, FootprintError
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, link, side_files, side_files_on_disk
 from cityloom.sources.footprints.index import Index, Share
-from cityloom.sources.footprints.shares import Building, digest
+from cityloom.sources.footprints.shares import Building, PackedCell, decode, digest
 from cityloom.spec.sources import Footprints
 from cityloom.spec.tables import Spec
 from cityloom.storage.folder import FolderStore
 from cityloom.storage.store import Store
 
 SHARES, SKIPPED, ANSWER = "shares", "skipped.json", "answer.json"
+STREETS = "streets-{}.json"
 _STOREY_HEIGHT = 3.0
 #: The signals that a process brings on itself. Any other came from outside, and says nothing of the file.
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
@@ -49,7 +51,11 @@ class SurveyRequest(BaseModel, defer_build=True):
     """`path` is where the file really is."""
 
     path: str
+    #: The spec's table, whose package has the child process.
+    kind: str = "footprints"
     footprints: Footprints
+    #: The user's name for each file of terrain, and where it really is.
+    terrain: list[tuple[str, str]] = []
     origin: Origin | None
     #: The origin of the result that this one follows, which stands in for a missing `origin` while it is near.
     earlier_origin: Origin | None = None
@@ -60,14 +66,14 @@ class SurveyRequest(BaseModel, defer_build=True):
 
 @dataclass(frozen=True)
 class Survey:
-    """`files` holds SHARES and SKIPPED."""
+    """`files` holds SHARES, SKIPPED and those of the streets."""
 
     index: Index
     files: Store
     #: The folder of those files, if it lasts only as long as this does.
     scratch: TemporaryDirectory[str] | None = None
 
-    def buildings(self, share: Share) -> list[Building]:
+    def contents(self, share: Share) -> list[Building | PackedCell]:
         data = bytearray()
         for piece in self.files.stream(SHARES, share.offset):
             data += piece[: share.length - len(data)]
@@ -75,60 +81,81 @@ class Survey:
                 break
         if digest(bytes(data)) != share.digest:
             raise MissingFileError(f"{self.files.location}/{SHARES} is damaged")
-        return Building.decode(bytes(data))
+        return decode(bytes(data))
 
 
 def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) -> Survey:
-    """Read the file that a spec's `[footprints]` names."""
-    assert spec.footprints is not None
-    name, scratch = spec.footprints.path, TemporaryDirectory(prefix="cityloom-")
+    """Read the files that a spec's `[footprints]` or `[osm]` names, and its `[terrain]`."""
+    name, scratch = spec.subject.paths["path"], TemporaryDirectory(prefix="cityloom-")
     with ExitStack() as failing:
         failing.callback(scratch.cleanup)
         with TemporaryDirectory(dir=scratch.name) as reading:
             try:
-                path = gather(name, files, spec.files, Path(reading))
-                index = _read_index(request_for(spec, path, files.are_uploads, earlier_origin), Path(reading))
-            except AssetError as error:
-                problem, hint = error.args[0], "".join(error.args[1:])
-                raise InputError(Diagnostic("error", problem, key="footprints.path", hint=hint)) from None
+                with _naming_the_key(f"{spec.kind}.path"):
+                    path = (
+                        gather(name, files, spec.files, Path(reading))
+                        if spec.footprints
+                        else _whole(name, files, reading)
+                    )
+                request = request_for(spec, path, files.are_uploads, earlier_origin)
+                with _naming_the_key("terrain.path"):
+                    request.terrain = [(one, str(_whole(one, files, reading))) for one in spec.terrain_paths]
+                index = _read_index(request, Path(reading))
             except FootprintError as error:
-                raise InputError(_diagnostic(error, name)) from None
-            for kept in (SHARES, SKIPPED):
+                raise InputError(_diagnostic(error, name, spec.kind)) from None
+            for kept in (SHARES, SKIPPED, *map(STREETS.format, range(index.street_files))):
                 Path(reading, kept).rename(Path(scratch.name, kept))
         failing.pop_all()
     return Survey(index, FolderStore(Path(scratch.name)), scratch)
 
 
+def _whole(name: str, files: Files, scratch: str) -> Path:
+    return files.whole(name, limits.FOOTPRINT_BYTES, Path(mkdtemp(dir=scratch))).absolute()
+
+
+@contextmanager
+def _naming_the_key(key: str) -> Iterator[None]:
+    try:
+        yield
+    except AssetError as error:
+        raise InputError(Diagnostic("error", error.args[0], key=key, hint="".join(error.args[1:]))) from None
+
+
 def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin: Origin | None = None) -> SurveyRequest:
-    assert spec.footprints is not None
+    """An extract's buildings are read as footprints are."""
+    options = spec.footprints or Footprints(**spec.subject.model_dump())
     storey = spec.params.get("storey_height")
     return SurveyRequest(
         path=str(path),
-        footprints=spec.footprints,
+        kind=spec.kind,
+        footprints=options,
         origin=spec.output.place,
         earlier_origin=earlier_origin,
-        region_size=spec.output.region_size,
+        region_size=spec.region_size,
         storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
         allowance=ReadingLimits(limits.READING_SECONDS, limits.READING_BYTES) if is_upload else None,
     )
 
 
-def _diagnostic(error: FootprintError, name: str) -> Diagnostic:
+def _diagnostic(error: FootprintError, name: str, kind: str) -> Diagnostic:
     if error.line:
         return Diagnostic("error", error.message, name, error.line, error.column, hint=error.hint)
-    return Diagnostic("error", f"{name!r} {error.message}", key=f"footprints.{error.key}", hint=error.hint)
+    return Diagnostic("error", f"{name!r} {error.message}", key=f"{kind}.{error.key}", hint=error.hint)
 
 
 def _read_index(request: SurveyRequest, folder: Path) -> Index:
     settings = {"PROJ_NETWORK": "OFF", "OPENBLAS_NUM_THREADS": "1"}
     environment = os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", "cityloom.sources.footprints.child", str(folder)]
+    command = [sys.executable, "-P", "-m", f"cityloom.sources.{request.kind}.child", str(folder)]
     child = subprocess.run(command, input=request.model_dump_json().encode(), capture_output=True, env=environment)
     if child.returncode:
         raise _failure(request, child.returncode, child.stderr.decode(errors="replace"))
     answer = json.loads((folder / ANSWER).read_text())
     if "error" in answer:
         raise FootprintError(**answer["error"])
+    if "terrain" in answer:
+        name, problem, hint = answer["terrain"]
+        raise InputError(Diagnostic("error", f"{name!r} {problem}", key="terrain.path", hint=hint))
     return Index.model_validate(answer["index"])
 
 

@@ -29,13 +29,14 @@ class Town:
     skipped: list[tuple[str, str]]
 
 
-def interpret(features: Features, request: SurveyRequest, remarks: Remarks) -> Town:
+def interpret(features: Features, request: SurveyRequest, remarks: Remarks, prefix: str = identity.PREFIX) -> Town:
+    """`prefix` begins its nodes' ids."""
     options, tags = request.footprints, features.tags
     given, reasons = repair.parse(features.geometry)
     in_degrees, crs = geography.to_degrees(given, features.crs, options.crs)
     geography.refuse_swapped(request.origin, in_degrees)
     are_metric = selection.has_building_tags(tags, "building") and plain_key(options.height or "height") == "height"
-    origin = request.origin or geography.origin_near(in_degrees, request.earlier_origin)
+    origin = request.origin or geography.origin_near(in_degrees, request.earlier_origin, bool(request.terrain))
     units = Units.of(crs, options, are_metric, origin)
 
     hashes = identity.outline_hashes(in_degrees)
@@ -51,7 +52,7 @@ def interpret(features: Features, request: SurveyRequest, remarks: Remarks) -> T
     for row, found in blocks.items():
         outlines[row] = found[0].outline
     outlines, was_invalid = repair.repair(outlines, reasons)
-    row_of = _rows_by_id(source_ids, hashes, tags, reasons)
+    row_of = _rows_by_id(source_ids, hashes, tags, reasons, prefix)
 
     rows = list(row_of.values())
     levels = np.full(len(rows), np.nan)
@@ -85,11 +86,13 @@ def _source_id(column: str | None, tags: Tags, own: str | None, outline: str) ->
     return (column and look_up_tag(tags, column)) or own or next(filter(None, usual), outline)
 
 
-def _rows_by_id(source_ids: list[str], hashes: list[str], tags: list[Tags], reasons: repair.Reasons) -> dict[str, int]:
+def _rows_by_id(
+    source_ids: list[str], hashes: list[str], tags: list[Tags], reasons: repair.Reasons, prefix: str
+) -> dict[str, int]:
     """The features to build, by their nodes' ids. Copies are given their reason."""
     rows = np.flatnonzero(reasons == "").tolist()
     ids = identity.start_ids(
-        [source_ids[row] for row in rows], [hashes[row] for row in rows], [tags[row] for row in rows]
+        [source_ids[row] for row in rows], [hashes[row] for row in rows], [tags[row] for row in rows], prefix
     )
     reasons[[row for row, one in zip(rows, ids, strict=True) if one is None]] = "is a copy of another feature"
     return {one: row for row, one in zip(rows, ids, strict=True) if one is not None}

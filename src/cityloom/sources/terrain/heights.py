@@ -11,7 +11,7 @@ import numpy as np
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.terrain import cubic, geoid
 from cityloom.sources.terrain.errors import DOWNLOAD_AGAIN, TerrainError
-from cityloom.sources.terrain.hgt import Tiles
+from cityloom.sources.terrain.hgt import HgtTiles
 from cityloom.sources.terrain.mosaic import Mosaic
 from cityloom.sources.terrain.pyramid import TILE, Pyramid
 from cityloom.sources.terrain.raster import Extent, Raster, spanning
@@ -58,11 +58,11 @@ def _around(extents: list[Extent]) -> Extent:
 @contextmanager
 def _opened(files: Sequence[tuple[str, Path]]) -> Iterator[list[list[Raster]]]:
     with ExitStack() as closing:
-        tiles = Tiles(closing)
+        tiles = HgtTiles(closing)
         yield [_rasters(name, path, tiles, closing) for name, path in files]
 
 
-def _rasters(name: str, path: Path, tiles: Tiles, closing: ExitStack) -> list[Raster]:
+def _rasters(name: str, path: Path, tiles: HgtTiles, closing: ExitStack) -> list[Raster]:
     """The format is told by the first bytes. No tile starts with the heights that those would stand for."""
     try:
         with path.open("rb") as file:

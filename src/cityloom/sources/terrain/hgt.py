@@ -26,7 +26,7 @@ _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, RuntimeError, Value
 Opener = Callable[[], Any]
 
 
-class Tiles:
+class HgtTiles:
     """Opens tiles, and keeps the few that were last read unpacked: four can meet at a point."""
 
     def __init__(self, closing: ExitStack) -> None:
