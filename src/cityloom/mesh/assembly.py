@@ -33,7 +33,7 @@ _HOUSE = 12.0
 _INSTANCING = {
     ("web", EXTERIOR): Instancing(most=56, least_vertices=8),
     ("web", INTERIOR): Instancing(most=500, least_vertices=8),
-    ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True, rows=30),
+    ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True, rows=35),
     ("portable", INTERIOR): Instancing(most=0, least_vertices=0),
 }
 

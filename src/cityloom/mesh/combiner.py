@@ -15,7 +15,7 @@ from cityloom.engine.values import Lanes
 from cityloom.geometry.indices import as_slice, expand, gather, stable_order
 from cityloom.geometry.primitives import Floats, Primitive
 from cityloom.mesh.layers import Layer
-from cityloom.mesh.packer import Counts, by_material, pack
+from cityloom.mesh.packer import by_material, pack
 from cityloom.mesh.repeats import NO_REPEATS
 from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
@@ -108,15 +108,14 @@ def _sort(
         facing = np.unique((y * 256 + x) * 256 + z, return_inverse=True)[1]
         leaf = leaf[stable_order(facing[tree.leaves.basis[leaf]])]
     pieces, leaf, piece = _parts(tree, leaf, limit, meter)
-    sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
     if len(rows):
         mesh = np.append(np.full(len(tree.leaves) - len(rows), -1), rows)[leaf]
         others = np.flatnonzero(mesh < 0)
-        packed = _meshes(layer, leaf[others], sizes[others], limit, meter)
+        packed = _meshes(layer, leaf[others], pieces, piece[others], limit, meter)
         mesh += packed.max(initial=-1) + 1
         mesh[others] = packed
     else:
-        mesh = _meshes(layer, leaf, sizes, limit, meter)
+        mesh = _meshes(layer, leaf, pieces, piece, limit, meter)
     surface = mesh * len(tree.materials) + tree.leaves.material[leaf]
     key = surface * len(pieces) + piece
     by_key = stable_order(key)
@@ -126,9 +125,13 @@ def _sort(
     return pieces, leaf[by_key], list(zip(key[firsts].tolist(), pairwise([*firsts.tolist(), len(key)]), strict=True))
 
 
-def _meshes(layer: Layer, leaf: Lanes, sizes: Counts, limit: int, meter: Meter) -> Lanes:
+def _meshes(layer: Layer, leaf: Lanes, pieces: list[Primitive], piece: Lanes, limit: int, meter: Meter) -> Lanes:
+    sizes = np.array([len(found.positions) for found in pieces], np.int64)[piece]
     mesh = pack(layer.tree, leaf, sizes, limit, meter, layer.group)
-    return by_material(mesh, layer.tree.leaves.material[leaf], sizes, limit) if layer.group is None else mesh
+    if layer.group is not None:
+        return mesh
+    is_quads = np.array([found.is_quads for found in pieces], bool)[piece]
+    return by_material(mesh, layer.tree.leaves.material[leaf], is_quads, sizes, limit)
 
 
 def _parts(tree: ParseTree, leaves: Lanes, limit: int, meter: Meter) -> tuple[list[Primitive], Lanes, Lanes]:

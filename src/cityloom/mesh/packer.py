@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cityloom.base import limits
 from cityloom.engine import prices
 from cityloom.engine.faults import LimitFault
+from cityloom.engine.hierarchy import Mask
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree, Triples
 from cityloom.engine.values import Lanes, groups
@@ -71,16 +72,18 @@ def pack(tree: ParseTree, leaf: Lanes, vertices: Counts, limit: int, meter: Mete
     )
 
 
-def by_material(mesh: Lanes, material: NDArray[np.int32], vertices: Counts, limit: int) -> Lanes:
+def by_material(mesh: Lanes, material: NDArray[np.int32], is_quads: Mask, vertices: Counts, limit: int) -> Lanes:
     """Each part's mesh once more. Every material of a mesh is a draw call, so many are regrouped, material by material.
 
-    What one mesh held of one material stays together, and follows what its neighbour held.
+    What one mesh held of one material follows what its neighbour held. A material's quads come before its other parts,
+    since a primitive of quads alone needs no indices of its own.
     """
     meshes = int(mesh.max(initial=0)) + 1
-    cell = material * meshes + mesh
-    sizes = np.bincount(cell, vertices)
-    if len(cells := np.flatnonzero(sizes)) <= max(_MOST_SURFACES, _MOST_IN_A_MESH * meshes):
+    if np.count_nonzero(np.bincount(material * meshes + mesh)) <= max(_MOST_SURFACES, _MOST_IN_A_MESH * meshes):
         return mesh
+    cell = (2 * material + ~is_quads) * meshes + mesh
+    sizes = np.bincount(cell, vertices)
+    cells = np.flatnonzero(sizes)
     renumbered, number, room = np.zeros(len(sizes), np.intp), 0, limit
     for one, size in zip(cells.tolist(), sizes[cells].tolist(), strict=True):
         if size > room:

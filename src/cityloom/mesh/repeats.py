@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cityloom.base import limits
 from cityloom.engine import keys
 from cityloom.engine.keys import Keys
 from cityloom.engine.tree import Triples
@@ -17,6 +18,8 @@ from cityloom.geometry.indices import gather
 #: Each row is a draw call, which a lighter one is not worth.
 _LEAST_VERTICES = 200
 _LEAST_SPARED = 2000
+#: Sharing must not bring a shard near its limits.
+_MOST_ROWS = limits.MESHES // 20
 #: Places that agree to a step of this, in metres, are the same.
 _STEP = 1e-5
 
@@ -51,7 +54,7 @@ def find_repeats(row_code: Lanes, looks: Keys, places: Triples, vertices: Lanes,
     sizes = np.add.reduceat(vertices[order], starts)[first]
     spared = (counts - 1) * sizes * ((sizes >= _LEAST_VERTICES) & (sizes <= limit))
     chosen = np.lexsort((first, -spared))[:most]
-    chosen = chosen[spared[chosen] >= _LEAST_SPARED]
+    chosen = chosen[(spared[chosen] >= _LEAST_SPARED) & (counts[chosen].cumsum() <= _MOST_ROWS)]
 
     number = np.full(len(starts), -1)
     number[first[chosen]] = np.arange(len(chosen))
