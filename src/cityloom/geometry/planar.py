@@ -56,7 +56,7 @@ class Triangulation:
         order, crossing = pythoncdt.VertexInsertionOrder.AUTO, pythoncdt.IntersectingConstraintEdges.DONT_CHECK
         made = pythoncdt.Triangulation(order, crossing, 0.0)
         made.insert_vertices(points[used] * NORTH_UP)
-        made.insert_edges(local[: edges.size].reshape(-1, 2).astype(np.uintc).data)
+        made.insert_edges(local[: edges.size].reshape(-1, 2).astype(np.uintc))  # type: ignore[call-overload]
         made.erase_super_triangle()
         found = made.triangles_array()
         triangles, neighbours = used[found["vertices"]], found["neighbors"].astype(np.intp)
