@@ -130,6 +130,7 @@ class Source(ABC):
         """Which start shapes may reach into [x_min, z_min, x_max, z_max]."""
 
     def meets(self, area: Sequence[float]) -> bool:
+        """Whether any building may stand there."""
         return bool(self.reaching(area).any())
 
     @abstractmethod

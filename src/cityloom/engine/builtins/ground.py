@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityloom.base.roles import Role
 from cityloom.engine import ground, keys, prices, rotation, shapes
 from cityloom.engine.builtins.nodes import goal as ask_for
 from cityloom.engine.builtins.painting import Brush, Paint, add_leaves, add_patches, brush_of, paint
@@ -41,8 +40,7 @@ def features(site: Site, s: Shapes, kind: str, goal: str) -> None:
         attributes = {name: from_each([one.attributes[name] for one in some]) for name in some[0].attributes}
         before = site.run.tree.nodes.length
         ask_for(each, _shapes_of(site, some), goal, attributes)
-        book.add(nodes := np.arange(before, before + len(some)), some)
-        site.run.tree.nodes.columns.role[nodes[[one.patch is not None for one in some]]] = Role.GROUND
+        book.add(np.arange(before, before + len(some)), some)
 
 
 def _shapes_of(site: Site, some: list[GroundFeature]) -> Shapes:

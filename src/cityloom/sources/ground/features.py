@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
+from cityloom.base.roles import ROLE, Role
 from cityloom.engine.ground import CELL, COVERS, GroundFeature, Patch
 from cityloom.engine.values import Value
 from cityloom.geometry.floors import Floors
@@ -33,6 +34,7 @@ def surface(share: CellShare, tier: int, owner: Owner, patch: Patch) -> GroundFe
         "source_id": source_id,
         "kind": area.kind if area else owner.kind,
         "surface": owner.paving,
+        ROLE: Role.GROUND.word,
     }
     name = f"{tier}/{owner.paving}/{area.id}" if area else f"{tier}/{owner.paving}/{share.place}"
     found = GroundFeature(
