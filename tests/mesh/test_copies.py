@@ -174,3 +174,20 @@ def test_floors_that_repeat_share_a_mesh_and_keep_their_own_nodes(tmp_path):
     one = trimesh.load(tmp_path / "one.glb").to_mesh()
     assert len(one.faces) == 50 * 12
     assert one.extents == pytest.approx([30.2, 1.5, 20.2], abs=1e-3)
+
+
+@pytest.mark.parametrize(("thickness", "depth", "sides"), [(0, 0.2, 0), (0, 0.38, 2), (0.5, 0.2, 2)])
+def test_only_a_flat_prototypes_shallow_recess_loses_its_sides(tmp_path, thickness, depth, sides):
+    source = grammar(f"""
+        @rule("Block")
+        def block(s):
+            s.resize(x=9, z=9).extrude(9).face("front").resize(z={thickness}).goal("Niche", role="building")
+
+        @rule("Niche", variants=1)
+        def niche(s):
+            s.face("front").fill(RED)
+            recess = s.face("front").move(z={-depth - thickness}).extrude({depth})
+            recess.face("left").move(z=1).fill(BLUE)
+            recess.face("right").move(z=1).fill(BLUE)
+    """)
+    assert len(triangles(generated(city(1, 1, source, lods=True), tmp_path), 1)) == 2 + 2 * sides
