@@ -114,7 +114,12 @@ export function specPage({ signal }: Visit, page: SpecPage): Child {
   before.addEventListener("input", () => (page.purpose() === purpose ? store.save() : changed()));
   fields.addEventListener("input", () => fill(others, otherKeys(store.draft, fields)));
   cards.addEventListener("input", changed);
-  uploadEvents.addEventListener("end", () => announce(fields), { signal });
+  const onUploaded = () => {
+    // The estimate of a town takes a while, and until then its file would still be said to be on its way.
+    markFields(cards, []);
+    announce(fields);
+  };
+  uploadEvents.addEventListener("end", onUploaded, { signal });
   draw(page.origin ?? (store.replaced && "This draft took the place of another."));
   const startOver = async () => restart((await page.fresh?.()) ?? draftOf(), "You started over.");
   const lead = "Your draft is kept while this tab is open.";
