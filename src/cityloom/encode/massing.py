@@ -1,6 +1,6 @@
 """A massing: the small file, of bounded size, from which the overview above a shard or another overview is made.
 
-It holds the largest masses, and a picture of everything from straight above.
+It holds the largest masses, a picture of everything from straight above, and the heights of real ground.
 """
 
 from collections.abc import Sequence
@@ -19,10 +19,13 @@ from cityloom.encode.thumbnail import faces_seen
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import Numbering
 from cityloom.geometry.primitives import Floats
-from cityloom.mesh.masses import MASS, Masses, find_masses, largest
+from cityloom.mesh.lands import HeightGrid, centres
+from cityloom.mesh.masses import MASS, Masses, decks, find_masses, largest
 from cityloom.mesh.scene import Scene
+from cityloom.mesh.soundings import Sounder
 
-FORMAT = 1
+#: Format 1 has no `land`.
+FORMAT = 2
 #: The longer side of a shard's picture, and the most of an overview's.
 SHARD_PIXELS, MOST_PIXELS = 64, 256
 _SAMPLES = 2
@@ -41,25 +44,38 @@ class Massing:
     #: The side of a pixel, and the largest thing that is missing, in metres.
     pixel: float
     error: float
+    #: Real ground, over the same area, with a square to four pixels. The picture then lies on that.
+    land: HeightGrid | None = None
 
     @classmethod
     def of(cls, scene: Scene, meter: Meter) -> Self:
         """From a shard's coarsest level."""
         meter.add(parts=SHARD_PIXELS**2 + len(scene.tree.leaves))
         low, high = scene.bounds
-        area = np.array([low[::2], np.maximum(high[::2], low[::2] + 0.001)])
+        # What reaches out over a neighbour's ground is left to the masses, so that no two grounds overlap.
+        sounder, land = Sounder.of(scene.tree, meter), None
+        area = sounder.area if sounder else np.array([low[::2], np.maximum(high[::2], low[::2] + 0.001)])
         ground, pixel = float(np.clip(0, low[1], high[1])), float(np.ptp(area, axis=0).max() / SHARD_PIXELS)
-        masses, missing = find_masses(scene, ground, pixel, meter)
+        masses, missing = find_masses(scene, sounder or ground, pixel, meter)
+        picture = _from_above(scene, area, pixel, meter)
+        if sounder:
+            shape = picture.shape[:2]
+            heights, top = (found.reshape(shape) for found in sounder.heights(centres(area, shape)))
+            land, bridges = HeightGrid.of(sounder, heights), decks(area, heights, top, picture[..., :3], pixel)
+            bridges["owner"] = -1
+            masses, missing = largest(np.concatenate([masses, bridges]), pixel, missing)
         nodes, masses["owner"] = np.unique(masses["owner"], return_inverse=True)
-        names = [scene.tree.names[name] for name in scene.tree.nodes.name[nodes].tolist()]
-        owners = list(zip(scene.tree.node_ids(nodes), names, strict=True))
-        return cls(
-            masses, owners, _from_above(scene, area, pixel, meter), area, ground, pixel, max(missing, scene.error)
-        )
+        names = [scene.tree.names[name] for name in scene.tree.nodes.name[nodes[nodes >= 0]].tolist()]
+        owners = [("", "")] * (len(nodes) - len(names))
+        owners += zip(scene.tree.node_ids(nodes[nodes >= 0]), names, strict=True)
+        return cls(masses, owners, picture, area, ground, pixel, max(missing, scene.error), land)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        areas = np.array([part.area for part in parts])
+        # Beside real ground, a part that has none has no place for its picture.
+        lands = [part.land for part in parts if part.land]
+        shown = [part for part in parts if part.land or not lands]
+        areas = np.array([part.area for part in shown])
         area = np.array([areas[:, 0].min(axis=0), areas[:, 1].max(axis=0)])
         pixel = max(float(np.ptp(area, axis=0).max() / MOST_PIXELS), *(part.pixel for part in parts))
         masses, owners = np.concatenate([part.masses for part in parts]), [one for part in parts for one in part.owners]
@@ -68,19 +84,24 @@ class Massing:
         masses, missing = largest(masses, pixel)
         used, masses["owner"] = np.unique(masses["owner"], return_inverse=True)
         grounds = [part.ground for part in parts]
-        error = max(missing, max(grounds) - min(grounds), *(part.error for part in parts))
-        picture = _collage(parts, area, pixel)
-        return cls(masses, [owners[row] for row in used.tolist()], picture, area, min(grounds), pixel, error)
+        land = HeightGrid.join(lands, area, _size(area, 2 * pixel)) if lands else None
+        error = max(missing, 0 if land else max(grounds) - min(grounds), *(part.error for part in parts))
+        picture = _collage(shown, area, pixel)
+        return cls(masses, [owners[row] for row in used.tolist()], picture, area, min(grounds), pixel, error, land)
 
     def to_bytes(self) -> bytes:
         arrays = {"masses": self.masses.tobytes(), "picture": self.picture.tobytes(), "area": self.area.tolist()}
-        return bytes(msgpack.packb({"format": FORMAT, **vars(self), **arrays, "rows": len(self.picture)}))
+        land = self.land and [self.land.ranges.shape, self.land.ranges.astype("<f4").tobytes()]
+        return bytes(msgpack.packb({"format": FORMAT, **vars(self), **arrays, "rows": len(self.picture), "land": land}))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         stored = msgpack.unpackb(data)
-        if (found := stored.pop("format")) != FORMAT:
-            raise CityloomError(f"a massing has format {found}, and this version reads {FORMAT}")
+        if (found := stored.pop("format")) not in (1, FORMAT):
+            raise CityloomError(f"a massing has format {found}, and this version reads 1 and {FORMAT}")
+        if stored.get("land"):
+            shape, ranges = stored["land"]
+            stored["land"] = HeightGrid(np.array(stored["area"]), np.frombuffer(ranges, "<f4").reshape(shape))
         arrays = {
             "masses": np.frombuffer(stored["masses"], MASS),
             "owners": [tuple(owner) for owner in stored["owners"]],
@@ -98,7 +119,8 @@ def _from_above(scene: Scene, area: Floats, pixel: float, meter: Meter) -> NDArr
     """Unlit, since the viewer lights it."""
     size, (low, high), origin = _size(area, pixel) * _SAMPLES, scene.bounds, np.array(scene.combined.origin)
     (across, down), rise = size / np.ptp(area, axis=0), 2**29 / (high[1] - low[1] + 1)
-    shift, scale = ((low - origin).astype(np.float32), np.array([across, rise, down], np.float32))
+    shift = (np.array([area[0, 0], low[1], area[0, 1]]) - origin).astype(np.float32)
+    scale = np.array([across, rise, down], np.float32)
     canvas, materials = Canvas(int(size[0]), int(size[1]), meter), Numbering[Material]()
     for faces, material in faces_seen(scene, materials, _UP, meter):
         x, nearness, y = np.ascontiguousarray(((faces[..., :3] - shift) * scale).T)

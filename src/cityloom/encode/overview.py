@@ -1,6 +1,7 @@
-"""An overview's geometry: a massing's boxes on a ground quad. One texture holds the picture and the boxes' colours."""
+"""An overview's geometry: a massing's boxes on its ground. One texture holds the picture and the boxes' colours."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,11 +12,13 @@ from cityloom.assets.material import Material, Texture
 from cityloom.assets.png import rgba_png
 from cityloom.encode.features import Feature, PickTable
 from cityloom.encode.glb import encode_meshes
+from cityloom.encode.landform import Landform
 from cityloom.encode.massing import Massing
 from cityloom.encode.profiles import Profile
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import BOX, Floats, quad_triangles
-from cityloom.mesh.masses import corner
+from cityloom.mesh.masses import Masses, corner
+from cityloom.mesh.splitter import split_triangles
 from cityloom.mesh.surface import CopyRun, Surface
 from cityloom.mesh.vertices import STRIDE
 from cityloom.storage.manifest import Bounds
@@ -39,26 +42,52 @@ class Overview:
     bounds: Bounds
 
     @classmethod
-    def of(cls, massing: Massing, name: str, profile: Profile, vertex_limit: int) -> Self:
+    def of(cls, massing: Massing, land: Landform | None, name: str, profile: Profile, vertex_limit: int) -> Self:
+        """Without `land`, the ground is a quad."""
         # Positions lie on a lattice of about a sixteenth of a pixel, on which the web profile loses nothing.
         step = 2.0 ** (math.frexp(massing.pixel)[1] - 5)
         texture, ground_uvs, mass_uvs = _texture(massing)
-        vertices = np.concatenate([_ground(massing, ground_uvs), _boxes(massing, mass_uvs, step)])
+        ground = _land(land, massing.area, ground_uvs, step) if land else _ground(massing, ground_uvs)
+        masses = land.carrying(massing.masses) if land else massing.masses
+        vertices = np.concatenate([ground, _boxes(masses, mass_uvs, step)])
         vertices[:, :3] = np.rint(vertices[:, :3] / step) * step
         low, high = vertices[:, :3].min(axis=0), vertices[:, :3].max(axis=0)
         vertices[:, :3] -= low
         material = Material("overview", texture=texture, alpha_mode="MASK")
-        most = vertex_limit // 4 * 4
-        pieces = np.split(vertices.astype(np.float32), range(most, len(vertices), most))
-        meshes = [[Surface(material, [CopyRun(quad_triangles(1), 4, len(some) // 4, True)], some)] for some in pieces]
+        pieces = list(_pieces(land, len(vertices), vertex_limit))
+        meshes = [[Surface(material, [run], vertices[rows].astype(np.float32))] for rows, run in pieces]
         table = [Feature("", "", "{}"), *(Feature(*owner, "{}") for owner in massing.owners)]
-        features = PickTable(table, np.concatenate([[0] * 4, (massing.masses["owner"] + 1).repeat(len(_CORNERS))]))
-        glb = encode_meshes(meshes, tuple(low.tolist()), name, profile._replace(step=step), features)
-        return cls(glb, texture, len(vertices) // 2, (tuple(low.tolist()), tuple(high.tolist())))
+        owners = np.concatenate([[0] * len(ground), (masses["owner"] + 1).repeat(len(_CORNERS))]).astype(np.uint32)
+        features = PickTable(table, np.concatenate([owners[rows] for rows, _ in pieces]))
+        is_named = any(feature.id for feature in table)  # glTF allows no empty column of text
+        glb = encode_meshes(
+            meshes, tuple(low.tolist()), name, profile._replace(step=step), features if is_named else None
+        )
+        triangles, bounds = sum(one.triangle_count for (one,) in meshes), (tuple(low.tolist()), tuple(high.tolist()))
+        return cls(glb, texture, triangles, bounds)
 
 
-def vertex_count(masses: int) -> int:
-    return 4 + len(_CORNERS) * masses
+def vertex_count(masses: int, land: int) -> int:
+    """`land` is that of a landform, or 0."""
+    return (land or 4) + len(_CORNERS) * masses
+
+
+def _pieces(land: Landform | None, vertices: int, limit: int) -> Iterator[tuple[Lanes, CopyRun]]:
+    """Each mesh's vertices and triangles: the land's, and then the quads."""
+    most = limit // 4 * 4
+    if land:
+        for rows, triangles in split_triangles(land.positions, land.triangles, limit):
+            yield rows, CopyRun(triangles, len(rows))
+    for first in range(len(land.positions) if land else 0, vertices, most):
+        rows = np.arange(first, min(first + most, vertices))
+        yield rows, CopyRun(quad_triangles(1), 4, len(rows) // 4, True)
+
+
+def _land(land: Landform, area: Floats, uvs: Floats, step: float) -> Floats:
+    place = (land.positions[:, ::2] - area[0]) / np.ptp(area, axis=0)
+    vertices = np.column_stack([land.positions, land.normals, uvs[0] + place * (uvs[1] - uvs[0])])
+    vertices[:, 1] = np.ceil(vertices[:, 1] / step) * step  # upward, since its edge must stay over its neighbours
+    return vertices
 
 
 def _ground(massing: Massing, uvs: Floats) -> Floats:
@@ -68,9 +97,8 @@ def _ground(massing: Massing, uvs: Floats) -> Floats:
     return vertices
 
 
-def _boxes(massing: Massing, uvs: Floats, thinnest: float) -> Floats:
+def _boxes(masses: Masses, uvs: Floats, thinnest: float) -> Floats:
     """`uvs` has shape (2, masses, 2): the walls' and the roofs'."""
-    masses = massing.masses
     size = np.maximum(masses["high"] - masses["low"], 2 * thinnest)
     local, normals = masses["low"] + BOX.positions[_CORNERS, None] * size, BOX.normals[_CORNERS, None]
     vertices = np.empty((len(_CORNERS), len(masses), STRIDE))

@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from cityloom.assets.model import LoadedModel
 from cityloom.assets.swatches import triangle_colors
+from cityloom.base.roles import Role
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
+from cityloom.mesh.lands import centres
 from cityloom.mesh.levels.ground import are_ground
 from cityloom.mesh.models import pay_for_colors
 from cityloom.mesh.scene import Scene
+from cityloom.mesh.soundings import Sounder
 
 #: `along` is a unit (x, z), and `low` and `high` are measured along it, up, and across it, in city coordinates.
 #: `bulk` is how many metres go missing with the mass. `owner` is its building.
@@ -32,20 +35,48 @@ MOST_MASSES = 1200
 _ROOF = 0.3
 #: Roofs at one height make one box if they cover this much of it.
 _FILLED = 0.7
+#: A bridge's boxes are this many metres thick, and at most so many pixels long.
+_DECK, _SPAN = 1.5, 4
 
 
-def find_masses(scene: Scene, ground: float, least: float, meter: Meter) -> tuple[Masses, float]:
-    """As `largest` gives them. Their owners are nodes."""
-    masses, missing = largest(np.concatenate([_of_leaves(scene.tree, ground, least), *_of_models(scene, meter)]), least)
+def find_masses(scene: Scene, ground: float | Sounder, least: float, meter: Meter) -> tuple[Masses, float]:
+    """As `largest` gives them. Their owners are nodes. `ground` is real ground, or the height of a flat city's."""
+    masses = np.concatenate([_of_leaves(scene.tree, ground, least), *_of_models(scene, meter)])
+    if isinstance(ground, Sounder):
+        masses = masses[masses["bulk"] > least]
+        # What is in a tunnel or under a bridge, such as a pier, is hidden; and the back of a building may be buried.
+        masses["bulk"] = np.minimum(masses["bulk"], masses["high"][:, 1] - _bases(scene.tree, masses, ground))
+    masses, missing = largest(masses, least)
     masses["bulk"] = np.minimum(masses["bulk"], _standing_out(masses))
     return largest(masses, least)[0], missing
 
 
-def largest(masses: Masses, least: float) -> tuple[Masses, float]:
-    """Those with the most bulk, in their order, and the bulk of the largest that is left out, or else `least`."""
+def decks(area: Floats, land: Floats, top: Floats, colors: NDArray[np.uint8], least: float) -> Masses:
+    """Boxes over the pixels in which a bridge stands clear of the land, each along a row. They have no owner yet."""
+    row, column = np.nonzero(top - land > least)
+    heights, half = top[row, column], np.ptp(area, axis=0) / land.shape[::-1] / 2
+    is_first = (np.diff(row * (land.shape[1] + 1) + column, prepend=-2) > 1) | (column % _SPAN == 0)
+    is_first[1:] |= np.abs(np.diff(heights)) > _DECK
+    group, places = is_first.cumsum() - 1, centres(area, land.shape)[row * land.shape[1] + column]
+    count = np.bincount(group)
+    masses, middle = np.zeros(len(count), MASS), np.bincount(group, heights) / count
+    masses["along"], masses["low"][:, 1], masses["high"][:, 1] = (1, 0), middle - _DECK, middle
+    masses["low"][:, ::2], masses["high"][:, ::2] = places[is_first] - half, places[count.cumsum() - 1] + half
+    masses["bulk"] = _bulk(np.bincount(group, heights - land[row, column]) / count, np.array(4.0 * least))
+    masses["roof"] = masses["wall"] = _mean(colors[row, column], np.ones(len(row)), group)
+    return masses
+
+
+def middles(masses: Masses) -> Floats:
+    """The x and z of each."""
+    return np.column_stack(corner(masses, *((masses["low"] + masses["high"]) / 2).T[::2]))
+
+
+def largest(masses: Masses, least: float, missing: float = 0) -> tuple[Masses, float]:
+    """Those with the most bulk, in their order, and the most that is missing now, which is at least `least`."""
     ranked = np.argsort(-masses["bulk"], kind="stable")
     count = min(MOST_MASSES, int((masses["bulk"] > least).sum()))
-    return masses[np.sort(ranked[:count])], float(masses["bulk"][ranked[count:]].max(initial=least))
+    return masses[np.sort(ranked[:count])], float(masses["bulk"][ranked[count:]].max(initial=max(least, missing)))
 
 
 def corner(masses: Masses, along: Floats, across: Floats) -> tuple[Floats, Floats]:
@@ -54,7 +85,16 @@ def corner(masses: Masses, along: Floats, across: Floats) -> tuple[Floats, Float
     return along * cos - across * sin, along * sin + across * cos
 
 
-def _of_leaves(tree: ParseTree, ground: float, least: float) -> Masses:
+def _bases(tree: ParseTree, masses: Masses, ground: Sounder) -> Floats:
+    """The height on which each stands. A building may reach into the next shard, where it keeps its own level."""
+    land, top = ground.heights(middles(masses))
+    start = tree.nodes.start[masses["owner"]]
+    own = np.where(ground.is_cell[start], masses["low"][:, 1], tree.start_origins[1, start])
+    found = np.where(tree.playing(Role.BUILDING)[masses["owner"]], land, top)
+    return np.where(np.isnan(found), own, found)
+
+
+def _of_leaves(tree: ParseTree, ground: float | Sounder, least: float) -> Masses:
     leaves = tree.leaves.take(np.flatnonzero(~are_ground(tree)))
     is_flat = np.array([not np.ptp(found.positions[:, 2]) for found in tree.primitives], bool)[leaves.primitive]
     edges = tree.axes[leaves.basis] * leaves.size.T[..., None]
@@ -64,13 +104,15 @@ def _of_leaves(tree: ParseTree, ground: float, least: float) -> Masses:
     masses["roof"] = masses["wall"] = _bytes([found.mean_color for found in tree.materials])[leaves.material]
 
     upward, owner = tree.axes[leaves.basis, 2, 1], np.unique(masses["owner"], return_inverse=True)[1]
-    is_roof = is_flat & (upward > _ROOF) & (masses["high"][:, 1] > ground + least)
+    is_roof, bases = is_flat & (upward > _ROOF), np.zeros(len(masses))
+    bases[is_roof] = _bases(tree, masses[is_roof], ground) if isinstance(ground, Sounder) else ground
+    is_roof &= masses["high"][:, 1] > bases + least
     is_wall = is_flat & (np.abs(upward) <= _ROOF)
     wall_area = leaves.size[0] * leaves.size[1] * is_wall
     has_walls = is_roof & (np.bincount(owner, wall_area)[owner] > 0)
     masses["wall"][has_walls] = _mean(masses["wall"], wall_area, owner)[owner[has_walls]]
     stands_free = is_wall & (np.bincount(owner, is_roof)[owner] == 0)
-    return np.concatenate([_drawn_down(masses[is_roof], ground), masses[~is_flat | stands_free]])
+    return np.concatenate([_drawn_down(masses[is_roof], bases[is_roof]), masses[~is_flat | stands_free]])
 
 
 def _around(centres: Floats, axes: Floats, edges: Floats) -> Masses:
@@ -88,7 +130,7 @@ def _around(centres: Floats, axes: Floats, edges: Floats) -> Masses:
     return masses
 
 
-def _drawn_down(roofs: Masses, ground: float) -> Masses:
+def _drawn_down(roofs: Masses, ground: Floats) -> Masses:
     """A box under each roof, or under the slopes of one together."""
     top = (roofs["low"][:, 1] + roofs["high"][:, 1]) / 2
     keys = np.column_stack([roofs["owner"], np.rint(top * 2), np.rint(roofs["along"] * 1000)])
@@ -135,7 +177,7 @@ def _body(model: LoadedModel) -> tuple[Floats, NDArray[np.uint8], NDArray[np.uin
 def _standing_out(masses: Masses) -> Floats:
     """How far each rises above the larger ones in which its centre stands."""
     low, high = masses["low"], masses["high"]
-    x, z = (side[:, None] for side in corner(masses, *((low + high) / 2).T[::2]))
+    x, z = middles(masses).T[..., None]
     (cos, sin), rank = masses["along"].T, np.argsort(np.argsort(_area(masses), kind="stable"))
     along, across = x * cos + z * sin, z * cos - x * sin
     within = (low[:, 0] < along) & (along < high[:, 0]) & (low[:, 2] < across) & (across < high[:, 2])

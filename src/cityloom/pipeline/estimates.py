@@ -9,6 +9,7 @@ from types import MappingProxyType
 import numpy as np
 
 from cityloom.base.errors import LimitError, OverBudgetError
+from cityloom.encode.landform import MOST_STEPS
 from cityloom.encode.massing import MOST_PIXELS, SHARD_PIXELS, Massing
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
@@ -29,6 +30,8 @@ _GROWTH = 0.25
 _PREVIEW_BYTES = 100_000
 #: What each takes in an overview's files together.
 _MASS_BYTES, _PIXEL_BYTES = {"portable": 820, "web": 240}, 5
+#: The same for a vertex of real ground, and what that adds to a pixel.
+_LAND_BYTES, _HEIGHT_BYTES = {"portable": 44, "web": 14}, 2
 
 
 @dataclass(frozen=True)
@@ -115,9 +118,11 @@ def _overviews(plan: Plan, in_shards: list[float], reused: Container[int]) -> tu
         children = plan.children(index)
         masses.append(min(MOST_MASSES, sum(masses[child] for child in children)))
         pixels.append(min(MOST_PIXELS**2, sum(pixels[child] for child in children)))
-        energy.append(0 if index in reused else price(plan, round(masses[-1]), pixels[-1]).energy)
+        land = min(MOST_STEPS**2, pixels[-1] // 4) * plan.spec.has_ground
+        energy.append(0 if index in reused else price(plan, round(masses[-1]), pixels[-1], land).energy)
         if index not in reused:
             size += round(masses[-1] * _MASS_BYTES[plan.spec.output.profile] + pixels[-1] * _PIXEL_BYTES)
+            size += land * _LAND_BYTES[plan.spec.output.profile] + bool(land) * pixels[-1] * _HEIGHT_BYTES
     return energy, size
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from cityloom.base.errors import MissingFileError
+from cityloom.encode.landform import Landform
 from cityloom.encode.massing import Massing
 from cityloom.encode.overview import Overview, vertex_count
 from cityloom.encode.profiles import Profile
@@ -25,6 +26,8 @@ from cityloom.storage.store import Chunks, Pool
 Lookup = Callable[[Sequence[int]], Iterable[ShardRecord]]
 #: A pixel of the picture costs as much as this share of a vertex.
 _PIXEL = 0.5
+#: And as much more on real ground.
+_LAND = 1.0
 #: In pixels of its picture. It stands for the colours that were averaged, which no distance measures.
 _LEAST_ERROR = 2
 
@@ -45,11 +48,15 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Pool, budget:
         for file in record.layer(MASSING)
     ]
     massing, region, files = Massing.join(parts) if parts else None, plan.region(index), []
-    meter = price(plan, *((len(massing.masses), massing.picture.size // 4) if massing else (0, 0)), budget)
+    land = Landform.of(massing.land, massing.pixel) if massing and massing.land else None
+    masses, pixels = (len(massing.masses), massing.picture.size // 4) if massing else (0, 0)
+    meter = price(plan, masses, pixels, len(land.positions) if land else 0, budget)
     if massing:
         name = f"{OVERVIEW}_{plan.level(index)}_{region[0]}_{region[1]}"
-        overview = Overview.of(massing, name, Profile.of(plan.spec, plan.source.credit), plan.spec.output.vertex_limit)
-        error = max(massing.error, _LEAST_ERROR * massing.pixel)
+        overview = Overview.of(
+            massing, land, name, Profile.of(plan.spec, plan.source.credit), plan.spec.output.vertex_limit
+        )
+        error = max(massing.error, _LEAST_ERROR * massing.pixel, land.error if land else 0)
         about = {"triangles": overview.triangles, "error": round(error, 3), "bounds": overview.bounds}
         files = [
             _write(store, OVERVIEW, "glb", overview.glb).model_copy(update=about),
@@ -68,11 +75,16 @@ def build_overview(plan: Plan, index: int, records: Lookup, store: Pool, budget:
     return write_receipt(store, family(plan, plan.level(index)), receipt).model_copy(update={"energy": meter.energy})
 
 
-def price(plan: Plan, masses: int, pixels: int, budget: int | None = None) -> Meter:
+def price(plan: Plan, masses: int, pixels: int, land: int, budget: int | None = None) -> Meter:
+    """`land` is the number of its landform's vertices, or 0."""
     meter = Meter(budget)
-    vertices, output = vertex_count(masses), plan.spec.output
+    vertices, output = vertex_count(masses, land), plan.spec.output
     packed = vertices if output.profile == "web" else 0
-    meter.add(vertices=vertices + int(_PIXEL * pixels), packed=packed, runs=vertices // output.vertex_limit)
+    meter.add(
+        vertices=vertices + int((_PIXEL + _LAND * bool(land)) * pixels),
+        packed=packed,
+        runs=vertices // output.vertex_limit,
+    )
     return meter
 
 
