@@ -16,12 +16,16 @@ from cityloom.engine.values import Cases, Value
 from cityloom.geometry.indices import as_slice
 from cityloom.mesh.combiner import Combined
 from cityloom.mesh.layers import EXTERIOR
+from cityloom.mesh.levels.ground import are_ground
 from cityloom.mesh.scene import Scene
+from cityloom.mesh.soundings import GroundTriangles
 from cityloom.rules import Material
 from cityloom.storage.store import Chunks
 
 FORMAT = 2
 _AXIS_STEPS = 2.0**24
+#: In metres. Finer steps would only cost bytes, since a click is no more exact.
+_GROUND_STEP = 2.0**-8
 
 
 def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
@@ -48,6 +52,8 @@ def encode_tree(scenes: Mapping[str, Scene]) -> Chunks:
         **layers.pop(EXTERIOR),
         **layers,
     }
+    if len(rows := np.flatnonzero(are_ground(tree))):
+        contents["ground"] = _ground(tree, rows)
     return [pack(FORMAT, contents)]
 
 
@@ -71,6 +77,19 @@ def _outlines(outlines: NodeOutlines) -> dict[str, Any]:
             "hole": _array(forms.is_hole, "<u1"),
         },
         "points": _array(forms.points, "<f8"),
+    }
+
+
+def _ground(tree: ParseTree, rows: NDArray[np.intp]) -> dict[str, Any]:
+    positions, triangles, leaf = GroundTriangles.of(tree, rows).welded()
+    origin = np.floor(positions.min(axis=0))
+    return {
+        "node": _array(tree.leaves.node[rows], "<i4"),
+        "count": _array(np.bincount(leaf[triangles[:, 0]], minlength=len(rows)), "<u4"),
+        "origin": _array(origin, "<f8"),
+        "step": _GROUND_STEP,
+        "points": _array(np.rint((positions - origin).T / _GROUND_STEP), "<u4"),
+        "triangles": _index(triangles, len(positions)),
     }
 
 

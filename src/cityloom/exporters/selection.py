@@ -1,7 +1,7 @@
 """Picks the scenes that a request asks for out of the shards, and has an exporter write them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -17,7 +17,9 @@ from cityloom.base.names import folded
 from cityloom.base.roles import Role
 from cityloom.encode.objects import NODE_KEY
 from cityloom.encode.proxies import SUFFIXES
+from cityloom.engine.hierarchy import Mask
 from cityloom.exporters import FORMATS, ExportFiles
+from cityloom.exporters.cutting import cut_to
 from cityloom.exporters.folder import INDEX, INDEX_FORMAT, KIND
 from cityloom.exporters.names import for_engines
 from cityloom.exporters.request import ExportRequest, file_stem, word
@@ -48,7 +50,7 @@ def export_files(result: StoredResult, request: ExportRequest, stem: str) -> Exp
 
 
 def _whole(reader: ShardReader) -> Iterator[SceneNode]:
-    """Everything, or an area. A building is in or out as a whole, by its centre."""
+    """Everything, or an area. A building is in or out as a whole, by its centre. Real ground is cut."""
     area, is_empty = reader.request.area, True
     for shard in reader.shards:
         tree = reader.result.tree(shard)
@@ -56,13 +58,23 @@ def _whole(reader: ShardReader) -> Iterator[SceneNode]:
         if area is not None:
             in_building = tree.playing(Role.BUILDING)[tree.buildings]
             decided_by = np.where(in_building, tree.buildings, np.arange(len(tree)))
-            nodes = owned_by(nodes, within(tree, area)[decided_by])
+            is_ground = tree.drawing_ground()
+            nodes = owned_by(nodes, within(tree, area)[decided_by] | is_ground)
+            nodes = _cut(nodes, area, is_ground, within(tree, area)) if is_ground.any() else nodes
         for node in for_engines(nodes, f"city_{shard.region[0]}_{shard.region[1]}", reader.request):
             is_empty &= not node.parts
             yield node
     if is_empty:
         hint = "" if area is None else "z is negative to the north"
         raise InputError(Diagnostic("error", "there is no geometry to export", hint=hint))
+
+
+def _cut(nodes: Iterator[SceneNode], area: Sequence[float], is_ground: Mask, is_inside: Mask) -> Iterator[SceneNode]:
+    for node in nodes:
+        if node.owner is not None:  # a mark or a model of the ground's own cannot be cut
+            yield from [node] if is_inside[node.owner] or not is_ground[node.owner] else ()
+        elif (cut := cut_to(node, area, is_ground)).parts:
+            yield cut
 
 
 def _items(reader: ShardReader) -> Iterator[tuple[Node, list[SceneNode]]]:

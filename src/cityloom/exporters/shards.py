@@ -43,9 +43,10 @@ class ShardReader:
 
     def __init__(self, result: StoredResult, request: ExportRequest) -> None:
         self.result, self.request, manifest = result, request, result.manifest
+        spec, start = settings_of(manifest.spec), request.node and request.node.partition(":")[0]
+        self._output = spec.output
         #: Those that may hold something that is asked for.
-        self.shards = result.shards_in(request.area, request.node and request.node.partition(":")[0])
-        self._output = settings_of(manifest.spec).output
+        self.shards = result.shards_in(request.area, start, or_geometry=spec.has_ground)
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
             if not getattr(self._output, f"{layer}s"):
@@ -78,8 +79,10 @@ class ShardReader:
                     self.result.read(file), layer, tree.tables(layer, file.lod or 0), self._output.vertex_limit
                 )
         for layer in self._proxies:
+            # Unreal takes each piece's hull, which would fill the ground's valleys.
+            loose = tree.drawing_ground() if self.request.naming == "unreal" and layer == COLLIDER else None
             for file in shard.layer(layer):
-                nodes = _proxies(self.result.read(file), layer)
+                nodes = _proxies(self.result.read(file), layer, loose)
                 yield from nodes if with_interiors else owned_by(nodes, ~tree.having("layer", INTERIOR))
 
     def texture(self, path: str) -> bytes:
@@ -136,12 +139,16 @@ def _drawn(data: bytes, layer: str, tables: Tables, vertex_limit: int) -> Iterat
         yield SceneNode(node["name"], meshes[mesh], _matrix(node), layer, extras, light, owner)
 
 
-def _proxies(data: bytes, layer: str) -> Iterator[SceneNode]:
+def _proxies(data: bytes, layer: str, loose: Mask | None) -> Iterator[SceneNode]:
+    """Each triangle of the `loose` nodes is a piece by itself."""
     glb, material = read_glb(data), plain_material(layer)
     for node, (primitive,) in zip(glb.nodes, glb.meshes, strict=True):
         owners, counts = np.array(node["extras"].pop(PIECES_KEY)).T
         pieces = np.repeat(np.arange(len(owners)), counts)
-        part = ScenePart(material, {"positions": primitive.positions}, primitive.triangles, owners[pieces], pieces)
+        owners = owners[pieces]
+        if loose is not None:
+            pieces = pieces + loose[owners].cumsum()
+        part = ScenePart(material, {"positions": primitive.positions}, primitive.triangles, owners, pieces)
         yield SceneNode(node["name"], [part], _matrix(node), layer, node["extras"])
 
 

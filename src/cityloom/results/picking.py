@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cityloom.results.ground import ground_near
 from cityloom.results.scopes import Scope, Scopes
 from cityloom.results.treefile import TreeFile
 
 # In metres: what rounding can move a surface by; what a curved or simplified one can; and a near miss.
 _ON, _CLOSE, _REACH = 0.003, 0.03, 1.0
+#: In metres. Ground counts as a scope this large, so that whatever lies on it comes first.
+_GROUND_SIZE = 1000.0
 
 
 class Hit(NamedTuple):
@@ -35,9 +38,12 @@ def pick(tree: TreeFile, point: Sequence[float]) -> Hit | None:
 
     Scopes overlap, as a tree's crown does a wall, so one whose surface has the point comes before one that holds it.
     """
-    drawn = [_measure(scopes, point) for scopes in tree.drawn_scopes()]
+    drawn = [_measure(scopes, point) for scopes in tree.drawn_scopes(with_ground=False)]
+    if tree.ground:
+        rows, distances = ground_near(tree.ground, point, _REACH)
+        drawn.append((rows, (distances - tree.ground["step"]).clip(0), _GROUND_SIZE + distances))
     rows, distances, sizes = (np.concatenate(column) for column in zip(*drawn, strict=True))
-    node_rows, node_distances, node_sizes = _measure(tree.scopes(), point)
+    node_rows, node_distances, node_sizes = _measure(tree.scopes(np.flatnonzero(~tree.drawing_ground())), point)
     for rank, (candidates, fits, metres) in enumerate(
         [
             (rows, abs(distances) <= _ON, sizes),

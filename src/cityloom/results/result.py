@@ -156,14 +156,22 @@ class StoredResult:
             hit, tree = best
             yield from tree.nodes(replace(query, at=None, path_to=hit.id).matches(tree))
 
-    def shards_in(self, area: Sequence[float] | None, start_id: str | None = None) -> Sequence[ShardRecord]:
-        """The shards that can hold a node in an area, and below a start shape."""
+    def shards_in(
+        self, area: Sequence[float] | None, start_id: str | None = None, *, or_geometry: bool = False
+    ) -> Sequence[ShardRecord]:
+        """The shards that can hold a node in an area, or else any geometry there, and one below a start shape."""
         check_area(area)
         regions = None
         if start_id is not None and (source := from_spec_alone(settings_of(self.manifest.spec))):
             regions = source.regions_with(start_id)
         return self.manifest.shards.where(
-            lambda shard: (regions is None or shard.region in regions) and (area is None or _meets(shard.area, area))
+            lambda shard: (
+                (regions is None or shard.region in regions)
+                and (
+                    area is None
+                    or _meets(shard.area and extent(shard.area, shard.bounds) if or_geometry else shard.area, area)
+                )
+            )
         )
 
     def interiors(

@@ -167,15 +167,29 @@ class TreeFile(Hierarchy):
         """Those of nodes."""
         return self._scopes_in(self._nodes, np.arange(len(self), dtype=np.int32), rows)
 
-    def drawn_scopes(self) -> Iterator[Scopes]:
+    @property
+    def ground(self) -> Tables | None:
+        """The triangles of its real ground, if it has any."""
+        found: Tables | None = self._file.get("ground")
+        return found
+
+    def drawing_ground(self) -> Mask:
+        """Which nodes are surfaces of real ground."""
+        draws = np.zeros(len(self), bool)
+        draws[self.ground["node"] if self.ground else []] = True
+        return draws
+
+    def drawn_scopes(self, with_ground: bool = True) -> Iterator[Scopes]:
         """Those of the models, and of each layer's leaves."""
         yield self.scopes(np.flatnonzero(self.named(MODEL_NODE)))
-        yield from self._leaf_scopes(np.ones(len(self), bool))
+        yield from self._leaf_scopes(np.ones(len(self), bool), with_ground)
 
-    def _leaf_scopes(self, wanted: Mask) -> Iterator[Scopes]:
+    def _leaf_scopes(self, wanted: Mask, with_ground: bool = True) -> Iterator[Scopes]:
         for layer in self._layers():
-            owner = layer["leaves"]["node"]
-            yield self._scopes_in(layer["leaves"], owner, np.flatnonzero(wanted[owner]))
+            is_given = wanted[owner := layer["leaves"]["node"]]
+            if self.ground and not with_ground:
+                is_given &= (np.array(self._file["primitives"]) != "ground")[layer["leaves"]["primitive"]]
+            yield self._scopes_in(layer["leaves"], owner, np.flatnonzero(is_given))
             if "pieces" in layer:
                 yield copied_leaves(layer["pieces"], self.scopes(), wanted)
 
