@@ -13,7 +13,8 @@ from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import groups
 from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Triangles
 from cityloom.mesh.layers import where_in_force
-from cityloom.mesh.proxies import boxes, faces
+from cityloom.mesh.levels.ground import are_ground
+from cityloom.mesh.proxies import boxes, faces, ground
 from cityloom.mesh.proxies.boxes import FACE, FACET, SOLID, Boxes, Pieces, UnitMesh
 
 #: The attribute by which a grammar steers: "none", "box" or "faces".
@@ -27,6 +28,8 @@ _STRUCTURE = (
 _NARROW, _LOW, _LONG = 1.5, 2.0, 5.0
 #: What stands on a foot this narrow, and is at most this wide above, is a post.
 _FOOT, _CROWN = 0.6, 8.0
+#: So is a great tree: up to this wide, higher than it is wide, and on a foot of at most this share of its width.
+_GREAT_CROWN, _TRUNK = 24.0, 0.1
 #: A face is left out if it is narrower than the first, or narrower than the second and shorter than the third.
 _SLIVER, _STRIP, _SHORT = 0.095, 0.2, 3.0
 #: The thickness of what closes a window.
@@ -41,7 +44,9 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     is_plugged[plugs.node] = True
     absent |= tree.at_or_below(is_plugged)
     is_text = np.array([found.name.startswith("text ") for found in tree.primitives], bool)[tree.leaves.primitive]
-    left = ~absent[leaves.node] & ~is_text
+    left, is_ground = ~absent[leaves.node] & ~is_text, are_ground(tree)
+    if is_ground.any():
+        left &= ~ground.are_paint(tree, leaves, left, is_ground, meter)
 
     things, in_thing = _things(tree, leaves, left, meter)
     left &= ~in_thing[leaves.node]
@@ -61,6 +66,8 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
 
     facets = boxes.triangles_of(tree, leaves, left & (leaves.sizes[:, :2].min(axis=1) >= _STRIP))
     pieces = [(FACE, sheets), (SOLID, Boxes.join([things, ramps, solids])), (FACET, facets)]
+    pieces += ground.surfaces(tree, np.flatnonzero(left & is_ground), meter)
+    left &= ~is_ground
     for number, rows in groups(tree.leaves.primitive):
         if (primitive := tree.primitives[number]) not in (QUAD, BOX, TRIANGLE, QUADRANGLE) and left[rows].any():
             pieces.append((_welded(meter, primitive.positions, primitive.triangles), leaves.take(rows[left[rows]])))
@@ -88,8 +95,10 @@ def _things(tree: ParseTree, leaves: Boxes, left: Mask, meter: Meter) -> tuple[B
         at_foot = corners[0][:, 1] <= low[group, 1] + 0.1
         foot_low, foot_high = boxes.spans(len(rows), group[at_foot], corners[0][at_foot], corners[1][at_foot])
         across, height = (high - low)[:, ::2].max(axis=1), (high - low)[:, 1]
-        is_post = ((foot_high - foot_low)[:, ::2].max(axis=1) <= _FOOT) & (height > _LOW) & (across <= _CROWN)
-        is_post &= ~asked[rows] & ~is_furniture[rows]
+        foot = (foot_high - foot_low)[:, ::2].max(axis=1)
+        is_post = (foot <= _FOOT) & (across <= _CROWN)
+        is_post |= (foot <= _TRUNK * across) & (across <= np.minimum(height, _GREAT_CROWN))
+        is_post &= (height > _LOW) & ~asked[rows] & ~is_furniture[rows]
         low[is_post, ::2], high[is_post, ::2] = foot_low[is_post, ::2], foot_high[is_post, ::2]
         is_small = is_post | is_furniture[rows] | (across <= _NARROW) | ((height <= _LOW) & (across <= _LONG))
         is_small &= ~is_ground[rows]

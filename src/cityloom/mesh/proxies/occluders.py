@@ -10,7 +10,8 @@ from cityloom.engine.tree import ParseTree
 from cityloom.engine.values import Lanes, groups
 from cityloom.geometry.primitives import BOX, QUAD, TRIANGLE, WEDGE, Floats
 from cityloom.mesh.layers import INTERIOR, where_in_force
-from cityloom.mesh.proxies import boxes, faces
+from cityloom.mesh.levels.ground import are_ground
+from cityloom.mesh.proxies import boxes, faces, ground
 from cityloom.mesh.proxies.boxes import SOLID, Boxes, Pieces
 from cityloom.mesh.proxies.masses import solid_boxes
 from cityloom.mesh.proxies.tags import is_opaque
@@ -26,7 +27,10 @@ def occluders(tree: ParseTree, meter: Meter) -> Pieces:
     opaque = np.array([is_opaque(material) for material in tree.materials], bool)[tree.leaves.material]
     is_inside = where_in_force(tree, "layer", INTERIOR) | tree.playing(Role.ROOM)
     is_hollow = np.isin(tree.buildings, tree.buildings[is_inside])
-    return [(SOLID, Boxes.join([_masses(tree, leaves, opaque, ~is_hollow, meter), _rooms(tree, leaves, opaque)]))]
+    solids = Boxes.join([_masses(tree, leaves, opaque, ~is_hollow, meter), _rooms(tree, leaves, opaque)])
+    if len(solids) and are_ground(tree).any():
+        solids = solids.take(~ground.are_crossed(tree, solids, meter))
+    return [(SOLID, solids)]
 
 
 def _rooms(tree: ParseTree, leaves: Boxes, opaque: Mask) -> Boxes:
