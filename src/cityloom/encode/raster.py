@@ -32,6 +32,11 @@ class Canvas:
         """Shape (height, width); -1 where nothing was drawn."""
         return ((self._nearest + 1 & (1 << LABEL_BITS) - 1) - 1).reshape(self._height, -1)
 
+    @property
+    def nearness(self) -> Ints:
+        """Likewise."""
+        return (self._nearest >> LABEL_BITS).reshape(self._height, -1)
+
     def draw(self, x: Corners, y: Corners, nearness: Corners, labels: Ints) -> None:
         """Draw the convex faces that face the viewer. Each array of corners has shape (3 or 4, faces).
 

@@ -110,7 +110,7 @@ def _preview(plan: Plan, built: ShardList, store: Pool) -> bytes:
     # The key takes all columns and all rows at once.
     drawn = Selection(built, rows[shown][np.lexsort(far_to_near(tuple(regions[shown].T))[::-1])])
     thumbnails = in_order(store.read, (record.layer("thumbnail")[0].path for record in drawn), _READERS)
-    return draw_preview(bounds[shown], sum(record.triangles for record in drawn), thumbnails)
+    return draw_preview(bounds[shown], sum(record.triangles for record in drawn), thumbnails, plan.spec.has_ground)
 
 
 def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
