@@ -88,7 +88,7 @@ class _Profile:
         """Roads that overlap side by side, as they do at every junction, are one surface."""
         segments, count = self.segments, len(self.heights)
         half, span = np.zeros(count), np.zeros(count, np.intp)
-        np.maximum.at(half, self.ends, segments["half"] * field.are_heavy(segments))
+        np.maximum.at(half, self.ends.ravel(), np.tile(segments["half"] * field.are_heavy(segments), 2))
         span[self.ends] = rank = ranks(self.network)[self.rows] * (segments["tier"] != 0)
         nodes = np.flatnonzero(half)
         near = all_near(
