@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Rows, expand
 from cityloom.geometry.primitives import Floats
 
 
@@ -18,14 +18,25 @@ def components(count: int, one: Rows, other: Rows) -> Rows:
     return root
 
 
-def envelope(values: Floats, one: Rows, other: Rows, cost: Floats) -> Floats:
-    """For each node, the least of any node's value plus the cost of the cheapest way from there."""
-    source, target, cost = np.r_[one, other], np.r_[other, one], np.r_[cost, cost]
-    least, has_fallen = values.astype(np.float64), np.isfinite(values)
-    while len(edges := np.flatnonzero(has_fallen[source])):
-        offered = least[source[edges]] + cost[edges]
-        is_better = offered < least[target[edges]] - 1e-6
-        np.minimum.at(least, reached := target[edges[is_better]], offered[is_better])
-        has_fallen[:] = False
-        has_fallen[reached] = True
-    return least
+class Arrows:
+    """Edges that each lead one way."""
+
+    def __init__(self, count: int, source: Rows, target: Rows) -> None:
+        self.source, self.target = source, target
+        self._order, self._counts = np.argsort(source, kind="stable"), np.bincount(source, minlength=count)
+        self._firsts = self._counts.cumsum() - self._counts
+
+    def envelope(self, values: Floats, cost: Floats, changed: Rows | None = None, within: float = np.inf) -> Floats:
+        """For each node, the least of any node's value plus the cost of the cheapest way from there.
+
+        If the values are an envelope already but for some nodes, only those need be given as `changed`. No way
+        is followed past a value of `within`.
+        """
+        least, nodes = values.astype(np.float64), np.flatnonzero(np.isfinite(values)) if changed is None else changed
+        while len(nodes):
+            edges = self._order[expand(self._counts[nodes], self._firsts[nodes])[1]]
+            offered, reached = least[self.source[edges]] + cost[edges], self.target[edges]
+            is_better = offered < np.minimum(least[reached] - 1e-6, within)
+            np.minimum.at(least, reached[is_better], offered[is_better])
+            nodes = np.unique(reached[is_better])
+        return least

@@ -12,7 +12,7 @@ from cityloom.geometry.indices import Rows
 from cityloom.geometry.planar import snapped
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints.footprint import Door, Footprint, outlines_of
-from cityloom.sources.ground import cells, field, pieces, profiles, streets, tiers, waters
+from cityloom.sources.ground import cells, field, levelling, pieces, streets, tiers, waters
 from cityloom.sources.ground.covers import KERB
 from cityloom.sources.ground.crossings import find_crossings
 from cityloom.sources.ground.division import Division
@@ -55,7 +55,7 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     network = Network.of(mapped.ways, town, mapped.extent)
     network.fit_between(outlines_of(standing))
     crossings = find_crossings(network)
-    profiles.solve(network, crossings, relief, areas)
+    levelling.solve(network, crossings, relief, areas)
     tiers.stack(network, crossings)
 
     access = _stand(buildings, standing, network, relief)
