@@ -101,7 +101,9 @@ class Samples(NamedTuple):
             at = np.arange(min(step, marks[-1]) / 2, marks[-1], step)
             ahead = np.diff(points, axis=0)[np.searchsorted(marks, at) - 1][:, ::-2] * (-1, 1)
             places = [np.interp(at, marks, axis) for axis in points.T]
-            rows.append(np.column_stack([*places, ahead / np.linalg.norm(ahead, axis=1)[:, None], 0 * at + street["width"]]))
+            rows.append(
+                np.column_stack([*places, ahead / np.linalg.norm(ahead, axis=1)[:, None], 0 * at + street["width"]])
+            )
         table = np.concatenate(rows)
         return cls(table[:, :3], table[:, 3:5], table[:, 5])
 
@@ -152,7 +154,13 @@ class Standing:
     @classmethod
     def of(cls, result: Result) -> "Standing":
         nodes = map(dict, result.nodes("Footprint"))
-        return cls([one for one in nodes if not one["attributes"]["min_height"] and one["attributes"]["building_use"] != "canopy"])  # type: ignore[index]
+        return cls(
+            [
+                one
+                for one in nodes
+                if not one["attributes"]["min_height"] and one["attributes"]["building_use"] != "canopy"
+            ]
+        )  # type: ignore[index]
 
     @cached_property
     def outlines(self) -> NDArray[np.object_]:
@@ -183,7 +191,9 @@ class Standing:
         """Whether there is air under a wall of each, other than over a way that runs through it."""
         owner, begin, end = edges_of(shapely.buffer(self.outlines, -0.05, join_style="mitre"))
         hits = ground.hits((begin + end) / 2)
-        bears = (hits.y > self.bases[owner[hits.ray]] - 0.02) | np.isin(ground.names[hits.triangle], ("Carriageway", "Railway"))
+        bears = (hits.y > self.bases[owner[hits.ray]] - 0.02) | np.isin(
+            ground.names[hits.triangle], ("Carriageway", "Railway")
+        )
         is_borne = np.bincount(hits.ray[bears], minlength=len(owner)) > 0
         return np.bincount(owner[~is_borne], minlength=len(self.nodes)) > 0
 
@@ -194,11 +204,17 @@ def _pieces(node: Node) -> Iterator[tuple[Floats, list[Floats]]]:
         yield np.array(outer)[:, ::2], [np.array(hole)[:, ::2] for hole in holes]
 
 
-def doorsteps(ground: DrawnGround, result: Result) -> tuple[Floats, Floats]:
-    """The place before each entrance, and the step from the ground there up to it."""
-    nodes = list(result.nodes("Entrance"))
-    places = np.array([one["origin"] + np.array([one["size"][0] / 2, 0, 0.5]) @ one["axes"] for one in nodes]).reshape(-1, 3)
-    return places, places[:, 1] - ground.hits(places[:, ::2]).nearest(places[:, 1])
+def entrances(result: Result) -> Floats:
+    """The place half a metre before each, at the height of its threshold."""
+    nodes = result.nodes("Entrance")
+    return np.array([one["origin"] + np.array([one["size"][0] / 2, 0, 0.5]) @ one["axes"] for one in nodes]).reshape(
+        -1, 3
+    )
+
+
+def doorsteps(ground: DrawnGround, places: Floats) -> Floats:
+    """The step from the ground up to each."""
+    return np.asarray(places[:, 1] - ground.hits(places[:, ::2]).nearest(places[:, 1]))
 
 
 def border_faults(ground: DrawnGround, other: DrawnGround | None = None, step: float = 0.37) -> tuple[int, Floats]:
@@ -213,13 +229,19 @@ def border_faults(ground: DrawnGround, other: DrawnGround | None = None, step: f
         across, way = np.eye(2)[[axis, 1 - axis]]
         points = (cells[:, None] + along[:, None] * way).reshape(-1, 2)
         # The town's own edge has ground on one side only.
-        is_inner = np.all([np.bincount(ground.hits(points + far * across).ray, None, len(points)) for far in (-3, 3)], axis=0)
+        is_inner = np.all(
+            [np.bincount(ground.hits(points + far * across).ray, None, len(points)) for far in (-3, 3)], axis=0
+        )
         points = points[is_inner]
         near, beyond = ground.hits(points - 1e-5 * across), (other or ground).hits(points + 1e-5 * across)
         sides = [hits.nearest(np.full(len(points), far)) for hits in (near, beyond) for far in (1e4, -1e4)]
         apart = ~(np.abs(np.subtract(sides[:2], sides[2:])).max(axis=0) < 0.01)
         on_border = ground.corners[(ground.corners[..., 2 * axis] % CELL == 0).all(axis=1)][..., ::2]
-        walls = shapely.STRtree(shapely.multipoints(on_border) if not len(on_border) else shapely.convex_hull(shapely.multipoints(on_border)))
+        walls = shapely.STRtree(
+            shapely.multipoints(on_border)
+            if not len(on_border)
+            else shapely.convex_hull(shapely.multipoints(on_border))
+        )
         apart[walls.query(shapely.points(points), "dwithin", 1e-3)[0]] = False
         tried, faults = tried + len(points), [*faults, points[apart]]
     return tried, np.concatenate(faults)

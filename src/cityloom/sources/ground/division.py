@@ -52,7 +52,7 @@ class Division:
         ways, pieces["way"] = np.unique(pieces["way"], return_inverse=True)
         spots = [self.mapped.spots[row] for row in self._spots.near(middle)[1].tolist()]
         rows = self._plots.near(middle)[1]
-        plots = Plots(_moved(self.plots.outlines[rows], corner), self.plots.levels[rows], self.plots.aprons[rows])
+        plots = self.plots.take(rows)._replace(outlines=_moved(self.plots.outlines[rows], corner))
         outside = self._outside(square, rows)
         return CellShare(
             (int(place[0]), int(place[1])),

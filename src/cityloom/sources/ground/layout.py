@@ -12,7 +12,7 @@ from cityloom.sources.ground import field
 from cityloom.sources.ground.covers import AREAS
 from cityloom.sources.ground.field import Segments
 from cityloom.sources.ground.maps import PAVINGS, Area, Mode
-from cityloom.sources.ground.shares import CellShare
+from cityloom.sources.ground.shares import CellShare, Plots
 
 #: In metres: the radius of a kerb at a junction, and how far from one that is applied.
 _CORNER, _JUNCTION = 3.0, 9.0
@@ -90,11 +90,9 @@ def on_the_ground(share: CellShare) -> tuple[Layers, Owner]:
     )
     layers = [
         *_beyond(share),
+        *_plots(plots.take(~plots.are_crossed)),
         *_tracks(runs, segments),
-        *(
-            (Owner("plot", level=level), outline)
-            for outline, level in zip(plots.outlines, plots.levels.tolist(), strict=True)
-        ),
+        *_plots(plots.take(plots.are_crossed)),
         *_footways(runs),
         *mapped[:over],
         *((Owner("path", "paving"), band) for band in runs.of_mode(Mode.ACCESS).bands(ends="flat")),
@@ -127,6 +125,10 @@ def zone_of(share: CellShare, tier: int) -> BaseGeometry:
         shapely.points(ends[row, end]), (own["half"] + own["pavements"].min(axis=1))[row] + _WALL, quad_segs=3
     )
     return _closed(shapely.union_all([*bands, *joints]), _SLIVER)
+
+
+def _plots(plots: Plots) -> Layers:
+    return [(Owner("plot", level=level), one) for one, level in zip(plots.outlines, plots.levels.tolist(), strict=True)]
 
 
 def _beyond(share: CellShare) -> Layers:

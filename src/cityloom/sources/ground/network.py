@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from cityloom.geometry.indices import Rows, expand
-from cityloom.geometry.polygons import Polygons
+from cityloom.geometry.polygons import Polygons, lines_through
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import Near, all_near, lengths
 from cityloom.sources.ground import cells
-from cityloom.sources.ground.field import SEGMENT, Segments, reach
+from cityloom.sources.ground.field import SEGMENT, Segments, are_heavy, reach
 from cityloom.sources.ground.maps import PAVINGS, Mode, Way
 
 LONGEST = 6.0
 #: The number of a node that only divides a long segment.
 UNNAMED = np.iinfo(np.int64).min
 #: In metres: what a carriageway keeps clear of buildings, and the least that it is narrowed to on either side.
-_CLEAR, _LEAST_HALF = 0.3, 1.0
+_CLEAR, _LEAST_HALF = 0.3, 0.75
 #: A street whose pavements are guessed has them if a building stands this near.
 _BUILT_UP = 30.0
 
@@ -106,11 +106,17 @@ class Network:
         kept = (near.distance < edge[near.point] + edge[near.segment] + margin) & (near.point != near.segment)
         return Near(*(column[kept] for column in near))
 
+    def run_through(self, buildings: Polygons) -> NDArray[np.bool_]:
+        """Whether a road or a railway on the ground runs through each."""
+        rows = np.flatnonzero(are_heavy(self.segments) & (self.segments["tier"] == 0))
+        crossed = shapely.STRtree(buildings).query(lines_through(self.points[self.ends[rows]]), "intersects")[1]
+        return np.bincount(crossed, minlength=len(buildings)) > 0
+
     def fit_between(self, buildings: Polygons) -> None:
         """Narrow the roads that would run into buildings, and take guessed pavements from those that pass none."""
         segments, tree = self.segments, shapely.STRtree(buildings)
-        rows = np.flatnonzero((segments["mode"] == Mode.ROAD) & (segments["tier"] == 0))
-        lines = np.asarray(shapely.linestrings(self.points[self.ends[rows]]))
+        rows = np.flatnonzero((segments["mode"] == Mode.ROAD) & (segments["tier"] >= 0))
+        lines = lines_through(self.points[self.ends[rows]])
         line, building = tree.query(lines, "dwithin", segments["half"][rows] + _CLEAR)
         gap = shapely.distance(lines[line], buildings[building])
         # The data sends a road through some buildings, and no width would keep it out of those.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from cityloom.geometry.polygons import Polygons
@@ -36,6 +37,11 @@ class Plots(NamedTuple):
     levels: Floats
     #: How far round each the ground is paved.
     aprons: Floats
+    #: Whether the map sends a road through each. Any other keeps the road out.
+    are_crossed: NDArray[np.bool_]
+
+    def take(self, rows: NDArray[Any]) -> "Plots":
+        return Plots._make(column[rows] for column in self)
 
 
 @dataclass
@@ -65,13 +71,13 @@ class CellShare:
     def packed(self) -> list[Any]:
         """As plain values."""
         areas = [area._replace(outline=_binary(area.outline)) for area in self.areas]
-        plots = [_binary(self.plots.outlines).tolist(), self.plots.levels.tolist(), self.plots.aprons.tolist()]
+        plots = [column.tolist() for column in (_binary(self.plots.outlines), *self.plots[1:])]
         arrays = self.land.astype("<f4").tobytes(), self.segments.tobytes(), self.pieces.tobytes()
         return [self.place, *arrays, self.streets, areas, self.spots, plots, _binary(self.outside)]
 
     @classmethod
     def unpacked(cls, packed: list[Any]) -> Self:
-        place, land, segments, pieces, streets, areas, spots, (outlines, levels, aprons), outside = packed
+        place, land, segments, pieces, streets, areas, spots, (outlines, levels, aprons, crossed), outside = packed
         return cls(
             tuple(place),
             np.frombuffer(land, "<f4").astype(np.float64),
@@ -80,7 +86,12 @@ class CellShare:
             [Street(*street) for street in streets],
             [Area(name, kind, shapely.from_wkb(outline), *rest) for name, kind, outline, *rest in areas],
             [Spot(*spot) for spot in spots],
-            Plots(shapely.from_wkb(np.array(outlines, object)), np.array(levels), np.array(aprons)),
+            Plots(
+                shapely.from_wkb(np.array(outlines, object)),
+                np.array(levels),
+                np.array(aprons),
+                np.array(crossed, bool),
+            ),
             shapely.from_wkb(outside),
         )
 

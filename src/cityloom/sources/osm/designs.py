@@ -57,6 +57,7 @@ def design_of(tags: Tags) -> Design | None:
     """None for what is no way to be built. One that runs backward is described as if it were turned round."""
     kind, rails = tags.get("highway", ""), tags.get("railway", "")
     span, layer = _span(tags), round(_number(tags, "layer", -5, 5) or 0)
+    span = span or -(layer < -1 and kind in _PATHS)  # a way that far down is in a station, whatever else it says
     is_indoors = is_set(tags, "indoor") or (not span and tags.get("level", "").startswith("-"))
     if is_set(tags, "area") or is_indoors or (rails == "subway" and span < 0):
         return None
