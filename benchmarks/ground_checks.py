@@ -71,6 +71,18 @@ class DrawnGround:
         plan = self.corners[..., ::2]
         return BoxGrid(plan.min(axis=1), plan.max(axis=1), 6.0)
 
+    def crossed(self, begin: Floats, end: Floats) -> tuple[Rows, Rows]:
+        """Pairs of a short line in space and a triangle that it passes through."""
+        line, triangle = self._grid.meeting(np.minimum(begin, end)[:, ::2], np.maximum(begin, end)[:, ::2])
+        heights = self.corners[triangle, :, 1] - begin[line, 1, None]
+        is_near = (heights.min(axis=1) < 5) & (heights.max(axis=1) > -5)
+        line, triangle = line[is_near], triangle[is_near]
+        (a, b, c), way = (self.corners[triangle] - begin[line, None]).transpose(1, 0, 2), (end - begin)[line]
+        turns = np.array([(np.cross(one, other) * way).sum(axis=1) for one, other in ((a, b), (b, c), (c, a))])
+        share = (np.cross(a, b) * c).sum(axis=1) / np.where(turns.sum(axis=0) == 0, np.nan, turns.sum(axis=0))
+        passes = ((turns >= 0).all(axis=0) | (turns <= 0).all(axis=0)) & (share >= 0) & (share <= 1)
+        return line[passes], triangle[passes]
+
     def hits(self, points: Floats, way: int = 1, name: str | None = None) -> Hits:
         """With the triangles that face up, or with `way` -1 down."""
         found = []
@@ -125,6 +137,17 @@ def cross_slopes(ground: DrawnGround, samples: Samples) -> Floats:
     return np.asarray(slopes[np.isfinite(slopes)])
 
 
+def obstacles(ground: DrawnGround, streets: list[Node]) -> dict[str, tuple[Floats, str]]:
+    """By a street's id: a place where the ground is in the way, a metre above its centre line, and what that is."""
+    lines = [np.array(street["points"]) + (0, 1, 0) for street in streets]
+    street = np.repeat(np.arange(len(lines)), [len(line) - 1 for line in lines])
+    begin, end = (np.concatenate([line[part] for line in lines]) for part in (slice(-1), slice(1, None)))
+    return {
+        streets[street[line]]["id"]: (ground.corners[triangle].mean(axis=0), str(ground.names[triangle]))
+        for line, triangle in zip(*ground.crossed(begin, end), strict=True)
+    }
+
+
 def clearances(ground: DrawnGround, streets: list[Node]) -> tuple[Floats, Floats]:
     """Where each way passes under a bridge, and the room between the two as they are drawn."""
     lines = np.array([shapely.LineString(np.array(street["points"])[:, [0, 2, 1]]) for street in streets])
@@ -153,14 +176,14 @@ class Standing:
 
     @classmethod
     def of(cls, result: Result) -> "Standing":
-        nodes = map(dict, result.nodes("Footprint"))
+        nodes: Iterator[Any] = result.nodes("Footprint")
         return cls(
             [
                 one
                 for one in nodes
                 if not one["attributes"]["min_height"] and one["attributes"]["building_use"] != "canopy"
             ]
-        )  # type: ignore[index]
+        )
 
     @cached_property
     def outlines(self) -> NDArray[np.object_]:
@@ -224,7 +247,7 @@ def border_faults(ground: DrawnGround, other: DrawnGround | None = None, step: f
     """
     plans = ground.corners[ground.upward > 0][..., ::2]
     cells, along = np.unique(plans.mean(axis=1) // CELL, axis=0) * CELL, np.arange(step / 2, CELL, step)
-    tried, faults = 0, []
+    tried, faults = 0, list[Floats]()
     for axis in (0, 1):
         across, way = np.eye(2)[[axis, 1 - axis]]
         points = (cells[:, None] + along[:, None] * way).reshape(-1, 2)

@@ -1,7 +1,7 @@
 """Triangles that face upward, as things are stood on them and painted onto them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -31,9 +31,11 @@ class Floors:
     def under(self, points: Floats, layers: Rows) -> Rows:
         """The first triangle that holds each x and z, or -1."""
         point, triangle = self._grid.near(points := points * NORTH_UP, layers)
-        is_inside = (cross(self._edges[triangle], points[point, None] - self._plan[triangle]) >= -1e-9).all(axis=1)
-        found = np.full(len(points), -1)
-        found[point[is_inside][::-1]] = triangle[is_inside][::-1]
+        (x, y), found = np.ascontiguousarray(points.T), np.full(len(points), -1)
+        for (x0, y0), (dx, dy) in zip(self._plan.transpose(1, 2, 0), self._edges.transpose(1, 2, 0), strict=True):
+            is_left = dx[triangle] * (y[point] - y0[triangle]) - dy[triangle] * (x[point] - x0[triangle]) >= -1e-9
+            point, triangle = point[is_left], triangle[is_left]
+        found[point[::-1]] = triangle[::-1]
         return found
 
     def heights(self, points: Floats, triangles: Rows) -> Floats:
@@ -66,4 +68,5 @@ class Floors:
 
     @cached_property
     def _grid(self) -> BoxGrid:
-        return BoxGrid(self._plan.min(axis=1), self._plan.max(axis=1), 6.0, self.layer)
+        corners = self._plan.transpose(1, 0, 2)
+        return BoxGrid(reduce(np.minimum, corners), reduce(np.maximum, corners), 10.0, self.layer)

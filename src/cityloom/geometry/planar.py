@@ -94,7 +94,7 @@ class Triangulation:
         """A triangle of each face."""
         return best_of_each(faces, self.areas)
 
-    def across(self, values: Rows) -> Rows:
+    def across(self, values: NDArray[np.integer] | NDArray[np.bool_]) -> Rows:
         """For each side, the value of the triangle beyond it, or -1."""
         return np.asarray(np.append(values, -1)[self.neighbours])
 

@@ -1,6 +1,7 @@
 """What lies near what in a plane, found through the squares of a grid."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ def all_near(points: Floats, begin: Floats, end: Floats, reach: Floats | float) 
 
 def lengths(steps: Floats) -> Floats:
     """Of vectors along the last axis. Unlike `hypot`, this rounds alike on every machine."""
-    return np.asarray(np.sqrt((steps * steps).sum(axis=-1)))
+    return np.asarray(np.sqrt(reduce(np.add, np.moveaxis(steps * steps, -1, 0))))
 
 
 def cross(one: Floats, other: Floats) -> Floats:

@@ -19,7 +19,7 @@ from cityloom.mesh.packer import by_material, pack
 from cityloom.mesh.repeats import NO_REPEATS
 from cityloom.mesh.splitter import pay_to_split, split_primitive
 from cityloom.mesh.surface import CopyRun, Mesh, Surface
-from cityloom.mesh.vertices import STRIDE, Vertices, anchor_uvs, leaf_terms, patch, stretch, weights_of
+from cityloom.mesh.vertices import STRIDE, Vertices, anchor_uvs, is_drawn_once, leaf_terms, patch, stretch, weights_of
 
 _LEAVES_AT_ONCE = 16_384
 
@@ -169,7 +169,8 @@ def _fill(tree: ParseTree, combined: Combined, meter: Meter) -> None:
     low = high = written = 0  # `terms` are those of the leaves from `low` to `high`
     for primitive, alike in groupby(combined.stretches, attrgetter("primitive")):
         first, end = (stretches := list(alike))[0].first, stretches[-1].end
-        meter.charge_for_miss(prices.PRIMITIVE_PREPARED, len(primitive.positions), weights_of, primitive)
+        if not is_drawn_once(primitive):
+            meter.charge_for_miss(prices.PRIMITIVE_PREPARED, len(primitive.positions), weights_of, primitive)
         while first < end:
             if first == high:
                 low, high = high, high + _LEAVES_AT_ONCE

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cityloom.engine.patches import Patches
 from cityloom.engine.tree import Leaves, ParseTree, Triples
 from cityloom.geometry.indices import Rows, gather
-from cityloom.geometry.primitives import UV_TERMS, Floats, Primitive
+from cityloom.geometry.primitives import UV_TERMS, Floats, GroundMesh, Primitive
 
 #: A vertex is a position, a normal and a UV.
 STRIDE = 8
@@ -49,18 +49,33 @@ def anchor_uvs(terms: Floats, anchors: Floats) -> None:
 
 def stretch(primitive: Primitive, terms: Floats, out: Vertices) -> None:
     """Fill `out`, of shape (leaves × the primitive's vertices, STRIDE)."""
-    used, weights = weights_of(primitive)
     if not primitive.is_square:
         terms = _for_slopes(terms)
-    rows = out.reshape(-1, weights.shape[1])
-    step = max(1, _BLOCK // weights.shape[1])
-    for first in range(0, len(rows), step):
-        rows[first : first + step] = terms[used, first : first + step].T @ weights
+    if is_drawn_once(primitive):
+        _stretch_each(primitive, terms, out.reshape(-1, len(primitive.positions), STRIDE))
+    else:
+        used, weights = weights_of(primitive)
+        rows, step = out.reshape(-1, weights.shape[1]), max(1, _BLOCK // weights.shape[1])
+        for first in range(0, len(rows), step):
+            rows[first : first + step] = terms[used, first : first + step].T @ weights
     if not primitive.is_square:
         x, y, z = out[:, 3], out[:, 4], out[:, 5]
         length = np.sqrt(x * x + y * y + z * z)
         for part in (x, y, z):
             part /= length
+
+
+def is_drawn_once(primitive: Primitive) -> bool:
+    """Then its weights would cost more than they spare."""
+    return isinstance(primitive, GroundMesh)
+
+
+def _stretch_each(primitive: Primitive, terms: Floats, out: Vertices) -> None:
+    for own, vertices in zip(terms.T, out, strict=True):
+        lengths = own[_SCOPE.start :]
+        vertices[:, :3] = own[_ORIGIN] + primitive.positions @ own[_EDGES].reshape(3, 3)
+        vertices[:, 3:6] = primitive.normals @ own[_AXES].reshape(3, 3)
+        vertices[:, 6:] = (primitive.uvs.reshape(-1, UV_TERMS)[:, : len(lengths)] @ lengths).reshape(-1, 2)
 
 
 def patch(terms: Floats, patches: Patches, out: Vertices, rows: Rows) -> None:

@@ -24,6 +24,8 @@ AREAS = {
 }
 #: The features that lie at a road's level, and not a kerb higher.
 LOW = ("carriageway", "car_park")
+#: Those that keep their height over a shallow tunnel.
+LAID = ("carriageway", "railway", "pavement", "path", "steps", "car_park", "plot", "water")
 #: Those whose edge is a kerb, and not a bank of earth.
 PAVED = (
     "pavement",

@@ -16,7 +16,7 @@ from cityloom.sources.ground.covers import AREAS
 from cityloom.sources.ground.layout import Owner
 from cityloom.sources.ground.maps import Mode, Tags
 from cityloom.sources.ground.shares import RIM, CellShare
-from cityloom.sources.ground.sheets import DECK
+from cityloom.sources.ground.spans import DECK
 
 _PIECES = {Mode.ROAD: "road", Mode.PATH: "footpath", Mode.STEPS: "flight", Mode.RAIL: "track", Mode.TRAM: "track"}
 #: A pier stands under every so many pieces, where the deck is at least this many metres up, and not on these.

@@ -42,7 +42,7 @@ def are_heavy(segments: Segments) -> NDArray[np.bool_]:
 
 def reach(segments: Segments) -> Floats:
     """From the centre line to the back of the wider pavement."""
-    return np.asarray(segments["half"] + segments["pavements"].max(axis=1, initial=0))
+    return np.asarray(segments["half"] + np.maximum(*segments["pavements"].T))
 
 
 def along(segments: Segments, rows: NDArray[np.intp], share: Floats) -> Floats:
@@ -62,6 +62,8 @@ class Pull(NamedTuple):
 def pull(segments: Segments, points: Floats, bank: float) -> Pull:
     """The weights fall off so fast that each way is level across, and has exactly its own height along its middle."""
     height, outside, edge = np.zeros(len(points)), np.full(len(points), bank), reach(segments)
+    if not len(segments):
+        return Pull(height, outside)
     for point, segment, distance, share in near_segments(points, segments["begin"], segments["end"], edge + bank):
         if len(point):
             beyond = (distance - edge[segment]).clip(0)
@@ -85,7 +87,11 @@ def built_heights(segments: Segments, points: Floats, land: Floats) -> Floats:
 
 def span_heights(segments: Segments, points: Floats) -> Floats:
     """The same for a bridge or a tunnel, which has no land."""
-    return built_heights(segments, points, pull(segments, points, _PATH_BANK).height)
+    is_heavy = are_heavy(segments)
+    roads, paths = pull(segments[is_heavy], points, _PATH_BANK), pull(segments[~is_heavy], points, _PATH_BANK)
+    to_paths = _fading(paths.outside / _PATH_BANK) * (1 - _fading(roads.outside / _VERGE))
+    share = to_paths / (to_paths + _fading(roads.outside / _PATH_BANK) * (1 - to_paths)).clip(1e-12)
+    return np.asarray(roads.height + share * (paths.height - roads.height))
 
 
 def _fading(share: Floats) -> Floats:

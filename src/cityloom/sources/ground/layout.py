@@ -30,6 +30,10 @@ class Owner(NamedTuple):
     level: float | None = None
     area: Area | None = None
 
+    @property
+    def identity(self) -> object:
+        return self.kind, self.paving, self.level, self.area and self.area.id
+
 
 NOTHING = Owner("")
 Ends = Literal["round", "flat"]
@@ -103,18 +107,20 @@ def on_the_ground(share: CellShare) -> tuple[Layers, Owner]:
     return layers, Owner("terrain")
 
 
-def on_a_span(share: CellShare, tier: int, zone: BaseGeometry) -> tuple[Layers, Owner]:
+def on_a_span(share: CellShare, tier: int, zone: BaseGeometry, taken: list[BaseGeometry]) -> tuple[Layers, Owner]:
     """What is left of its zone is its parapet or its wall, which so opens wherever another way joins it."""
     runs = Runs.of(segments := field.of_tier(share.segments, tier))
     outside = shapely.difference(shapely.buffer(shapely.envelope(zone), 1000, join_style="mitre"), zone)
-    return [(NOTHING, outside), *_beyond(share), *_tracks(runs, segments), *_footways(runs)], Owner(
-        "bridge" if tier > 0 else "tunnel"
-    )
+    return [
+        *((NOTHING, one) for one in (outside, *taken)),
+        *_beyond(share),
+        *_tracks(runs, segments),
+        *_footways(runs),
+    ], Owner("bridge" if tier > 0 else "tunnel")
 
 
-def zone_of(share: CellShare, tier: int) -> BaseGeometry:
-    """All that a tier of bridges or tunnels takes up."""
-    own = share.segments[share.segments["tier"] == tier]
+def zone_of(own: Segments) -> BaseGeometry:
+    """All that some segments of bridges or tunnels take up."""
     bands = Runs.of(own).with_pavements(_WALL, "flat")
     # Where two runs meet at an angle, their square ends leave a wedge.
     ends = np.stack([own["begin"], own["end"]], axis=1)
@@ -124,7 +130,8 @@ def zone_of(share: CellShare, tier: int) -> BaseGeometry:
     joints = shapely.buffer(
         shapely.points(ends[row, end]), (own["half"] + own["pavements"].min(axis=1))[row] + _WALL, quad_segs=3
     )
-    return _closed(shapely.union_all([*bands, *joints]), _SLIVER)
+    shapely.prepare(zone := _closed(shapely.union_all([*bands, *joints]), _SLIVER))
+    return zone
 
 
 def _plots(plots: Plots) -> Layers:

@@ -12,15 +12,16 @@ from cityloom.engine.ground import COVERS, Cell, GroundFeature
 from cityloom.engine.meter import Meter
 from cityloom.geometry.floors import Floors
 from cityloom.geometry.indices import Rows
-from cityloom.sources.ground import features, field, layout
+from cityloom.sources.ground import features, field, levels
 from cityloom.sources.ground.layout import Owner
 from cityloom.sources.ground.patches import Welded, patch_of
 from cityloom.sources.ground.shares import CellShare
-from cityloom.sources.ground.sheets import GroundSheet, Span
+from cityloom.sources.ground.sheets import GroundSheet
+from cityloom.sources.ground.spans import Span
 from cityloom.sources.ground.surfaces import WALLS, Soup, soup_of
 
-#: For each lower level: how far in metres its lines may stray, and whether it has kerbs.
-_LEVELS = ((0.4, True), (2.0, False))
+#: For each lower level: how far in metres its lines may stray from the last, and whether it has kerbs.
+_LEVELS = ((0.4, True), (1.6, False))
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Cells:
         share = CellShare.unpacked(self.packed[number])
         tiers = sorted({0, *share.segments["tier"].tolist()}, key=abs)
         meter.charge(prices.CORNER_LAID, share.corners, len(tiers))
-        spans = {tier: Span(layout.zone_of(share, tier), field.of_tier(share.segments, tier)) for tier in tiers[1:]}
+        spans = {tier: Span(tier, field.of_tier(share.segments, tier)) for tier in tiers[1:]}
         made: list[_Tier] = []
         for tier in tiers:
             sheet = GroundSheet.of(share, tier, spans, made[0].roof if tier < 0 else None)
@@ -85,12 +86,15 @@ class _Tier:
     def features(self, share: CellShare, has_levels: bool) -> list[tuple[str, GroundFeature]]:
         if not self._owners:
             return []
-        full, levels = self._sheet, [self._welded(self._soup, 0.0)]
-        for tolerance, keeps_kerbs in _LEVELS if has_levels else ():
-            sheet = full.coarsened(tolerance, keeps_kerbs)
-            levels.append(self._welded(soup_of(sheet, self._spans), max(tolerance, sheet.strays_from(full))))
+        full = sheet = self._sheet
+        meshes = [self._welded(self._soup, 0.0)]
+        for tolerance, keeps_kerbs in _LEVELS[: 1 if full.tier else None] if has_levels else ():
+            sheet = levels.coarsened(sheet, tolerance, keeps_kerbs)
+            error = max(meshes[-1].error + tolerance, levels.straying(sheet, full))
+            meshes.append(self._welded(soup_of(sheet, self._spans), error))
+        meshes += meshes[-1:] * (has_levels and len(meshes) == 2)  # a span is too narrow to be made simpler again
         return [
-            (owner.kind, features.surface(share, full.tier, owner, patch_of(number, levels)))
+            (owner.kind, features.surface(share, full.tier, owner, patch_of(number, meshes)))
             for number, owner in enumerate(self._owners)
         ]
 

@@ -49,7 +49,7 @@ def clear(profile: Profile, crossings: Crossings, land: Floats, areas: list[Area
 
 
 class _Shift:
-    """Raises some nodes or lowers them, by at least what is wanted and what crossings need, up to the `most` of each."""
+    """Raises some nodes or lowers them, by what is wanted and what crossings need, up to the `most` of each."""
 
     def __init__(
         self, profile: Profile, way: int, wanted: Floats, crossings: Crossings, most: Floats | float = np.inf

@@ -10,11 +10,14 @@ from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import lengths
 from cityloom.sources.ground import field
 from cityloom.sources.ground.covers import KERB, PAVED
+from cityloom.sources.ground.labels import BUILT, CEILING
 from cityloom.sources.ground.layout import Owner
-from cityloom.sources.ground.sheets import CEILING, COVER, DECK, MOUTH, GroundSheet, Span
+from cityloom.sources.ground.sheets import GroundSheet, in_space
+from cityloom.sources.ground.spans import COVER, DECK, MOUTH, Span
 
 #: Ground whose normal rises by less than this, and that climbs by more than so many metres, is a retaining wall.
 _STEEP, _LOW_WALL = 0.62, 0.7
+_TOO_STEEP_TO_PAVE = 0.92
 #: These follow a sheet's own owners.
 WALLS = tuple(map(Owner, ("wall", "kerb", "plinth", "bank")))
 _WALL, _KERB, _PLINTH, _BANK = range(len(WALLS))
@@ -34,12 +37,17 @@ def soup_of(sheet: GroundSheet, spans: dict[int, Span]) -> Soup:
     table, corners = sheet.table, sheet.corners
     owner = table.owner[sheet.labels]
     is_drawn = table.is_inside[sheet.labels] & (owner > 0)
+    if table.limits:  # paving that has been moved out of a span's way is only earth
+        moved = np.abs(corners[..., 1] - table.unbounded(sheet.labels[:, None], sheet.mesh.triangles)).min(axis=1)
+        owner = np.where(
+            (moved > 0.3) & ~table.are("plot", "water")[sheet.labels] & table.is_laid[sheet.labels], 1, owner
+        )
     is_floor = is_drawn & (table.base[sheet.labels] != CEILING)
     parts = [_floors(sheet, corners[is_floor], owner[is_floor]), _walls(sheet, is_drawn, spans)]
     if sheet.tier:
         rows = np.flatnonzero(is_drawn if sheet.tier > 0 else is_floor)
         lid, points = corners[rows, ::-1], sheet.mesh.triangles[rows, ::-1]
-        lid[..., 1] = snapped(table.bases[1, points] - DECK if sheet.tier > 0 else table.bases[CEILING, points])
+        lid[..., 1] = snapped(table.bases[BUILT, points] - DECK if sheet.tier > 0 else table.bases[CEILING, points])
         parts.append(Soup(lid, np.ones(len(rows), np.intp), owner[rows], np.ones(len(rows), bool)))
     return Soup(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -49,6 +57,8 @@ def _floors(sheet: GroundSheet, corners: Floats, owner: Rows) -> Soup:
     is_steep = (across[:, 1] < _STEEP * lengths(across)) & (np.ptp(corners[..., 1], axis=1) > _LOW_WALL)
     is_steep &= np.array([one.kind not in ("water", "steps") for one in sheet.table.owners])[owner]
     is_steep &= across[:, 1] > 0.05 * np.ptp(corners[..., 1], axis=1)  # a sliver's slope is only rounding
+    is_yard = np.array([one.kind == "yard" for one in sheet.table.owners])[owner]
+    owner = np.where(is_yard & (across[:, 1] < _TOO_STEEP_TO_PAVE * lengths(across)), 1, owner)
     is_smooth = ~is_steep & ~((owner == 1) & (sheet.tier > 0))
     return Soup(corners, np.where(is_steep, len(sheet.table.owners) + _WALL, owner), owner, is_smooth)
 
@@ -61,10 +71,12 @@ def _walls(sheet: GroundSheet, is_drawn: np.ndarray, spans: dict[int, Span]) -> 
     at = np.nonzero(is_drawn[:, None] & (beyond != sheet.labels[:, None]) & has_edges)
     own, other, ends = sheet.labels[at[0]], beyond[at], np.column_stack([mesh.triangles[at], mesh.following[at]])
     top, bottom, plan = table.heights(own[:, None], ends), table.heights(other[:, None], ends), mesh.points[ends]
-    for tier in (tier for tier in table.limits if tier < 0):
-        rows = np.flatnonzero(table.spans[own] & ~table.spans[other] & field.bit(tier))
-        rows = rows[_is_mouth(spans[tier], plan[rows].mean(axis=1), bottom[rows].mean(axis=1))]
-        bottom[rows] = snapped(table.limits[tier][ends[rows]] - COVER)
+    for tier, limit in table.limits.items():
+        is_at_its_floor = (bottom - limit.floor[ends]).mean(axis=1) < MOUTH
+        rows = np.flatnonzero((table.spans[own] & ~table.spans[other] & field.bit(tier) > 0) & is_at_its_floor)
+        if tier < 0 and len(rows):  # the wall across the way into a tunnel is only its lintel
+            rows = rows[field.pull(spans[tier].segments, plan[rows].mean(axis=1), 1.0).outside < 0.05]
+            bottom[rows] = snapped(limit.ground[ends[rows]] - COVER)
 
     rise = top - bottom
     # Where the two sides change places along an edge, each has its wall as far as the point at which they are level.
@@ -73,19 +85,13 @@ def _walls(sheet: GroundSheet, is_drawn: np.ndarray, spans: dict[int, Span]) -> 
         share = rise[rows, end] / (rise[rows, end] - rise[rows, 1 - end])
         plan[rows, end] = snapped(plan[rows, end] + (plan[rows, 1 - end] - plan[rows, end]) * share[:, None])
         top[rows, end] = bottom[rows, end] = snapped(top[rows, end] + (top[rows, 1 - end] - top[rows, end]) * share)
-    low, high = (np.dstack([plan[..., 0], heights, plan[..., 1]]) for heights in (bottom, top))
+    low, high = in_space(plan, bottom), in_space(plan, top)
     halves = np.stack([low[:, 0], low[:, 1], high[:, 1], low[:, 0], high[:, 1], high[:, 0]], axis=1).reshape(
         -1, 2, 3, 3
     )
     edge, half = np.nonzero((top > bottom)[:, ::-1] & (plan[:, 0] != plan[:, 1]).any(axis=1, keepdims=True))
     owner = _wall_owners(sheet, table.owner[own], table.owner[other], rise.max(axis=1))
     return Soup(halves[edge, half], owner[edge], table.owner[own[edge]], np.zeros(len(edge), bool))
-
-
-def _is_mouth(tunnel: Span, places: Floats, ground: Floats) -> np.ndarray:
-    """Whether the way into a tunnel is at each place."""
-    is_on_its_way = field.pull(tunnel.segments, places, 1.0).outside < 0.05
-    return np.asarray(is_on_its_way & (ground < tunnel.floor(places) + MOUTH))
 
 
 def _wall_owners(sheet: GroundSheet, upper: Rows, lower: Rows, rise: Floats) -> Rows:

@@ -35,10 +35,13 @@ def stack(network: Network, crossings: Crossings) -> None:
     tier[own[on_ground() & is_passed_under[other] & (above < -_APART - 1) & (distance < half[own] + edge[other])]] = -1
     # A bridge begins early where its bank would bury what passes under it, and so does any way that overhangs another.
     buries = is_passed_over[other] | (is_heavy[other] & (distance < half[own] + edge[other]))
+    is_a_step = is_heavy[own] & is_heavy[other] & is_abreast & (distance < half[own] + half[other]) & (above > _LEVEL)
     is_ramp = ~is_heavy[own] & is_heavy[other] & is_abreast & (distance < edge[other] + 1) & (above > _RAISED_PATH)
-    tier[own[on_ground() & ((buries & (above > _APART)) | is_ramp)]] = 1
+    tier[own[on_ground() & ((buries & (above > _APART)) | is_a_step | is_ramp)]] = 1
 
-    upper, lower = np.where(above > 0, [own, other], [other, own])[:, np.abs(above) > _APART]
+    upper, lower = np.where(above > 0, [own, other], [other, own])[
+        :, np.abs(above) > np.where(is_abreast, _LEVEL, 2 * _APART)
+    ]
     for _ in range(TIERS - 1):
         decks, tunnels = (tier[upper] > 0) & (tier[lower] > 0), (tier[upper] < 0) & (tier[lower] < 0)
         np.maximum.at(tier, upper[decks], tier[lower[decks]] + 1)
