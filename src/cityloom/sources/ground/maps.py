@@ -46,6 +46,8 @@ class Design(NamedTuple):
     grade: float = 1.0
     #: 1 for a bridge, -1 for a tunnel.
     span: int = 0
+    #: Whether the map says that it runs through or under a building.
+    is_passage: bool = False
     #: Of two ways that cross, the one with the higher layer is above.
     layer: int = 0
     #: How many metres further an entrance would rather go than open onto it. None never has one.

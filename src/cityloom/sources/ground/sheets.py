@@ -66,7 +66,7 @@ class GroundSheet:
         labels = coarsening.absorbed(mesh, labels, faces, coarsening.widths(mesh, faces) < _SLIVER, same_side)
         is_drawn = table.owner[labels] > 0
         if above is not None:
-            bases[CEILING] = np.minimum(spans[tier].ceiling(points), _lowest(above, mesh, is_drawn) - COVER / 2)
+            bases[CEILING] = np.minimum(spans[tier].ceiling(points), _lowest(above, mesh, is_drawn, land) - COVER / 2)
 
         free, bends = _open_land(inner, mesh, labels, table)
         is_kept = np.zeros_like(mesh.is_given) if is_level else _on_centre_lines(mesh, heavy) & is_drawn[:, None]
@@ -116,13 +116,15 @@ def _open_land(points: Rows, mesh: Triangulation, labels: Rows, table: LabelTabl
     return points[kept], bends.ravel()[kept]
 
 
-def _lowest(ground: Floors, mesh: Triangulation, is_drawn: Mask) -> Floats:
+def _lowest(ground: Floors, mesh: Triangulation, is_drawn: Mask, floor: Floats) -> Floats:
     """For each point of some triangles, about the lowest ground over any of those that it is a corner of."""
     plan = mesh.points[triangles := mesh.triangles[is_drawn]]
     middle = plan.mean(axis=1, keepdims=True)
     samples = np.concatenate([plan + 0.02 * (middle - plan), middle], axis=1).reshape(-1, 2)
     under = ground.under(samples, np.zeros(len(samples), np.intp))
-    heights = np.where(under >= 0, ground.heights(samples, under), np.inf).reshape(-1, 4)
+    heights = ground.heights(samples, under).reshape(-1, 4)
+    # Ground at the floor's own level is just outside the mouth.
+    heights[(under < 0).reshape(-1, 4) | (heights < floor[triangles].min(axis=1, keepdims=True) + 1)] = np.inf
     lowest, sag = (
         np.full(len(mesh.points), np.inf),
         np.fmin(heights[:, 3:] - heights[:, :3].mean(axis=1, keepdims=True), 0),

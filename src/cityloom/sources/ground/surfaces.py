@@ -71,12 +71,9 @@ def _walls(sheet: GroundSheet, is_drawn: np.ndarray, spans: dict[int, Span]) -> 
     at = np.nonzero(is_drawn[:, None] & (beyond != sheet.labels[:, None]) & has_edges)
     own, other, ends = sheet.labels[at[0]], beyond[at], np.column_stack([mesh.triangles[at], mesh.following[at]])
     top, bottom, plan = table.heights(own[:, None], ends), table.heights(other[:, None], ends), mesh.points[ends]
-    for tier, limit in table.limits.items():
-        is_at_its_floor = (bottom - limit.floor[ends]).mean(axis=1) < MOUTH
-        rows = np.flatnonzero((table.spans[own] & ~table.spans[other] & field.bit(tier) > 0) & is_at_its_floor)
-        if tier < 0 and len(rows):  # the wall across the way into a tunnel is only its lintel
-            rows = rows[field.pull(spans[tier].segments, plan[rows].mean(axis=1), 1.0).outside < 0.05]
-            bottom[rows] = snapped(limit.ground[ends[rows]] - COVER)
+    for span in spans.values() if not sheet.tier else ():
+        if span.tier < 0:
+            _open_mouths(span, plan, bottom, top)
 
     rise = top - bottom
     # Where the two sides change places along an edge, each has its wall as far as the point at which they are level.
@@ -92,6 +89,18 @@ def _walls(sheet: GroundSheet, is_drawn: np.ndarray, spans: dict[int, Span]) -> 
     edge, half = np.nonzero((top > bottom)[:, ::-1] & (plan[:, 0] != plan[:, 1]).any(axis=1, keepdims=True))
     owner = _wall_owners(sheet, table.owner[own], table.owner[other], rise.max(axis=1))
     return Soup(halves[edge, half], owner[edge], table.owner[own[edge]], np.zeros(len(edge), bool))
+
+
+def _open_mouths(tunnel: Span, plan: Floats, bottom: Floats, top: Floats) -> None:
+    """Of a wall across the way into a tunnel, only the lintel is left."""
+    rows = np.flatnonzero((top - bottom).max(axis=1, initial=0) > 1)
+    rows = rows[field.pull(tunnel.segments, plan[rows].mean(axis=1), 1.0).outside < 0.05]
+    if len(rows):
+        floor, ceiling = (
+            heights(plan[rows].reshape(-1, 2)).reshape(-1, 2) for heights in (tunnel.floor, tunnel.ceiling)
+        )
+        is_across = ((bottom[rows] - floor).mean(axis=1) < MOUTH) & ((top[rows] - floor).mean(axis=1) > MOUTH)
+        bottom[rows[is_across]] = snapped(np.minimum(ceiling, top[rows] - COVER / 2)[is_across])
 
 
 def _wall_owners(sheet: GroundSheet, upper: Rows, lower: Rows, rise: Floats) -> Rows:

@@ -19,6 +19,7 @@ from cityloom.sources.ground.division import Division
 from cityloom.sources.ground.doors import find_doors
 from cityloom.sources.ground.maps import Area, Map
 from cityloom.sources.ground.network import Network
+from cityloom.sources.ground.passages import cut_passages
 from cityloom.sources.ground.relief import Relief
 from cityloom.sources.ground.shares import Plots
 
@@ -51,13 +52,14 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     areas = _with_waters(mapped, relief, land)
     waters.shape_shores(areas, relief)
 
-    standing = [one for one in buildings if one.has_walls and one.described.min_height < _OVERHEAD]
     network = Network.of(mapped.ways, town, mapped.extent)
-    network.fit_between(outlines_of(standing))
+    network.fit_between(outlines_of(_standing(buildings)))
     crossings = find_crossings(network)
     levelling.solve(network, crossings, relief, areas)
-    tiers.stack(network, crossings)
+    tiers.stack(network, crossings, relief)
 
+    cut_passages(buildings, network)
+    standing = _standing(buildings)
     access = _stand(buildings, standing, network, relief)
     plots = Plots(
         outlines_of(standing),
@@ -68,6 +70,10 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     segments, cut = np.concatenate([network.segments, access]), pieces.cut(network, mapped.spots)
     division = Division(town, mapped, relief, segments, cut, areas, plots)
     return Laid(division, lambda: streets.stretches(network, access, relief))
+
+
+def _standing(buildings: list[Footprint]) -> list[Footprint]:
+    return [one for one in buildings if one.has_walls and one.described.min_height < _OVERHEAD]
 
 
 def _with_waters(mapped: Map, relief: Relief, land: Land | None) -> list[Area]:

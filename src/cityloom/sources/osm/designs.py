@@ -75,7 +75,12 @@ def design_of(tags: Tags) -> Design | None:
     # Whoever is in a tunnel or on a bridge needs room beside the carriageway.
     verge = 0.6 * bool(span and design.mode == Mode.ROAD)
     left, right = (max(side, verge) for side in design.pavements)
-    return design._replace(span=span, layer=layer or span, pavements=(left, right))
+    return design._replace(
+        span=span,
+        is_passage=is_set(tags, "tunnel") or is_set(tags, "covered"),
+        layer=layer or span,
+        pavements=(left, right),
+    )
 
 
 def _span(tags: Tags) -> int:
