@@ -139,7 +139,7 @@ def cross_slopes(ground: DrawnGround, samples: Samples) -> Floats:
 
 def obstacles(ground: DrawnGround, streets: list[Node]) -> dict[str, tuple[Floats, str]]:
     """By a street's id: a place where the ground is in the way, a metre above its centre line, and what that is."""
-    lines = [np.array(street["points"]) + (0, 1, 0) for street in streets]
+    lines = [np.add(street["points"], (0, 1, 0)) for street in streets]
     street = np.repeat(np.arange(len(lines)), [len(line) - 1 for line in lines])
     begin, end = (np.concatenate([line[part] for line in lines]) for part in (slice(-1), slice(1, None)))
     return {

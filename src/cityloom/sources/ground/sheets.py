@@ -125,9 +125,6 @@ def _lowest(ground: Floors, mesh: Triangulation, is_drawn: Mask, floor: Floats) 
     heights = ground.heights(samples, under).reshape(-1, 4)
     # Ground at the floor's own level is just outside the mouth.
     heights[(under < 0).reshape(-1, 4) | (heights < floor[triangles].min(axis=1, keepdims=True) + 1)] = np.inf
-    lowest, sag = (
-        np.full(len(mesh.points), np.inf),
-        np.fmin(heights[:, 3:] - heights[:, :3].mean(axis=1, keepdims=True), 0),
-    )
-    np.minimum.at(lowest, triangles, heights[:, :3] + np.where(np.isfinite(sag), sag, 0))
+    lowest = np.full(len(mesh.points), np.inf)
+    np.minimum.at(lowest, triangles, np.minimum(heights[:, :3], heights[:, 3:] + COVER))
     return lowest

@@ -14,6 +14,8 @@ from cityloom.sources.ground.field import Segments
 DECK, PARAPET, COVER = 0.7, 1.15, 0.5
 #: A tunnel's height for vehicles and for people. Ground that is not this far above its floor is its mouth.
 _HEADROOM, _LOW_HEADROOM, MOUTH = 4.6, 2.7, 2.0
+#: Where two tiers overlap on the level, they are this far apart, and so do not flicker.
+_APART = 0.015
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Span:
         return layout.zone_of(joining) if len(joining) else None
 
     def floor(self, points: Floats) -> Floats:
-        return field.span_heights(self.segments, points)
+        return field.span_heights(self.segments, points) + _APART * (self.tier - (1 if self.tier > 0 else -1))
 
     def ceiling(self, points: Floats) -> Floats:
         raised = self.segments.copy()

@@ -72,7 +72,7 @@ def _move_portals(network: Network, pairs: Pairs, crossings: Crossings, relief: 
 
 
 def _add_decks(network: Network, pairs: Pairs, crossings: Crossings) -> None:
-    """A bridge begins early where its bank would bury what passes under it. A road that overhangs another is one too."""
+    """A bridge begins early where its bank would bury what passes under it. A road that overhangs another is one."""
     segments, (own, other, distance, above, is_abreast) = network.segments, pairs
     tier, half, edge, is_heavy = segments["tier"], segments["half"], field.reach(segments), field.are_heavy(segments)
     on_ground, (is_passed_over, is_ramp) = (tier[own] == 0) & (tier[other] == 0), np.zeros((2, len(tier)), bool)
