@@ -191,3 +191,10 @@ def test_only_a_flat_prototypes_shallow_recess_loses_its_sides(tmp_path, thickne
             recess.face("right").move(z=1).fill(BLUE)
     """)
     assert len(triangles(generated(city(1, 1, source, lods=True), tmp_path), 1)) == 2 + 2 * sides
+
+
+def test_instances_of_a_textured_piece_cost_no_more_to_draw_than_leaves(tmp_path):
+    def energy(name, source):
+        return manifest_of(generated(city(1, 1, source, profile="web"), tmp_path / name))["totals"]["energy"]
+
+    assert energy("shared", TOWER) < 1.5 * energy("apart", TOWER.replace(", variants=1", ""))

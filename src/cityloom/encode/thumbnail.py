@@ -6,18 +6,19 @@ change when the city around it does.
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.assets.material import Material
+from cityloom.assets.model import ModelPart
 from cityloom.assets.png import cutout_png
 from cityloom.encode.raster import Canvas
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
-from cityloom.engine.tree import Numbering
+from cityloom.engine.tree import Numbering, Placements
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.models import painted_sketch, pay_for_colors, pay_for_sketch
@@ -126,17 +127,23 @@ def _combined(scene: Scene, materials: Numbering[Material], to_viewer: Vertices,
             yield vertices.reshape(copies, size, STRIDE).take(triangles, axis=1).reshape(-1, 3, STRIDE), material
 
 
-def _copies(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
-    """The faces of models. The more copies there are, the rougher each is drawn."""
+def _sketches(scene: Scene, meter: Meter) -> Iterator[tuple[Placements, Sequence[ModelPart]]]:
+    """The more copies of models there are, the rougher each is drawn. Pieces are drawn as their leaves would be."""
     copies = sum(len(placed.nodes) for placed in scene.tree.placements)
-    for placed in scene.placed:
-        cells = 2 ** max(1, int(math.log2(_MOST_MODEL_TRIANGLES / 8 / max(1, copies)) / 2))
-        transforms, pivots = scene.transforms(placed), placed.pivots.T - scene.combined.origin
-        turns = transforms / np.linalg.norm(transforms, axis=2, keepdims=True)
+    cells = 2 ** max(1, int(math.log2(_MOST_MODEL_TRIANGLES / 8 / max(1, copies)) / 2))
+    for placed in scene.tree.placements:
         if meter.charge_for_miss(prices.PLACEMENT_SET, len(placed.model.parts), painted_sketch, placed.model, cells):
             pay_for_sketch(meter, placed.model, cells)
             pay_for_colors(meter, placed.model, cells**2 // 4)
-        for part in painted_sketch(placed.model, cells):
+        yield placed, painted_sketch(placed.model, cells)
+    yield from ((placed, placed.model.parts) for placed in scene.instances.placed)
+
+
+def _copies(scene: Scene, materials: Numbering[Material], meter: Meter) -> Iterator[Faces]:
+    for placed, parts in _sketches(scene, meter):
+        transforms, pivots = scene.transforms(placed), placed.pivots.T - scene.combined.origin
+        turns = transforms / np.linalg.norm(transforms, axis=2, keepdims=True)
+        for part in parts:
             sides = 1 + part.material.double_sided
             meter.charge(prices.COPY_DRAWN, sides * len(part.triangles) * len(pivots))
             both_sides = [part.triangles, part.triangles[:, ::-1]]
