@@ -1,10 +1,20 @@
 """Small invented towns as OpenStreetMap files, and hills for them. Places are metres east and north of ORIGIN."""
 
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+import cityloom
+from cityloom import pipeline
 from cityloom.geometry.projection import on_the_globe, on_the_plane
+from cityloom.pipeline.overviews import build_task
+from cityloom.sources.footprints.survey import Survey, request_for
+from cityloom.sources.osm.child import survey
+from cityloom.sources.osm.source import OsmSource
+from cityloom.spec.parser import parse_spec
+from cityloom.storage.folder import FolderStore
+from tests.pipeline.cities import grammar
 
 #: A round place, which a town near it gets as its own origin.
 ORIGIN = (7.4, 43.75, 0.0)
@@ -91,3 +101,42 @@ def write_hill(folder, height):
     heights[near] = height(x, -z)
     (path := folder / "N43E007.hgt").write_bytes(np.rint(heights).astype(">i2").tobytes())
     return path
+
+
+def spec(path, terrain=None, rules=None, output=None, **osm):
+    grammars = [{"name": "rules.py", "source": grammar(rules)}] if rules else []
+    table = {"grammars": grammars, "osm": {"path": str(path), **osm}, "output": output or {}}
+    return table | ({"terrain": {"path": str(terrain)}} if terrain else {})
+
+
+def surveyed(table, folder):
+    """The plan of a spec, surveyed in this process, which spares a test the start of another."""
+    parsed = parse_spec(table)
+    request = request_for(parsed, Path(parsed.osm.path))
+    request.terrain = [(path, path) for path in parsed.terrain_paths]
+    folder.mkdir(exist_ok=True)
+    with np.errstate(all="ignore"):
+        index = survey(request, folder)
+    return pipeline.plan(parsed, source=OsmSource(Survey(index, FolderStore(folder)), parsed))
+
+
+def built(table, folder):
+    """Its result, made in this process."""
+    plan, store, records = surveyed(table, folder.with_name(f"{folder.name}-survey")), FolderStore(folder), []
+    for task in plan.tasks:
+        records.append(build_task(plan, task, lambda tasks: [records[one] for one in tasks], store))
+    pipeline.finish(plan, records, store, store)
+    return cityloom.open_result(folder)
+
+
+#: Rules that make buildings, trees and cars cheap.
+PLAIN = """
+    @rule("Footprint")
+    def block(s, height=0, min_height=0):
+        s.move(y=min_height).extrude((height or 9) - min_height).fill(RED)
+
+    @rule("Tree")
+    @rule("Car")
+    def thing(s):
+        s.resize(x=1, z=1).extrude(1).fill(GREEN)
+"""

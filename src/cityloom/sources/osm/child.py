@@ -16,6 +16,9 @@ from cityloom.sources.osm.designs import design_of
 from cityloom.sources.osm.extract import Extract, read_extract
 from cityloom.sources.osm.mapping import Sorted, map_of, sort_out
 
+#: In degrees.
+_BETWEEN_POINTS = 0.0005
+
 
 def survey(request: SurveyRequest, folder: Path) -> Index:
     box, remarks = request.footprints.bbox, Remarks()
@@ -48,9 +51,11 @@ def _places(found: Sorted, box: list[float] | None) -> np.ndarray:
         )
     if len(middles):
         return np.asarray(middles)
-    points = np.concatenate([np.zeros((0, 2)), *(way.degrees for way in found.lines if design_of(way.tags))])
-    points = points[bbox.holds(box, points) if box else np.isfinite(points[:, 0])]
-    return np.asarray(shapely.points(points))
+    known = (way.degrees[np.isfinite(way.degrees[:, 0])] for way in found.lines if design_of(way.tags))
+    # A street may cross a small bbox and have no node in it.
+    lines = shapely.segmentize([shapely.LineString(points) for points in known if len(points) > 1], _BETWEEN_POINTS)
+    points = shapely.get_coordinates(lines)
+    return np.asarray(shapely.points(points[bbox.holds(box, points)] if box else points))
 
 
 def _nothing_in(extract: Extract, box: list[float] | None) -> FootprintError:

@@ -4,6 +4,7 @@ Nodes' places are kept on disk, and only what lies near the bbox is kept in memo
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ _MARGIN = 0.004
 _NOWHERE, _UNITS = 2**31 - 1, 1e7
 _RELATIONS_AT_ONCE = 50_000
 _BY_FIRST_BYTES = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2"}
+_CUT_SHORT = re.compile("EOF|truncated|no element found|unclosed|unexpected end|read close failed|read failed")
 _GIVE_AN_EXTRACT = "give a .osm.pbf, .osm, .osm.gz or .osm.bz2 file"
 
 
@@ -91,10 +93,7 @@ def _explaining_damage() -> Iterator[None]:
     try:
         yield
     except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
-        if any(
-            words in str(error).lower()
-            for words in ("eof", "truncated", "no element found", "unclosed", "unexpected end")
-        ):
+        if _CUT_SHORT.search(str(error)):
             raise FootprintError(f"is cut short ({error})", "download or copy it again") from None
         raise FootprintError(f"is damaged, or is not an OpenStreetMap extract ({error})", _GIVE_AN_EXTRACT) from None
 
