@@ -54,7 +54,9 @@ def coarsened(
 
     # A chain is cut wherever it must keep a point, since simplifying keeps the ends of each.
     is_end = np.diff(chain, prepend=-1, append=-1) != 0
-    is_cut = (is_locked[corner] | _bends(points, heights[corner], chain, tolerance / 2)) & ~is_end[1:] & ~is_end[:-1]
+    # The point beside a locked one stays too, or a shallow bay would fall flat onto the line of those.
+    is_held = is_locked[corner] | np.roll(is_locked[corner], 1) | np.roll(is_locked[corner], -1)
+    is_cut = (is_held | _bends(points, heights[corner], chain, tolerance / 2)) & ~is_end[1:] & ~is_end[:-1]
     entry = np.arange(len(corner)).repeat(1 + is_cut)
     begins = np.append(True, (np.diff(chain[entry]) != 0) | (np.diff(entry) == 0))
     firsts, pieces = entry[begins], lines_through(points[entry], begins.cumsum() - 1)

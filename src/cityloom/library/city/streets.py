@@ -48,10 +48,10 @@ def zebra(s: Shape) -> None:
 
 
 @rule("Lane markings")
-def lane_markings(s: Shape, lanes: int = 0, oneway: bool = False, kind: str = "") -> None:
+def lane_markings(s: Shape, source_id: str = "", lanes: int = 0, oneway: bool = False, kind: str = "") -> None:
     """On the grid, a stop line and this side's half of the centre line. On a real road, the lines between its lanes."""
     lane = ground(s)
-    if lanes:
+    if source_id:
         between_lanes(lane, min(lanes, max(1, round(lane.size.z / 2.9))), oneway, kind)
         return
     lane.setback(front=0.2, back=0.2).strip("left", 0.3).fill(MARKING)

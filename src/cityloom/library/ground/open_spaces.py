@@ -4,7 +4,7 @@ from cityloom.library._faces import LIFT, ground, standing
 from cityloom.library._ground_palette import CLAY, COURT, FOREST_FLOOR, GRIT, HEATH, LAWN, ROADS, SAND, TURF
 from cityloom.library._palette import ASPHALT, BLUE, MARKING, RED, WHITE
 from cityloom.library._parking import PARKED_CARS, parked
-from cityloom.rules import Cover, Material, Shape, floor, rel, rule
+from cityloom.rules import Cover, Shape, floor, rel, rule
 
 LINE = 0.12
 BAY, STALL, AISLE = 2.5, 5.0, 6.0
@@ -42,8 +42,8 @@ def scrub(s: Shape) -> None:
     plant(s, "scrub", 200, 2.6, "")
 
 
-def outlined(s: Shape, paint: Material) -> None:
-    s.courtyard(LINE).drape(paint, "pitch")
+def outlined(s: Shape, lift: float) -> None:
+    s.courtyard(LINE).drape(MARKING, "pitch", lift)
 
 
 @rule("Pitch")
@@ -54,24 +54,39 @@ def pitch(s: Shape) -> None:
         s.tag("surface", "grass" if s.size.x > 45 else "") not in ("grass", "artificial_turf"),
     )
     s.fill(CLAY if s.tag("surface", "") == "clay" or sport in ("running", "athletics") else COURT if is_hard else TURF)
-    field = ground(s).box().inset(min(2, 0.06 * s.size.z))
-    if s.area < 0.8 * s.size.x * s.size.z or s.size.z < 6 or s.size.x > 130:
-        return
-    outlined(field, MARKING)
-    field.resize(x=LINE, z=field.size.z - 2 * LINE).drape(MARKING, "pitch")
-    if sport == "tennis":
-        outlined(field.resize(x=rel(0.54), z=rel(0.75)), MARKING)
-        field.resize(x=0.04).extrude(0.95).on_ground("pitch").fill(WHITE)
-        return
-    across = 0.27 * field.size.z
-    field.resize(x=across, z=across).ellipse(16).courtyard(LINE).drape(MARKING, "pitch", LIFT + 0.01)
-    for quarters in (1, 3):
-        end = field.turn(quarters)
-        outlined(end.setback(front=LINE).strip("front", rel(0.15)).resize(x=rel(0.58)), MARKING)
-        frame = end.strip("front", LINE).resize(x=rel(0.11)).extrude(0.036 * field.size.z + 0.3).on_ground("pitch")
-        standing(frame.setback(top=LINE).strip("left", LINE), WHITE)
-        standing(frame.setback(top=LINE).strip("right", LINE), WHITE)
-        frame.strip("top", LINE).fill(WHITE)
+    if s.area >= 0.8 * s.size.x * s.size.z and s.size.z >= 6 and s.size.x <= 130:
+        field = ground(s).box().inset(min(2, 0.06 * s.size.z))
+        field.goal("_Pitch lines", collision="none", is_tennis=sport == "tennis")
+        if sport == "tennis":
+            field.resize(x=0.04).extrude(0.95).on_ground("pitch").goal("_Net")
+        elif sport in ("soccer", "multi", "field_hockey", "rugby_union", ""):
+            for quarters in (1, 3):
+                line = field.turn(quarters).strip("front", LINE).resize(x=rel(0.11))
+                line.extrude(0.03 * field.size.z + 0.6).on_ground("pitch").goal("_Goalposts")
+
+
+@rule("_Pitch lines")
+def pitch_lines(s: Shape, is_tennis: bool = False) -> None:
+    outlined(s, LIFT)
+    s.resize(x=LINE, z=s.size.z - 2 * LINE).drape(MARKING, "pitch")
+    if is_tennis:
+        outlined(s.resize(x=rel(0.54), z=rel(0.75)), 1.5 * LIFT)
+    else:
+        outlined(s.resize(x=0.27 * s.size.z, z=0.27 * s.size.z).ellipse(16), 1.5 * LIFT)
+        for quarters in (1, 3):
+            outlined(s.turn(quarters).setback(front=LINE).strip("front", rel(0.15)).resize(x=rel(0.58)), LIFT)
+
+
+@rule("_Net")
+def net(s: Shape) -> None:
+    standing(s, WHITE)
+
+
+@rule("_Goalposts")
+def goalposts(s: Shape) -> None:
+    standing(s.setback(top=LINE).strip("left", LINE), WHITE)
+    standing(s.setback(top=LINE).strip("right", LINE), WHITE)
+    s.strip("top", LINE).fill(WHITE)
 
 
 @rule("Playground")
@@ -79,9 +94,13 @@ def playground(s: Shape) -> None:
     """Sand, with a few slides."""
     s.fill(SAND)
     for spot in ground(s).box().scatter(min(4, floor(s.area / 90) + 1), 4):
-        slide = spot.turn(spot.randint(0, 3)).resize(x=0.9).on_ground("playground").extrude(1.5)
-        standing(slide.strip("back", 1), BLUE)
-        slide.setback(back=1).draw("wedge", RED)
+        spot.turn(spot.randint(0, 3)).resize(x=0.9).on_ground("playground").extrude(1.5).goal("_Slide")
+
+
+@rule("_Slide")
+def slide(s: Shape) -> None:
+    standing(s.strip("back", 1), BLUE)
+    s.setback(back=1).draw("wedge", RED)
 
 
 @rule("Car park")

@@ -4,6 +4,7 @@ from cityloom.library._faces import walls
 from cityloom.library._ground_palette import (
     BALLAST,
     CROPS,
+    EARTH,
     FLAGS,
     HARDSTANDING,
     LAWN,
@@ -15,7 +16,7 @@ from cityloom.library._ground_palette import (
     WALKS,
     WATER,
 )
-from cityloom.library._palette import ASPHALT, CONCRETE, SOIL
+from cityloom.library._palette import ASPHALT, CONCRETE
 from cityloom.rules import Shape, rule
 
 
@@ -53,7 +54,7 @@ def cell(s: Shape) -> None:
 @rule("Terrain")
 def terrain(s: Shape, kind: str = "") -> None:
     """Open land: grass, a field, sand or a yard, the ground under buildings, and banks of earth."""
-    covers = {"grass": LAWN, "sand": SAND, "yard": HARDSTANDING, "plot": HARDSTANDING, "bank": SOIL}
+    covers = {"grass": LAWN, "sand": SAND, "yard": HARDSTANDING, "plot": HARDSTANDING, "bank": EARTH}
     s.fill(s.choice(CROPS) if kind == "field" else covers[kind] if kind in covers else ROUGH_GRASS)
 
 

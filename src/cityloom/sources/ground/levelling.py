@@ -16,7 +16,8 @@ from cityloom.sources.ground.profile import Mask, Profile
 from cityloom.sources.ground.ramps import clear
 from cityloom.sources.ground.relief import Relief
 
-_QUANTUM = 1 / 256
+#: In metres. Heights are rounded to this, so that the faint echo of a far edit changes none.
+_QUANTUM = 1 / 128
 
 
 def solve(network: Network, crossings: Crossings, relief: Relief, areas: list[Area]) -> None:

@@ -15,7 +15,7 @@ from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import Near, all_near, lengths
 from cityloom.sources.ground import cells
 from cityloom.sources.ground.field import SEGMENT, Segments, are_heavy, reach
-from cityloom.sources.ground.maps import PAVINGS, Mode, Way
+from cityloom.sources.ground.maps import PAVINGS, Design, Mode, Way
 
 LONGEST = 6.0
 #: The number of a node that only divides a long segment.
@@ -61,7 +61,7 @@ class Network:
         segments = network.segments
         segments["begin"], segments["end"] = points[ends.T]
         segments["half"], segments["mode"] = network.design("width") / 2, network.design("mode")
-        segments["pavements"], segments["tier"] = network.design("pavements").reshape(-1, 2), network.design("span")
+        segments["pavements"], segments["tier"] = network.design("pavements"), network.design("span")
         segments["paving"] = np.array([PAVINGS.index(one.design.paving) for one in ways], np.intp)[way]
         roads = np.bincount(ends[segments["mode"] == Mode.ROAD].ravel(), minlength=len(points))
         segments["forks"] = roads[ends] > 2
@@ -69,7 +69,8 @@ class Network:
 
     def design(self, name: str) -> NDArray[Any]:
         """One field of each segment's `Design`."""
-        return np.asarray(np.array([getattr(one.design, name) for one in self.ways])[self.way])
+        designs = [*(way.design for way in self.ways), Design("", Mode.ROAD, 0.0)]  # which gives even none a type
+        return np.asarray(np.array([getattr(design, name) for design in designs])[self.way])
 
     @cached_property
     def lengths(self) -> Floats:

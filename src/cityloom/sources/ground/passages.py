@@ -16,7 +16,7 @@ HEIGHT, _ABOVE, _PIER = 3.9, 2.5, 0.3
 
 def cut_passages(buildings: list[Footprint], network: Network) -> None:
     """A building that is cut becomes two parts, and the upper keeps its id."""
-    rows = np.flatnonzero(network.design("is_passage").astype(bool) & (network.segments["tier"] == 0))
+    rows = np.flatnonzero(network.design("is_passage") & (network.segments["tier"] == 0))
     low = [one for one in buildings if one.has_walls and not one.described.min_height]
     low = [one for one in low if not 0 < one.described.height < HEIGHT + _ABOVE + one.described.roof_height]
     lines = lines_through(network.points[network.ends[rows]])

@@ -44,7 +44,7 @@ class Profile:
         np.maximum.at(half, self.ends.ravel(), np.tile(segments["half"] * field.are_heavy(segments), 2))
         nodes = np.flatnonzero(half)
         near = all_near(
-            self.network.points[nodes], segments["begin"], segments["end"], segments["half"] + half.max() + 1
+            self.network.points[nodes], segments["begin"], segments["end"], segments["half"] + half.max(initial=0) + 1
         )
         node, row = nodes[near.point], near.segment
         kept = (near.distance < half[node] + segments["half"][row] + 1) & (near.along > 0.001) & (near.along <= 1)

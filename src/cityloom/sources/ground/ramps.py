@@ -5,6 +5,7 @@ Grades and clearances all bound the difference of two heights. So the least shif
 
 import numpy as np
 
+from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground.crossings import Crossings
 from cityloom.sources.ground.maps import Area, Mode
@@ -31,7 +32,7 @@ def clear(profile: Profile, crossings: Crossings, land: Floats, areas: list[Area
     is_lifted = is_own[crossings.upper] & (lower_tier >= 0)
     _Shift(profile, 1, arch, crossings.take(is_lifted)).apply()
 
-    through = np.where(tier < 0, 1.0, np.inf)
+    through = np.where(tier < 0, 1.0, 1e9)
     inside = profile.arrows.envelope(np.where(profile.is_grounded, 0, np.inf), profile.rises(through, through, np.inf))
     unseen = _PORTAL_SINKS + _RAMP[Mode.ROAD] * inside
     is_deep = (inside > _SHALLOW) & (np.bincount(profile.ends[:, tier < 0].ravel(), minlength=count) > 0)
@@ -45,7 +46,10 @@ def clear(profile: Profile, crossings: Crossings, land: Floats, areas: list[Area
     )
     # Nobody sees two tunnels meet, so no street is dug up to part them.
     most = np.where(upper_tier < 0, unseen[network.ends[crossings.lower, 0]], np.inf)
-    _Shift(profile, -1, deeper, kept.take(is_sunk), most[is_sunk]).apply()
+    sinking = _Shift(profile, -1, deeper, kept.take(is_sunk), most[is_sunk])
+    is_low = is_lifted & ~is_sunk & (crossings.lacking(network, profile.heights) > -1)
+    sinking.hold(np.r_[network.ends[crossings.upper[is_low]].ravel(), np.flatnonzero(arch > 0.05)])
+    sinking.apply()
 
 
 class _Shift:
@@ -62,6 +66,9 @@ class _Shift:
         #: From 0 to 1 for each segment: how much steeper than usual its ramp may be.
         self._haste, self._is_held = np.zeros(len(profile.rows)), profile.is_fixed.copy()
 
+    def hold(self, nodes: Rows) -> None:
+        self._is_held[nodes] = True
+
     def apply(self) -> None:
         """A ramp may run into what cannot move, or lead round to what it crosses and so lift that in its turn."""
         shift, is_short, is_rising = self._least()
@@ -71,11 +78,10 @@ class _Shift:
                 shift, is_short, is_rising = self._least()
         for _ in range(_TRIES):
             if is_rising.any():
-                self._is_held[self._stayer[is_rising]] = True
+                self.hold(self._stayer[is_rising])
                 shift, is_short, is_rising = self._least()
         # Rounding the ramps' ends must not cost the clearance.
-        self._is_held[self._mover[self._needed(shift) > shift[self._mover].min(axis=1) - 0.5]] = True
-        self._is_held[self._stayer] = True
+        self.hold(np.r_[self._stayer, self._mover[self._needed(shift) > shift[self._mover].min(axis=1) - 0.5]])
         self._profile.heights += self._way * self._profile.smoothed(shift, self._is_held, 8.0, 8)
 
     def _least(self) -> tuple[Floats, Mask, Mask]:

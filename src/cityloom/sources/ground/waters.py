@@ -9,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from cityloom.geometry.polygons import edges_of, lines_through
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import lengths, near_segments
+from cityloom.sources.ground.covers import KERB
 from cityloom.sources.ground.maps import Area
 from cityloom.sources.ground.relief import STEP, Relief
 
@@ -42,9 +43,11 @@ def sea(coasts: list[Floats], frame: BaseGeometry) -> list[Area]:
 
 
 def levelled(areas: list[Area], relief: Relief, sea_level: float | None) -> Iterator[Area]:
-    """The same areas, the still waters with their levels."""
+    """The same areas, with the levels of still waters, and of pitches on a slope."""
     for area in areas:
-        if area.kind not in _FREEBOARD:
+        if area.kind == "pitch" and relief.heights is not None:
+            yield area._replace(level=_level(area.outline, relief, 50) + KERB)
+        elif area.kind not in _FREEBOARD:
             yield area
         elif area.kind == "sea" and sea_level is not None:
             yield area._replace(level=sea_level)
@@ -54,10 +57,10 @@ def levelled(areas: list[Area], relief: Relief, sea_level: float | None) -> Iter
             yield area._replace(level=_level(area.outline, relief) - _FREEBOARD[area.kind])
 
 
-def _level(outline: BaseGeometry, relief: Relief) -> float:
-    """Near the lowest of its shore, since terrain that is measured from above includes the trees on it."""
+def _level(outline: BaseGeometry, relief: Relief, percentile: int = 15) -> float:
+    """By default near the lowest of its shore, since terrain that is measured from above includes the trees on it."""
     shore = relief.at(shapely.get_coordinates(shapely.segmentize(outline, STEP)))
-    return round(float(np.percentile(shore, 15, method="lower")) * 8) / 8
+    return round(float(np.percentile(shore, percentile, method="lower")) * 8) / 8
 
 
 def _reaches(river: Area, relief: Relief) -> Iterator[Area]:
@@ -74,7 +77,7 @@ def _reaches(river: Area, relief: Relief) -> Iterator[Area]:
 
 
 def _open_waters(areas: list[Area]) -> list[Area]:
-    return [area for area in areas if area.level is not None and area.outline.area >= _SMALL]
+    return [area for area in areas if area.kind in _FREEBOARD and area.outline.area >= _SMALL]
 
 
 def offshore(areas: list[Area], points: Floats) -> tuple[Floats, Floats]:
