@@ -1,6 +1,6 @@
 """Colliders and occluders on real ground."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -39,9 +39,8 @@ def test_paint_gives_nothing(pieces, result):
     (pitch,) = result.nodes("Pitch")
     (shard,) = result.shards_in([280, -90, 290, -80], or_geometry=True)
     tree = result.tree(shard)
-    assert len(list(tree.leaves(np.arange(len(tree)) == tree.find(pitch["id"])))) > 50
-    sizes = Counter(map(len, pieces["Pitch"]))
-    assert (sizes[1], sizes[2], sizes[12]) == (0, 0, 2)  # the goals' bars
+    assert len(list(tree.leaves(np.arange(len(tree)) == tree.find(pitch["id"])))) > 10
+    assert len(pieces["Pitch"]) == 1
     assert not pieces["Lane markings"]
 
 

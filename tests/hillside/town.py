@@ -18,6 +18,12 @@ _RULES = grammar("""
         s.extrude(height).top().fill(BLUE)
         for side in s.extrude(height).sides():
             side.fill(RED)
+
+    @rule("Pitch")
+    def pitch(s):
+        s.fill(GREEN)
+        for band in s.box().inset(2).repeat("x", 2, gap=2):
+            band.drape(BLUE, "pitch")
 """)
 
 

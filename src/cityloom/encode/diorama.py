@@ -44,7 +44,12 @@ class Diorama:
         nearness = self._sides.nearness.astype(np.float32) / self._scales[2] + self._low[2]
         is_earth = (shade >= 0) & (nearness > self._nearest)
         pixels[is_earth] = _EARTH * (0.7 + 0.3 * shade[is_earth, None] / _SHADES)
-        covered = Image.fromarray(is_earth | (pixels != background).any(axis=2)).convert("L")
+        is_covered = is_earth | (pixels != background).any(axis=2)
+        # Thumbnails of different scales can leave a pinhole on their seam.
+        is_hole = ~is_covered[2:-2] & is_covered[:-4] & is_covered[4:]
+        pixels[2:-2][is_hole] = pixels[:-4][is_hole]
+        is_covered[2:-2] |= is_hole
+        covered = Image.fromarray(is_covered).convert("L")
         outline = covered.filter(ImageFilter.GaussianBlur(1)).point(lambda share: max(0, 2 * share - 255))
         smooth = Image.composite(Image.fromarray(pixels), Image.new("RGB", picture.size, background), outline)
         (left, top, right, bottom), margin = covered.getbbox() or (0, 0, *picture.size), max(picture.size) // 50

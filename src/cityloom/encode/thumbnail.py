@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cityloom.assets.material import Material
 from cityloom.assets.model import ModelPart
 from cityloom.assets.png import cutout_png
+from cityloom.encode.depths import Depths
 from cityloom.encode.raster import Canvas
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
@@ -23,6 +24,7 @@ from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.models import painted_sketch, pay_for_colors, pay_for_sketch
 from cityloom.mesh.scene import Scene
+from cityloom.mesh.soundings import Sounder
 from cityloom.mesh.vertices import STRIDE, Vertices
 
 #: Seen from the south-south-east. The rows are the picture's right and down, and the way to the viewer.
@@ -35,6 +37,8 @@ _PIXELS_PER_TRIANGLE = 0.4
 _LEAST_PIXELS, _LEAST_PIXELS_WITH_MODELS, _MOST_PIXELS = 96**2, 400**2, 900**2
 #: A shard of under so many metres is likely part of a small place, whose preview shows it large.
 _SMALL, _LEAST_PIXELS_IF_SMALL = 120, 300**2
+#: Real ground has much to show in few triangles: its pixels to a triangle, and its fewest.
+_PIXELS_ON_GROUND, _LEAST_PIXELS_ON_GROUND = 1.2, 256**2
 _MOST_MODEL_TRIANGLES = 1_000_000
 #: The middle level is drawn, in a fraction of the time, if it strays by no more than this.
 _MOST_ERROR_PIXELS = 4
@@ -56,6 +60,9 @@ def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
     if extent[:2].max() < _SMALL:
         least = max(least, _LEAST_PIXELS_IF_SMALL)
     pixels = min(max(scene.drawn()[1] * _PIXELS_PER_TRIANGLE, least), _MOST_PIXELS)
+    # Every level's ground has the same edge, and the coarsest is the cheapest to search.
+    if ground := Sounder.of(scene.levels[-1].tree, meter):
+        pixels = min(max(scene.drawn()[1] * _PIXELS_ON_GROUND, _LEAST_PIXELS_ON_GROUND, least), _MOST_PIXELS)
     scale = min(math.sqrt(pixels / (extent[0] * extent[1])), WIDEST / extent[:2].max())
     scales = np.array([scale, scale, 2**29 / extent[2]])
     width, height = (int(side * scale) + 2 for side in extent[:2])
@@ -63,7 +70,7 @@ def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
 
     view, sun = (VIEW * scales[:, None]).astype(np.float32)[..., None, None], _SUN.astype(np.float32)
     shift = (low * scales - [0, 0, 2**20]).astype(np.float32)[:, None, None]
-    drawn = scene if stands_alone else _simplest_within(scene, _MOST_ERROR_PIXELS / scale)
+    drawn = scene if stands_alone else _simplest_within(scene, math.inf if ground else _MOST_ERROR_PIXELS / scale)
     for faces, material in faces_seen(drawn, materials, VIEW[2], meter):
         # No BLAS: the pixels that are drawn are paid for, so all machines must agree on them.
         x, y, z = np.ascontiguousarray(faces[..., :3].T)
@@ -77,7 +84,13 @@ def draw_thumbnail(scene: Scene, stands_alone: bool, meter: Meter) -> bytes:
 
     left, top = (VIEW[:2] * origin).sum(axis=1) + low[:2] - 0.5 / scale
     place = json.dumps([round(float(left), 6), round(float(top), 6), float(f"{scale:.9g}")])
-    return cutout_png(canvas.labels + 1, _palette(materials.items), {PLACE: place})
+    labels = canvas.labels + 1
+    png = cutout_png(labels, _palette(materials.items), {PLACE: place})
+    if not ground:
+        return png
+    meter.charge(prices.PIXEL_WRITTEN, 2 * labels.size)
+    metres = (canvas.nearness - 2**20) / scales[2] + (low[2] + (VIEW[2] * origin).sum())
+    return Depths(metres.astype(np.float32), ground.edges()).added_to(png, labels > 0, 1 / scale)
 
 
 def _facing(faces: Vertices, way: Vertices) -> Vertices:

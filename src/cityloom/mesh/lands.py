@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.soundings import Sounder
 
-#: In metres. The edge is sounded this far inside, and at most so far apart.
-_INSIDE, _EDGE_STEP = 0.002, 0.5
+#: In metres. The edge is sounded this far inside, at so many places along each side.
+_INSIDE, _EDGE_PLACES = 0.002, 512
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class HeightGrid:
         area, size = sounder.area, (np.array(land.shape[::-1]) + 1) // 2
         low, high = area[0] + _INSIDE, area[1] - _INSIDE
         # Neighbours are met along the edge, where nothing may be missed.
-        x, z = (np.linspace(a, b, int((b - a) / _EDGE_STEP) + 2) for a, b in zip(low, high, strict=True))
+        x, z = np.linspace(low, high, _EDGE_PLACES).T
         sides = [(x, low[1]), (x, high[1]), (low[0], z), (high[0], z)]
         edge = np.concatenate([np.column_stack(np.broadcast_arrays(*side)) for side in sides])
         places = np.concatenate([centres(area, land.shape), edge])

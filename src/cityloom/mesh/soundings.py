@@ -15,7 +15,7 @@ from cityloom.mesh.levels.ground import are_ground
 
 #: In metres. A surface with an underside this near below it is a bridge's deck or its parapet.
 _DECK = 2.0
-#: In metres: how far to each side of an edge the land is sought.
+#: In metres: how far beyond an edge more ground is sought.
 _ASIDE = 0.01
 _TRIANGLE_SOUNDED, _POINT_SOUNDED = prices.Price(300_000, 900), prices.Price(200_000, 1_500)
 
@@ -101,7 +101,7 @@ class Sounder:
             land = np.fmin(land, lower)
 
     def edges(self) -> Floats:
-        """Shape (edges, 2, 3): where the land ends. Seen from outside, each runs from left to right."""
+        """Shape (edges, 2, 3): where the ground ends. Seen from outside, each runs from left to right."""
         edges = np.stack([self.floors, np.roll(self.floors, -1, axis=1)], axis=2).reshape(-1, 2, 3)
         # Most are the edge of two triangles, which their middles show more cheaply than a plumb line.
         x, y, z = edges.sum(axis=1).T
@@ -109,8 +109,7 @@ class Sounder:
         edges = edges[counts[middle] == 1]
         middles, along = edges.mean(axis=1), (edges[:, 1] - edges[:, 0])[:, ::2]
         outward = _ASIDE * along[:, ::-1] * (-1, 1) / lengths(along)[:, None]
-        outside, inside = (self.heights(middles[:, ::2] + side * outward)[0] for side in (1, -1))
-        return np.asarray(edges[np.isnan(outside) & ~(np.abs(inside - middles[:, 1]) > _DECK / 4)])
+        return np.asarray(edges[np.isnan(self.heights(middles[:, ::2] + outward)[0])])
 
     def lie_on(self, points: Floats, within: float) -> np.ndarray:
         """Whether each point in space is this near to a surface that looks up, on a bridge or in a tunnel too."""
