@@ -70,6 +70,8 @@ bench: venv
 	$(BIN)/python -m benchmarks.released
 	$(BIN)/python -m benchmarks.shards
 	$(BIN)/python -m benchmarks.roofs
+	$(BIN)/python -m benchmarks.ground
+	$(BIN)/python -m benchmarks.random_towns
 
 # Create .venv and the console's bundle, or bring them up to date.
 venv:

@@ -87,8 +87,8 @@ def measure(case: Case, seconds: float) -> float:
     with scratch() as folder:
         spec = case.spec(folder)
         survey = None
-        if spec.footprints:  # Reading them takes a process of its own, and many cases have the same.
-            key = (folder / spec.footprints.path).read_bytes(), spec.output.region_size
+        if mapped := spec.footprints or spec.osm:  # Reading takes a process of its own, and many cases have the same.
+            key = (folder / mapped.path).read_bytes(), spec.output.region_size
             survey = _SURVEYS[key] = _SURVEYS.get(key) or kind_of(spec).survey(spec, Files(folder))
         round_primitive.cache_clear()  # Making them is part of what is paid for.
         gc.collect()

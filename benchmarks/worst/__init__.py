@@ -2,13 +2,13 @@
 
 import inspect
 
-from benchmarks.worst import inputs, interiors, language, operations, stages
+from benchmarks.worst import ground, inputs, interiors, language, operations, stages
 from benchmarks.worst.case import Case
 from cityloom import rules
 from cityloom.grammar.signatures import PYTHON
 
 CASES: dict[str, Case] = {
-    case.name: case for module in (operations, language, interiors, stages, inputs) for case in module.cases()
+    case.name: case for module in (operations, language, interiors, stages, inputs, ground) for case in module.cases()
 }
 
 

@@ -44,7 +44,7 @@ class Case:
         for name, make in self.files.items():
             (folder / name).write_bytes(make())
         table = {"grammars": [{"name": "worst.py", "source": self.source}], **self.settings}
-        if "footprints" not in table:
+        if not table.keys() & {"footprints", "osm"}:
             table["grid"] = {"width": 1, "length": 1, "goal": "Start"} | table.get("grid", {})
         return parse_spec(table)
 
