@@ -32,6 +32,9 @@ REFERENCE = (
     "library",
     "interiors",
     "footprints",
+    "osm",
+    "ground-rules",
+    "street-network",
     "results",
     "engines",
 )
@@ -108,6 +111,7 @@ def test_the_language_page_has_every_operation():
         ("spec", ["Spec", "Grid", "Object", "Attachment", "Output"]),
         ("interiors", ["Interiors"]),
         ("footprints", ["Footprints"]),
+        ("osm", ["Osm", "Terrain"]),
         ("language", ["Models", "ModelFile"]),
     ],
 )
