@@ -50,6 +50,20 @@ def test_a_road_narrows_between_buildings_and_passes_under_one(tmp_path):
     assert (above["attributes"]["min_height"], below["attributes"]["height"], len(below["outline"])) == (3.9, 3.9, 2)
 
 
+def test_a_house_in_a_closed_court_gets_one_gateway_through_the_thinnest_wing(tmp_path):
+    town = OsmTown()
+    town.way([(0, 20), (120, 20)], highway="residential")
+    wings = [(20, 28, 80, 38), (20, 38, 34, 70), (66, 38, 80, 70), (20, 70, 80, 84)]
+    front, *_ = (town.area(*corners, building="yes", height=15) for corners in wings)
+    town.house(50, 56)
+    result = made(town, tmp_path)
+    (below,) = (one for one in result.nodes("Footprint") if "+below" in one["id"])
+    assert (below["attributes"]["source_id"], len(below["outline"])) == (front, 2)
+    assert sum(one["attributes"]["has_door"] for one in result.nodes("Footprint")) == 5
+    town.ways.popitem()
+    assert not [one for one in made(town, tmp_path).nodes("Footprint") if "+below" in one["id"]]
+
+
 def test_three_levels_clear_each_other(tmp_path):
     town = OsmTown()
     town.way([(-200, 60), (320, 60)], railway="rail")

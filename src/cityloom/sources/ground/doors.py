@@ -32,6 +32,8 @@ class Entrances(NamedTuple):
     outward: Floats
     #: The landings and the paths.
     access: field.Segments
+    #: Whether other buildings stand between it and every street near it.
+    is_shut_in: NDArray[np.bool_]
 
 
 def find_doors(outlines: Polygons, building: Rows, obstacles: Polygons, network: Network, relief: Relief) -> Entrances:
@@ -52,7 +54,7 @@ def find_doors(outlines: Polygons, building: Rows, obstacles: Polygons, network:
     best = best_of_each(building[owner], -np.round(cost, 2))
     is_led = (street[best] >= 0) & (detour[best] < _BLOCKED) & (cost[best] < _UNFIT / 2)
     access = _access(network, relief, places[best], outward[best], np.where(is_led, street[best], -1), goal[best])
-    return Entrances(owner[best], places[best], outward[best], access)
+    return Entrances(owner[best], places[best], outward[best], access, (street[best] >= 0) & ~is_led)
 
 
 def _nearest_streets(

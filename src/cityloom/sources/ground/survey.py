@@ -16,10 +16,10 @@ from cityloom.sources.ground import cells, field, levelling, pieces, streets, ti
 from cityloom.sources.ground.covers import KERB
 from cityloom.sources.ground.crossings import find_crossings
 from cityloom.sources.ground.division import Division
-from cityloom.sources.ground.doors import find_doors
+from cityloom.sources.ground.doors import Entrances, find_doors
 from cityloom.sources.ground.maps import Area, Map
 from cityloom.sources.ground.network import Network
-from cityloom.sources.ground.passages import cut_passages
+from cityloom.sources.ground.passages import cut_passages, gateways, mapped_passages
 from cityloom.sources.ground.relief import Relief
 from cityloom.sources.ground.shares import Plots
 
@@ -58,9 +58,13 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     levelling.solve(network, crossings, relief, areas)
     tiers.stack(network, crossings, relief)
 
-    cut_passages(buildings, network)
-    standing = _standing(buildings)
-    access = _stand(buildings, standing, network, relief)
+    cut_passages(buildings, mapped_passages(network))
+    entered, doors = _entered(buildings, network, relief)
+    if len((ways_out := gateways(_standing(buildings), doors.places[doors.is_shut_in])).lines):
+        cut_passages(buildings, ways_out)
+        entered, doors = _entered(buildings, network, relief)
+    _stand(buildings, entered, doors, network, relief)
+    standing, access = _standing(buildings), doors.access
     plots = Plots(
         outlines_of(standing),
         np.array([one.ground for one in standing]),
@@ -89,12 +93,18 @@ def _with_waters(mapped: Map, relief: Relief, land: Land | None) -> list[Area]:
     return sorted(waters.levelled(areas + seas, relief, sea_level), key=lambda area: area.outline.area)
 
 
-def _stand(buildings: list[Footprint], standing: list[Footprint], network: Network, relief: Relief) -> field.Segments:
-    """All the parts of a building stand as high as its one door. Returns the ways to the doors."""
-    numbers: dict[str, int] = {}
+def _entered(buildings: list[Footprint], network: Network, relief: Relief) -> tuple[list[Footprint], Entrances]:
+    """Those that can have a door, and one door for all the parts of a building."""
+    standing, numbers = _standing(buildings), dict[str, int]()
     entered = [one for one in standing if one.described.building_use != "structure"]
     building = np.array([numbers.setdefault(one.part_of or one.id, len(numbers)) for one in entered], np.intp)
-    doors = find_doors(outlines_of(entered), building, outlines_of(standing), network, relief)
+    return entered, find_doors(outlines_of(entered), building, outlines_of(standing), network, relief)
+
+
+def _stand(
+    buildings: list[Footprint], entered: list[Footprint], doors: Entrances, network: Network, relief: Relief
+) -> None:
+    """All the parts of a building stand as high as its one door."""
     on_ground = np.concatenate([field.of_tier(network.segments, 0), doors.access])
 
     def ground_at(points: Floats) -> Floats:
@@ -115,7 +125,6 @@ def _stand(buildings: list[Footprint], standing: list[Footprint], network: Netwo
         levels[one.part_of or one.id] = min(level, levels.get(one.part_of or one.id, level))
     for one in buildings:
         one.ground = levels[one.part_of or one.id]
-    return doors.access
 
 
 def _apron(one: Footprint) -> float:
