@@ -1,4 +1,4 @@
-"""Checks the ground of results of `[osm]` or `[terrain]` from their files alone. It exits with 1 if one misses a bound."""
+"""Checks the ground of real places from their results alone. It exits with 1 if one misses a bound."""
 
 import argparse
 import sys
@@ -10,7 +10,7 @@ import numpy as np
 import cityloom
 from benchmarks import ground_checks as checks
 from benchmarks.walking import unreached_entrances
-from cityloom.results.result import Result
+from cityloom.exporters.result import Result
 
 
 class Finding(NamedTuple):

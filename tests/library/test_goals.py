@@ -17,6 +17,8 @@ FURNITURE = {
     "Bench": [1.5, 0.45, 0.4],
 }
 LOTS = ["Tile", "Small building", "Big building", "House", "Building", "Tree", "Garden", "Street lamp", *FURNITURE]
+#: These need a planned room, or real ground.
+NOT_ALONE = {"Furnishing", "Ground", "Road", "Footpath"}
 
 
 def first_rules():
@@ -33,7 +35,7 @@ def alone(folder, goal, size, count=1):
     return generated({"object": {"goal": goal, "size": size, "count": count}, "output": {"lods": False}}, folder)
 
 
-@pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal != "Furnishing"])  # that needs a planned room
+@pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal not in NOT_ALONE])
 def test_a_public_goal_draws_something_alone_in_a_box(tmp_path, goal):
     manifest = manifest_of(alone(tmp_path, goal, [14, 6, 13]))
     assert manifest["totals"]["triangles"] > 0

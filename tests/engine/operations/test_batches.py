@@ -46,6 +46,7 @@ GIVING_ONE = [
     "box()",
     "inner_box()",
     "outside()",
+    "on_ground(lean=# > 1)",
     "ellipse(3 * #)",
     "arch(#, # > 1, 4 * #)",
     "upright().resize(x=9, z=9).outline([(0, 0), (1, 0), (# / 4, 1)])",
@@ -64,6 +65,7 @@ GIVING_SEVERAL = [
     "roof('dome', overhang=0.2, thickness=# / 10)",
 ]
 DRAWING = [
+    "drape(STONE, lift=#)",
     *(f"draw('{kind}', STONE, 3 * #)" for kind in ("box", "quad", "cylinder", "cone", "sphere", "wedge")),
     "fill(STONE, 'fit', #, (#, 0))",
     "sweep([(0, -#), (# / 4, 0), (0, 0)], STONE, party=(0, #, 0, 0))",
@@ -98,7 +100,7 @@ def ends_well(body):
 
 
 def test_these_tests_cover_every_operation_on_shapes():
-    elsewhere = {"defer", "report", "goal", "place", "tag", "uniform", "randint", "chance", "choice"}
+    elsewhere = {"defer", "features", "report", "goal", "place", "tag", "uniform", "randint", "chance", "choice"}
     assert set(METHODS) - INDOORS == set(re.findall(r"\.(\w+)\(", "".join(STATEMENTS))) | elsewhere
 
 

@@ -19,7 +19,7 @@ _NEAR = 20.0
 
 
 @dataclass
-class Profile:
+class Gradeline:
     """The heights of all nodes, of which it moves those of some segments."""
 
     network: Network
@@ -102,7 +102,7 @@ class Profile:
         heights[nodes] = at
 
     def limit_grades(self) -> None:
-        """Halfway between the profile that only cuts and the one that only fills."""
+        """Halfway between the gradeline that only cuts and the one that only fills."""
         cost = self.rises(self.grades, self.grades)
         self.heights = (self.arrows.envelope(self.heights, cost) - self.arrows.envelope(-self.heights, cost)) / 2
 

@@ -78,7 +78,7 @@ class LabelTable:
         return np.asarray(self.bases[self.base[labels], points] + lift * ((lift != KERB) | self.has_kerb[points]))
 
     def heights(self, labels: Rows, points: Rows) -> Floats:
-        """The ground keeps below a deck and above a tunnel, but a way that crosses over a tunnel stays where it is."""
+        """The ground keeps below a deck, unless it bears a building, and above a tunnel, unless it is a way."""
         found = self.unbounded(labels, points)
         for tier, limit in sorted(self.limits.items()):
             bound = limit.ground[points]
@@ -86,7 +86,7 @@ class LabelTable:
                 crosses = (found - limit.floor[points] - MOUTH).clip(0, 1) * self.is_laid[labels]
                 bounded = np.maximum(found, bound + crosses * (found - bound))
             else:
-                bounded = np.minimum(found, bound)
+                bounded = np.where(self.are("plot")[labels], found, np.minimum(found, bound))
             found = np.where(self.spans[labels] & field.bit(tier), bounded, found)
         return snapped(found)
 

@@ -10,9 +10,9 @@ from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import all_near
 from cityloom.sources.ground import field
 from cityloom.sources.ground.crossings import Crossings, ranks
+from cityloom.sources.ground.gradeline import Gradeline, Mask
 from cityloom.sources.ground.maps import Area
 from cityloom.sources.ground.network import Network
-from cityloom.sources.ground.profile import Mask, Profile
 from cityloom.sources.ground.ramps import clear
 from cityloom.sources.ground.relief import Relief
 
@@ -24,7 +24,7 @@ def solve(network: Network, crossings: Crossings, relief: Relief, areas: list[Ar
     """Fill in the heights of its segments."""
     segments, land = network.segments, relief.at(network.points)
     is_heavy = field.are_heavy(segments)
-    roads = Profile(network, np.flatnonzero(is_heavy), land.copy(), np.zeros(len(land), bool), crossings)
+    roads = Gradeline(network, np.flatnonzero(is_heavy), land.copy(), np.zeros(len(land), bool), crossings)
     roads.straighten_spans()
     roads.limit_grades()
     roads.smooth(20.0, 60)
@@ -35,7 +35,7 @@ def solve(network: Network, crossings: Crossings, relief: Relief, areas: list[Ar
     heights, is_fixed = field.built_heights(on_ground, network.points, land), roads.has_node.copy()
     is_fixed |= _on_roads(network, heights)
     heights[network.ends[is_heavy]] = segments["heights"][is_heavy]
-    paths = Profile(network, np.flatnonzero(~is_heavy), heights, is_fixed, crossings)
+    paths = Gradeline(network, np.flatnonzero(~is_heavy), heights, is_fixed, crossings)
     paths.straighten_spans()
     paths.smooth(4.0, 6)
     clear(paths, crossings, land, areas)

@@ -8,8 +8,8 @@ import numpy as np
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground.crossings import Crossings
+from cityloom.sources.ground.gradeline import Gradeline, Mask
 from cityloom.sources.ground.maps import Area, Mode
-from cityloom.sources.ground.profile import Mask, Profile
 from cityloom.sources.ground.waters import offshore
 
 #: By mode: the grade that a ramp adds to a way's own, and the most that it may add where there is too little room.
@@ -22,32 +22,36 @@ _DEPTH, _SHALLOW, _PORTAL_SINKS = 6.0, 30.0, 3.0
 _STACKED, _TRIES, _RAMP_METRES = 5, 3, 150.0
 
 
-def clear(profile: Profile, crossings: Crossings, land: Floats, areas: list[Area]) -> None:
-    network, tier, count = profile.network, profile.segments["tier"], len(land)
-    is_own = np.isin(np.arange(len(network.ends)), profile.rows)
+def clear(gradeline: Gradeline, crossings: Crossings, land: Floats, areas: list[Area]) -> None:
+    network, tier, count = gradeline.network, gradeline.segments["tier"], len(land)
+    is_own = np.isin(np.arange(len(network.ends)), gradeline.rows)
     upper_tier, lower_tier = (network.segments["tier"][rows] for rows in (crossings.upper, crossings.lower))
-    on_decks, arch = np.unique(profile.ends[:, tier > 0]), np.zeros(count)
+    on_decks, arch = np.unique(gradeline.ends[:, tier > 0]), np.zeros(count)
     level, out = offshore(areas, network.points[on_decks])
-    arch[on_decks] = np.where(out > 0, level + 1.5 + np.minimum(0.1 * out, 3.2) - profile.heights[on_decks], 0)
+    arch[on_decks] = np.where(out > 0, level + 1.5 + np.minimum(0.1 * out, 3.2) - gradeline.heights[on_decks], 0)
     is_lifted = is_own[crossings.upper] & (lower_tier >= 0)
-    _Shift(profile, 1, arch, crossings.take(is_lifted)).apply()
+    _Shift(gradeline, 1, arch, crossings.take(is_lifted)).apply()
 
     through = np.where(tier < 0, 1.0, 1e9)
-    inside = profile.arrows.envelope(np.where(profile.is_grounded, 0, np.inf), profile.rises(through, through, np.inf))
+    inside = gradeline.arrows.envelope(
+        np.where(gradeline.is_grounded, 0, np.inf), gradeline.rises(through, through, np.inf)
+    )
     unseen = _PORTAL_SINKS + _RAMP[Mode.ROAD] * inside
-    is_deep = (inside > _SHALLOW) & (np.bincount(profile.ends[:, tier < 0].ravel(), minlength=count) > 0)
+    is_deep = (inside > _SHALLOW) & (np.bincount(gradeline.ends[:, tier < 0].ravel(), minlength=count) > 0)
     deeper = np.where(
-        is_deep, np.minimum(profile.heights - land + _DEPTH, _PORTAL_SINKS + _RAMP[Mode.RAIL] * inside), 0
+        is_deep, np.minimum(gradeline.heights - land + _DEPTH, _PORTAL_SINKS + _RAMP[Mode.RAIL] * inside), 0
     )
     # What has been lifted keeps the room that it got. A path dips under a road's bridge, and no road under a path's.
-    kept = crossings._replace(needed=crossings.needed - crossings.lacking(network, profile.heights).clip(0) * is_lifted)
+    kept = crossings._replace(
+        needed=crossings.needed - crossings.lacking(network, gradeline.heights).clip(0) * is_lifted
+    )
     is_sunk = is_own[crossings.lower] & (
-        is_lifted | (lower_tier < 0) | profile.is_fixed[network.ends[crossings.upper, 0]]
+        is_lifted | (lower_tier < 0) | gradeline.is_fixed[network.ends[crossings.upper, 0]]
     )
     # Nobody sees two tunnels meet, so no street is dug up to part them.
     most = np.where(upper_tier < 0, unseen[network.ends[crossings.lower, 0]], np.inf)
-    sinking = _Shift(profile, -1, deeper, kept.take(is_sunk), most[is_sunk])
-    is_low = is_lifted & ~is_sunk & (crossings.lacking(network, profile.heights) > -1)
+    sinking = _Shift(gradeline, -1, deeper, kept.take(is_sunk), most[is_sunk])
+    is_low = is_lifted & ~is_sunk & (crossings.lacking(network, gradeline.heights) > -1)
     sinking.hold(np.r_[network.ends[crossings.upper[is_low]].ravel(), np.flatnonzero(arch > 0.05)])
     sinking.apply()
 
@@ -56,15 +60,15 @@ class _Shift:
     """Raises some nodes or lowers them, by what is wanted and what crossings need, up to the `most` of each."""
 
     def __init__(
-        self, profile: Profile, way: int, wanted: Floats, crossings: Crossings, most: Floats | float = np.inf
+        self, gradeline: Gradeline, way: int, wanted: Floats, crossings: Crossings, most: Floats | float = np.inf
     ) -> None:
-        self._profile, self._way, self._wanted, self._most = profile, way, wanted, most
-        ends = profile.network.ends
+        self._profile, self._way, self._wanted, self._most = gradeline, way, wanted, most
+        ends = gradeline.network.ends
         self._mover, self._stayer = (ends[rows] for rows in (crossings.upper, crossings.lower)[::way])
         self._share = crossings.lower_share if way > 0 else crossings.upper_share
-        self._lacking = crossings.lacking(profile.network, profile.heights)
+        self._lacking = crossings.lacking(gradeline.network, gradeline.heights)
         #: From 0 to 1 for each segment: how much steeper than usual its ramp may be.
-        self._haste, self._is_held = np.zeros(len(profile.rows)), profile.is_fixed.copy()
+        self._haste, self._is_held = np.zeros(len(gradeline.rows)), gradeline.is_fixed.copy()
 
     def hold(self, nodes: Rows) -> None:
         self._is_held[nodes] = True
@@ -104,20 +108,22 @@ class _Shift:
         return np.asarray(np.minimum(self._lacking + first + (last - first) * self._share, self._most))
 
     def _hasten(self, crossings: Mask) -> None:
-        profile, near = self._profile, np.full(len(self._wanted), np.inf)
+        gradeline, near = self._profile, np.full(len(self._wanted), np.inf)
         near[np.r_[self._mover[crossings], self._stayer[crossings]]] = 0
         level = np.ones(len(self._haste))
-        near = profile.arrows.envelope(near, profile.rises(level, level), within=_RAMP_METRES)
-        self._haste += np.isfinite(near[profile.one]) / _TRIES
+        near = gradeline.arrows.envelope(near, gradeline.rises(level, level), within=_RAMP_METRES)
+        self._haste += np.isfinite(near[gradeline.one]) / _TRIES
 
     def _slack(self) -> Floats:
         """For each arrow, by how much less its target may shift than its source."""
-        profile, haste = self._profile, self._haste
-        mode, heights = profile.segments["mode"], self._way * profile.heights
-        usual = _RAMP[mode] * np.where((profile.segments["tier"] > 0) & (mode != Mode.STEPS), _ON_A_DECK, 1)
+        gradeline, haste = self._profile, self._haste
+        mode, heights = gradeline.segments["mode"], self._way * gradeline.heights
+        usual = _RAMP[mode] * np.where((gradeline.segments["tier"] > 0) & (mode != Mode.STEPS), _ON_A_DECK, 1)
         ramp = usual + haste * (_STEEPEST[mode] - usual)
-        most = np.maximum(profile.grades * (1.2 + haste / 2), ramp)
-        falls = (heights[profile.one] - heights[profile.other]) / profile.length
+        most = np.maximum(gradeline.grades * (1.2 + haste / 2), ramp)
+        falls = (heights[gradeline.one] - heights[gradeline.other]) / gradeline.length
         # As a last resort, roads that lie side by side part with a wall between them.
-        play = np.where(haste[profile.link_row] > 0.9, 6.0, 0.1)
-        return profile.rises(np.minimum(ramp, most - falls).clip(0.01), np.minimum(ramp, most + falls).clip(0.01), play)
+        play = np.where(haste[gradeline.link_row] > 0.9, 6.0, 0.1)
+        return gradeline.rises(
+            np.minimum(ramp, most - falls).clip(0.01), np.minimum(ramp, most + falls).clip(0.01), play
+        )
