@@ -52,7 +52,7 @@ def test_a_road_narrows_between_buildings_and_passes_under_one(tmp_path):
 
 def test_a_house_in_a_closed_court_gets_one_gateway_through_the_thinnest_wing(tmp_path):
     town = OsmTown()
-    town.way([(0, 20), (120, 20)], highway="residential")
+    town.way([(12, 20), (88, 20), (88, 92), (12, 92), (12, 20)], highway="residential")
     wings = [(20, 28, 80, 38), (20, 38, 34, 70), (66, 38, 80, 70), (20, 70, 80, 84)]
     front, *_ = (town.area(*corners, building="yes", height=15) for corners in wings)
     town.house(50, 56)

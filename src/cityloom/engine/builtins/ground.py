@@ -7,6 +7,7 @@ import numpy as np
 from cityloom.engine import ground, keys, prices, rotation, shapes
 from cityloom.engine.builtins.nodes import goal as ask_for
 from cityloom.engine.builtins.painting import Brush, Paint, add_leaves, add_patches, brush_of, paint
+from cityloom.engine.builtins.scopes import distance
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.ground import CELL, COVERS, GroundBook, GroundFeature
 from cityloom.engine.outlines.table import Fronts, put
@@ -104,6 +105,7 @@ def on_ground(site: Site, s: Shapes, on: str | None, lean: Flags) -> Shapes:
 @builtin
 def drape(site: Site, s: Shapes, material: Paint, on: str | None, lift: Column) -> None:
     book, brush, (lanes, layers) = site.run.ground, brush_of(site, material), _on_cells(site, s)
+    lift = distance(s, lift, 1)
     is_on_cell, lot = put(False, site.frame.size, lanes, True), shapes.resize(s, (None, 0.0, None))
     if len(lanes) < site.frame.size:
         paint(site, brush, lot.along(1, lot.corner.y + lift, 0.0).only_where(~is_on_cell))
