@@ -37,7 +37,7 @@ def gateways(standing: list[Footprint], doors: Floats) -> Passages:
     tree, too_low = shapely.STRtree(outlines), shapely.STRtree(outlines_of([*filter(_is_too_low, standing)]))
     block = components(len(outlines), *tree.query(outlines, "dwithin", 2 * _HALF_CHINK))
     lines, doors_near = [], shapely.STRtree(places)
-    for number in np.unique(block[tree.query_nearest(places)[1]]):
+    for number in np.unique(block[tree.query(places, "dwithin", _LONGEST_GATEWAY / 2)[1]]):
         closed = shapely.union_all(shapely.buffer(outlines[block == number], _HALF_CHINK, join_style="mitre"))
         for court, shell in _courts(closed):
             if len(doors_near.query(court, "dwithin", 2 * _HALF_CHINK)):
