@@ -187,7 +187,7 @@ class Standing:
 
     @cached_property
     def outlines(self) -> NDArray[np.object_]:
-        return np.array([shapely.make_valid(shapely.MultiPolygon(list(_pieces(node)))) for node in self.nodes])
+        return np.array([shapely.make_valid(shapely.MultiPolygon(list(_pieces(node)))) for node in self.nodes], object)
 
     @cached_property
     def bases(self) -> Floats:
