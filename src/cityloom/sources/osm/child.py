@@ -13,7 +13,7 @@ from cityloom.sources.footprints.index import Index, Remarks
 from cityloom.sources.footprints.survey import SurveyRequest
 from cityloom.sources.footprints.town import Town, interpret
 from cityloom.sources.osm.designs import design_of
-from cityloom.sources.osm.extract import Extract, read_extract
+from cityloom.sources.osm.extract import FROM_OVERPASS, Extract, read_extract
 from cityloom.sources.osm.mapping import Sorted, map_of, sort_out
 
 #: In degrees.
@@ -53,8 +53,9 @@ def _places(found: Sorted, box: list[float] | None) -> np.ndarray:
         return np.asarray(middles)
     known = (way.degrees[np.isfinite(way.degrees[:, 0])] for way in found.lines if design_of(way.tags))
     # A street may cross a small bbox and have no node in it.
-    lines = shapely.segmentize([shapely.LineString(points) for points in known if len(points) > 1], _BETWEEN_POINTS)
-    points = shapely.get_coordinates(lines)
+    lines = [shapely.LineString(np.unwrap(points, period=360, axis=0)) for points in known if len(points) > 1]
+    points = shapely.get_coordinates(shapely.segmentize(lines, _BETWEEN_POINTS))
+    points[:, 0] -= 360 * np.round(points[:, 0] / 360)
     return np.asarray(shapely.points(points[bbox.holds(box, points)] if box else points))
 
 
@@ -63,7 +64,8 @@ def _nothing_in(extract: Extract, box: list[float] | None) -> FootprintError:
         return bbox.missed(box, extract.bounds)
     if extract.ways:
         return FootprintError(
-            "has no buildings or streets whose nodes it also has", "export it with the nodes of its ways"
+            "has no buildings or streets whose nodes it also has",
+            f"export it with the nodes of its ways; {FROM_OVERPASS}",
         )
     return FootprintError("has no buildings and no streets", "it may be cut short, or hold only nodes")
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import osmium
@@ -20,6 +21,7 @@ from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.properties import Tags, tidy_tags
+from cityloom.sources.osm.annotations import deleted_elements
 from cityloom.sources.osm.tags import NODE_TAGS, WAY_KEYS
 
 #: The ground reaches a few cells past the bbox, and so must what shapes it. In degrees of latitude.
@@ -30,6 +32,7 @@ _RELATIONS_AT_ONCE = 50_000
 _BY_FIRST_BYTES = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2"}
 _CUT_SHORT = re.compile("EOF|truncated|no element found|unclosed|unexpected end|read close failed|read failed")
 _GIVE_AN_EXTRACT = "give a .osm.pbf, .osm, .osm.gz or .osm.bz2 file"
+FROM_OVERPASS = "from Overpass, ask for XML and end the query with: (._;>;); out;"
 
 
 class Element(NamedTuple):
@@ -59,13 +62,17 @@ class Extract:
 
 def read_extract(path: Path, bbox: Sequence[float] | None) -> Extract:
     with _explaining_damage():
-        found = _Reader(osmium.io.File(str(path), _format_of(path)), bbox).read()
-    return Extract(_by_id(found.nodes), _by_id(found.ways), _by_id(found.relations), found.bounds)
+        found = _Reader(osmium.io.File(str(path), form := _format_of(path)), bbox).read()
+        deleted = set() if form == "pbf" else deleted_elements(path, form)
 
+    def by_id(kind: str, elements: list[Any]) -> list[Any]:
+        """Where extracts were joined, the last of an id counts."""
+        kept = {one.id: one for one in elements if (kind, one.id) not in deleted}
+        return sorted(kept.values(), key=lambda one: one.id)
 
-def _by_id(elements: list[Any]) -> list[Any]:
-    """Where extracts were joined, the last of an id counts."""
-    return sorted({one.id: one for one in elements}.values(), key=lambda one: one.id)
+    return Extract(
+        by_id("node", found.nodes), by_id("way", found.ways), by_id("relation", found.relations), found.bounds
+    )
 
 
 def _format_of(path: Path) -> str:
@@ -84,7 +91,7 @@ def _format_of(path: Path) -> str:
     if head.startswith(b"PK"):
         raise FootprintError("is a zip archive", f"unpack it, and {_GIVE_AN_EXTRACT}")
     if text.startswith((b"{", b"[")):
-        raise FootprintError("is JSON", f"{_GIVE_AN_EXTRACT}; GeoJSON of buildings goes under [footprints]")
+        raise FootprintError("is JSON", f"GeoJSON of buildings goes under [footprints]; {FROM_OVERPASS}")
     raise FootprintError("is not an OpenStreetMap extract" if head else "is empty", _GIVE_AN_EXTRACT)
 
 
@@ -92,9 +99,11 @@ def _format_of(path: Path) -> str:
 def _explaining_damage() -> Iterator[None]:
     try:
         yield
-    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+    except (RuntimeError, ValueError, ExpatError, IndexError, osmium.InvalidLocationError) as error:
         if _CUT_SHORT.search(str(error)):
             raise FootprintError(f"is cut short ({error})", "download or copy it again") from None
+        if "inside <member>" in str(error):
+            raise FootprintError("has its points inside its relations, as `out geom` gives", FROM_OVERPASS) from None
         raise FootprintError(f"is damaged, or is not an OpenStreetMap extract ({error})", _GIVE_AN_EXTRACT) from None
 
 
