@@ -65,8 +65,15 @@ def _whole(reader: ShardReader) -> Iterator[SceneNode]:
             is_empty &= not node.parts
             yield node
     if is_empty:
-        hint = "" if area is None else "z is negative to the north"
+        hint = "" if area is None else f"z is negative to the north{_where_it_lies(reader)}"
         raise InputError(Diagnostic("error", "there is no geometry to export", hint=hint))
+
+
+def _where_it_lies(reader: ShardReader) -> str:
+    if not (bounds := [shard.bounds for shard in reader.result.manifest.shards if shard.bounds]):
+        return ""
+    (west, _, north), (east, _, south) = np.min(bounds, axis=(0, 1)), np.max(bounds, axis=(0, 1))
+    return f", and the city lies within {west:.0f} {north:.0f} {east:.0f} {south:.0f}"
 
 
 def _cut(nodes: Iterator[SceneNode], area: Sequence[float], is_ground: Mask, is_inside: Mask) -> Iterator[SceneNode]:

@@ -88,9 +88,16 @@ class _Terrain:
         self._files, self._origin = files, origin
 
     def heights(self, points: Floats) -> Floats:
-        """What no file covers is taken to be sea, for which there are no files."""
+        """What no file covers is as high as the nearest point that one does."""
         parts = np.split(points, range(_POINTS_AT_ONCE, len(points), _POINTS_AT_ONCE))
-        return np.concatenate([snapped(self._sea(some) + np.nan_to_num(self._above_sea(some))) for some in parts])
+        found = np.concatenate([snapped(self._sea(some) + self._above_sea(some)) for some in parts])
+        if (is_missed := np.isnan(found)).any():
+            near = cells.grown(np.unique(cells.keys_at(points[is_missed])))
+            rim = np.flatnonzero(cells.hold(near, points) & ~is_missed)
+            tree = shapely.STRtree(np.asarray(shapely.points(points[rim])))
+            missed, nearest = tree.query_nearest(shapely.points(points[is_missed]), all_matches=False)
+            found[np.flatnonzero(is_missed)[missed]] = found[rim[nearest]]
+        return np.nan_to_num(found)
 
     def sea_level(self, points: Floats) -> float:
         """At the middle of a round square, so that an edit to the coast leaves it where it is."""
