@@ -39,7 +39,7 @@ def test_a_road_narrows_between_buildings_and_passes_under_one(tmp_path):
     town = OsmTown()
     town.way([(0, 30), (120, 30)], highway="primary")
     town.area(40, 32, 60, 50, building="yes", height=12)
-    town.way([(0, 90), (120, 90)], highway="service", tunnel="building_passage")
+    town.way([(0, 90), (120, 90)], highway="service")
     gate = town.area(50, 75, 62, 105, building="yes", height=12)
     result = made(town, tmp_path)
     assert [one["width"] for one in result.streets()] == [3.0, 3.6]
@@ -155,6 +155,15 @@ def test_without_real_ground_a_shape_stays_and_paint_lies_on_its_base(tmp_path):
     (shard,) = cityloom.generate(table, tmp_path, 1).shards
     assert shard.bounds == ((-1, 0.5, -2), (1, 0.5, 2))
     assert [node["size"] for node in cityloom.open_result(tmp_path).nodes()] == [[2, 3, 4]] * 2
+
+
+def test_the_land_runs_on_level_from_the_edge_of_the_terrain(tmp_path):
+    town = OsmTown()
+    town.way([(-32_100, 20), (-32_100, 60)], highway="residential")  # the tile ends 110 m to the west
+    (hill := tmp_path / "N43E007.hgt").write_bytes(np.full(1201**2, 300, ">i2").tobytes())
+    ground = DrawnGround.of(made(town, tmp_path, terrain=hill, box=None))
+    assert np.ptp(ground.corners[..., 0]) > 300
+    assert np.ptp(ground.corners[..., 1]) < 1
 
 
 def test_footprints_stand_on_terrain(tmp_path):

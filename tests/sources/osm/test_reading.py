@@ -38,6 +38,10 @@ def as_pbf(path):
     return target.read_bytes()
 
 
+def ending_in(path, element):
+    return path.read_bytes().replace(b"</osm>", f"{element}</osm>".encode())
+
+
 def skipped(folder):
     return {one["source_id"]: one["reason"] for one in json.loads((folder / "skipped.json").read_text())["skipped"]}
 
@@ -54,6 +58,9 @@ def test_every_way_of_saving_it_gives_the_same_town(town, tmp_path):
         "ways first, as Overpass has them": document([*ways[::-1], *nodes[::-1]]).encode(),
         "two extracts joined": document([*nodes, *ways, *nodes, *ways]).encode(),
         "nodes that an editor has added": re.sub(r'(<node id="|ref=")', r"\1-", text).encode(),
+        "with a copy that was deleted in JOSM": document(
+            [*nodes, *ways, ways[1].replace('id="2"', 'id="9" action="delete"')]
+        ).encode(),
     }
     for how, data in saved.items():
         (other := tmp_path / "misnamed, é.txt").write_bytes(data)
@@ -67,6 +74,8 @@ def test_every_way_of_saving_it_gives_the_same_town(town, tmp_path):
         (lambda path: path.read_bytes()[:-200], "is cut short"),
         (lambda path: gzip.compress(path.read_bytes())[:-60], "is cut short"),
         (lambda path: path.read_bytes().replace(b'lon="', b'lon="x', 1), "is damaged"),
+        (lambda path: ending_in(path, "<remark> runtime error: Query timed out </remark>"), "incomplete: .* timed out"),
+        (lambda path: ending_in(path, '<relation id="1"><member type="way" ref="1"><nd/></member></relation>'), "geom"),
         (lambda path: b"", "is empty"),
         (lambda path: b"<!DOCTYPE html><html>Too many requests</html>", "is a web page"),
         (lambda path: b'{"type": "FeatureCollection"}', "is JSON"),
@@ -113,6 +122,23 @@ def test_a_way_that_runs_far_out_makes_no_shards(town, tmp_path):
     town.way([(90_000, 500), (90_100, 500), (90_200, 500)], highway="track")
     town.way([(90_100, 500), (90_100, 600)], highway="track")
     assert digests(town.write(tmp_path / "town.osm"), tmp_path).keys() == before.keys()
+
+
+def test_a_street_may_cross_the_date_line(tmp_path):
+    nodes = [f'<node id="{number}" lat="-16.8" lon="{lon}"/>' for number, lon in ((1, 179.9995), (2, -179.9995))]
+    way = '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>'
+    (tmp_path / "town.osm").write_text(document([*nodes, way]))
+    surveyed(spec(tmp_path / "town.osm"), tmp_path / "survey")
+    (street,) = json.loads((tmp_path / "survey" / "streets-0.json").read_text())["streets"]
+    assert [round(street["points"][end][0]) for end in (0, -1)] == [-53, 53]
+
+
+def test_no_car_passes_a_bollard(town, tmp_path):
+    town.node((60, 100), barrier="bollard")
+    town.node((110, 30), barrier="bollard", motor_vehicle="yes")
+    surveyed(spec(town.write(tmp_path / "town.osm")), tmp_path / "survey")
+    streets = json.loads((tmp_path / "survey" / "streets-0.json").read_text())["streets"]
+    assert [one["drivable"] for one in streets] == [True, True, False]
 
 
 def test_a_bbox_keeps_what_is_in_it(town, tmp_path):
@@ -169,6 +195,10 @@ def test_a_multipolygon_has_its_courtyard_and_parts_stand_for_their_building(tow
         ("highway=primary lanes=2;3 width=26'", {"width": 7.92, "lanes": 3}),
         ("highway=primary width=wide lanes=999", {"width": 6.6, "lanes": 2}),
         ("highway=motorway", {"lanes": 2, "oneway": True, "pavements": (0, 0)}),
+        ("highway=primary oneway=alternating access=private", {"oneway": False, "is_drivable": True}),
+        ("highway=primary access=no motorcar=yes", {"is_drivable": True}),
+        ("highway=primary motor_vehicle=no", {"is_drivable": False}),
+        ("highway=busway", {"is_drivable": False}),
         ("highway=motorway_link", {"lanes": 1, "oneway": True}),
         ("highway=tertiary junction=roundabout", {"oneway": True, "width": 5.5}),
         ("highway=tertiary sidewalk=left", {"pavements": (2.0, 0)}),

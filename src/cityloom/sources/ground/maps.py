@@ -46,12 +46,13 @@ class Design(NamedTuple):
     grade: float = 1.0
     #: 1 for a bridge, -1 for a tunnel.
     span: int = 0
-    #: Whether the map says that it runs through or under a building.
+    #: Whether a building that it runs through gives way to it.
     is_passage: bool = False
     #: Of two ways that cross, the one with the higher layer is above.
     layer: int = 0
     #: How many metres further an entrance would rather go than open onto it. None never has one.
     detour: float | None = None
+    is_drivable: bool = False
 
 
 class Way(NamedTuple):
@@ -91,6 +92,8 @@ class Map:
     ways: list[Way] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
     spots: list[Spot] = field(default_factory=list)
+    #: The numbers of the nodes that no car can pass.
+    barriers: list[int] = field(default_factory=list)
     #: Lines that have the sea on their right.
     coasts: list[Floats] = field(default_factory=list)
     #: Where the ground ends, if that is given.

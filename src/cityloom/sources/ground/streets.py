@@ -12,10 +12,13 @@ from cityloom.sources.ground.network import UNNAMED, Network
 from cityloom.sources.ground.relief import Relief
 
 
-def stretches(network: Network, access: field.Segments, relief: Relief) -> Iterator[dict[str, Any]]:
+def stretches(
+    network: Network, access: field.Segments, relief: Relief, barriers: list[int]
+) -> Iterator[dict[str, Any]]:
     segments = network.segments
     points = np.dstack([*network.points[network.ends].transpose(2, 0, 1), _surface(network, access, relief)])
     points, number = np.round(points[..., [0, 2, 1]], 3) + 0.0, 0
+    is_barred = (np.isin(network.numbers, barriers)[network.ends] & ~segments["forks"]).any(axis=1)
     for first, last in zip(network.firsts.tolist(), network.lasts.tolist(), strict=True):
         way, own = network.ways[network.way[first]], segments[first : last + 1]
         number = number + 1 if first and network.ways[network.way[first - 1]].id == way.id else 0
@@ -31,7 +34,7 @@ def stretches(network: Network, access: field.Segments, relief: Relief) -> Itera
                 "width": round(2 * float(own["half"].min()), 2),
                 "lanes": design.lanes,
                 "oneway": design.oneway,
-                "drivable": design.mode == Mode.ROAD,
+                "drivable": design.is_drivable and not is_barred[first : last + 1].any(),
                 "bridge": design.span > 0,
                 "tunnel": design.span < 0,
                 "points": np.r_[points[first : last + 1, 0], points[last : last + 1, 1]].tolist(),

@@ -73,7 +73,7 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     )
     segments, cut = np.concatenate([network.segments, access]), pieces.cut(network, mapped.spots)
     division = Division(town, mapped, relief, segments, cut, areas, plots)
-    return Laid(division, lambda: streets.stretches(network, access, relief))
+    return Laid(division, lambda: streets.stretches(network, access, relief, mapped.barriers))
 
 
 def _standing(buildings: list[Footprint]) -> list[Footprint]:

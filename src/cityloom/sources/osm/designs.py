@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cityloom.base.measures import measure
 from cityloom.sources.footprints.properties import Tags
 from cityloom.sources.ground.maps import Design, Mode
-from cityloom.sources.osm.tags import is_set, paving_of
+from cityloom.sources.osm.tags import admits_cars, is_set, paving_of
 
 
 class _Road(NamedTuple):
@@ -77,7 +77,7 @@ def design_of(tags: Tags) -> Design | None:
     left, right = (max(side, verge) for side in design.pavements)
     return design._replace(
         span=span,
-        is_passage=is_set(tags, "tunnel") or is_set(tags, "covered"),
+        is_passage=design.mode == Mode.ROAD or is_set(tags, "tunnel") or is_set(tags, "covered"),
         layer=layer or span,
         pavements=(left, right),
     )
@@ -91,7 +91,10 @@ def _span(tags: Tags) -> int:
 def _road(kind: str, tags: Tags) -> Design:
     road, is_link = _ROADS[kind.removesuffix("_link")], kind.endswith("_link")
     is_roundabout = tags.get("junction") in ("roundabout", "circular")
-    oneway = is_set(tags, "oneway") or ("oneway" not in tags and (is_roundabout or kind.startswith("motorway")))
+    is_both_ways = tags.get("oneway") in ("alternating", "reversible")
+    oneway = (is_set(tags, "oneway") and not is_both_ways) or (
+        "oneway" not in tags and (is_roundabout or kind.startswith("motorway"))
+    )
     usual = 1 if is_link and oneway else -(-road.lanes // (1 + oneway))
     lanes = round(_number(tags, "lanes", 1, 12) or usual)
     parking = [_said(tags, side, "parking:{}", "parking:lane:{}") for side in _sides(tags)]
@@ -119,6 +122,7 @@ def _road(kind: str, tags: Tags) -> Design:
         tags.get("lane_markings") != "no" and (road.is_marked or lanes > 2 or is_set(tags, "lane_markings")),
         road.grade,
         detour=road.detour,
+        is_drivable=admits_cars(tags),
     )
 
 

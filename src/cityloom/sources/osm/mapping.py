@@ -104,6 +104,7 @@ def map_of(extract: Extract, found: Sorted, origin: Origin) -> Map:
     for node, (x, z) in zip(extract.nodes, places, strict=True):
         if (kind := words.spot_kind(node.tags)) and max(abs(x), abs(z)) <= limits.CITY_RADIUS:
             mapped.spots.append(Spot(f"node/{node.id}", kind, x, z, node.tags))
+    mapped.barriers = [node.id for node in extract.nodes if not words.admits_cars(node.tags)]
     mapped.keeps_left = _keeps_left(mapped.ways)
     return mapped
 

@@ -12,7 +12,11 @@ _SPOTS = {
     ("highway", "crossing"): "crossing",
     ("crossing", "traffic_signals"): "crossing",
 }
-NODE_TAGS = tuple(_SPOTS)
+_BARRIERS = ("bollard", "block", "bus_trap", "cycle_barrier", "jersey_barrier", "planter")
+NODE_TAGS = (*_SPOTS, *(("barrier", kind) for kind in _BARRIERS))
+#: From the most particular to the most general.
+_ACCESS = ("motorcar", "motor_vehicle", "vehicle", "access")
+_NOT_FOR_CARS = ("no", "bus", "psv", "emergency", "agricultural", "forestry", "military")
 #: For each kind of area, the tags that give it. The first that fits counts.
 _AREAS = {
     "pool": "leisure=swimming_pool amenity=fountain water=fountain water=reflecting_pool",
@@ -54,6 +58,12 @@ def is_set(tags: Tags, key: str) -> bool:
 
 def is_building(tags: Tags) -> bool:
     return is_set(tags, "building") or is_set(tags, "building:part") or tags.get("man_made") in vocabulary.MAN_MADE
+
+
+def admits_cars(tags: Tags) -> bool:
+    """Of a way or a node. A private road does."""
+    usual = "no" if tags.get("highway") == "busway" or tags.get("barrier") in _BARRIERS else "yes"
+    return next((tags[key] for key in _ACCESS if key in tags), usual) not in _NOT_FOR_CARS
 
 
 def is_out_of_sight(tags: Tags) -> bool:
