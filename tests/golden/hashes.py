@@ -10,9 +10,11 @@ import cityloom
 from cityloom.base.versions import ENGINE_VERSION
 from cityloom.storage.manifest import PREVIEW, RECEIPT
 from tests.released.archives import INPUTS
+from tests.tools import ROOT
 
 RECORD = Path(__file__).with_name("hashes.json")
-SPECS = ("portable", "web", "house", "footprints", "model")
+SPECS = {name: INPUTS / f"{name}.toml" for name in ("portable", "web", "house", "footprints", "model")}
+SPECS["osm"] = ROOT / "examples" / "riverside.toml"
 
 
 def measure(name):
@@ -22,7 +24,7 @@ def measure(name):
     processor; and receipts, which follow the wording of the library's rules.
     """
     with tempfile.TemporaryDirectory() as folder:
-        manifest = cityloom.generate(INPUTS / f"{name}.toml", folder, 1)
+        manifest = cityloom.generate(SPECS[name], folder, 1)
         kinds = defaultdict(list, ids=[node["id"] for node in cityloom.open_result(folder).nodes()])
     for file in manifest.all_files():
         if file.path != PREVIEW and file.layer not in ("thumbnail", RECEIPT):

@@ -19,8 +19,7 @@ def test_a_spec_gives_what_is_recorded_for_this_engine_version(name):
 
 def test_a_millimetre_shows_and_is_recorded_only_under_a_higher_version(tmp_path, monkeypatch):
     inputs, record = shutil.copytree(hashes.INPUTS, tmp_path / "inputs"), tmp_path / "hashes.json"
-    monkeypatch.setattr(hashes, "INPUTS", inputs)
-    monkeypatch.setattr(hashes, "SPECS", ["model"])
+    monkeypatch.setattr(hashes, "SPECS", {"model": inputs / "model.toml"})
     assert rewrite(record, "9") is None
     before = record.read_text()
     (inputs / "hut.obj").write_text((inputs / "hut.obj").read_text().replace("v 0 2 0", "v 0 2.001 0"))
