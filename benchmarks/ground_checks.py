@@ -195,7 +195,7 @@ class Standing:
 
     def sent_through(self, streets: list[Node]) -> Mask:
         """Whether the centre line of a road or a railway runs through each."""
-        heavy = [one for one in streets if one["drivable"] or one["kind"] in ("rail", "light_rail", "narrow_gauge")]
+        heavy = [one for one in streets if one["lanes"] or one["kind"] in ("rail", "light_rail", "narrow_gauge")]
         lines = shapely.STRtree([shapely.LineString(np.array(one["points"])[:, ::2]) for one in heavy])
         return np.bincount(lines.query(self.outlines, "intersects")[0], minlength=len(self.nodes)) > 0
 

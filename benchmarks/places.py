@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
 def findings(result: Result, walks: bool) -> Iterator[Finding]:
     ground, streets, buildings = checks.DrawnGround.of(result), list(result.streets()), checks.Standing.of(result)
-    roads = [one for one in streets if one["drivable"]]
+    roads = [one for one in streets if one["lanes"]]
     samples = checks.Samples.along(roads)
     yield _share("centre-line samples over 5 cm from the road", checks.off_the_road(ground, samples) > 0.05, 0.005)
     yield _share("cross-slopes of 6% or more", checks.cross_slopes(ground, samples) >= 0.06, 0.1)
