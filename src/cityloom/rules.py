@@ -371,7 +371,7 @@ class Shape(Protocol):
 
     def features(
         self,
-        kind: Cover | Literal["road", "footpath", "flight", "track", "crossing", "tree", "lamp", "pier"],
+        kind: Cover | Literal["road", "footpath", "flight", "track", "crossing", "tree", "lamp", "pier", "basement"],
         goal: str,
     ) -> None:
         """Ask for a goal on each feature of a kind in this shape's cell of real ground.

@@ -157,6 +157,20 @@ def test_without_real_ground_a_shape_stays_and_paint_lies_on_its_base(tmp_path):
     assert [node["size"] for node in cityloom.open_result(tmp_path).nodes()] == [[2, 3, 4]] * 2
 
 
+def test_a_high_plinth_has_storeys_that_face_outward_and_clear_the_ground(tmp_path):
+    town = OsmTown()
+    town.way([(0, 90), (120, 90)], highway="residential")
+    town.area(40, 50, 70, 84, building="yes", height=12)
+    result = made(town, tmp_path, terrain=write_hill(tmp_path, lambda east, north: 600 + 0.3 * north.clip(-900, 900)))
+    (building,), bays = result.nodes("Footprint"), list(result.nodes("Lower storeys"))
+    feet, fronts = (np.array([one[key] for one in bays]) for key in ("origin", "axes"))
+    heights = np.array([one["size"][1] for one in bays])
+    assert (set(heights), np.ptp(feet[:, 1] + heights)) == ({3, 6, 9, 12}, 0)
+    assert feet[0, 1] + heights[0] == pytest.approx(building["origin"][1], abs=0.002)
+    assert (((feet - (55, 0, -67)) * fronts[:, 2]).sum(axis=1) > 10).all()
+    assert (checks.doorsteps(DrawnGround.of(result), feet + fronts[:, 0] + fronts[:, 2] / 3) >= 0).all()
+
+
 def test_the_land_runs_on_level_from_the_edge_of_the_terrain(tmp_path):
     town = OsmTown()
     town.way([(-32_100, 20), (-32_100, 60)], highway="residential")  # the tile ends 110 m to the west

@@ -1,6 +1,6 @@
 """A cell of real ground, and the surfaces in it that are only drawn."""
 
-from cityloom.library._faces import walls
+from cityloom.library._faces import LIFT, upright, walls
 from cityloom.library._ground_palette import (
     BALLAST,
     CROPS,
@@ -16,8 +16,8 @@ from cityloom.library._ground_palette import (
     WALKS,
     WATER,
 )
-from cityloom.library._palette import ASPHALT, CONCRETE
-from cityloom.rules import Shape, rule
+from cityloom.library._palette import ASPHALT, CONCRETE, GLASS
+from cityloom.rules import Shape, rel, rule
 
 
 @rule("Ground")
@@ -38,6 +38,7 @@ def cell(s: Shape) -> None:
     s.features("railway", "Railway")
     s.features("kerb", "Kerb")
     s.features("plinth", "Plinth")
+    s.features("basement", "Lower storeys")
     s.features("wall", "Retaining wall")
     s.features("bridge", "Bridge")
     s.features("pier", "Pier")
@@ -92,6 +93,18 @@ def kerb(s: Shape) -> None:
 def plinth(s: Shape) -> None:
     """The walls from the ground up to the buildings that stand above it."""
     s.fill(STONE_WALL)
+
+
+@rule("Lower storeys")
+def lower_storeys(s: Shape) -> None:
+    """The windows in one bay of a high plinth."""
+    for storey in upright(s).move(z=2 * LIFT).repeat("y", 3):
+        storey.resize(x=rel(0.45), y=1.5).move(y=0.9).goal("_Low window", collision="none")
+
+
+@rule("_Low window")
+def low_window(s: Shape) -> None:
+    s.fill(GLASS)
 
 
 @rule("Retaining wall")

@@ -13,6 +13,7 @@ from cityloom.engine.meter import Meter
 from cityloom.geometry.floors import Floors
 from cityloom.geometry.indices import Rows
 from cityloom.sources.ground import features, field, levels
+from cityloom.sources.ground.basements import basements
 from cityloom.sources.ground.layout import Owner
 from cityloom.sources.ground.patches import Welded, patch_of
 from cityloom.sources.ground.shares import CellShare
@@ -47,9 +48,8 @@ class Cells:
         )
         covers, found = np.concatenate([one.covers for one in made]), defaultdict(list)
         surfaces = (named for one in made for named in one.features(share, self.has_levels))
-        standing = (
-            chain(features.spots(share, floors, covers), features.piers(share, floors, covers)) if len(covers) else ()
-        )
+        finders = (features.spots, features.piers, basements) if len(covers) else ()
+        standing = (named for find in finders for named in find(share, floors, covers))
         for kind, feature in chain(surfaces, features.pieces(share), standing):
             found[kind].append(feature)
         return Cell(found, floors, covers)
