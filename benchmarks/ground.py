@@ -1,6 +1,6 @@
 """The CPU time and memory of streets and ground, in jobs whose buildings draw nothing.
 
-With no `--osm`, it compares copies of the riverside example with ten times as many.
+With no `--osm`, it compares a town of copies of the riverside example with one of ten times its area.
 """
 
 import argparse
@@ -46,7 +46,7 @@ def main() -> None:
     use_one_core()
     print(_ROW.format("", "km²", "survey s", "rest s", "s a km²", "survey MB", "worker MB"))
     with scratch() as folder:
-        towns = options.osm or [[_repeated(folder, 2, 3)], [_repeated(folder, 6, 10)]]
+        towns = options.osm or [[_repeated(folder, 2, 3)], [_repeated(folder, 7, 11)]]
         for extract, *terrain in ([str(Path(path).resolve()) for path in town] for town in towns):
             table = {"grammars": [_NO_BUILDINGS], "osm": {"path": extract}, "output": {"profile": "web"}}
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
