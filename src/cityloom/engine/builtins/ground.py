@@ -113,7 +113,9 @@ def drape(site: Site, s: Shapes, material: Paint, on: str | None, lift: Column) 
         return
     plans, face = _plans(site, fronts)
     lane = fronts.lanes[face]
-    piece, triangle = book.floors.meeting(plans, put(0, site.frame.size, lanes, layers)[lane])
+    layer = put(0, site.frame.size, lanes, layers)[lane]
+    site.meter.charge(prices.TRIANGLE_SOUGHT, _triangles_expected(book, plans, layer))
+    piece, triangle = book.floors.meeting(plans, layer)
     site.meter.charge(prices.TRIANGLE_PAINTED, len(piece))
     piece, triangle = piece[is_wanted := _is_covered(book, triangle, on)], triangle[is_wanted]
     site.meter.add(corners=4 * len(piece))
@@ -133,6 +135,13 @@ def _on_cells(site: Site, s: Shapes) -> tuple[Lanes, Lanes]:
     lanes = np.flatnonzero(site.each(s.real) & (cell >= 0))
     tier = np.append(book.tiers, 0)[book.above(site.asking_nodes[lanes], columns.parent)]
     return lanes, ground.layer(cell[lanes], tier)
+
+
+def _triangles_expected(book: GroundBook, plans: Rings, layer: Lanes) -> int:
+    """How many lie within the plans' boxes, if each cell's were evenly spread. That is known before any is sought."""
+    low, high = plans.bounds
+    shares = ((high - low) / CELL).clip(max=1).prod(axis=1)
+    return int(np.floor(shares * np.bincount(book.floors.layer, minlength=layer.max(initial=0) + 1)[layer]).sum())
 
 
 def _is_covered(book: GroundBook, triangles: Lanes, cover: str | None) -> np.ndarray:
