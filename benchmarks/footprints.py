@@ -3,18 +3,13 @@
 import argparse
 import json
 import math
-import multiprocessing
 import random
-import resource
 import shutil
-import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from benchmarks.jobs import peak_bytes, run_job
+from benchmarks.jobs import in_a_fresh_process, peak_bytes, peak_bytes_of_children, run_job
 from benchmarks.machine import scratch, use_one_core
 from cityloom import pipeline
 from cityloom.assets.files import Files
@@ -48,8 +43,8 @@ def main() -> None:
     for count in (arguments.count, 10 * arguments.count):
         with scratch() as folder:
             spec = _town(count, arguments.library, folder)
-            planning, reader, planner = _in_a_fresh_process(_plan, spec, folder)
-            worker = _in_a_fresh_process(_build, folder)
+            planning, reader, planner = in_a_fresh_process(_plan, spec, folder)
+            worker = in_a_fresh_process(_build, folder)
             job = run_job(spec, folder / "result")
         seconds.append(job.seconds)
         peaks = (round(peak / 1e6) for peak in (reader, planner, worker, job.peak_bytes))
@@ -90,11 +85,6 @@ def _degrees(x: float, y: float) -> tuple[float, float]:
     return round(9 + x / _METRES_A_DEGREE[0], 7), round(48 + y / _METRES_A_DEGREE[1], 7)
 
 
-def _in_a_fresh_process(work: Callable[..., Any], *arguments: object) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
-
-
 def _plan(spec: Spec, folder: Path) -> tuple[float, int, int]:
     """As a service's planner does. Returns its seconds, and the peaks of the reader and of itself."""
     began = time.perf_counter()
@@ -103,8 +93,7 @@ def _plan(spec: Spec, folder: Path) -> tuple[float, int, int]:
     pipeline.estimate(plan)
     shutil.copytree(plan.source.findings.shares.location, folder / "survey")
     (folder / "plan").write_bytes(plan.to_bytes())
-    reader = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1024 if sys.platform == "linux" else 1)
-    return time.perf_counter() - began, reader, peak_bytes()
+    return time.perf_counter() - began, peak_bytes_of_children(), peak_bytes()
 
 
 def _build(folder: Path) -> int:

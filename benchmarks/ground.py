@@ -5,18 +5,15 @@ With no `--osm`, it compares a town of copies of the riverside example with one 
 
 import argparse
 import copy
-import multiprocessing
 import resource
-import sys
 import time
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import cityloom
-from benchmarks.jobs import EXAMPLES, peak_bytes
+from benchmarks.jobs import EXAMPLES, in_a_fresh_process, peak_bytes, peak_bytes_of_children
 from benchmarks.machine import scratch, use_one_core
 from cityloom.base.limits import CELL_METRES
 from cityloom.spec.files import resolve_spec
@@ -49,10 +46,8 @@ def main() -> None:
         towns = options.osm or [[_repeated(folder, 2, 3)], [_repeated(folder, 7, 11)]]
         for extract, *terrain in ([str(Path(path).resolve()) for path in town] for town in towns):
             table = {"grammars": [_NO_BUILDINGS], "osm": {"path": extract}, "output": {"profile": "web"}}
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                area, survey, rest, *peaks = pool.submit(
-                    _cost, table | ({"terrain": {"path": terrain}} if terrain else {})
-                ).result()
+            table |= {"terrain": {"path": terrain}} if terrain else {}
+            area, survey, rest, *peaks = in_a_fresh_process(_cost, table)
             figures = (f"{value:.1f}" for value in (area, survey, rest, (survey + rest) / area))
             print(_ROW.format(Path(extract).name, *figures, *(round(peak / 1e6) for peak in peaks)), flush=True)
 
@@ -64,8 +59,7 @@ def _cost(table: dict[str, object]) -> Cost:
         seconds, peak = time.process_time() - began, peak_bytes()
         cells = sum(1 for _ in cityloom.open_result(folder).nodes(name="Ground"))
     child = resource.getrusage(resource.RUSAGE_CHILDREN)
-    child_bytes = child.ru_maxrss * (1024 if sys.platform == "linux" else 1)
-    return Cost(cells * CELL_METRES**2 / 1e6, child.ru_utime + child.ru_stime, seconds, child_bytes, peak)
+    return Cost(cells * CELL_METRES**2 / 1e6, child.ru_utime + child.ru_stime, seconds, peak_bytes_of_children(), peak)
 
 
 def _repeated(folder: Path, rows: int, columns: int) -> Path:

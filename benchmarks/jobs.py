@@ -6,9 +6,11 @@ import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from cityloom import generate
 from cityloom.engine.meter import Meter
@@ -19,6 +21,7 @@ from cityloom.storage.manifest import Totals
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 LEAVES_PER_FACADE = 1000
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,12 @@ def time_start_up() -> float:
 
 def run_job(spec: Spec, folder: Path, workers: int = 1) -> Job:
     """Generate in a fresh process, so that no cache is warm and the peak memory is this job's own."""
+    return in_a_fresh_process(_generate, spec, folder, workers)
+
+
+def in_a_fresh_process(work: Callable[..., _Result], *arguments: object) -> _Result:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_generate, spec, folder, workers).result()
+        return pool.submit(work, *arguments).result()
 
 
 def time_derivation(spec: Spec) -> tuple[int, float]:
@@ -79,3 +86,7 @@ def peak_bytes() -> int:
         # There ru_maxrss starts from the parent's peak, even after an exec.
         return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # macOS counts in bytes
+
+
+def peak_bytes_of_children() -> int:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1024 if sys.platform == "linux" else 1)
