@@ -58,9 +58,9 @@ def _whole(reader: ShardReader) -> Iterator[SceneNode]:
         if area is not None:
             in_building = tree.playing(Role.BUILDING)[tree.buildings]
             decided_by = np.where(in_building, tree.buildings, np.arange(len(tree)))
-            is_ground = tree.drawing_ground()
-            nodes = owned_by(nodes, within(tree, area)[decided_by] | is_ground)
-            nodes = _cut(nodes, area, is_ground, within(tree, area)) if is_ground.any() else nodes
+            is_ground, is_inside = tree.drawing_ground(), within(tree, area)
+            nodes = owned_by(nodes, is_inside[decided_by] | is_ground)
+            nodes = _cut(nodes, area, is_ground, is_inside) if is_ground.any() else nodes
         for node in for_engines(nodes, f"city_{shard.region[0]}_{shard.region[1]}", reader.request):
             is_empty &= not node.parts
             yield node
