@@ -2,15 +2,12 @@
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from cityloom.geometry.indices import Rows, best_of_each
+from cityloom.geometry.indices import Mask, Rows, best_of_each
 from cityloom.geometry.planar import Triangulation, point_keys
 from cityloom.geometry.polygons import lines_through
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import lengths
-
-Mask = NDArray[np.bool_]
 
 
 def absorbed(mesh: Triangulation, labels: Rows, faces: Rows, goes: Mask, may_cross: Mask) -> Rows:

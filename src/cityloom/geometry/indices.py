@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 _Entry = TypeVar("_Entry", bound=np.generic)
 Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 def gather(table: NDArray[_Entry], places: NDArray[np.integer[Any]]) -> NDArray[_Entry]:

@@ -6,9 +6,10 @@ Each of the four sides carries one face, a slope or a wall, and each face is a t
 import numpy as np
 
 from cityloom.geometry.angles import sin_cos
+from cityloom.geometry.indices import Mask
 from cityloom.geometry.rings import Rings
 from cityloom.geometry.roofs.plans import SLOPE, WALL, RoofFaces, RoofPlan, axes_of
-from cityloom.geometry.skeleton.arrays import Mask, marked
+from cityloom.geometry.skeleton.arrays import marked
 
 #: For the front, right, back and left: the inward normal, and where the side begins, as shares of the box.
 _INWARD = np.array([[0.0, -1, 0, 1], [1, 0, -1, 0]])

@@ -6,12 +6,12 @@ their ground exactly once.
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
 from cityloom.geometry.roofs.plans import RoofFaces
 from cityloom.geometry.roofs.solids import Solid
-from cityloom.geometry.skeleton.arrays import Mask, Pay, do_cross, least_rows, marked, pairs, run_starts
+from cityloom.geometry.skeleton.arrays import Pay, do_cross, least_rows, marked, pairs, run_starts
 
 #: How far a corner may lie off its face's plane, or across another side.
 _SLACK = 2e-5

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
 from cityloom.geometry.roofs.plans import RoofPlan
 from cityloom.geometry.roofs.sheets import FLUSH, FOOT, INNER, OUTER, UPRIGHT, Sheet, Sides, uncancelled, welded
 from cityloom.geometry.skeleton import front_of, sweep
-from cityloom.geometry.skeleton.arrays import Mask, Pay, cross, dot, greatest, least_rows, left_of
+from cityloom.geometry.skeleton.arrays import Pay, cross, dot, greatest, least_rows, left_of
 
 _APEX_STEPS = 48
 

@@ -4,24 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.graphs import components
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
 from cityloom.geometry.roofs.plans import RoofPlan
-from cityloom.geometry.skeleton.arrays import (
-    Mask,
-    Pay,
-    components,
-    cross,
-    dot,
-    greatest,
-    least_rows,
-    left_of,
-    marked,
-    norm,
-    pairs,
-    unit,
-)
+from cityloom.geometry.skeleton.arrays import Pay, cross, dot, greatest, least_rows, left_of, marked, norm, pairs, unit
 
 #: The cosine of 25 degrees. A smaller turn is no corner.
 _STRAIGHT = 0.906
@@ -54,7 +42,7 @@ def stretches_of(outlines: Rings) -> StraightWalls:
     # A ring with no corner is one stretch.
     begins[outlines.firsts] |= ~marked(outlines.ring_of_point[begins], len(outlines.sizes))
     first, joined = begins.nonzero()[0], (~begins).nonzero()[0]
-    label = components(joined, preceding[joined], len(begins))
+    label = components(len(begins), joined, preceding[joined])
     number = np.zeros_like(label)
     number[label[first]] = np.arange(len(first))
     of_edge, last = number[label], np.empty_like(first)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.roofs import forms, gables
 from cityloom.geometry.roofs.faces import faces_of
@@ -14,7 +14,7 @@ from cityloom.geometry.roofs.profiles import CrossSection, profile_of, tiered
 from cityloom.geometry.roofs.sheets import OUTER, Sheet
 from cityloom.geometry.roofs.solids import solid_of
 from cityloom.geometry.roofs.verges import with_verges
-from cityloom.geometry.skeleton.arrays import Mask, Pay, cross, dot, greatest, marked
+from cityloom.geometry.skeleton.arrays import Pay, cross, dot, greatest, marked
 
 #: Nanoseconds for a batch and for each of its corners, and for each side of a sheet in each tier.
 _BATCH, _CORNER, _SIDE, _SIDE_IN_TIER = 2_500_000, 3_000, 1_200, 400

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
 from cityloom.geometry.roofs.gables import FEWEST_EAVES
@@ -18,7 +18,7 @@ from cityloom.geometry.roofs.outlined import outlined_faces
 from cityloom.geometry.roofs.plans import SLOPE, SOFFIT, RoofFaces, RoofPlan
 from cityloom.geometry.roofs.profiles import profile_of
 from cityloom.geometry.roofs.solids import turned_axes
-from cityloom.geometry.skeleton.arrays import Mask, Pay
+from cityloom.geometry.skeleton.arrays import Pay
 
 #: A sort is a sum of these, and of 1, 2, 4 and 8 for party walls at the front, right, back and left.
 _RUNS_BACK, _OVERHANGS, _THICK, _SQUARE = 16, 32, 64, 128

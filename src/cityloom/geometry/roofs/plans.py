@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows, expand
+from cityloom.geometry.indices import Mask, Rows, expand
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
-from cityloom.geometry.skeleton.arrays import Mask
 
 KINDS = ("hip", "gable", "shed", "mansard", "gambrel", "pyramid", "dome")
 PARTS = ("slope", "wall", "fascia", "soffit")

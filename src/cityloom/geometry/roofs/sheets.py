@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.graphs import components
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.skeleton.arrays import Mask, components, dot, run_starts
+from cityloom.geometry.skeleton.arrays import dot, run_starts
 
 #: What a side bounds: a slope over the outline, a slope outside it, a wall, a wall along its foot, or the nothing
 #: beside an overhang that is cut flush.
@@ -75,7 +76,7 @@ def welded(nodes: Floats, sides: Sides) -> Sides:
     """Without the sides that have next to no length. The first of their nodes stands for the others."""
     step = nodes.take(sides.head, axis=1) - nodes.take(sides.tail, axis=1)
     is_short = dot(step, step) + step[2] * step[2] < WELD**2
-    label = components(sides.tail[is_short], sides.head[is_short], nodes.shape[1])
+    label = components(nodes.shape[1], sides.tail[is_short], sides.head[is_short])
     tail, head = label[sides.tail], label[sides.head]
     return sides.between(tail, head).take(tail != head)
 

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.roofs.plans import FASCIA, SLOPE, SOFFIT, WALL, axes_of
 from cityloom.geometry.roofs.profiles import CrossSection
 from cityloom.geometry.roofs.sheets import FLUSH, FOOT, INNER, OUTER, UPRIGHT, Sheet, Sides, uncancelled, welded
-from cityloom.geometry.skeleton.arrays import components, cross, dot, find, left_of, marked, norm, run_starts, unit
+from cityloom.geometry.skeleton.arrays import cross, dot, find, left_of, marked, norm, run_starts, unit
 
 _TIERS = 16
 
@@ -84,7 +85,7 @@ def _boards(nodes: Floats, rim: Sides) -> tuple[Rows, Floats]:
     after = find(rim.tail, rim.head)
     is_straight = (np.abs(cross(along, along[:, after])) < 1e-9) & (dot(along, along[:, after]) > 0)
     joins = ((after >= 0) & is_straight & (rim.plane == rim.plane[after])).nonzero()[0]
-    return components(joins, after[joins], len(after)), left_of(along)
+    return components(len(after), joins, after[joins]), left_of(along)
 
 
 def turned_axes(part: Rows, gradient: Floats, grade: Floats) -> Floats:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.roofs.gables import StraightWalls
 from cityloom.geometry.roofs.plans import RoofPlan
 from cityloom.geometry.roofs.sheets import FLUSH, FOOT, OUTER, UPRIGHT, WELD, Sheet, Sides
-from cityloom.geometry.skeleton.arrays import Mask, Pay, cross, do_cross, dot, find, left_of, marked, norm, pairs, unit
+from cityloom.geometry.skeleton.arrays import Pay, cross, do_cross, dot, find, left_of, marked, norm, pairs, unit
 
 _PAIR = 120
 

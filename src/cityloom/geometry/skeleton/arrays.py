@@ -6,12 +6,10 @@ Every sum here is taken in a fixed order, so that a result depends neither on th
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cityloom.geometry.indices import Rows, expand
+from cityloom.geometry.indices import Mask, Rows, expand
 from cityloom.geometry.primitives import Floats
 
-Mask = NDArray[np.bool_]
 #: Is told the nanoseconds that the next piece of work will take, and may raise.
 Pay = Callable[[int], None]
 _PAIRS_AT_ONCE = 1 << 15
@@ -88,16 +86,6 @@ def find(keys: Rows, wanted: Rows) -> Rows:
     order = keys.argsort(kind="stable")
     rows = order[np.minimum(keys[order].searchsorted(wanted), len(keys) - 1)]
     return np.where(keys[rows] == wanted, rows, -1)
-
-
-def components(a: Rows, b: Rows, count: int) -> Rows:
-    """For each of `count` things, the first that a chain of links from `a` to `b` joins it to."""
-    label = np.arange(count)
-    while (label[a] != label[b]).any():
-        np.minimum.at(label, np.maximum(label[a], label[b]), np.minimum(label[a], label[b]))
-        while ((further := label[label]) != label).any():
-            label = further
-    return label
 
 
 def do_cross(a: Floats, b: Floats, c: Floats, d: Floats, margin: float) -> Mask:

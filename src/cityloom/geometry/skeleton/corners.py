@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.skeleton.arrays import Mask, cross, dot, least_rows, left_of, norm, pairs
+from cityloom.geometry.skeleton.arrays import cross, dot, least_rows, left_of, norm, pairs
 
 
 @dataclass

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.rings import Rings
-from cityloom.geometry.skeleton.arrays import Mask, cross, dot, left_of, unit
+from cityloom.geometry.skeleton.arrays import cross, dot, left_of, unit
 
 #: The cosines of a turn of 25 degrees, below which a corner is nearly straight, and of 150, above which it is a spike.
 _STRAIGHT, _SPIKE = 0.906, -0.866

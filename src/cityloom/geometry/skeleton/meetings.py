@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.skeleton.arrays import Mask, cross, dot, least_rows, marked, pairs
+from cityloom.geometry.skeleton.arrays import cross, dot, least_rows, marked, pairs
 from cityloom.geometry.skeleton.corners import Corners
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.skeleton.arrays import Mask, Pay, dot, least_rows, marked
+from cityloom.geometry.skeleton.arrays import Pay, dot, least_rows, marked
 from cityloom.geometry.skeleton.corners import Corners, aim, closing_times, foresee_hits, slower
 from cityloom.geometry.skeleton.fronts import Front
 from cityloom.geometry.skeleton.meetings import Meetings, meet

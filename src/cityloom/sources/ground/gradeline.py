@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cityloom.geometry.graphs import Arrows
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import all_near, lengths
 from cityloom.sources.ground import field
 from cityloom.sources.ground.crossings import Crossings, ranks
 from cityloom.sources.ground.network import Network
 
-Mask = NDArray[np.bool_]
 #: In metres, from a crossing or a junction.
 _NEAR = 20.0
 

@@ -8,10 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from cityloom.engine.ground import CELL
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.planar import Triangulation, snapped
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground import field
@@ -19,7 +18,6 @@ from cityloom.sources.ground.covers import KERB, LAID, LOW
 from cityloom.sources.ground.layout import NOTHING, Layers, Owner
 from cityloom.sources.ground.spans import COVER, DECK, MOUTH, PARAPET, Span
 
-Mask = NDArray[np.bool_]
 #: What a label's heights are measured from: nothing, the built ground, a stream's bed, or a tunnel's ceiling.
 ZERO, BUILT, BED, CEILING = range(4)
 _SPECIAL = {"": (BUILT, -DECK), "water": (BED, -0.8), "bridge": (BUILT, PARAPET), "tunnel": (CEILING, 0.0)}

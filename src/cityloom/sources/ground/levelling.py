@@ -6,11 +6,12 @@ fades along it, so that an edit moves only the streets near it.
 
 import numpy as np
 
+from cityloom.geometry.indices import Mask
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import all_near
 from cityloom.sources.ground import field
 from cityloom.sources.ground.crossings import Crossings, ranks
-from cityloom.sources.ground.gradeline import Gradeline, Mask
+from cityloom.sources.ground.gradeline import Gradeline
 from cityloom.sources.ground.maps import Area
 from cityloom.sources.ground.network import Network
 from cityloom.sources.ground.ramps import clear

@@ -5,10 +5,10 @@ Grades and clearances all bound the difference of two heights. So the least shif
 
 import numpy as np
 
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground.crossings import Crossings
-from cityloom.sources.ground.gradeline import Gradeline, Mask
+from cityloom.sources.ground.gradeline import Gradeline
 from cityloom.sources.ground.maps import Area, Mode
 from cityloom.sources.ground.waters import offshore
 
@@ -62,7 +62,7 @@ class _Shift:
     def __init__(
         self, gradeline: Gradeline, way: int, wanted: Floats, crossings: Crossings, most: Floats | float = np.inf
     ) -> None:
-        self._profile, self._way, self._wanted, self._most = gradeline, way, wanted, most
+        self._gradeline, self._way, self._wanted, self._most = gradeline, way, wanted, most
         ends = gradeline.network.ends
         self._mover, self._stayer = (ends[rows] for rows in (crossings.upper, crossings.lower)[::way])
         self._share = crossings.lower_share if way > 0 else crossings.upper_share
@@ -86,11 +86,11 @@ class _Shift:
                 shift, is_short, is_rising = self._least()
         # Rounding the ramps' ends must not cost the clearance.
         self.hold(np.r_[self._stayer, self._mover[self._needed(shift) > shift[self._mover].min(axis=1) - 0.5]])
-        self._profile.heights += self._way * self._profile.smoothed(shift, self._is_held, 8.0, 8)
+        self._gradeline.heights += self._way * self._gradeline.smoothed(shift, self._is_held, 8.0, 8)
 
     def _least(self) -> tuple[Floats, Mask, Mask]:
         """Each node's shift, which crossings it does not clear, and which of those would lift themselves for ever."""
-        arrows, slack, count = self._profile.arrows, self._slack(), len(self._haste)
+        arrows, slack, count = self._gradeline.arrows, self._slack(), len(self._haste)
         opposite = np.r_[slack[count : 2 * count], slack[:count], slack[2 * count :]]
         room = arrows.envelope(np.where(self._is_held, 0, np.inf), opposite)
         shift, nodes = np.zeros(len(room)), np.flatnonzero(self._wanted > 0.05)
@@ -108,7 +108,7 @@ class _Shift:
         return np.asarray(np.minimum(self._lacking + first + (last - first) * self._share, self._most))
 
     def _hasten(self, crossings: Mask) -> None:
-        gradeline, near = self._profile, np.full(len(self._wanted), np.inf)
+        gradeline, near = self._gradeline, np.full(len(self._wanted), np.inf)
         near[np.r_[self._mover[crossings], self._stayer[crossings]]] = 0
         level = np.ones(len(self._haste))
         near = gradeline.arrows.envelope(near, gradeline.rises(level, level), within=_RAMP_METRES)
@@ -116,7 +116,7 @@ class _Shift:
 
     def _slack(self) -> Floats:
         """For each arrow, by how much less its target may shift than its source."""
-        gradeline, haste = self._profile, self._haste
+        gradeline, haste = self._gradeline, self._haste
         mode, heights = gradeline.segments["mode"], self._way * gradeline.heights
         usual = _RAMP[mode] * np.where((gradeline.segments["tier"] > 0) & (mode != Mode.STEPS), _ON_A_DECK, 1)
         ramp = usual + haste * (_STEEPEST[mode] - usual)

@@ -10,13 +10,13 @@ from shapely.geometry.base import BaseGeometry
 from cityloom.engine.ground import CELL
 from cityloom.geometry import coarsening
 from cityloom.geometry.floors import Floors
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.planar import Triangulation, noded, point_keys
 from cityloom.geometry.polygons import Polygons
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import all_near
 from cityloom.sources.ground import field, layout
-from cityloom.sources.ground.labels import BED, BUILT, CEILING, ZERO, LabelTable, Mask
+from cityloom.sources.ground.labels import BED, BUILT, CEILING, ZERO, LabelTable
 from cityloom.sources.ground.layout import Runs
 from cityloom.sources.ground.network import LONGEST
 from cityloom.sources.ground.relief import ACROSS, lattice

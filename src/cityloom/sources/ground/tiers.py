@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.geometry.graphs import components
-from cityloom.geometry.indices import Rows
+from cityloom.geometry.indices import Mask, Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground import field
 from cityloom.sources.ground.crossings import Crossings
@@ -17,7 +17,6 @@ from cityloom.sources.ground.field import TIERS, bit
 from cityloom.sources.ground.network import LONGEST, Network
 from cityloom.sources.ground.relief import Relief
 
-Mask = NDArray[np.bool_]
 #: In metres. Surfaces nearer than the first are one, and those further apart than the second can lie on each other.
 _LEVEL, _APART = 1.2, 2.5
 #: A footbridge's ramp that is this much higher than the road beside it is a deck too.
