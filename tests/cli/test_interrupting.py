@@ -13,6 +13,19 @@ from tests.pipeline.cities import BOXES, city, generated, snapshot
 
 # Far more shards than a test waits for.
 ENDLESS = city(300, 300, BOXES, region_size=60)
+# Ctrl-C while numpy compares structured arrays comes out as a TypeError.
+AS_NUMPY_DOES = """
+import signal
+import numpy
+
+def unique(*arguments, **options):
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        raise TypeError("cannot compare") from None
+
+numpy.unique = unique
+"""
 
 
 @pytest.fixture
@@ -39,6 +52,14 @@ def test_ctrl_c_leaves_the_earlier_result(spec_file, out, workers):
     assert process.returncode == 130
     assert "Traceback" not in printed
     assert before.items() <= snapshot(out).items()
+
+
+def test_ctrl_c_ends_quietly_where_a_library_turns_it_into_another_error(spec_file, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(AS_NUMPY_DOES)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    with started("generate", spec_file(city(1, 1, BOXES)), "-o", tmp_path / "city", env=environment) as process:
+        _, errors = process.communicate()
+    assert (process.returncode, errors) == (130, "")
 
 
 def test_sigterm_leaves_the_earlier_result(spec_file, out):

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -35,8 +36,21 @@ def make_app(modules: Sequence[str] = _COMMANDS) -> typer.Typer:
     return made
 
 
+class _CtrlC:
+    """Remembers Ctrl-C, since numpy and others may raise an error of their own in place of KeyboardInterrupt."""
+
+    def __init__(self) -> None:
+        self.was_pressed = False
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: object) -> None:
+        self.was_pressed = True
+        raise KeyboardInterrupt
+
+
 def main() -> None:
-    """Run a command: exit 0 on success, 2 for the user's input, and 1 otherwise."""
+    """Run a command: exit 0 on success, 2 for the user's input, 130 after Ctrl-C, and 1 otherwise."""
     # Shards are the unit of parallel work; BLAS reads these when numpy is first imported.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
@@ -46,10 +60,13 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit its encoding
     atexit.register(gc.freeze)  # at exit no garbage need be found
     debug, arguments = "--debug" in sys.argv, [argument for argument in sys.argv[1:] if argument != "--debug"]
+    ctrl_c = _CtrlC()
     try:
         # Typer reads the signature of every command that it is given, which takes as long as making a chair.
         make_app(["generate"] if arguments[:1] == ["generate"] else _COMMANDS)(arguments, prog_name="cityloom")
     except Exception as error:
+        if ctrl_c.was_pressed:
+            sys.exit(128 + signal.SIGINT)
         if debug:
             raise
         if isinstance(error, InputError):
