@@ -20,6 +20,7 @@ from cityloom.interiors.book import PlanBook, Sites
 from cityloom.interiors.columns import Array
 from cityloom.interiors.floorspace import lane_width
 from cityloom.interiors.model import CEILING, DOOR_HEIGHT, FLOOR, JAMB, ROOM_TYPES, USES, Bodies, Standards
+from cityloom.interiors.operations.selection import wants_interior
 from cityloom.interiors.planner import bedrooms as count_bedrooms
 from cityloom.interiors.planner import plan_bodies
 from cityloom.interiors.walls import on_side
@@ -45,20 +46,6 @@ def lane(site: Site) -> float:
 
 def has_interior(site: Site, s: Shapes) -> Flags:
     return s.building >= 0
-
-
-def wants_interior(site: Site, s: Shapes) -> Array:
-    """The shapes for which the spec asks for an interior."""
-    settings = site.run.interiors
-    wanted = site.each(s.real & settings.enabled)
-    x, _, z = site.in_city(s.basis, s.middle)
-    if (real := site.each(s.real)).any():
-        centres = [site.each(along)[real] for along in (x, z)]
-        site.run.usage.add_buildings(*(float(pick(along)) for pick in (np.min, np.max) for along in centres))
-    if settings.area:
-        x_min, z_min, x_max, z_max = settings.area
-        wanted = wanted & (x_min <= x) & (x <= x_max) & (z_min <= z) & (z <= z_max)
-    return wanted
 
 
 def plan(
