@@ -14,8 +14,9 @@ from cityloom.engine.values import groups
 from cityloom.geometry.primitives import BOX, QUAD, QUADRANGLE, TRIANGLE, Triangles
 from cityloom.mesh.layers import where_in_force
 from cityloom.mesh.levels.ground import are_ground
-from cityloom.mesh.proxies import boxes, faces, ground
+from cityloom.mesh.proxies import balconies, boxes, faces, ground
 from cityloom.mesh.proxies.boxes import FACE, FACET, SOLID, Boxes, Pieces, UnitMesh
+from cityloom.mesh.proxies.ramps import ramps
 
 #: The attribute by which a grammar steers: "none", "box" or "faces".
 COLLISION = "collision"
@@ -48,11 +49,12 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     if is_ground.any():
         left &= ~ground.are_paint(tree, leaves, left, is_ground, meter)
 
-    things, in_thing = _things(tree, leaves, left, meter)
+    decks = balconies.walked_on(tree)
+    things, in_thing = _things(tree, leaves, left, decks, meter)
     left &= ~in_thing[leaves.node]
-    ramps, in_flight = _ramps(tree, leaves, left)
+    slopes, in_flight = ramps(tree, leaves, left)
     left &= ~in_flight
-    solids = leaves.take(left & boxes.made_of(tree, BOX))
+    solids = [things, slopes, leaves.take(left & boxes.made_of(tree, BOX)), balconies.guards(tree, leaves, left, decks)]
 
     # A face stops only what meets its front, and a window of a furnished building is met from both sides.
     backs = plugs.take(np.isin(tree.buildings[plugs.node], tree.buildings[tree.playing(Role.ROOM)])).reversed()
@@ -65,7 +67,7 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     sheets = faces.without_paint(tree, sheets.take((width >= _SLIVER) & is_needed))
 
     facets = boxes.triangles_of(tree, leaves, left & (leaves.sizes[:, :2].min(axis=1) >= _STRIP))
-    pieces = [(FACE, sheets), (SOLID, Boxes.join([things, ramps, solids])), (FACET, facets)]
+    pieces = [(FACE, sheets), (SOLID, Boxes.join(solids)), (FACET, facets)]
     pieces += ground.surfaces(tree, np.flatnonzero(left & is_ground), meter)
     left &= ~is_ground
     for number, rows in groups(tree.leaves.primitive):
@@ -74,12 +76,12 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     return pieces + _models(tree, absent, meter)
 
 
-def _things(tree: ParseTree, leaves: Boxes, left: Mask, meter: Meter) -> tuple[Boxes, Mask]:
+def _things(tree: ParseTree, leaves: Boxes, left: Mask, decks: Mask, meter: Meter) -> tuple[Boxes, Mask]:
     """A box for each outermost node that draws something and cannot be walked through; and the nodes in those."""
     nodes, draws = tree.nodes, np.zeros(len(tree.nodes), bool)
     draws[leaves.node[left]] = True
     asked = where_in_force(tree, COLLISION, "box")
-    is_open = tree.at_or_above(tree.playing(*_STRUCTURE) | where_in_force(tree, COLLISION, "faces"))
+    is_open = tree.at_or_above(tree.playing(*_STRUCTURE) | decks | where_in_force(tree, COLLISION, "faces"))
     candidates = asked | (draws & ~is_open)
     is_furniture, is_ground = tree.at_or_below(tree.playing(Role.FURNISHING, Role.ITEM)), tree.playing(Role.GROUND)
     found, in_thing = [], np.zeros(len(nodes), bool)
@@ -107,33 +109,6 @@ def _things(tree: ParseTree, leaves: Boxes, left: Mask, meter: Meter) -> tuple[B
         tried[rows[~is_thing]] = False
         in_thing |= tried[above]
     return Boxes.join(found), in_thing
-
-
-def _ramps(tree: ParseTree, leaves: Boxes, left: Mask) -> tuple[Boxes, Mask]:
-    """A sloping slab for each run of three or more like steps that stairs draw; and the leaves that those were."""
-    steps = np.flatnonzero(left & boxes.made_of(tree, BOX) & tree.playing(Role.STAIRS)[leaves.node])
-    columns, in_flight = tree.leaves.take(steps), np.zeros(len(leaves), bool)
-    key = np.round(np.stack([columns.node, columns.basis, columns.corner[0], columns.size[0], columns.size[2]], 1), 3)
-    _, first, flight, count = np.unique(key, axis=0, return_index=True, return_inverse=True, return_counts=True)
-    flight, axes = flight.reshape(-1), tree.axes[columns.basis]
-    low, high = leaves.take(steps).span(axes)
-    order = np.lexsort((high[:, 1], flight))
-    lowest, highest = order[np.cumsum(count) - count], order[np.cumsum(count) - 1]
-    _, rise, run = (high[highest] - high[lowest]).T / np.maximum(count - 1, 1)
-    is_flight = (count >= 3) & (rise > 0.01) & (rise <= 0.4) & (np.abs(np.abs(run) - columns.size[2, first]) < 0.05)
-    in_flight[steps[is_flight[flight]]] = True
-    # From the floor before the first step to the landing, one riser above the last.
-    origin, edges = low[lowest], np.zeros((len(count), 3, 3))
-    origin[:, 1], origin[:, 2] = high[lowest, 1] - 2 * rise, np.where(run > 0, low[lowest, 2], high[lowest, 2])
-    edges[:, 0, 0], edges[:, 1, 1] = columns.size[0, first], rise
-    edges[:, 2, 1], edges[:, 2, 2] = (count + 1) * rise, count * run
-    origin[run < 0] += edges[run < 0, 2]  # so that no slab is mirrored
-    edges[run < 0, 2] *= -1
-    axes = axes[first]
-    slabs = Boxes(
-        leaves.node[steps[first]], np.einsum("nk,nkj->nj", origin, axes), np.einsum("nek,nkj->nej", edges, axes)
-    )
-    return slabs.take(is_flight), in_flight
 
 
 def _welded(meter: Meter, positions: NDArray[Any], triangles: Triangles) -> UnitMesh:

@@ -24,11 +24,12 @@ def areas(faces: Boxes) -> Floats:
 
 
 def openings(tree: ParseTree) -> Boxes:
-    """What closes the holes in walls: each window, and each entrance with a door to a building that has no rooms."""
+    """What closes the holes in walls: each window, and each way with a door into a building that has no rooms."""
     has_rooms, has_door = np.zeros((2, len(tree.nodes) + 1), bool)
     has_rooms[tree.buildings[tree.playing(Role.ROOM)]] = True
     has_door[tree.nodes.parent[tree.playing(Role.DOOR)]] = True
-    shut = tree.playing(Role.ENTRANCE) & has_door[:-1] & ~has_rooms[tree.buildings]
+    ways = tree.playing(Role.ENTRANCE) | tree.playing(Role.DOORWAY) & tree.below(tree.playing(Role.FACADE))
+    shut = ways & has_door[:-1] & ~has_rooms[tree.buildings]
     in_wall = tree.at_or_below(tree.playing(Role.FACADE, Role.BUILDING)) & (tree.nodes.size[1] > 0)
     rows = np.flatnonzero(tree.outermost((tree.playing(Role.WINDOW) | shut) & in_wall))
     return scopes(tree, tree.nodes.take(rows), rows).fronts()
