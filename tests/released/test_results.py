@@ -5,6 +5,7 @@ import shutil
 from functools import partial
 
 import pytest
+from PIL import Image
 
 import cityloom
 from tests.pipeline.cities import snapshot
@@ -73,7 +74,10 @@ def test_floor_plans_and_an_export_are_recognised_and_replaced(stored, tmp_path)
     open_stored(stored, "house").floorplans(plans)
     assert snapshot(plans).keys() == snapshot(stored / "plans").keys()
     for file in (stored / "plans").rglob("*.json"):
-        assert differences(read_json(file), read_json(plans / file.relative_to(stored / "plans"))) == []
+        today = read_json(plans / file.relative_to(stored / "plans"))
+        assert differences(read_json(file) | {"format": 2}, today) == []
+    for file in (stored / "plans").glob("*-floor*.png"):
+        assert Image.open(file).tobytes() == Image.open(plans / file.name).tobytes()
 
     export = partial(open_stored(stored, "model").export, each="Hut", root=True)
     unlisted = shutil.copytree(items, tmp_path / "unlisted", ignore=shutil.ignore_patterns("index.json"))

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from cityloom.base.errors import InputError
-from cityloom.exporters.floorplans.files import write_plan, write_plans
-from cityloom.exporters.floorplans.rasters import check_resolution
 from cityloom.exporters.folder import save, stem_for
 from cityloom.exporters.request import ExportOptions, ExportRequest
 from cityloom.exporters.selection import export_files
@@ -30,11 +28,13 @@ class Result(StoredResult):
 
         `floor` is one level or several, and `resolution` the rasters' metres a pixel. Returns the JSON.
         """
-        check_resolution(resolution)
+        from cityloom.exporters.floorplans import files, rasters  # loads shapely, which is slow to import
+
+        rasters.check_resolution(resolution)
         interior = next(self.interiors(building, area), None)
         if interior is None:
             raise InputError("no furnished building is there")
-        return write_plan(interior, Path(path), [floor] if isinstance(floor, int) else floor, resolution)
+        return files.write_plan(interior, Path(path), [floor] if isinstance(floor, int) else floor, resolution)
 
     def floorplans(
         self,
@@ -47,9 +47,11 @@ class Result(StoredResult):
         progress: Callable[[int], None] | None = None,
     ) -> dict[str, Any]:
         """Do as `floorplan` for every building, and return their index. `progress` is told how many are done."""
-        check_resolution(resolution)
+        from cityloom.exporters.floorplans import files, rasters  # loads shapely, which is slow to import
+
+        rasters.check_resolution(resolution)
         levels = [floor] if isinstance(floor, int) else floor
-        return write_plans(self.interiors(building, area), Path(folder), levels, resolution, progress)
+        return files.write_plans(self.interiors(building, area), Path(folder), levels, resolution, progress)
 
     def export(
         self,

@@ -56,18 +56,29 @@ class Box:
         """With more at the left and the right, and at the back and the front."""
         return replace(self, width=max(0, self.width + 2 * sides), depth=max(0, self.depth + 2 * ends))
 
+    def turned_round(self) -> "Box":
+        return replace(self, right=(-self.right[0], -self.right[1]))
+
     def part(self, left: float, back: float, right: float, front: float) -> "Box":
         """The part between shares of the width, from the left, and of the depth, from the back."""
         centre = self.at((left + right - 1) / 2 * self.width, (back + front - 1) / 2 * self.depth)
         return replace(self, centre=centre, width=(right - left) * self.width, depth=(front - back) * self.depth)
 
 
-def around(boxes: Sequence[Box]) -> Box:
-    """The least box along the building's axes that holds some others."""
-    xs, zs = zip(*(corner for box in boxes for corner in box.corners()), strict=True)
-    centre = (min(xs) + max(xs)) / 2, (min(zs) + max(zs)) / 2
+def around(boxes: Sequence[Box], right: Point = (1, 0)) -> Box:
+    """The least box that holds some others, with its width along a direction."""
+    axes = Box((0, 0), right, 0, 0)
+    xs, zs = zip(*(axes.offsets(corner) for box in boxes for corner in box.corners()), strict=True)
+    centre = axes.at((min(xs) + max(xs)) / 2, (min(zs) + max(zs)) / 2)
     heights = min(box.bottom for box in boxes), max(box.top for box in boxes)
-    return Box(centre, (1, 0), max(xs) - min(xs), max(zs) - min(zs), *heights)
+    return Box(centre, right, max(xs) - min(xs), max(zs) - min(zs), *heights)
+
+
+def along(start: Point, end: Point, depth: float = 0) -> Box:
+    """The box that is as wide as a line is long."""
+    (x, z), (far_x, far_z) = start, end
+    angle = math.atan2(far_z - z, far_x - x)
+    return Box(((x + far_x) / 2, (z + far_z) / 2), (math.cos(angle), math.sin(angle)), math.dist(start, end), depth)
 
 
 @dataclass(frozen=True)
@@ -86,6 +97,10 @@ class BuildingAxes:
         dx, dz = dx / math.hypot(dx, dz), dz / math.hypot(dx, dz)
         width, depth, height = abs(edges @ [[dx, -dz, 0], [0, 0, 1], [dz, dx, 0]]).sum(axis=0).tolist()
         return Box((x, z), (dx, dz), width, depth, y - height / 2, y + height / 2)
+
+    def local(self, points: Sequence[Sequence[float]]) -> NDArray[np.float64]:
+        """Shape (points, 3), from city coordinates."""
+        return np.asarray((np.array(points) - self.origin) @ self.axes.T)
 
     def position(self, point: Point, y: float) -> list[float]:
         """A point in city coordinates."""

@@ -8,6 +8,7 @@ from cityloom.base.roles import Role
 from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.hierarchy import Mask
 from cityloom.results.boxes import Box
+from cityloom.results.prisms import Prism
 from cityloom.results.scopes import Scope
 from cityloom.results.treefile import TreeFile
 
@@ -28,9 +29,9 @@ def is_in_the_way(box: Box, elevation: float) -> bool:
     return box.top - elevation > LOWEST_OBSTACLE and box.bottom - elevation < HEADROOM
 
 
-def is_partition(leaf: Box, room: Box, is_the_rooms_own: bool) -> bool:
+def is_partition(leaf: Box, room: Prism, is_the_rooms_own: bool) -> bool:
     """Whether a leaf that belongs to no item stands in a room. What a room draws itself is mostly its lining."""
-    is_broad = min(leaf.width, leaf.depth) > _PLAY and is_in_the_way(leaf, room.bottom)
+    is_broad = min(leaf.width, leaf.depth) > _PLAY and is_in_the_way(leaf, room.box.bottom)
     if is_the_rooms_own:
         return is_broad and room.distance(leaf.centre) == 0
     return is_broad or leaf.top - leaf.bottom > LOWEST_OBSTACLE

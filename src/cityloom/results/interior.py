@@ -1,102 +1,20 @@
 """Reads a furnished building's floors, rooms, openings and items from the parse tree."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from cityloom.base.roles import BY_WORD, Role
+from cityloom.base.roles import Role
 from cityloom.engine.hierarchy import Mask
 from cityloom.geometry.indices import Rows
 from cityloom.results import furniture
 from cityloom.results.boxes import Box, BuildingAxes, around
+from cityloom.results.openings import add_structure, plays
+from cityloom.results.prisms import Prism
+from cityloom.results.rooms import Floor, Interior, Item, Room
 from cityloom.results.scopes import Scope
-from cityloom.results.treefile import Node, TreeFile
-
-#: What is taken for an outer wall's thickness where no room shows it.
-_OUTER_WALL = 0.24
-#: An opening in a facade belongs to a room no further behind it than this.
-_THICKEST_WALL = 1.0
-
-
-@dataclass
-class Item:
-    """A piece of furniture or a lamp; or a group of them, which is no obstacle itself."""
-
-    id: str
-    name: str
-    box: Box
-    parent: str | None
-    is_group: bool
-
-
-@dataclass
-class Well:
-    """The place of stairs or of a lift. `steps` are those that the stairs draw, from the lowest up."""
-
-    id: str
-    kind: Literal["stairs", "lift"]
-    box: Box
-    steps: list[Box] = field(default_factory=list)
-
-
-@dataclass
-class Room:
-    node: Node
-    box: Box
-    wells: list[Well] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
-    #: What a group draws besides its items, such as a stall's sides.
-    partitions: list[Box] = field(default_factory=list)
-
-    @property
-    def id(self) -> str:
-        return self.node["id"]
-
-    @property
-    def type(self) -> str:
-        return str(self.node["attributes"].get("room_type", "room"))
-
-    @property
-    def number(self) -> int | None:
-        return _whole(self.node, "room_number")
-
-    @property
-    def home(self) -> int | None:
-        return _whole(self.node, "home") or None
-
-
-@dataclass
-class Opening:
-    """A gap right through a wall, which faces from the room `behind` it to the room `ahead`. None is outside."""
-
-    id: str
-    kind: Literal["door", "arch", "entrance", "window"]
-    box: Box
-    behind: Room | None
-    ahead: Room | None
-    leaves: list[Box] = field(default_factory=list)
-
-
-@dataclass
-class Floor:
-    """`outlines` are the outer faces of its walls, and `elevation` is the surface that one walks on."""
-
-    level: int
-    elevation: float
-    rooms: list[Room]
-    outlines: list[Box]
-    doors: list[Opening] = field(default_factory=list)
-    windows: list[Opening] = field(default_factory=list)
-    balconies: list[Box] = field(default_factory=list)
-
-
-@dataclass
-class Interior:
-    building: Node
-    frame: BuildingAxes
-    floors: list[Floor]
+from cityloom.results.storeys import axes_of, floors_of
+from cityloom.results.treefile import TreeFile
 
 
 class FurnishedBuildings:
@@ -125,14 +43,14 @@ class FurnishedBuildings:
         tree, own = self._tree, self._owners == row
         (building,) = tree.nodes(np.arange(len(tree)) == row)
         nodes = list(tree.nodes(own & self._structure))
-        room_nodes = [node for node in nodes if _is(node, Role.ROOM)]
-        # Rooms lie along the axes that the plan was made in, which a rule may have turned from the building's.
-        frame = BuildingAxes(np.array(building["origin"]), np.array(room_nodes[0]["axes"]))
-        rooms = {node["id"]: Room(node, frame.box(node)) for node in room_nodes}
-        floors = _floors(list(rooms.values()), [frame.box(node) for node in nodes if _is(node, Role.FLOOR)])
-        _add_structure(floors, nodes, frame, self._holders(own & self._structure))
+        room_nodes, storeys = ([node for node in nodes if plays(node, role)] for role in (Role.ROOM, Role.FLOOR))
+        frame = axes_of(building, storeys, room_nodes)
+        rooms = {node["id"]: Room(node, Prism.of_node(node, frame)) for node in room_nodes}
+        floors = floors_of(list(rooms.values()), [Prism.of_node(node, frame) for node in storeys])
+        add_structure(floors, nodes, frame, self._holders(own & self._structure))
         if furnished:
             self._furnish(rooms, own, frame)
+            self._fit_balconies(floors, own, frame)
         return Interior(building, frame, floors)
 
     @cached_property
@@ -140,8 +58,16 @@ class FurnishedBuildings:
         return self._tree.outermost(self._tree.playing(Role.DOORWAY, Role.STAIRS, Role.LIFT) & self._in_room)
 
     @cached_property
+    def _outer_doors(self) -> Mask:
+        """Entrances, and the doors to balconies."""
+        tree = self._tree
+        in_facade = tree.playing(Role.DOORWAY) & tree.below(tree.playing(Role.FACADE))
+        return tree.outermost((tree.playing(Role.ENTRANCE) | in_facade) & ~self._in_room)
+
+    @cached_property
     def _structure(self) -> Mask:
-        outer = self._tree.outermost(self._tree.playing(Role.WINDOW, Role.ENTRANCE, Role.BALCONY) & ~self._in_room)
+        outer = self._tree.playing(Role.WINDOW, Role.BALCONY) & ~self._in_room
+        outer = self._tree.outermost(outer | self._outer_doors)
         return self._rooms | self._fittings | outer | self._leaves | self._tree.playing(Role.FLOOR) & ~self._in_room
 
     @cached_property
@@ -158,10 +84,8 @@ class FurnishedBuildings:
 
     @cached_property
     def _holder(self) -> Rows:
-        """For each node, the nearest room or entrance at or above it."""
-        return self._tree.nearest(
-            self._rooms | self._tree.outermost(self._tree.playing(Role.ENTRANCE) & ~self._in_room)
-        )
+        """For each node, the nearest room or outer door at or above it."""
+        return self._tree.nearest(self._rooms | self._outer_doors)
 
     def _holders(self, wanted: Mask) -> dict[str, str]:
         return {self._tree.id(row): self._tree.id(self._holder[row]) for row in np.flatnonzero(wanted).tolist()}
@@ -193,7 +117,7 @@ class FurnishedBuildings:
                 room.items.append(Item(node["id"], node["name"], box, parent, node["id"] in group_ids))
         for row, scope in tree.leaves(own & (panelled | self._rooms)):
             box, room = frame.box(scope), rooms.get(tree.id(self._holder[row]))
-            if room and furniture.is_partition(box, room.box, self._rooms[row]):
+            if room and furniture.is_partition(box, room.space, self._rooms[row]):
                 room.partitions.append(box)
 
         in_stairs, stairs_of = self._stairs
@@ -205,73 +129,12 @@ class FurnishedBuildings:
         for well in wells.values():
             well.steps.sort(key=lambda step: step.top)
 
-
-def _is(node: Node, *roles: Role) -> bool:
-    return BY_WORD.get(node["role"] or "") in roles
-
-
-def _whole(node: Node, attribute: str) -> int | None:
-    value = node["attributes"].get(attribute)
-    return value if type(value) is int else None
-
-
-def _floors(rooms: list[Room], storeys: list[Box]) -> list[Floor]:
-    """Rooms by their height. Floors are counted from 0 unless each has a `level` of its own."""
-    groups: list[list[Room]] = []
-    for room in sorted(rooms, key=lambda room: round(room.box.bottom, 3)):
-        if not groups or room.box.bottom - groups[-1][0].box.bottom > 1:
-            groups.append([])
-        groups[-1].append(room)
-    levels = [level for group in groups if (level := _whole(group[0].node, "level")) is not None]
-    floors = []
-    for level, group in zip(levels if len(set(levels)) == len(groups) else range(len(groups)), groups, strict=True):
-        elevation = group[0].box.bottom
-        outlines = [box for box in storeys if box.bottom <= elevation + 1 < box.top]
-        outlines = outlines or [around([room.box for room in group]).grown(_OUTER_WALL, _OUTER_WALL)]
-        floors.append(Floor(level, elevation, sorted(group, key=lambda room: room.number or 0), outlines))
-    return floors
-
-
-def _add_structure(floors: list[Floor], nodes: list[Node], frame: BuildingAxes, holders: dict[str, str]) -> None:
-    """Give the floors their openings and balconies, and the rooms their wells."""
-    rooms = {room.id: room for floor in floors for room in floor.rooms}
-    leaves: dict[str, list[Box]] = {}
-    for node in nodes:
-        if _is(node, Role.DOOR):
-            leaves.setdefault(holders[node["id"]], []).append(frame.box(node))
-    for node in nodes:
-        if _is(node, Role.ROOM, Role.FLOOR, Role.DOOR):
-            continue
-        box, room = frame.box(node), rooms.get(holders[node["id"]])
-        floor = next((floor for floor in floors[::-1] if floor.elevation <= box.bottom + 0.25), floors[0])
-        if _is(node, Role.BALCONY):
-            floor.balconies.append(box)
-        elif room is None:
-            _pierce(floor, node, box, leaves.get(node["id"], []))
-        elif _is(node, Role.DOORWAY):
-            floor.doors.append(_doorway(floor, room, node, box, leaves.get(room.id, [])))
-        else:
-            room.wells.append(Well(node["id"], "lift" if _is(node, Role.LIFT) else "stairs", box))
-
-
-def _doorway(floor: Floor, room: Room, node: Node, box: Box, leaves: list[Box]) -> Opening:
-    others = [other for other in floor.rooms if other is not room]
-    # Numbers repeat in a building that is planned as several bodies, so the nearest room with the number is meant.
-    numbered = [other for other in others if other.number == _whole(node, "from_room")]
-    behind = min(numbered or others, key=lambda other: other.box.distance(box.centre), default=None)
-    return Opening(node["id"], "door" if leaves else "arch", box, behind, room, leaves)
-
-
-def _pierce(floor: Floor, node: Node, face: Box, leaves: list[Box]) -> None:
-    """Add an opening of a facade, carried through the wall to the room behind it, if there is one."""
-    outer = face.at(0, face.depth / 2)
-    room = min(floor.rooms, key=lambda room: room.box.distance(outer))
-    thickness = room.box.distance(outer)
-    if thickness > _THICKEST_WALL or face.bottom >= room.box.top:
-        return
-    box = replace(face, centre=face.at(0, (face.depth - thickness) / 2), depth=thickness)
-    if _is(node, Role.ENTRANCE):
-        inward = replace(box, right=(-box.right[0], -box.right[1]))
-        floor.doors.insert(0, Opening(node["id"], "entrance", inward, None, room, leaves))
-    else:
-        floor.windows.append(Opening(node["id"], "window", box, room, None))
+    def _fit_balconies(self, floors: list[Floor], own: Mask, frame: BuildingAxes) -> None:
+        """A balcony that is walked on is as large as what it draws, which may be less than its box."""
+        tree, drawn = self._tree, dict[str, list[Box]]()
+        entered = [one for floor in floors for one in floor.balconies if one.is_entered and one.deck.fills_box]
+        for row, scope in tree.leaves(own & tree.playing(Role.BALCONY)) if entered else ():
+            drawn.setdefault(tree.id(row), []).append(frame.box(scope))
+        for balcony in entered:
+            if boxes := drawn.get(balcony.id):
+                balcony.deck = Prism.of_box(around(boxes, balcony.deck.box.right))

@@ -1,11 +1,10 @@
 """A building's graph of rooms, and of the portals between them."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from cityloom.results.boxes import tidy
-from cityloom.results.interior import Floor, Interior, Opening, Room, Well
+from cityloom.results.outlines import Outline
+from cityloom.results.rooms import Floor, Interior, Opening, Room, Well
 from cityloom.results.scopes import Scope
 
 
@@ -15,7 +14,11 @@ class GraphRoom(TypedDict):
     type: str
     level: int
     home: int | None
+    suite: str | None
+    area: float
     box: Scope
+    #: Only where it does not fill its box.
+    outline: NotRequired[Outline]
 
 
 class Portal(TypedDict):
@@ -26,6 +29,8 @@ class Portal(TypedDict):
     rooms: list[str | None]
     centre: list[float]
     normal: list[float]
+    #: The direction of its width.
+    right: list[float]
     width: float
     height: float
 
@@ -41,24 +46,27 @@ class Graph(TypedDict):
 def graph(interior: Interior) -> Graph:
     rooms = [_room(room, floor) for floor in interior.floors for room in floor.rooms]
     portals = [_door(interior, door) for floor in interior.floors for door in floor.doors]
-    for lower, upper in pairwise(interior.floors):
-        portals += [_shaft(interior, *link) for link in links(lower, upper)]
+    for floor in interior.floors:
+        portals += [_shaft(interior, well, below, room) for room in floor.rooms for well, below in room.arriving]
     return Graph(id=interior.building["id"], rooms=rooms, portals=portals)
-
-
-def links(lower: Floor, upper: Floor) -> Iterator[tuple[Well, Room, Room]]:
-    """The stairs and lifts that lead from one floor to the next, with the rooms that they join."""
-    for room in lower.rooms:
-        for well in room.wells:
-            for above in upper.rooms:
-                continues = above.type == well.kind or any(other.kind == well.kind for other in above.wells)
-                if continues and above.box.distance(well.box.centre) == 0:
-                    yield well, room, above
 
 
 def _room(room: Room, floor: Floor) -> GraphRoom:
     box = Scope(origin=room.node["origin"], axes=room.node["axes"], size=room.node["size"])
-    return GraphRoom(id=room.id, number=room.number, type=room.type, level=floor.level, home=room.home, box=box)
+    (area,) = tidy([room.space.area])
+    found = GraphRoom(
+        id=room.id,
+        number=room.number,
+        type=room.type,
+        level=floor.level,
+        home=room.home,
+        suite=room.suite,
+        area=area,
+        box=box,
+    )
+    if "outline" in room.node:
+        found["outline"] = room.node["outline"]
+    return found
 
 
 def _door(interior: Interior, door: Opening) -> Portal:
@@ -70,6 +78,7 @@ def _door(interior: Interior, door: Opening) -> Portal:
         rooms=[room.id if room else None for room in (door.behind, door.ahead)],
         centre=frame.position(box.centre, (box.bottom + box.top) / 2),
         normal=frame.direction(box.front[0], 0, box.front[1]),
+        right=frame.direction(box.right[0], 0, box.right[1]),
         width=width,
         height=height,
     )
@@ -84,6 +93,7 @@ def _shaft(interior: Interior, well: Well, below: Room, above: Room) -> Portal:
         rooms=[below.id, above.id],
         centre=interior.frame.position(well.box.centre, (below.box.top + above.box.bottom) / 2),
         normal=interior.frame.direction(0, 1, 0),
+        right=interior.frame.direction(well.box.right[0], 0, well.box.right[1]),
         width=width,
         height=depth,
     )

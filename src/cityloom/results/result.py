@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from cityloom.base.diagnostics import Diagnostic, did_you_mean
 from cityloom.base.errors import CityloomError, InputError, MissingFileError
 from cityloom.base.roles import Role
 from cityloom.results.filters import check_area, ontology_path
-from cityloom.results.interior import FurnishedBuildings, Interior
 from cityloom.results.picking import extent, pick
-from cityloom.results.portals import Graph, graph
 from cityloom.results.query import NodeQuery, within
 from cityloom.results.streets import as_feature, has_streets, reaches, read_streets
 from cityloom.results.treefile import Node, TreeFile, instance_owners
@@ -25,6 +23,10 @@ from cityloom.sources.source import Street
 from cityloom.spec.published import settings_of
 from cityloom.storage.manifest import MANIFEST, FileRecord, Manifest, ShardRecord, digest
 from cityloom.storage.store import Reader
+
+if TYPE_CHECKING:
+    from cityloom.results.portals import Graph
+    from cityloom.results.rooms import Interior
 
 
 class Trace(TypedDict):
@@ -110,11 +112,13 @@ class StoredResult:
         building = next((found for found in chain if found["role"] == Role.BUILDING.word), None)
         return Trace(node=chain[-1], building=building, ancestors=chain[:-1])
 
-    def portals(self, building: str | None = None, area: Sequence[float] | None = None) -> Iterator[Graph]:
+    def portals(self, building: str | None = None, area: Sequence[float] | None = None) -> Iterator["Graph"]:
         """Each furnished building's rooms and the portals between them, shard by shard.
 
         `building` is the id of one, or of any node above or below it. `area` holds the building's centre.
         """
+        from cityloom.results.portals import graph  # loads shapely, which is slow to import
+
         return map(graph, self.interiors(building, area, furnished=False))
 
     def streets(self, area: Sequence[float] | None = None) -> Iterator[Street]:
@@ -176,7 +180,9 @@ class StoredResult:
 
     def interiors(
         self, building: str | None, area: Sequence[float] | None, furnished: bool = True
-    ) -> Iterator[Interior]:
+    ) -> Iterator["Interior"]:
+        from cityloom.results.interior import FurnishedBuildings  # loads shapely, which is slow to import
+
         shards = self.shards_in(area)
         if not any(shard.has_interior for shard in self.manifest.shards.summaries()):
             hint = "generate it with `enabled = true` under [interiors], and see its warnings if you did"

@@ -4,6 +4,7 @@ import pytest
 
 from cityloom import generate, open_result
 from tests.cli.conftest import cityloom  # noqa: F401
+from tests.exporters.floorplans.manor import MANOR
 
 TURNED = """
 from cityloom.rules import Shape, rule
@@ -45,3 +46,9 @@ def tower(tmp_path_factory):
 @pytest.fixture(scope="session", params=["houses", "tower"])
 def result(request):
     return open_result(request.getfixturevalue(request.param))
+
+
+@pytest.fixture(scope="session")
+def manor(tmp_path_factory):
+    output = {"lods": False, "colliders": True}
+    return furnished(tmp_path_factory.mktemp("manor"), "Plot", [20, 6, 10], grammar=MANOR, output=output)

@@ -15,7 +15,7 @@ OCCUPIED, OUTSIDE, STAIRS, FREE = 0, 128, 192, 255
 
 
 class Plan:
-    """A plan's files, read as docs/interiors.md says."""
+    """A plan's files, read as docs/floor-plans.md says."""
 
     def __init__(self, result, folder, **options):
         self.result, self.folder = result, folder

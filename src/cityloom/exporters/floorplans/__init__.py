@@ -1,1 +1,1 @@
-"""Floor plans of furnished buildings: a picture, JSON and rasters. docs/interiors.md has the formats."""
+"""Floor plans of furnished buildings: a picture, JSON and rasters. docs/floor-plans.md has the formats."""

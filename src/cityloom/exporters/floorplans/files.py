@@ -16,9 +16,10 @@ from cityloom.exporters.floorplans.rasters import VALUES, PixelGrid, occupancy, 
 from cityloom.exporters.floorplans.sheet import picture, typical_floors
 from cityloom.results.boxes import Box, tidy
 from cityloom.results.furniture import HEADROOM, LOWEST_OBSTACLE, is_in_the_way
-from cityloom.results.interior import Floor, Interior, Opening, Room
+from cityloom.results.prisms import Piece, Prism, Ring
+from cityloom.results.rooms import Floor, Interior, Opening, Room
 
-KIND, FORMAT = "cityloom floor plan", 1
+KIND, FORMAT = "cityloom floor plan", 2
 
 
 def write_plan(interior: Interior, path: Path, levels: Sequence[int], resolution: float) -> Json:
@@ -128,16 +129,18 @@ def _document(
 
 
 def _floor(floor: Floor, labels: Mapping[str, int], stem: str) -> Json:
-    rooms = floor.rooms
+    rooms, pieces = floor.rooms, [piece for outline in floor.outlines for piece in outline.pieces]
     return {
         "level": floor.level,
         "elevation": tidy([floor.elevation])[0],
         "occupancy": f"{stem}-floor{floor.level}-occupancy.png",
         "room_labels": f"{stem}-floor{floor.level}-rooms.png",
-        "outlines": [_outline(box) for box in floor.outlines],
+        "outlines": [_ring(piece.outline) for piece in pieces],
+        "holes": [_ring(hole) for piece in pieces for hole in piece.holes],
         "rooms": [_room(room, floor, labels[room.id]) for room in rooms],
         "doors": [_opening(door, floor) | {"leaves": [_outline(leaf) for leaf in door.leaves]} for door in floor.doors],
         "windows": [_opening(window, floor) for window in floor.windows],
+        "balconies": [{"id": one.id, "entered": one.is_entered} | _polygon(one.deck) for one in floor.balconies],
         "wells": [
             {"id": well.id, "kind": well.kind, "room": room.id, "outline": _outline(well.box)}
             for room in rooms
@@ -156,9 +159,9 @@ def _floor(floor: Floor, labels: Mapping[str, int], stem: str) -> Json:
 
 
 def _room(room: Room, floor: Floor, label: int) -> Json:
-    (area,) = tidy([room.box.width * room.box.depth])
-    facts = {"id": room.id, "label": label, "number": room.number, "type": room.type, "home": room.home, "area": area}
-    return facts | _solid(room.box, floor)
+    (area,) = tidy([room.space.area])
+    facts = {"id": room.id, "label": label, "number": room.number, "type": room.type, "home": room.home}
+    return facts | {"suite": room.suite, "area": area} | _solid(room.box, floor) | _polygon(room.space)
 
 
 def _opening(opening: Opening, floor: Floor) -> Json:
@@ -172,5 +175,18 @@ def _solid(box: Box, floor: Floor) -> Json:
     return {"outline": _outline(box), "bottom": bottom, "height": height}
 
 
+def _polygon(prism: Prism) -> Json:
+    largest, *others = map(_piece, prism.pieces)
+    return largest | ({"other_pieces": others} if others else {})
+
+
+def _piece(piece: Piece) -> Json:
+    return {"outline": _ring(piece.outline), "holes": [_ring(hole) for hole in piece.holes]}
+
+
 def _outline(box: Box) -> list[list[float]]:
-    return [tidy(corner) for corner in box.corners()]
+    return _ring(box.corners())
+
+
+def _ring(corners: Ring) -> list[list[float]]:
+    return [tidy(corner) for corner in corners]

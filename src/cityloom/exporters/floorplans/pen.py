@@ -1,6 +1,7 @@
 """Draws on a sheet in a building's metres."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,7 @@ from itertools import pairwise
 from PIL import Image, ImageDraw, ImageFont
 
 from cityloom.results.boxes import Box, Point
+from cityloom.results.prisms import Piece
 
 #: Pillow's lines are jagged, so a sheet is drawn this many times too large and then reduced.
 OVERSAMPLING = 2
@@ -21,13 +23,24 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size * OVERSAMPLING)
 
 
+def legible(text: str) -> str:
+    """Text in the letters that the font has: without accents, and with a space for any other letter beyond ASCII."""
+    bare = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return "".join(letter if " " <= letter <= "~" else " " for letter in bare)
+
+
 @lru_cache(maxsize=1024)
 def _lettering(text: str, size: int) -> Image.Image:
     """One line of text as a mask. Plans repeat their few words many times."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST_TEXT])
+    line = legible(text[:_LONGEST_TEXT])
     mask = Image.new("L", (math.ceil(_font(size).getlength(line)) + 2, round(1.25 * size * OVERSAMPLING)))
     ImageDraw.Draw(mask).text((1, 0), line, fill=255, font=_font(size))
     return mask
+
+
+def readable(way: Point) -> Point:
+    """The direction or its opposite, whichever reads to the right or upward."""
+    return way if way[0] - 0.01 * way[1] > 0 else (-way[0], -way[1])
 
 
 @dataclass
@@ -58,6 +71,22 @@ class Pen:
         if edge:
             self.line([*points, points[0]], edge)
 
+    def area(self, pieces: Sequence[Piece], fill: str, hatching: str | None = None) -> None:
+        """Fill polygons, and leave what is in their holes as it was."""
+        for piece in pieces:
+            if not piece.holes and not hatching:
+                self.polygon(piece.outline, fill, None)
+                continue
+            rings = [[self._pixel(point) for point in ring] for ring in (piece.outline, *piece.holes)]
+            (left, right), (top, bottom) = ((min(some), max(some) + 1) for some in zip(*rings[0], strict=True))
+            width, height = right - left, bottom - top
+            mask, paint = Image.new("1", (width, height)), Image.new("RGB", (width, height), fill)
+            for place, ring in enumerate(rings):
+                ImageDraw.Draw(mask).polygon([(x - left, y - top) for x, y in ring], int(place == 0))
+            for x in range(-height, width, 8 * OVERSAMPLING) if hatching else ():
+                ImageDraw.Draw(paint).line([(x, height), (x + height, 0)], hatching, OVERSAMPLING)
+            self.sheet.paste(paint, (left, top), mask)
+
     def box(self, box: Box, fill: str | None = PAPER, edge: str | None = LINE) -> None:
         self.polygon(box.corners(), fill, edge)
 
@@ -78,12 +107,12 @@ class Pen:
         return width / OVERSAMPLING / self.scale, height / OVERSAMPLING / self.scale
 
     def text(
-        self, at: Point, text: str, size: int, color: str = INK, *, align: float = 0.5, turned: bool = False
+        self, at: Point, text: str, size: int, color: str = INK, *, align: float = 0.5, way: Point = (1, 0)
     ) -> None:
-        """A line with a share `align` of it to the left of a point. A `turned` one reads upward."""
+        """A line with a share `align` of it to the left of a point, which reads in the direction `way`."""
         mask = _lettering(text, size)
-        if turned:
-            mask = mask.transpose(Image.Transpose.ROTATE_90)
+        if degrees := round(math.degrees(math.atan2(-way[1], way[0])), 1):
+            mask = mask.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
         x, y = self._pixel(at)
         self._draw.bitmap((round(x - align * mask.width), round(y - mask.height / 2)), mask, color)
 

@@ -3,67 +3,80 @@
 import math
 from statistics import median
 
-import numpy as np
-
+from cityloom.exporters.floorplans.labels import name_room, number_home
 from cityloom.exporters.floorplans.pen import FAINT, INK, LINE, PAPER, Pen
+from cityloom.exporters.floorplans.rasters import RIM
 from cityloom.exporters.floorplans.symbols import cross, draw_item
-from cityloom.results.boxes import Box, Point, around
-from cityloom.results.furniture import HEADROOM
-from cityloom.results.interior import Floor, Opening, Room, Well
-from cityloom.results.portals import links
+from cityloom.exporters.floorplans.tints import tint_of
+from cityloom.results.boxes import Box, Point
+from cityloom.results.furniture import HEADROOM, LOWEST_OBSTACLE
+from cityloom.results.openings import BALCONY_JOINT
+from cityloom.results.prisms import grown, pieces_of, united
+from cityloom.results.rooms import Floor, Opening, Room, Well
 
-_GLASS, _SHAFT, _OTHER_ROOM = "#4d8db8", "#dfe1e4", "#f3f0ea"
-_TINTS = {
-    ("hall", "stairs", "lobby"): "#f5f4f1",
-    ("living", "dining"): "#fcf0dc",
-    ("kitchen",): "#fbf6d5",
-    ("bedroom",): "#efe9f5",
-    ("bathroom", "restroom"): "#dcedf4",
-    ("study", "library", "office", "open_office"): "#e7f1e2",
-    ("meeting", "shop"): "#fae8e1",
-    ("storage",): "#e9e7e2",
-}
+_GLASS, _SHAFT, _DECK, _RUG = "#4d8db8", "#dfe1e4", "#eef0e6", "#c9bfae"
+#: What is solid and further than this from every room and from the open air is hatched: it is more than a wall.
+_WALL = 0.26
 #: An item that begins higher than this above the floor is dashed, as what lies over a plan's cut is.
 _HUNG = 1.0
+#: What lies on another item and is no longer than this is left out.
+_CLUTTER = 0.45
 
 
-def draw_floor(pen: Pen, floor: Floor, below: Floor | None) -> None:
-    for balcony in floor.balconies:
-        pen.box(balcony, _OTHER_ROOM)
-    for outline in floor.outlines:
-        pen.box(outline, INK, None)
+def draw_floor(pen: Pen, floor: Floor) -> None:
+    _walls(pen, floor)
     for room in floor.rooms:
-        pen.box(room.box, _tint(room), None)
+        pen.area(room.space.pieces, tint_of(room.type))
     for window in floor.windows:
         pen.box(window.box)
         pen.box(window.box.part(0, 0.38, 1, 0.62), "#dcedf8", _GLASS)
+    doors_of: dict[Room | None, list[Opening]] = {}
     for door in floor.doors:
-        _door(pen, door)
-    arriving = {above.id: well for well, _, above in links(below, floor) if well.steps} if below else {}
+        _gap(pen, door)
+        for room_beside in (door.behind, door.ahead):
+            doors_of.setdefault(room_beside, []).append(door)
     for room in floor.rooms:
-        for well in room.wells:
-            _well(pen, well, arriving.get(room.id))
+        _wells(pen, room.wells, room.flights_from_below)
         _furniture(pen, room)
+    for door in floor.doors:
+        for leaf in door.leaves:
+            pen.line(_swing(door.box, leaf), FAINT)
+            pen.box(leaf, PAPER, INK)
     for room in floor.rooms:
-        _name(pen, room, [door for door in floor.doors if door.ahead is room])
+        name_room(pen, room, doors_of.get(room, []))
+    if len({room.home for room in floor.rooms} - {None}) > 1:
+        for door in floor.doors:
+            number_home(pen, door)
 
 
-def _tint(room: Room | None) -> str:
-    return next((tint for types, tint in _TINTS.items() if room and room.type in types), _OTHER_ROOM)
+def _walls(pen: Pen, floor: Floor) -> None:
+    """All that is built, for the rooms to be drawn over."""
+    building, decks = united(floor.outlines), united(floor.entered_decks, BALCONY_JOINT)
+    for balcony in floor.balconies:
+        for piece in balcony.deck.pieces if not balcony.is_entered else ():
+            pen.polygon(piece.outline, PAPER, FAINT)
+    pen.area(pieces_of(decks), LINE)
+    pen.area(pieces_of(grown(decks | grown(building, 0.01), -RIM) & decks), _DECK)
+    pen.area(pieces_of(building), INK)
+    unused = grown(building, -_WALL) - grown(united(room.space for room in floor.rooms), _WALL)
+    pen.area(pieces_of(grown(grown(unused, -0.1), 0.1)), _SHAFT, FAINT)
 
 
-def _door(pen: Pen, door: Opening) -> None:
+def _gap(pen: Pen, door: Opening) -> None:
     box = door.box
-    pen.box(box.grown(0, 1 / pen.scale), _tint(door.behind or door.ahead), None)
-    if door.kind == "arch":
+    gap = box.grown(0, 1 / pen.scale)
+    for room, half in ((door.behind or door.ahead, (0, 0, 1, 0.5)), (door.ahead or door.behind, (0, 0.5, 1, 1))):
+        pen.box(gap.part(*half), tint_of(room.type) if room else PAPER, None)
+    if door.is_open:
+        pen.dashes([box.at(-box.width / 2, 0), box.at(box.width / 2, 0)])
+    elif door.kind == "arch":
         pen.dashes(box.corners()[:2])
         pen.dashes(box.corners()[2:])
+    elif door.kind == "balcony":
+        pen.line(box.corners()[2:], _GLASS)
     elif door.kind == "entrance":
         pen.line(box.corners()[:2])
         pen.polygon([box.at(-0.14, -0.72), box.at(0.14, -0.72), box.at(0, -0.44)], INK, None)
-    for leaf in door.leaves:
-        pen.line(_swing(box, leaf), FAINT)
-        pen.box(leaf, PAPER, INK)
 
 
 def _swing(gap: Box, leaf: Box) -> list[Point]:
@@ -76,24 +89,32 @@ def _swing(gap: Box, leaf: Box) -> list[Point]:
     return [gap.at(x + inward * leaf.width * math.cos(a), z + out * leaf.width * math.sin(a)) for a in angles]
 
 
-def _well(pen: Pen, well: Well, arriving: Well | None) -> None:
-    if well.kind == "lift":
-        car = well.box.grown(-0.2, -0.2)
-        pen.box(well.box, _SHAFT, INK)
-        pen.box(car)
-        cross(pen, car)
-        pen.box(Box(well.box.at(0, well.box.depth / 2 - 0.1), well.box.right, min(1.1, car.width), 0.2), PAPER, INK)
-        pen.box(Box(car.centre, (1, 0), *pen.measure("LIFT", 11)), PAPER, None)
-        pen.text(car.centre, "LIFT", 11, LINE)
-        return
-    # The top floor has no flights of its own, and looks down on those that arrive.
-    steps = well.steps or (arriving.steps if arriving else [])
-    pen.box(well.box, _SHAFT if steps else None)
-    for step in steps:
-        pen.box(step)
-    if len(steps) > 2:
-        path = _walking_line(steps)
-        _arrow(pen, path if well.steps else path[::-1], "UP" if well.steps else "DN")
+def _wells(pen: Pen, own: list[Well], arriving: list[Well]) -> None:
+    """Where no flights go on up, as on the top floor, one looks down on those that arrive."""
+    rising = [well for well in own if well.steps]
+    ending = [well for well in arriving if all(other.box.distance(well.box.centre) > 0 for other in rising)]
+    for well in own:
+        if well.kind == "lift":
+            _lift(pen, well.box)
+        elif not well.steps:
+            pen.box(well.box, None)
+    for well, is_up in [*((well, False) for well in ending), *((well, True) for well in rising)]:
+        pen.box(well.box, _SHAFT)
+        for step in well.steps:
+            pen.box(step)
+        if len(well.steps) > 2:
+            path = _walking_line(well.steps)
+            _arrow(pen, path if is_up else path[::-1], "UP" if is_up else "DN")
+
+
+def _lift(pen: Pen, shaft: Box) -> None:
+    car = shaft.grown(-0.2, -0.2)
+    pen.box(shaft, _SHAFT, INK)
+    pen.box(car)
+    cross(pen, car)
+    pen.box(Box(shaft.at(0, shaft.depth / 2 - 0.1), shaft.right, min(1.1, car.width), 0.2), PAPER, INK)
+    pen.box(Box(car.centre, (1, 0), *pen.measure("LIFT", 11)), PAPER, None)
+    pen.text(car.centre, "LIFT", 11, LINE)
 
 
 def _walking_line(steps: list[Box]) -> list[Point]:
@@ -104,7 +125,11 @@ def _walking_line(steps: list[Box]) -> list[Point]:
             path.append(step.centre)
         else:
             offsets = [step.offsets(other.centre) for other in (before, after)]
-            path += [step.at(x, 0) if abs(x) < step.width / 2 else step.at(0, z) for x, z in offsets]
+            ahead = [abs(x) < step.width / 2 for x, _ in offsets]
+            if ahead[0] == ahead[1]:
+                path += [step.at(x, 0) if ahead[0] else step.at(0, z) for x, z in offsets]
+            else:  # a quarter turn
+                path.append(step.at(offsets[ahead[1]][0], offsets[ahead[0]][1]))
     return [*path, steps[-1].centre]
 
 
@@ -119,45 +144,20 @@ def _arrow(pen: Pen, path: list[Point], word: str) -> None:
 
 
 def _furniture(pen: Pen, room: Room) -> None:
-    items = sorted((item for item in room.items if not item.is_group), key=lambda item: item.box.bottom)
-    holders = {item.parent for item in items}
-    for item in items:
-        height = item.box.bottom - room.box.bottom
-        if height < _HUNG and min(item.box.width, item.box.depth) > 0:
+    floor, solid = room.box.bottom, {item.id for item in room.items if not item.is_group}
+    items = [item for item in room.items if item.id in solid and item.box.bottom - floor < HEADROOM]
+    items = [item for item in items if item.parent not in solid or max(item.box.width, item.box.depth) > _CLUTTER]
+    holders, hung = {item.parent for item in items}, [item.box for item in items if item.box.bottom - floor >= _HUNG]
+    for item in sorted(items, key=lambda item: (round(item.box.bottom, 2), item.box.top)):
+        box = item.box
+        if box.top - floor <= LOWEST_OBSTACLE:
+            for rug in (box, box.grown(-0.06, -0.06)):
+                pen.box(rug, None, _RUG)
+        elif box.bottom - floor < _HUNG and min(box.width, box.depth) > 0:
             # A name would clash with what is set into the item, or hangs over it.
-            draw_item(pen, item.name, item.box, item.id not in holders and not _is_under_another(item.box, room))
-        elif height < HEADROOM:
-            pen.dashes([*item.box.corners(), item.box.corners()[0]])
+            is_covered = item.id in holders or any(other.distance(box.centre) == 0 for other in hung)
+            draw_item(pen, item.name, box, not is_covered)
+        else:
+            pen.dashes([*box.corners(), box.corners()[0]])
     for partition in room.partitions:
         pen.box(partition, LINE)
-
-
-def _is_under_another(box: Box, room: Room) -> bool:
-    """Whether a cabinet's dashes cross the middle of a box."""
-    hung = (item.box for item in room.items if _HUNG <= item.box.bottom - room.box.bottom < HEADROOM)
-    return any(other.distance(box.centre) == 0 for other in hung)
-
-
-def _name(pen: Pen, room: Room, doors: list[Opening]) -> None:
-    """Write the type and the area where they cover least, and then nearest to the middle."""
-    bounds = around([room.box])
-    title, area = room.type.replace("_", " ").upper(), f"{room.box.width * room.box.depth:.1f} m"
-    size = next((size for size in (14, 12, 10) if pen.measure(title, size)[0] < 0.6 * bounds.width), 9)
-    (width, line), (area_width, _) = pen.measure(title, size), pen.measure(area, size - 1)
-    half = np.array([max(width, area_width + line / 2) / 2, line]) + 0.05
-    taken = [item.box for item in room.items if not item.is_group and item.box.bottom - room.box.bottom < HEADROOM]
-    taken += [*room.partitions, *(well.box for well in room.wells), *(leaf for door in doors for leaf in door.leaves)]
-    swings = [door.box.grown(0, door.box.width) for door in doors if door.kind == "door"]
-
-    play = np.maximum(0, np.array([bounds.width, bounds.depth]) / 2 - half)
-    shifts = np.stack(np.meshgrid(*[np.linspace(-1, 1, 25)] * 2), axis=-1).reshape(-1, 2) * play
-    spots, cost = shifts + bounds.centre, 0.01 * np.hypot(*shifts.T)
-    for box, weight in [*((box, 1) for box in taken), *((box, 0.15) for box in swings)]:
-        corners = np.array(box.grown(0.04, 0.04).corners())
-        shared = np.minimum(spots + half, corners.max(axis=0)) - np.maximum(spots - half, corners.min(axis=0))
-        cost += weight * np.maximum(0, shared).prod(axis=1)
-    x, z = spots[cost.argmin()].tolist()
-    pen.text((x, z - line / 2), title, size)
-    # Pillow's own font has no superscripts.
-    pen.text((x - line / 6, z + line / 2), area, size - 1, LINE)
-    pen.text((x - line / 6 + area_width / 2, z + line / 3), "2", size - 4, LINE, align=0)

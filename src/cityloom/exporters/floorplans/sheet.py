@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 from PIL import Image
 
 from cityloom.exporters.floorplans.pen import FAINT, INK, LINE, OVERSAMPLING, PAPER, Pen
 from cityloom.exporters.floorplans.picture import draw_floor
-from cityloom.results.boxes import Box, around
-from cityloom.results.interior import Floor, Interior
+from cityloom.results.boxes import Box
+from cityloom.results.prisms import bounds_of
+from cityloom.results.rooms import Floor, Interior
 
 #: In pixels a metre: a house gets the first, and a tower the second unless the sheet would then be too large.
 _CLOSEST, _FURTHEST = 64, 40
@@ -24,14 +24,15 @@ def typical_floors(floors: Sequence[Floor]) -> list[Floor]:
     """All of a few floors. Of many: the lowest two, the top one, and one between, for choice above a setback."""
     if len(floors) <= _MOST_FLOORS:
         return list(floors)
-    widths = [round(around(floor.outlines).width, 3) for floor in floors]
-    stepped = (place for place in range(2, len(floors) - 1) if widths[place] != widths[place - 1])
+    areas = [round(sum(outline.area for outline in floor.outlines), 3) for floor in floors]
+    stepped = (place for place in range(2, len(floors) - 1) if areas[place] != areas[place - 1])
     return [floors[place] for place in (0, 1, next(stepped, len(floors) // 2), -1)]
 
 
 def picture(interior: Interior, floors: Sequence[Floor]) -> Image.Image:
-    cell = around([box for floor in floors for box in floor.outlines]).grown(_SURROUND, _SURROUND)
-    columns = len(floors) if len(floors) * cell.width < 44 else math.ceil(math.sqrt(len(floors)))
+    covered = [prism for floor in floors for prism in (*floor.outlines, *floor.entered_decks)]
+    cell = bounds_of(covered).grown(_SURROUND, _SURROUND)
+    columns = len(floors) if len(floors) * cell.width < 44 else _columns(len(floors), cell)
     rows = math.ceil(len(floors) / columns)
     scale = min(_CLOSEST, max(_FURTHEST, _USUAL_SIDE / max(columns * cell.width, rows * cell.depth)))
     scale = min(scale, _LONGEST_SIDE / max(columns * cell.width, rows * cell.depth))
@@ -40,12 +41,11 @@ def picture(interior: Interior, floors: Sequence[Floor]) -> Image.Image:
     sheet = Image.new("RGB", (width * OVERSAMPLING, height * OVERSAMPLING), PAPER)
     page = Pen(sheet)
 
-    under = {upper.level: lower for lower, upper in pairwise(interior.floors)}
     for place, floor in enumerate(floors):
         left, top = (width - columns * across) / 2 + place % columns * across, _HEAD + place // columns * down
-        panel = _panel(floor, under.get(floor.level), cell, scale)
+        panel = _panel(floor, cell, scale)
         sheet.paste(panel, (round(left * OVERSAMPLING), round(top * OVERSAMPLING)))
-        area = sum(room.box.width * room.box.depth for room in floor.rooms)
+        area = sum(room.space.area for room in floor.rooms)
         facts = f"{floor.elevation:+.2f} m, {_count(len(floor.rooms), 'room')}, {area:,.0f} sq m"
         middle, foot = left + across / 2, top + down - _CAPTION
         page.text((middle, foot + 4), f"Floor {floor.level}" if floor.level else "Ground floor", 19)
@@ -57,13 +57,18 @@ def picture(interior: Interior, floors: Sequence[Floor]) -> Image.Image:
     return sheet.reduce(OVERSAMPLING)
 
 
-def _panel(floor: Floor, below: Floor | None, cell: Box, scale: float) -> Image.Image:
+def _columns(count: int, cell: Box) -> int:
+    """As many as let the floors be largest on a screen."""
+    return min(range(1, count + 1), key=lambda some: max(some * cell.width, 1.4 * math.ceil(count / some) * cell.depth))
+
+
+def _panel(floor: Floor, cell: Box, scale: float) -> Image.Image:
     """A floor on a picture of its own, so that what stands far outside it cannot land on another floor's plan."""
     pixels, (x, z) = scale * OVERSAMPLING, cell.corners()[0]
     panel = Image.new("RGB", (math.ceil(cell.width * pixels), math.ceil(cell.depth * pixels)), PAPER)
     pen = Pen(panel, scale, (-x * scale, -z * scale))
-    draw_floor(pen, floor, below)
-    _dimensions(pen, around(floor.outlines))
+    draw_floor(pen, floor)
+    _dimensions(pen, bounds_of(floor.outlines), cell)
     return panel
 
 
@@ -81,16 +86,16 @@ def _title(page: Pen, interior: Interior, shown: int, width: int) -> None:
     page.line([(_BORDER, 76), (width - _BORDER, 76)], FAINT)
 
 
-def _dimensions(pen: Pen, outline: Box) -> None:
+def _dimensions(pen: Pen, outline: Box, cell: Box) -> None:
     """The overall width above the plan, and the depth to its left."""
     (left, back), _, (right, front), _ = outline.corners()
-    x, z, tick = left - 1.15, back - 1.15, 4 / pen.scale
+    (x, z), tick = cell.grown(-0.55, -0.55).corners()[0], 4 / pen.scale
     for ends in ([(left, z), (right, z)], [(x, back), (x, front)]):
         pen.line(ends, FAINT)
         for end_x, end_z in ends:
             pen.line([(end_x - tick, end_z + tick), (end_x + tick, end_z - tick)], INK)
     pen.text((outline.centre[0], z - 2.5 * tick), f"{outline.width:.2f} m", 12, LINE)
-    pen.text((x - 2.5 * tick, outline.centre[1]), f"{outline.depth:.2f} m", 12, LINE, turned=True)
+    pen.text((x - 2.5 * tick, outline.centre[1]), f"{outline.depth:.2f} m", 12, LINE, way=(0, -1))
 
 
 def _scale_bar(page: Pen, scale: float, y: float) -> None:

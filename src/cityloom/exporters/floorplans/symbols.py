@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from cityloom.exporters.floorplans.pen import FAINT, LINE, Pen
+from cityloom.exporters.floorplans.pen import FAINT, LINE, Pen, readable
 from cityloom.results.boxes import Box
 
 _LEAVES, _WATER, _CLOTH = "#cfe3c4", "#e6f1f7", "#eceae6"
@@ -108,11 +108,12 @@ def draw_item(pen: Pen, name: str, box: Box, lettered: bool) -> None:
     pen.box(box)
     if not lettered:
         return
-    is_across = abs(box.right[0]) > abs(box.right[1])
-    wide, tall = (box.width, box.depth) if is_across else (box.depth, box.width)
-    turned = tall > 1.2 * wide
-    for text, size in ((name, 11), (name, 9), (_SHORT_NAMES.get(name.casefold(), name), 9)):
+    is_deep = box.depth > 1.2 * box.width
+    way, long, short = (box.front, box.depth, box.width) if is_deep else (box.right, box.width, box.depth)
+    if long < 1.2 * short and abs(way[0]) < abs(way[1]):
+        way, long, short = (-way[1], way[0]), short, long
+    for text, size in ((name, 11), (name, 9), (_SHORT_NAMES.get(name.casefold(), name.split(" ")[-1]), 9)):
         length, height = pen.measure(text, size)
-        if length + 0.04 <= (tall if turned else wide) and 0.8 * height <= (wide if turned else tall):
-            pen.text(box.centre, text, size, LINE, turned=turned)
+        if length + 0.04 <= long and 0.8 * height <= short:
+            pen.text(box.centre, text, size, LINE, way=readable(way))
             return
