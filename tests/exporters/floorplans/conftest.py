@@ -50,5 +50,5 @@ def result(request):
 
 @pytest.fixture(scope="session")
 def manor(tmp_path_factory):
-    output = {"lods": False, "colliders": True}
+    output = {"lods": False, "colliders": True, "occluders": True}
     return furnished(tmp_path_factory.mktemp("manor"), "Plot", [20, 6, 10], grammar=MANOR, output=output)

@@ -127,6 +127,15 @@ def test_colliders_have_a_ramp_for_each_flight_and_a_balcony_to_stand_on(plan, m
     assert gone(1, 3.6, 10.1, [0, 0, 1]) == pytest.approx(0.5, abs=0.03), "a railing is a wall"
 
 
+def test_occluders_lie_under_most_of_each_floor_and_nowhere_else(plan, manor):
+    corners = triangles_of(*layer_files(manor, "occluder").values()).reshape(-1, 36, 3)
+    corners = (corners - plan.to_city[:3, 3]) @ plan.to_city[:3, :3]
+    boxes = shapely.union_all(shapely.convex_hull(shapely.multipoints(corners[corners[:, 0, 1] > 2][..., ::2])))
+    rooms = [shapely.Polygon(room["outline"], room["holes"]) for room in plan.floors[1]["rooms"]]
+    assert shapely.union_all(rooms).contains(boxes)
+    assert all(room.intersection(boxes).area > 0.7 * room.area for room in rooms)
+
+
 def test_reading_a_floor_of_many_rooms_measures_only_to_those_nearby(tmp_path, monkeypatch):
     grammar = """
 from cityloom.rules import material, rule

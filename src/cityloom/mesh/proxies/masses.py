@@ -57,6 +57,17 @@ def solid_boxes(walls: Floats, roofs: Floats, heights: Floats, meter: Meter) -> 
     return np.asarray(solid[solid[:, 1, 1] - solid[:, 0, 1] >= _LEAST])
 
 
+def rectangles_in(triangles: Floats, meter: Meter) -> Floats:
+    """Shape (n, 4): the least x and z, and then the greatest, of a few large rectangles in triangles that look up."""
+    low, high = triangles[..., ::2].min(axis=(0, 1)), triangles[..., ::2].max(axis=(0, 1))
+    cell = max(_CELL / 2, float((high - low).max()) / _CELLS_ACROSS)
+    corner, shape = low - 1.4 * cell, np.ceil((high - low) / cell).astype(np.intp) + 3
+    meter.charge(prices.SLAB, int(shape.prod()) * (1 + min(len(triangles), _MOST_ROOFS) // 8))
+    x, z = (corner[axis] + cell * (np.arange(shape[axis]) + 0.5) for axis in (0, 1))
+    places = list(_rectangles(_shrunk(_beneath(triangles[:_MOST_ROOFS], x, z)), 1 / cell))
+    return np.asarray(np.tile(corner, 2) + cell * np.array(places).reshape(-1, 4))
+
+
 def _drawn(lines: Floats, like: Mask) -> Mask:
     """The cells that some lines pass through. No light that spreads from side to side gets between them."""
     cells = np.zeros_like(like)

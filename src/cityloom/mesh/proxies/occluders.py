@@ -13,7 +13,7 @@ from cityloom.mesh.layers import INTERIOR, where_in_force
 from cityloom.mesh.levels.ground import are_ground
 from cityloom.mesh.proxies import boxes, faces, ground
 from cityloom.mesh.proxies.boxes import SOLID, Boxes, Pieces
-from cityloom.mesh.proxies.masses import solid_boxes
+from cityloom.mesh.proxies.masses import rectangles_in, solid_boxes
 from cityloom.mesh.proxies.tags import is_opaque
 
 #: In square metres: the least face of a room that gets a box, the least that ends a slab, and the least of a roof.
@@ -27,7 +27,8 @@ def occluders(tree: ParseTree, meter: Meter) -> Pieces:
     opaque = np.array([is_opaque(material) for material in tree.materials], bool)[tree.leaves.material]
     is_inside = where_in_force(tree, "layer", INTERIOR) | tree.playing(Role.ROOM)
     is_hollow = np.isin(tree.buildings, tree.buildings[is_inside])
-    solids = Boxes.join([_masses(tree, leaves, opaque, ~is_hollow, meter), _rooms(tree, leaves, opaque)])
+    indoors = [_rooms(tree, leaves, opaque), _outlined_floors(tree, leaves, opaque, meter)]
+    solids = Boxes.join([_masses(tree, leaves, opaque, ~is_hollow, meter), *indoors])
     if len(solids) and are_ground(tree).any():
         solids = solids.take(~ground.are_crossed(tree, solids, meter))
     return [(SOLID, solids)]
@@ -44,6 +45,21 @@ def _rooms(tree: ParseTree, leaves: Boxes, opaque: Mask) -> Boxes:
     sheets.edges[:, :2] -= 2 * margin
     sheets.edges[:, 2] = normal * (_BEHIND[1] - _BEHIND[0])
     return sheets.take(is_chosen & (sizes.prod(axis=1) >= _ROOM_FACE) & (sizes.min(axis=1) >= 0.5))
+
+
+def _outlined_floors(tree: ParseTree, leaves: Boxes, opaque: Mask, meter: Meter) -> Boxes:
+    """A few boxes under each room's floor that is not a rectangle, and so is drawn as triangles."""
+    tiles = boxes.triangles_of(tree, leaves, opaque & tree.playing(Role.ROOM)[leaves.node])
+    corners = _local(tree, tiles.node, tiles.points(TRIANGLE.positions))
+    base = _local(tree, tiles.node, boxes.scopes(tree, tree.nodes.take(tiles.node), tiles.node).origin[:, None])[..., 1]
+    is_floor = (np.abs(corners[..., 1] - base) < 1e-6).all(axis=1) & (_seen_from_above(corners) > 0)
+    corners, base, found = corners[is_floor], base[is_floor, 0], []
+    for room, rows in groups(tiles.node[is_floor]):
+        west, north, east, south = rectangles_in(corners[rows], meter).T
+        level, node = np.full(len(west), base[rows[0]]), np.full(len(west), room)
+        low, high = np.stack([west, level - _BEHIND[1], north], 1), np.stack([east, level - _BEHIND[0], south], 1)
+        found.append(Boxes.between(node, tree.axes[tree.nodes.basis[node]], low, high))
+    return Boxes.join(found)
 
 
 def _masses(tree: ParseTree, leaves: Boxes, opaque: Mask, is_closed: Mask, meter: Meter) -> Boxes:
