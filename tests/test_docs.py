@@ -31,6 +31,7 @@ REFERENCE = (
     "combining-grammars",
     "library",
     "interiors",
+    "floor-plans",
     "footprints",
     "osm",
     "ground-rules",

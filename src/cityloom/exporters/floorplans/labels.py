@@ -30,7 +30,7 @@ class _Layout:
 
 
 def name_room(pen: Pen, room: Room, doors: Sequence[Opening]) -> None:
-    area = f"{room.space.area:.1f} m"
+    area = f"{room.space.area:.1f} m²"
     floor, items = room.box.bottom, [item.box for item in room.items if not item.is_group]
     solid = [box for box in items if box.bottom - floor < HEADROOM and is_in_the_way(box, floor)]
     solid += [*room.partitions, *(well.box for well in (*room.wells, *room.flights_from_below))]
@@ -44,7 +44,7 @@ def name_room(pen: Pen, room: Room, doors: Sequence[Opening]) -> None:
         if tried and min(cost for cost, _, _ in tried) <= layout.loss:
             break
         line = pen.measure(area, layout.size)[1]
-        widths = [pen.measure(text, layout.size)[0] for text in (*layout.lines, area + "2")]
+        widths = [pen.measure(text, layout.size)[0] for text in (*layout.lines, area)]
         half = np.array([max(widths), len(widths) * line]) / 2 + 0.03
         cost, spot = _best_place(room.space, layout.way, half, corners, weights)
         tried.append((cost + layout.loss, layout, spot))
@@ -92,13 +92,11 @@ def _best_place(
 
 def _write(pen: Pen, layout: _Layout, place: Box, area: str) -> None:
     size, way = layout.size, layout.way
-    (width, _), (_, line) = pen.measure(area, size - 1), pen.measure(area, size)
+    line = pen.measure(area, size)[1]
     last = len(layout.lines) * line / 2
     for row, text in enumerate(layout.lines):
         pen.text(place.at(0, row * line - last), text, size, way=way)
-    # Pillow's own font has no superscripts.
-    pen.text(place.at(-line / 6, last), area, size - 1, LINE, way=way)
-    pen.text(place.at(width / 2, last - line / 6), "2", max(6, size - 4), LINE, way=way)
+    pen.text(place.at(0, last), area, size - 1, LINE, way=way)
 
 
 def number_home(pen: Pen, door: Opening) -> None:

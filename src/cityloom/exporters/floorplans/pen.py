@@ -1,14 +1,16 @@
 """Draws on a sheet in a building's metres."""
 
+import io
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
+from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from cityloom.assets.font import NOTO_SANS
 from cityloom.results.boxes import Box, Point
 from cityloom.results.prisms import Piece
 
@@ -19,22 +21,28 @@ _LONGEST_TEXT = 80
 
 
 @lru_cache(maxsize=32)
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size * OVERSAMPLING)
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(io.BytesIO(NOTO_SANS.read_bytes()), size * OVERSAMPLING)
+
+
+@cache
+def _letters() -> frozenset[int]:
+    return frozenset(TTFont(io.BytesIO(NOTO_SANS.read_bytes()), lazy=True).getBestCmap())
 
 
 def legible(text: str) -> str:
-    """Text in the letters that the font has: without accents, and with a space for any other letter beyond ASCII."""
-    bare = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return "".join(letter if " " <= letter <= "~" else " " for letter in bare)
+    """With a space for each letter that the font lacks."""
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() and ord(letter) in _letters() else " " for letter in text)
 
 
 @lru_cache(maxsize=1024)
 def _lettering(text: str, size: int) -> Image.Image:
     """One line of text as a mask. Plans repeat their few words many times."""
-    line = legible(text[:_LONGEST_TEXT])
-    mask = Image.new("L", (math.ceil(_font(size).getlength(line)) + 2, round(1.25 * size * OVERSAMPLING)))
-    ImageDraw.Draw(mask).text((1, 0), line, fill=255, font=_font(size))
+    line, pixels = legible(text[:_LONGEST_TEXT]), size * OVERSAMPLING
+    mask = Image.new("L", (math.ceil(_font(size).getlength(line)) + 2, round(1.25 * pixels)))
+    ImageDraw.Draw(mask).text((1, round(0.98 * pixels)), line, fill=255, font=_font(size), anchor="ls")
     return mask
 
 

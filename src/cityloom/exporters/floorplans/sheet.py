@@ -46,7 +46,7 @@ def picture(interior: Interior, floors: Sequence[Floor]) -> Image.Image:
         panel = _panel(floor, cell, scale)
         sheet.paste(panel, (round(left * OVERSAMPLING), round(top * OVERSAMPLING)))
         area = sum(room.space.area for room in floor.rooms)
-        facts = f"{floor.elevation:+.2f} m, {_count(len(floor.rooms), 'room')}, {area:,.0f} sq m"
+        facts = f"{floor.elevation:+.2f} m, {_count(len(floor.rooms), 'room')}, {area:,.0f} m²"
         middle, foot = left + across / 2, top + down - _CAPTION
         page.text((middle, foot + 4), f"Floor {floor.level}" if floor.level else "Ground floor", 19)
         page.text((middle, foot + 27), facts, 13, LINE)

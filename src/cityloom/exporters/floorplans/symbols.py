@@ -9,7 +9,7 @@ from cityloom.results.boxes import Box
 _LEAVES, _WATER, _CLOTH = "#cfe3c4", "#e6f1f7", "#eceae6"
 #: What is written on an item whose name is long.
 _SHORT_NAMES = {"refrigerator": "Fridge", "television": "TV", "filing cabinet": "Files", "bookcase": "Books"}
-_SHORT_NAMES |= {"reception desk": "Reception", "shop counter": "Counter"}
+_SHORT_NAMES |= {"reception desk": "Reception", "shop counter": "Counter", "dishwasher": "DW", "corner unit": ""}
 
 
 def _bed(pen: Pen, box: Box) -> None:
@@ -77,6 +77,28 @@ def _plant(pen: Pen, box: Box) -> None:
     pen.polygon([box.at(r * box.width * math.cos(a), r * box.depth * math.sin(a)) for a, r in turns], _LEAVES)
 
 
+def _round(pen: Pen, box: Box) -> None:
+    pen.rounded(box)
+
+
+def _lamp(pen: Pen, box: Box) -> None:
+    pen.rounded(box)
+    cross(pen, box.part(0.15, 0.15, 0.85, 0.85))
+
+
+def _drum(pen: Pen, box: Box) -> None:
+    pen.box(box)
+    pen.rounded(box.part(0.18, 0.18, 0.82, 0.82), fill=_WATER)
+
+
+def _hangers(pen: Pen, box: Box) -> None:
+    pen.box(box)
+    pen.line(box.part(0, 0.5, 1, 0.5).corners()[:2], FAINT)
+    count = min(40, max(2, round(box.width / 0.14)))
+    for place in range(1, count):
+        pen.line(box.part(place / count, 0.15, place / count, 0.85).corners()[1:3], FAINT)
+
+
 def cross(pen: Pen, box: Box) -> None:
     corners = box.corners()
     pen.line(corners[0::2], FAINT)
@@ -88,6 +110,7 @@ _SYMBOLS: dict[str, Callable[[Pen, Box], None]] = {
     "bathtub": _bathtub,
     "bed": _bed,
     "chair": _chair,
+    "counter": lambda pen, box: pen.box(box),
     "cubicle wall": lambda pen, box: pen.box(box, LINE, None),
     "kitchen sink": _sink,
     "office chair": _office_chair,
@@ -97,8 +120,12 @@ _SYMBOLS: dict[str, Callable[[Pen, Box], None]] = {
     "sofa": _sofa,
     "stove": _stove,
     "toilet": _toilet,
-    "trashcan": lambda pen, box: pen.rounded(box),
 }
+_SYMBOLS |= dict.fromkeys(("bar stool", "cafe table", "ottoman", "side table", "stool", "trashcan"), _round)
+_SYMBOLS |= dict.fromkeys(("laundry basket", "oil drum", "water heater"), _round)
+_SYMBOLS |= {"booth seat": _sofa, "waiting seats": _sofa, "deck chair": _chair, "bunk bed": _bed, "hospital bed": _bed}
+_SYMBOLS |= {"coat stand": _lamp, "floor lamp": _lamp, "clothes rail": _hangers, "wardrobe": _hangers}
+_SYMBOLS |= {"dryer": _drum, "washing machine": _drum, "urinal": _sink}
 
 
 def draw_item(pen: Pen, name: str, box: Box, lettered: bool) -> None:
