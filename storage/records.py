@@ -65,6 +65,8 @@ class ShardRecord(ManifestPart):
     reused: bool = False
     #: None if it reported nothing.
     reports: dict[str, PartialSum] | None = None
+    #: The ids in `interiors.buildings` that chose any of its buildings; None if there are none.
+    chosen: list[str] | None = None
     diagnostics: list[Diagnostic] = []
 
     @property

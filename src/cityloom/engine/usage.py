@@ -25,6 +25,8 @@ class Usage:
     files: dict[str, LoadedModel | Texture | LoadedFont] = field(default_factory=dict)
     #: [x_min, z_min, x_max, z_max] around the centres of the buildings that could have had an interior.
     buildings: tuple[float, float, float, float] | None = None
+    #: The ids in `interiors.buildings` that chose any of those.
+    chosen: set[str] = field(default_factory=set)
     #: Whether anything was sized for the walking agent.
     agent: bool = False
     #: For each call that raised warnings or notes, how many shapes raised each.

@@ -16,8 +16,9 @@ from cityloom.engine.tree import LIGHT
 from cityloom.engine.usage import Usage
 from cityloom.grammar.closure import Closures
 from cityloom.grammar.program import Goal
+from cityloom.pipeline.chosen import ChosenBuildings
 from cityloom.sources.source import Source
-from cityloom.spec.tables import Spec
+from cityloom.spec.tables import Interiors, Spec
 from cityloom.storage.manifest import digest
 from cityloom.storage.receipts import Consulted, Remark
 
@@ -25,8 +26,8 @@ from cityloom.storage.receipts import Consulted, Remark
 class Dependencies:
     """Those of one plan's shards."""
 
-    def __init__(self, spec: Spec, engine: Engine, first_goal: Goal, source: Source) -> None:
-        self._spec, self._engine, self._source = spec, engine, source
+    def __init__(self, spec: Spec, engine: Engine, first_goal: Goal, source: Source, chosen: ChosenBuildings) -> None:
+        self._spec, self._engine, self._source, self._chosen = spec, engine, source, chosen
         self._closures = Closures(engine.program)
         self._labels = {
             goal: f"rule {goal.name!r}" + (f" of {key.file.source.name}" if key.file else "")
@@ -102,7 +103,8 @@ class Dependencies:
         yield from self.credit.items()
         yield "the default font", default_font_digest()
         if consulted.buildings:
-            yield "[interiors]", fingerprint(_overlap(spec.interiors.enabled, spec.interiors.area, consulted.buildings))
+            within = _overlap(spec.interiors, consulted.buildings)
+            yield "[interiors]", fingerprint((within, self._chosen.ids_in(shard)))
         if consulted.interior:
             yield "interiors.combine", fingerprint(spec.interiors.combine)
         attached = [found.model_dump_json() for found in spec.attach if folded(found.node) in consulted.names]
@@ -161,8 +163,10 @@ def _in_order(usage: Usage) -> list[Goal]:
     return sorted(usage.goals, key=lambda goal: goal.rank)
 
 
-def _overlap(enabled: bool, area: list[float] | None, buildings: tuple[float, ...]) -> tuple[float, ...] | None:
-    """The part of the box around a shard's buildings in which they get interiors."""
-    reach = area or buildings
+def _overlap(interiors: Interiors, buildings: tuple[float, ...]) -> tuple[float, ...] | None:
+    """The part of the box around a shard's buildings in which all of them get interiors."""
+    reach = buildings if interiors.is_everywhere else interiors.area
+    if not (interiors.enabled and reach):
+        return None
     (west, north), (east, south) = map(max, reach[:2], buildings[:2]), map(min, reach[2:], buildings[2:])
-    return (west, north, east, south) if enabled and west <= east and north <= south else None
+    return (west, north, east, south) if west <= east and north <= south else None

@@ -88,11 +88,13 @@ def estimate(
     shard_of = plan.source.shard_of_each()
     area = plan.spec.interiors.area if plan.spec.interiors.enabled else None
     furnished = np.zeros(len(shard_of), bool) if area is None else plan.source.reaching(area)
+    chosen = plan.chosen.starts(shard_of)
     due = ~np.isin(shard_of, list(reused))
     overhead, energy, trials = np.zeros(plan.shards), np.zeros(plan.shards), []
     size = float(sum(record.stored_bytes for record in reused.values()))
-    # A furnished building costs many bare ones, so the two kinds are sampled apart.
-    for cells in filter(len, (np.flatnonzero(due & furnished), np.flatnonzero(due & ~furnished))):
+    # A furnished building costs many bare ones, and an id may choose a part of a tile, so the kinds are sampled apart.
+    kinds = furnished, chosen & ~furnished, ~chosen & ~furnished
+    for cells in filter(len, (np.flatnonzero(due & kind) for kind in kinds)):
         counts = np.bincount(shard_of[cells], minlength=plan.shards)
         tried = _sample(plan, cells, int(counts.max()), budget, most)
         largest, sampled = max(tried, key=lambda trial: trial.starts), sum(trial.starts for trial in tried)

@@ -21,6 +21,7 @@ from cityloom.grammar.kit import in_the_spec
 from cityloom.grammar.linker import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
 from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
+from cityloom.pipeline.chosen import KEY, ChosenBuildings
 from cityloom.pipeline.dependencies import Dependencies
 from cityloom.pipeline.loader import load_engine
 from cityloom.pipeline.names import Names
@@ -46,7 +47,8 @@ class Plan:
     engine: Engine
     goal: Goal
     source: Source
-    diagnostics: list[Diagnostic]
+    #: Its diagnostics, but for those about the ids in `interiors.buildings`.
+    remarks: list[Diagnostic]
     names: Names
     #: What it takes from a repository.
     reach: Reach = NOTHING
@@ -68,7 +70,16 @@ class Plan:
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        return Dependencies(self.spec, self.engine, self.goal, self.source)
+        return Dependencies(self.spec, self.engine, self.goal, self.source, self.chosen)
+
+    @cached_property
+    def chosen(self) -> ChosenBuildings:
+        return ChosenBuildings(self.spec.interiors, self.source)
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Finding them may read every region's start shapes, which a worker that builds one shard is spared."""
+        return [*self.remarks, *self.chosen.foreseen_warnings()]
 
     @cached_property
     def branches(self) -> list[Branch]:
@@ -193,6 +204,7 @@ def _plan(spec: Spec, files: Files, reach: Reach, source: Source | None, earlier
         )
     source = source or kind_of(spec).survey(spec, files, earlier_origin)
     diagnostics = [*names.for_the_user(diagnostics), *source.diagnostics, *_remarks_on_area(spec.interiors, source)]
+    diagnostics += _remarks_on_buildings(spec.interiors)
     return Plan(spec, files, engine, goal, source, diagnostics, names, reach)
 
 
@@ -246,4 +258,13 @@ def _remarks_on_area(interiors: Interiors, source: Source) -> Iterator[Diagnosti
     elif not source.meets(interiors.area):
         bounds = ", ".join(f"{side + 0.0:.10g}" for side in source.bounds())
         hint = f"the city lies within [{bounds}], as x_min, z_min, x_max and z_max; north is towards negative z"
-        yield Diagnostic("warning", "nothing is built there, so no building gets an interior", key=key, hint=hint)
+        problem = "nothing is built there" + ("" if interiors.buildings else ", so no building gets an interior")
+        yield Diagnostic("warning", problem, key=key, hint=hint)
+
+
+def _remarks_on_buildings(interiors: Interiors) -> Iterator[Diagnostic]:
+    if interiors.buildings and not interiors.enabled:
+        yield Diagnostic("note", "has no effect, since interiors are not enabled", key=KEY)
+    elif interiors.enabled and interiors.buildings == [] and interiors.area is None:
+        hint = "leave it out to furnish them all"
+        yield Diagnostic("note", "is empty, so no building gets an interior", key=KEY, hint=hint)

@@ -115,7 +115,8 @@ def _preview(plan: Plan, built: ShardList, store: Pool) -> bytes:
 
 def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
     """One that has fallen behind the first few cannot come back among them, so it need not be kept."""
-    found = list(plan.names.for_the_result(plan.diagnostics))
+    found = list(plan.names.for_the_result(plan.remarks))
+    found += plan.chosen.warnings(one for record in built for one in record.chosen or ())
     for record in built:
         found += record.diagnostics
         if len(found) > 4 * _MOST_DIAGNOSTICS:

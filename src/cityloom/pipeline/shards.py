@@ -93,6 +93,7 @@ def make_shard(
         triangles=triangles,
         energy=0,
         reports=shard_reports(usage.reports),
+        chosen=sorted(usage.chosen) or None,
     )
     needs = plan.dependencies
     consulted = needs.consulted(usage, tree.names, INTERIOR in contents.scenes)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, WrapValidator, field_validator, model_validator
+from pydantic import BeforeValidator, Field, WrapValidator, field_validator, model_validator
 
 from cityloom.base import limits
 from cityloom.geometry.globe import Origin
@@ -104,13 +104,33 @@ class Attachment(Table):
     share: Share = 1.0
 
 
+def _digits_as_text(entry: object) -> object:
+    """Many files number their features, and `source_id` is that number as text."""
+    return str(entry) if type(entry) is int else entry
+
+
+#: A node's id or a source id.
+BuildingId = Annotated[str, Field(min_length=1, max_length=limits.TEXT_LENGTH), BeforeValidator(_digits_as_text)]
+
+
 class Interiors(Table):
     """Which buildings get an inside, and who must be able to walk it."""
 
     enabled: bool = False
     agent_diameter: Annotated[float, Field(ge=0.1, le=5), NOT_A_FLAG] = 0.6
     area: Area | None = None
+    buildings: Annotated[list[BuildingId], Field(max_length=limits.CHOSEN_BUILDINGS)] | None = None
     combine: Literal["floor", "room"] = "floor"
+
+    @property
+    def is_everywhere(self) -> bool:
+        """Whether nothing narrows the choice. An empty list does, so taking out its last id furnishes no city."""
+        return self.area is None and self.buildings is None
+
+    @property
+    def chosen(self) -> list[str]:
+        """The ids that are in force."""
+        return self.buildings if self.enabled and self.buildings else []
 
 
 class Output(Table):
