@@ -57,7 +57,7 @@ def test_a_file_that_is_chosen_again_is_read_again_with_every_key_of_footprints(
 def test_all_that_is_sent_is_in_sight_and_the_estimate_says_what_would_be_refused(page, service):
     user = service.user(password=PASSWORD, quota_bytes=20_000)
     log_in(page, user)
-    interiors = {"enabled": True, "area": [0, 10, 50, 60], "combine": "room"}
+    interiors = {"enabled": True, "area": [0, 10, 50, 60], "buildings": [], "combine": "room"}
     spec = city(2, 1, BOXES) | {"max_energy": 7, "interiors": interiors, "output": {"vertex_limit": 5000}}
     page.goto(f"/#/new?from={user.client.submit(parse_spec(spec)).id}")
 
@@ -72,9 +72,15 @@ def test_all_that_is_sent_is_in_sight_and_the_estimate_says_what_would_be_refuse
 
     expect(field(page, "interiors.combine")).to_have_value('"room"')
     button(page, "Remove interiors.combine").click()
+    expect(field(page, "Interiors only for")).to_have_value("[]")
+    field(page, "Interiors only for").fill("tile_0_0\n\n Mill, north wing \n")
     field(page, "output.vertex_limit").fill("6000")
     field(page, "Most energy").fill("")
     button(page, "Generate").click()
     sent = spec_of(user, shown_job(page))
     assert (sent["output"], sent.get("max_energy")) == ({"vertex_limit": 6000}, None)
-    assert sent["interiors"] == {"enabled": True, "area": [0, 10, 50, 60]}
+    assert sent["interiors"] == {
+        "enabled": True,
+        "area": [0, 10, 50, 60],
+        "buildings": ["tile_0_0", "Mill, north wing"],
+    }

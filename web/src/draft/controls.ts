@@ -62,6 +62,27 @@ export function numbersInput(table: object, key: string, attributes: Attributes 
   );
 }
 
+/** Texts, one to a line, since they may hold spaces and commas. A list in brackets, as a spec has it, is read too. */
+export function linesInput(table: object, key: string, attributes: Attributes = {}): HTMLTextAreaElement {
+  const oninput = () => write(table, key, control.value.trim() ? textsIn(control.value) : undefined);
+  const control = h("textarea", { name: key, rows: 3, class: "mono", spellcheck: "false", oninput, ...attributes });
+  const given = read(table, key) as unknown[] | undefined;
+  // Only brackets can show an empty list, or a text that lines would change.
+  const isPlain = given?.length && JSON.stringify(textsIn(given.join("\n"))) === JSON.stringify(given);
+  control.value = isPlain ? given.join("\n") : (JSON.stringify(given) ?? "");
+  return control;
+}
+
+function textsIn(text: string): unknown[] {
+  try {
+    const list = JSON.parse(text.replace(/,\s*\]\s*$/, "]"));
+    if (Array.isArray(list)) return list;
+  } catch {
+    // Then it is lines.
+  }
+  return text.split("\n").flatMap((line) => line.trim() || []);
+}
+
 /** The option "" stands for the default. */
 export function choice(table: object, key: string, options: Record<string, string>): HTMLSelectElement {
   const oninput = () => write(table, key, control.value || undefined);

@@ -2,13 +2,26 @@
 
 import { type Child, fill, h } from "../dom";
 import { field, select } from "../ui/fields";
-import { checkbox, numberInput, numbersInput, read, rowList, textInput, wholeInput, write } from "./controls";
+import {
+  checkbox,
+  linesInput,
+  numberInput,
+  numbersInput,
+  read,
+  rowList,
+  textInput,
+  wholeInput,
+  write,
+} from "./controls";
 import type { Draft, Spec } from "./draft";
 import { GOALS } from "./suggestions";
 
 /** It starts open if anything in it is set, and names that when it is closed. */
 function folded(spec: Spec, fields: HTMLElement): HTMLElement {
-  const given = () => [...fields.querySelectorAll("input")].filter(({ name }) => read(spec, name) !== undefined);
+  const given = () =>
+    [...fields.querySelectorAll<HTMLInputElement>("input, textarea")].filter(
+      ({ name }) => read(spec, name) !== undefined,
+    );
   const names = h("strong");
   const oninput = () => {
     const labels = given().map((control) => control.closest(".field")?.querySelector("label")?.textContent);
@@ -43,6 +56,11 @@ export function settingFields({ spec }: Draft): Child {
         numbersInput(spec, "interiors.area", { placeholder: "Everywhere" }),
         "x min, z min, x max, z max",
       ),
+    ),
+    field(
+      "Interiors only for",
+      linesInput(spec, "interiors.buildings", { placeholder: "Every building" }),
+      "Buildings' node ids or source ids, one to a line. With an area too, a building in either is furnished.",
     ),
     h(
       "div",

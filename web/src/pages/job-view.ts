@@ -2,6 +2,7 @@ import "../jobs/jobs.css";
 import { ApiError, api, path } from "../api";
 import { h } from "../dom";
 import { attachToDraft } from "../jobs/attach";
+import { askToFurnish } from "../jobs/furnish";
 import { titleOf } from "../jobs/status";
 import { href, type PageView } from "../router";
 import type { Job } from "../wire";
@@ -22,6 +23,7 @@ export const jobViewPage: PageView = async ({ params: { id = "" }, signal, setTi
       panel: innerWidth >= 900,
       address: true,
       onAttach: (attachment) => attachToDraft(id, attachment),
+      onFurnish: (wish) => askToFurnish(id, wish, signal),
     });
     signal.addEventListener("abort", () => viewer.dispose());
   });

@@ -1,6 +1,6 @@
 /** What there is to know of the chosen node, and what can be done with it. */
 
-import { h } from "../dom";
+import { type Child, h } from "../dom";
 import { facts } from "../ui/layout";
 import type { Item } from "./item";
 import { centre, type Triple } from "./nodes";
@@ -12,7 +12,7 @@ export interface Actions {
   close(): void;
 }
 
-export function details(item: Item, actions: Actions): HTMLElement {
+export function details(item: Item, actions: Actions, offer?: Child): HTMLElement {
   const { name, rule, size, id, attributes } = item.node;
   // What was set nearest comes first: a room's type matters more than its tile's borders.
   const setAt = (key: string) => item.path.findLastIndex((step) => step.sets(key));
@@ -42,6 +42,7 @@ export function details(item: Item, actions: Actions): HTMLElement {
       ),
     ),
     breadcrumbs(item, actions.choose),
+    offer,
     facts({
       Rule: rule === null ? h("span", { class: "muted" }, "none") : h("code", {}, rule),
       Size: `${metres(size).join(" × ")} m`,

@@ -20,6 +20,8 @@ export interface TreeOptions {
   onFrame(node: TreeNode): void;
   /** What it throws is shown in the form. */
   onAttach?: (attachment: Attachment) => void | Promise<void>;
+  /** More to do with the chosen node, given the nodes from its root down to it. */
+  offer?: (path: TreeNode[]) => Child;
 }
 
 /** What a click in the scene hit: a point in city coordinates, and its building's or tile's id if the file has one. */
@@ -106,7 +108,11 @@ export function mountTree(host: HTMLElement, options: TreeOptions): Tree {
     search?.mark(item?.node.id);
     say();
     const attach = () => item && askAttachment(item.node, options.onAttach);
-    fill(below, item && details(item, { choose: climb, frame: () => frame(item), attach, close: chooseNothing }));
+    const offer = item && options.offer?.(item.path.map(({ node }) => node));
+    fill(
+      below,
+      item && details(item, { choose: climb, frame: () => frame(item), attach, close: chooseNothing }, offer),
+    );
     // The details take room from the lists.
     outline.list.goTo(item);
     search?.list.goTo(item?.node.id);

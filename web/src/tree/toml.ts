@@ -1,7 +1,11 @@
-/** Just enough TOML to write an entry of a spec. */
+/** Just enough TOML to write a table or an entry of a spec. */
 
 export function tomlEntry(list: string, entry: object): string {
   return [`[[${list}]]`, ...pairs(entry), ""].join("\n");
+}
+
+export function tomlTable(name: string, table: object): string {
+  return [`[${name}]`, ...pairs(table), ""].join("\n");
 }
 
 function pairs(table: object): string[] {

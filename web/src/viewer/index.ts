@@ -1,6 +1,7 @@
 import { h } from "../dom";
 import type { Attachment } from "../tree";
 import { emptyState } from "../ui/states";
+import type { Wish } from "./furnish";
 import { Viewer } from "./viewer";
 
 export interface ViewerOptions {
@@ -17,6 +18,8 @@ export interface ViewerOptions {
   /** Shown until the viewer is next used. */
   note?: string;
   onAttach?: (attachment: Attachment) => void | Promise<void>;
+  /** With it, the viewer offers to furnish a chosen building that has no interior. */
+  onFurnish?: (wish: Wish) => Promise<void>;
 }
 
 /** Fills `host`, which must have a height of its own. */

@@ -2,7 +2,7 @@
 
 import { Box3, type Vector3 } from "three";
 import { type Filters, type NodePage, type Nodes, near, type Scope, START, type TreeNode } from "../tree/nodes";
-import { pointOf } from "./scopes";
+import { boundsOf, pointOf } from "./scopes";
 
 const MOST_NODES = 3000;
 
@@ -29,6 +29,16 @@ export class Nearby {
     if (!found) return null;
     const inner = await this.#find({ parent: found.id, role: "building", ...near(node) });
     return (inner.length === 1 && inner[0]) || found;
+  }
+
+  /** Whether a first room lies below a building. One that is only in its box may be a neighbour's. */
+  async isFurnished(building: TreeNode): Promise<boolean> {
+    const filters = { role: "room", where: "room_number=1", ...near(building) };
+    for (const room of await this.within(boundsOf(building), filters)) {
+      const above = await this.#find({ path_to: room.id, role: "building", ...near(building) });
+      if (above.some(({ id }) => id === building.id)) return true;
+    }
+    return false;
   }
 
   /** The box around all that is drawn at or below a node. A footprint's scope, for one, is flat. */

@@ -4,11 +4,14 @@ import "../styles/index.css";
 import { api } from "../api";
 import { h } from "../dom";
 import { keepLooking } from "../ui/live";
+import { showLines, type Wish } from "./furnish";
 import { mountViewer } from "./index";
 
 const main = h("main", { class: "full" });
 document.body.append(main);
-const options = { files: "result/", nodes: "nodes", panel: innerWidth >= 900, address: true, isPrivate: true };
+const files = "result/";
+const onFurnish = (wish: Wish) => showLines(files, wish);
+const options = { files, nodes: "nodes", panel: innerWidth >= 900, address: true, isPrivate: true, onFurnish };
 let pause = 0;
 
 /** Null if there is no answer. Each look reads the manifest, so a large one is looked at less often. */

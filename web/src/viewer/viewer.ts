@@ -10,6 +10,7 @@ import { Chrome } from "./chrome";
 import { watchClicks } from "./clicks";
 import { Cutter } from "./cutter";
 import { mayPass } from "./files";
+import { furnishOffer, type Wish } from "./furnish";
 import type { ViewerOptions } from "./index";
 import { Nearby } from "./nearby";
 import { startNear } from "./start";
@@ -66,6 +67,7 @@ export class Viewer {
       onChoose: (node) => this.#choose(node),
       onFrame: (node) => this.#ask(this.#zoomTo(node)),
       onAttach: options.onAttach,
+      offer: options.onFurnish && ((path) => furnishOffer(path, this.#nearby, (wish) => this.#furnish(wish))),
     });
     const follow = (place: Place) => this.#world.view && this.#goTo(place);
     this.#address = options.address ? new AddressKeeper(() => this.#place, follow, this.#life.signal) : null;
@@ -87,6 +89,11 @@ export class Viewer {
   #copyLink(): void {
     this.#address?.write();
     void this.#chrome.copyLink(this.#options.isPrivate ? "It opens only in this browser." : "");
+  }
+
+  async #furnish(wish: Wish): Promise<void> {
+    this.#address?.write();
+    await this.#options.onFurnish?.(wish);
   }
 
   #open(): void {
