@@ -17,8 +17,10 @@ __all__ = [
     "Font",
     "Material",
     "Model",
+    "Programme",
     "Shape",
     "Size",
+    "Space",
     "Vector",
     "acos",
     "asin",
@@ -37,9 +39,11 @@ __all__ = [
     "material",
     "model",
     "param",
+    "programme",
     "rel",
     "rule",
     "sin",
+    "space",
     "sqrt",
     "tan",
 ]
@@ -99,6 +103,14 @@ class Model(Protocol):
 
 class Font(Protocol):
     """A typeface for `text`. `font` reads one."""
+
+
+class Space(Protocol):
+    """A kind of room or suite in a programme. `space` declares one."""
+
+
+class Programme(Protocol):
+    """The rooms that a building needs. `programme` declares one."""
 
 
 class Shape(Protocol):
@@ -397,10 +409,10 @@ class Shape(Protocol):
     def plan(
         self,
         use: Literal["house", "flats", "office"],
-        columns: int,
-        rows: int,
-        storeys: int,
-        entrance: int,
+        columns: int | None = None,
+        rows: int | None = None,
+        storeys: int = 1,
+        entrance: "int | Shape | None" = None,
         blank: Sequence[bool] = (),
         setbacks: Sequence[int] = (),
         shop: bool = False,
@@ -411,29 +423,50 @@ class Shape(Protocol):
         play: float = 0,
         entrance_width: float = 1.3,
         needs: Mapping[str, Sequence[float]] | None = None,
+        programme: Programme | None = None,
+        bay: float = 3.2,
+        stairs: Literal["u", "straight", "l", "any"] = "u",
+        balconies: bool = False,
+        jetty: float = 0,
     ) -> "Shape":
-        """Plan the inside of this box, if the spec asks for one here. Shapes made from the result share the plan.
+        """Plan the inside of this solid, if the spec asks for one here. Shapes made from the result share the plan.
 
-        The box is `columns` × `rows` equal bays in plan and `storeys` high, and inner walls stand between bays, or
-        up to `play` aside. `entrance` is a bay of the front, from the left. `blank` says which of the front, right,
-        back and left have no windows. At each level in `setbacks` the body steps in by a bay all round. `well` is
-        the depth of the stairs' flights and of the lift's shaft, and `wall` the outer walls' thickness. `needs`
-        gives, for a room type, the width, height and depth of an item that `put` must find a place for there.
+        Its rooms are those of `programme`, or else of its `use`. With `columns` and `rows`, inner walls stand between
+        so many equal bays, or up to `play` aside; without them, draw each outer wall by its `bays`. `entrance` is a
+        bay of the front, from the left, or a part of any wall. `blank` says which of the front, right, back and left
+        have no windows. At each level in `setbacks` the body steps in by a bay all round. `well` is the depth of U
+        stairs and of the lift's shaft, and `wall` the outer walls' thickness. `needs` gives, for a room type, the
+        width, height and depth of an item that `put` must find a place for there.
+        """
+
+    def bays(self, count: int) -> Sequence[tuple["Shape", str]]:
+        """A wall of one storey as bays, each with its use: `for bay, use in wall.bays(4)`.
+
+        With no plan, they are `count` equal ones whose use is "". With one, each lies before one room, and is for a
+        "window", a "shop" front, the "entrance", a "shop_door" or a "balcony"; or is "", and has no interior.
         """
 
     def rooms(self, goal: str) -> None:
         """Ask for a goal on the clear space of each room of the planned storey that this shape's centre is in.
 
-        It gets the attributes `room_type`, `room_number`, `room_index`, `home`, `has_lift` and `layer`.
+        It gets the attributes `room_type`, `room_number`, `room_index`, `home`, `suite`, `has_lift`, `stair_form` and
+        `layer`.
+        """
+
+    def stairwell(self) -> tuple["Shape", "Shape", "Shape"]:
+        """The well of this shape's room, for its stairs or its lift, and the landings at its foot and at its head.
+
+        Each is nothing if the room has none. A room with no well is all foot.
         """
 
     def walls(self) -> Sequence["Shape"]:
-        """The faces of this shape's room that have no windows, cut at its doorways, and looking inward."""
+        """The faces of this shape's room that no bay with an opening covers, cut at its doorways, and looking inward."""
 
     def doorway(self, goal: str, leaf: str) -> None:
-        """Ask for a goal on the gap through which this shape's room is entered, and another on its open leaf.
+        """Ask for a goal on each gap through which this shape's room is entered, and another on its open leaf.
 
-        Both face into the room, and get the attributes `from_room`, `to_room` and `from_type`. An arch has no leaf.
+        Both face into the room, and get the attributes `from_room`, `to_room`, `from_type` and `way`. That is "door",
+        "arch", or "open" where there is no wall at all. Only a door has a leaf.
         """
 
     def put(
@@ -446,12 +479,16 @@ class Shape(Protocol):
         step: float = 0.05,
         near: "Shape | None" = None,
         opposite: "Shape | None" = None,
+        beside: "Shape | None" = None,
+        before: "Shape | None" = None,
+        gap: float = 0.4,
     ) -> "Shape":
         """A box on the floor of this shape's room, with a lane to its front; nothing if there is no such place.
 
         It stands against a wall, for choice at the "end" or the "middle" of a free stretch, or in the "open" with a
         lane all round. Against a wall it is as wide as fits, from `least` up by steps. It can be drawn `near` a
-        shape, or made to stand `opposite` one. A box over 1.2 m high keeps away from windows.
+        shape. It can be made to stand `opposite` an item, right `beside` one, or free and `gap` `before` one, facing
+        it. A box over 1.2 m high keeps away from windows.
         """
 
     def rows(self, width: float, depth: float) -> Sequence["Shape"]:
@@ -548,6 +585,37 @@ def model(
 
 def font(path: str) -> Font:
     """A TrueType, OpenType or WOFF file in the grammar's folder."""
+    raise RuntimeError(_INTERPRETED)
+
+
+def space(
+    name: str,
+    area: Sequence[float],
+    count: int | Sequence[int] | None = None,
+    width: float = 0,
+    daylight: bool = False,
+    floors: Literal["all", "ground", "upper"] = "all",
+    off: str | Sequence[str] = "hall",
+    beside: str | Sequence[str] = (),
+    joins: str | Sequence[str] = (),
+    open: float = 0,
+    weight: float = 1,
+    street: bool = False,
+    home: bool = False,
+    rooms: Sequence[Space] = (),
+) -> Space:
+    """A type of room for a `programme`, of a least and a most `area`, and at least `width` across.
+
+    With `rooms` it is a suite of those, such as a flat. `count` is how many each floor or suite has, or the fewest and
+    the most. Without it a suite has one, and a floor as many as fit, by `weight`. A room of a suite opens `off` the
+    first of some earlier rooms that it can, shares a wall with one of `beside`, and has a way to any of `joins`, which
+    has no wall with the chance `open`. A space on the `street` has a door there.
+    """
+    raise RuntimeError(_INTERPRETED)
+
+
+def programme(name: str, spaces: Sequence[Space], entrance: Space | None = None, corridor: float = 1.3) -> Programme:
+    """What `plan`, or the library's `Building`, fills each floor with. `entrance` is the room behind the entrance."""
     raise RuntimeError(_INTERPRETED)
 
 

@@ -45,7 +45,7 @@ _GOALS = {
     Role.ENTRANCE: ("Entrance",),
     Role.BALCONY: ("Balcony",),
     Role.ROOM: ("Room",),
-    Role.DOORWAY: ("Doorway",),
+    Role.DOORWAY: ("Doorway", "Balcony door"),
     Role.DOOR: ("Door",),
     Role.STAIRS: ("Stairs",),
     Role.LIFT: ("Lift",),

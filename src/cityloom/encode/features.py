@@ -9,14 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.assets.font import LoadedFont
-from cityloom.assets.material import Material
-from cityloom.assets.model import LoadedModel
 from cityloom.encode.materials import Json
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.tree import ParseTree
-from cityloom.engine.values import Cases, Lanes, Value, width
+from cityloom.engine.values import Cases, Lanes, Named, Value, width
 from cityloom.mesh.scene import Scene
 
 MESH_FEATURES, METADATA = "EXT_mesh_features", "EXT_structural_metadata"
@@ -105,7 +102,7 @@ def _entry(value: Value, lane: int) -> Any:
     plain = value[lane].item() if isinstance(value, np.ndarray) else value
     if isinstance(plain, float) and plain.is_integer() and abs(plain) <= 2**53:
         return int(plain)
-    return plain.name if isinstance(plain, Material | LoadedModel | LoadedFont) else plain
+    return plain.name if isinstance(plain, Named) else plain
 
 
 def encode_table(table: Sequence[Feature], add_view: Callable[[NDArray[Any]], int]) -> Json:

@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cityloom.assets.font import LoadedFont
-from cityloom.assets.model import LoadedModel
 from cityloom.encode.columns import pack
 from cityloom.encode.materials import texture_path
 from cityloom.encode.objects import instance_owners, object_owners
 from cityloom.engine.tree import NodeOutlines, ParseTree
-from cityloom.engine.values import Cases, Value
+from cityloom.engine.values import Cases, Named, Value
 from cityloom.geometry.indices import as_slice
 from cityloom.mesh.combiner import Combined
 from cityloom.mesh.layers import EXTERIOR
@@ -172,7 +170,7 @@ def _value(value: Value) -> dict[str, Any]:
         return {"cases": [_value(option) for option in value.options], "codes": _index(value.codes, len(value.options))}
     if isinstance(value, tuple):
         return {"items": [_value(item) for item in value]}
-    return {"same": value.name if isinstance(value, Material | LoadedModel | LoadedFont) else value}
+    return {"same": value.name if isinstance(value, Named) else value}
 
 
 def _first_parts(combined: Combined) -> tuple[NDArray[np.intp] | slice, NDArray[np.intp]]:

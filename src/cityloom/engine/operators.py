@@ -12,6 +12,7 @@ from numpy import ndarray
 
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
+from cityloom.assets.programme import Programme, Space
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
 from cityloom.engine.faults import Fault, require
@@ -22,6 +23,7 @@ from cityloom.engine.values import (
     Column,
     DictValue,
     Flags,
+    Named,
     Series,
     Sizes,
     Value,
@@ -47,6 +49,8 @@ KINDS: dict[type, Kind] = {
     Material: Kind.MATERIAL,
     LoadedModel: Kind.MODEL,
     LoadedFont: Kind.FONT,
+    Space: Kind.SPACE,
+    Programme: Kind.PROGRAMME,
     Sizes: Kind.SIZE,
     Shapes: Kind.SHAPE,
     Vectors: Kind.VECTOR,
@@ -324,7 +328,7 @@ def as_text(meter: Meter, value: Value, form: Value = "") -> Value:
 
 
 def _format(value: Value, form: str) -> str:
-    if isinstance(value, tuple | Material | LoadedModel | LoadedFont):
+    if isinstance(value, tuple | Named):
         raise Fault(f"{kind_of(value)} cannot be written as text")
     if type(value) is float and value.is_integer() and abs(value) <= 2**53:
         value = int(value)

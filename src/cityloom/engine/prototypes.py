@@ -27,7 +27,7 @@ _PLACES = 6
 #: What a prototype cannot ask, since the answer would differ among its copies.
 OF_ONE_PLACE = frozenset(
     {"center", "noise", "tag", "is_shared", "defer", "wants_interior", "plan", "rooms", "doorway", "walls"}
-    | {"put", "rows", "near_window", "features", "on_ground", "drape"}
+    | {"bays", "stairwell", "put", "rows", "near_window", "features", "on_ground", "drape"}
 )
 #: What is done for every copy.
 OF_EACH_COPY = frozenset({"goal", "mark", "place", "report"})

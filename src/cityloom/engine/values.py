@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, pairwise, repeat
-from typing import NamedTuple, TypeAlias, TypeVar, cast, final, overload
+from typing import NamedTuple, TypeAlias, TypeVar, cast, final, get_args, overload
 
 import numpy as np
 from numpy import ndarray
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Material, Texture
 from cityloom.assets.model import LoadedModel
+from cityloom.assets.programme import Programme, Space
 from cityloom.base import limits
 from cityloom.engine import prices
 from cityloom.engine.faults import Fault, LimitFault
@@ -30,7 +31,9 @@ Column: TypeAlias = float | NDArray[np.number]
 Flags: TypeAlias = bool | NDArray[np.bool_]
 Wholes: TypeAlias = int | NDArray[np.integer]
 Lanes: TypeAlias = NDArray[np.intp]
-Asset: TypeAlias = Material | Texture | LoadedModel | LoadedFont
+#: What is declared once, and is known by its name.
+Named: TypeAlias = Material | LoadedModel | LoadedFont | Space | Programme
+Asset: TypeAlias = Named | Texture
 #: Any value of the language, or a part of one. It must be narrowed before use, by its type or by `operators.number`.
 Value: TypeAlias = "Column | Flags | str | Asset | tuple[Value, ...] | Cases | type[Unset] | Make | None"
 #: Makes an item of a `Series`.
@@ -46,7 +49,7 @@ class Unset:
 
 
 #: The types that are the same in every lane, `Unset`'s among them.
-UNIFORM = frozenset({float, int, bool, str, type(None), type, Material, Texture, LoadedModel, LoadedFont})
+UNIFORM = frozenset({float, int, bool, str, type(None), type, *get_args(Asset)})
 #: Types that hold no other values. Looking them up here saves a call for each part of a shape.
 _SINGLE = UNIFORM | {ndarray}
 _OF_NUMPY = ndarray, np.generic

@@ -19,6 +19,8 @@ class Kind(StrEnum):
     MATERIAL = "a material"
     MODEL = "a model"
     FONT = "a font"
+    SPACE = "a space"
+    PROGRAMME = "a programme"
     SIZE = "a size from flex() or rel()"
     SHAPE = "a shape"
     VECTOR = "a vector"

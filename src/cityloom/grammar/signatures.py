@@ -58,6 +58,8 @@ TYPES: Mapping[str, Type] = {
     "Material": Type(Kind.MATERIAL),
     "Model": Type(Kind.MODEL),
     "Font": Type(Kind.FONT),
+    "Space": Type(Kind.SPACE),
+    "Programme": Type(Kind.PROGRAMME),
     "Size": Type(Kind.SIZE),
 }
 
@@ -162,7 +164,10 @@ def _type(annotation: Any) -> Type:
         return kinds.text_type(frozenset(typing.get_args(annotation)))
     if typing.get_origin(annotation) is Sequence:
         item = _type(typing.get_args(annotation)[0])
-        return kinds.container(Kind.SERIES, item, children=item is kinds.SHAPE or item.children)
+        return kinds.container(Kind.SERIES, item, children=kinds.SHAPE in (item, *item.items))
+    if typing.get_origin(annotation) is tuple:
+        items = [_type(item) for item in typing.get_args(annotation)]
+        return kinds.container(Kind.LIST, *items, exact=True)
     return TYPES.get(getattr(annotation, "__name__", ""), kinds.ANY)
 
 

@@ -1,209 +1,166 @@
-"""Joins a storey's rooms into a tree, from its entrance or its stairs, and finds each door its place."""
+"""Joins rooms by doorways, as their programme says, and finds which of them can be reached."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.engine import prices
-from cityloom.engine.meter import Meter
-from cityloom.geometry.indices import expand
-from cityloom.interiors import rects
+from cityloom.geometry.graphs import Arrows
+from cityloom.interiors.briefs import STAIRS, STORE, Briefs
+from cityloom.interiors.cells import Cells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw
-from cityloom.interiors.model import (
-    BACK,
-    FRONT,
-    HOUSE,
-    JAMB,
-    LEFT,
-    RIGHT,
-    Areas,
-    Bodies,
-    Doors,
-    Openings,
-    Purpose,
-    Standards,
-)
-from cityloom.interiors.walls import SIDE_EDGE, on_side, side_spans
-from cityloom.interiors.zones import has_spine
+from cityloom.interiors.corridors import Gates
+from cityloom.interiors.lines import Lines, into, left_of, out_of, owned_by
+from cityloom.interiors.model import ARCH, DOOR, HAIR, JAMB, OPEN, OUTWARD, PARTITION, Standards
+from cityloom.interiors.outlines import RoomOutlines, standoff
 
-_WIDEST_ARCH = 2.0
-#: An open leaf lies flat against a wall, from this near to it to this far.
-LEAF_NEAR, LEAF_FAR = 0.03, 0.07
+
+@dataclass
+class Drafts(ColumnTable):
+    """The rooms of a layout."""
+
+    floor: Array
+    #: Its wing's.
+    axis: Array
+    key: Array
+    brief: Array
+    plot: Array
+    suite: Array
+    #: Within a suite, its turn to be placed; for stairs and lifts, their core.
+    label: Array
+
+
+@dataclass
+class Doors(ColumnTable):
+    """Along their bodies' axes. Each leads from `parent` into `room`, which is on the left of its axis."""
+
+    room: Array
+    parent: Array
+    #: Its middle, halfway through the wall.
+    point: Array
+    axis: Array
+    width: Array
+    way: Array
+
+    def from_both_sides(self) -> "Doors":
+        return Doors.joined([self, Doors(self.parent, self.room, self.point, -self.axis, self.width, self.way)])
+
+    def faces(self, rooms: Drafts) -> Lines:
+        """Where each meets its room's wall, along that room's axes."""
+        axis, point = (into(vector, rooms.axis[self.room]) for vector in (self.axis, self.point))
+        middle, half = point + left_of(axis) * PARTITION / 2, axis * self.width[:, None] / 2
+        return Lines(self.room, middle - half, middle + half)
 
 
 @dataclass
 class _Contacts(ColumnTable):
-    """Pairs of rooms that share enough wall for a door, both ways round. The side is the child's."""
+    """Pairs of linked cells in two rooms, both ways round."""
 
-    child: Array
+    room: Array
     parent: Array
+    #: The side of the parent's cell, and the line between the two.
     side: Array
+    line: Array
+    #: Shape (contacts, 2): the wall that the cells share; that of the whole run of such pairs; and whether each end
+    #: of the first is a corner of the room, plus a half if it is one of the parent.
     span: Array
+    run: Array
+    corners: Array
 
 
-def is_entrance(rooms: Areas) -> Array:
-    return np.asarray(np.diff(rooms.body, prepend=-1) != 0)
+def doors_of(
+    cells: Cells, room: Array, gates: Gates, rooms: Drafts, outlines: RoomOutlines, briefs: Briefs, rules: Standards
+) -> Doors:
+    """`room` is each cell's, or -1 where no door may open."""
+    contacts = _contacts(cells, room)
+    own, other = rooms.take(contacts.room), rooms.take(contacts.parent)
+    is_within, are_ways = own.plot == other.plot, (own.brief < STORE) & (other.brief < STORE)
+    is_earlier = is_within & (own.brief >= STORE) & ((other.brief < STORE) | (other.label < own.label))
+    is_joined = is_earlier & (briefs.joins[own.brief, other.brief] > 0)
+    is_open = is_within & are_ways | is_joined & (draw(own.key, "open") < briefs.open[own.brief])
+    is_to_stairs = ((own.brief == STAIRS) | (other.brief == STAIRS)) & (own.plot < 0)
+    way = np.where(is_open, np.where(is_to_stairs, ARCH, OPEN), DOOR)
 
-
-def connect(
-    bodies: Bodies, rooms: Areas, boxes: Array, windows: Array, standards: Standards, meter: Meter
-) -> tuple[Doors, Array]:
-    """Every room's way in, and which rooms can be reached."""
-    contacts = _contacts(bodies, rooms, boxes, standards)
-    used, reached = _grow_tree(bodies, rooms, contacts, meter)
-    ways = contacts.take(used)
-    count, child = len(rooms), ways.child
-    span, leaf, has_leaf = _place_apart(rooms, boxes, windows, ways, standards)
-    doors = Doors(
-        np.full(count, -1),
-        np.full(count, FRONT),
-        np.zeros((count, 2)),
-        np.zeros(count),
-        np.zeros((count, 4)),
-        np.zeros(count, bool),
+    luck = draw(
+        own.key + np.rint(10 * (contacts.span[:, 0] + 7 * contacts.line)).astype(np.int64).view(np.uint64), "door"
     )
-    doors.parent[child], doors.side[child], doors.span[child] = ways.parent, ways.side, span
-    doors.leaf[child], doors.has_leaf[child] = leaf, has_leaf
-    doors.thickness[child] = abs(boxes[child, SIDE_EDGE[ways.side]] - boxes[ways.parent, SIDE_EDGE[ways.side ^ 2]])
+    is_high = contacts.corners[:, 1] + 0.2 * luck - 0.1 > contacts.corners[:, 0]
+    spare = (contacts.span[:, 1] - contacts.span[:, 0] - rules.door_width) / 2
+    middle = contacts.span.mean(axis=1) + np.where(is_high, 1, -1) * np.maximum(0, spare - JAMB)
+    run = contacts.run[:, 1] - contacts.run[:, 0]
+    width = np.where(is_open, np.maximum(run - 2 * JAMB * (way == ARCH), rules.door_width), rules.door_width)
+    middle = np.where(is_open, contacts.run.mean(axis=1), middle)
+    point = np.where(
+        (contacts.side % 2 == 0)[:, None],
+        *(np.stack(pair, axis=1) for pair in ((middle, contacts.line), (contacts.line, middle))),
+    )
+    axis = out_of(-left_of(OUTWARD[contacts.side]), own.axis)
+    doors = Doors(contacts.room, contacts.parent, out_of(point, own.axis), axis, width, way)
 
-    entered = np.flatnonzero(is_entrance(rooms))
-    body = bodies.take(rooms.body[entered])
-    middle = (body.entrance + 0.5) * body.width / body.columns
-    doors.span[entered] = middle[:, None] + np.array([-0.5, 0.5]) * standards.entrance_width
-    return doors, reached
+    can_pass = _can_pass(doors, rooms, outlines, rules.lane)
+    score = np.round(np.where(is_open, 2 + run, contacts.corners.max(axis=1) + 0.3 * luck), 4)
+    liking = briefs.off[own.brief, other.brief] * is_earlier
+    is_entered = (
+        (own.plot >= 0) & (other.plot < 0) & ((own.suite < 0) | (own.brief < STORE) | briefs.is_off_corridor[own.brief])
+    )
+    main = best(can_pass & ((liking > 0) | is_entered), contacts.room, score - 1000 * liking)
+    joining = best(can_pass & is_joined, contacts.room * len(rooms) + contacts.parent, score)
+    is_first_of_run = (contacts.room > contacts.parent) & (contacts.span[:, 0] == contacts.run[:, 0])
+    chosen = np.union1d(np.union1d(main, joining), np.flatnonzero(can_pass & is_within & are_ways & is_first_of_run))
+
+    left, right = room[gates.cells[:, :, 0].T]
+    arches = Doors(
+        left, right, gates.point, gates.axis, np.full(len(gates), rules.door_width + 0.2), np.full(len(gates), ARCH)
+    )
+    arches = arches.take((left >= 0) & (right >= 0))
+    return Doors.joined([doors.take(chosen), arches.take(_can_pass(arches, rooms, outlines, rules.lane))])
 
 
-def openings(rooms: Areas, doors: Doors) -> Openings:
-    """Each doorway as both its rooms see it, and the entrances. A room's own way in comes first."""
-    inner = np.flatnonzero(doors.parent >= 0)
-    own = np.flatnonzero((doors.parent >= 0) | is_entrance(rooms))
-    both = Openings.joined(
+def _contacts(cells: Cells, room: Array) -> _Contacts:
+    one, other, side = cells.pairs()
+    is_wall = (room[one] != room[other]) & (room[one] >= 0) & (room[other] >= 0)
+    one, other, side = one[is_wall], other[is_wall], side[is_wall]
+    line, ends = cells.clear[one, 3 - side] + PARTITION / 2, side[:, None] + (0, 2)
+    ours, theirs = cells.clear[one[:, None], ends], cells.clear[other[:, None], ends]
+    span = np.stack([np.maximum(ours, theirs)[:, 0], np.minimum(ours, theirs)[:, 1]], axis=1)
+    wall = np.stack([cells.place[one, 1 - side], side, room[other], room[one]])
+    order = np.lexsort((span[:, 0], *wall))
+    one, other, side, line, span, wall = one[order], other[order], side[order], line[order], span[order], wall[:, order]
+
+    begins = (np.diff(wall, prepend=-1) != 0).any(axis=0) | (span[:, 0] > np.roll(span[:, 1], 1) + PARTITION + HAIR)
+    run = np.stack([span[begins, 0], span[np.roll(begins, -1), 1]], axis=1)[np.cumsum(begins) - 1]
+    along = np.stack([3 - side, 1 - side], axis=1)
+    ours, theirs = (room[cells.link[cell[:, None], along]] != room[cell, None] for cell in (one, other))
+    return _Contacts.joined(
         [
-            Openings(own, doors.side[own], doors.span[own]),
-            Openings(doors.parent[inner], doors.side[inner] ^ 2, doors.span[inner]),
+            _Contacts(room[other], room[one], side, line, span, run, theirs + ours / 2),
+            _Contacts(room[one], room[other], side + 2, line, span, run, ours + theirs / 2),
         ]
     )
-    return both.take(np.argsort(both.room, kind="stable"))
 
 
-def _contacts(bodies: Bodies, rooms: Areas, boxes: Array, standards: Standards) -> _Contacts:
-    # Paint every storey's bays with their rooms, with a spare column and row so that no lookup wraps round.
-    stride = bodies.columns + 1
-    per_storey = stride * (bodies.rows + 1)
-    first = (np.cumsum(per_storey * bodies.storeys) - per_storey * bodies.storeys)[rooms.body]
-    room, place = expand(rooms.size)
-    row, column = np.divmod(place, rooms.across[room])
-    step = stride[rooms.body[room]]
-    cell = (first + rooms.level * per_storey[rooms.body])[room] + (rooms.cells[room, 1] + row) * step
-    cell += rooms.cells[room, 0] + column
-    painted = np.full(int((per_storey * bodies.storeys).sum()), -1)
-    painted[cell] = room
-
-    pairs = []
-    for side, other in ((RIGHT, painted[cell + 1]), (BACK, painted[cell + step])):
-        one, two = np.divmod(np.unique((room * len(rooms) + other)[(other >= 0) & (other != room)]), len(rooms))
-        pairs += [(one, two, np.full(len(one), side)), (two, one, np.full(len(one), side ^ 2))]
-    child, parent, sides = map(np.concatenate, zip(*pairs, strict=True))
-
-    # No door opens onto a flight or into a shaft.
-    is_core, landings = np.isin(rooms.purpose, (Purpose.STAIRS, Purpose.LIFT)), boxes.copy()
-    landings[:, 1] += bodies.well[rooms.body] * is_core
-    ours, theirs = side_spans(landings[child], sides), side_spans(landings[parent], sides)
-    span = np.stack([np.maximum(ours[:, 0], theirs[:, 0]), np.minimum(ours[:, 1], theirs[:, 1])], axis=1)
-    is_wide = span[:, 1] - span[:, 0] >= standards.door_width + 2 * JAMB
-    is_behind = is_core[child] & (sides == BACK) | is_core[parent] & (sides == FRONT)
-    return _Contacts(child, parent, sides, span).take(is_wide & ~is_behind)
+def _can_pass(doors: Doors, rooms: Drafts, outlines: RoomOutlines, lane: float) -> Array:
+    faces = doors.from_both_sides().faces(rooms)
+    stands = faces.at(0.5) + left_of(faces.axis) * (standoff(lane) + 0.01)
+    return np.asarray(outlines.admits(faces.owner, stands).reshape(2, -1).all(axis=0))
 
 
-def _grow_tree(bodies: Bodies, rooms: Areas, contacts: _Contacts, meter: Meter) -> tuple[Array, Array]:
-    """The contacts that become doors, and the rooms that they reach. Rooms join as near to a hall as they can."""
-    child, parent = contacts.child, contacts.parent
-    is_way, home = rooms.purpose <= Purpose.LIFT, rooms.home
-    is_dead_end = (
-        np.isin(rooms.purpose, (Purpose.LIFT, Purpose.RESTROOM))
-        | (rooms.purpose == Purpose.STAIRS) & ~has_spine(bodies)[rooms.body]
-    )
-    from_hall = is_way[parent] & ~is_dead_end[parent]
-    in_flat = (home >= 0) & (bodies.use[rooms.body] != HOUSE)
-    luck = draw(rooms.key[child] ^ (rooms.key[parent] >> np.uint64(1)), "door")
-    reached, used = is_entrance(rooms) | (rooms.purpose == Purpose.STAIRS) & (rooms.level > 0), []
-
-    def join(allowed: Array, group: Array, score: Array) -> bool:
-        meter.charge(prices.PLANNING_TURN, len(child) // 8)
-        used.append(best(allowed & reached[parent] & ~reached[child], group, score))
-        reached[child[used[-1]]] = True
-        return len(used[-1]) > 0
-
-    while join(is_way[child] & is_way[parent] & (from_hall | (rooms.purpose[child] == Purpose.HALL)), child, luck):
-        pass
-    # A flat has one front door, into the room that can lead to the most others.
-    neighbours = np.bincount(child[home[child] == home[parent]], minlength=len(rooms))
-    join(from_hall & in_flat[child], home[child], 2 * neighbours[child] + rooms.size[child] + luck)
-    from_room = ~is_way[parent] & ~is_dead_end[parent] & (rooms.purpose[child] != Purpose.RESTROOM)
-    allowed = np.where(in_flat[child], home[child] == home[parent], from_hall | from_room) & ~is_way[child]
-    while join(
-        allowed,
-        child,
-        np.where(from_hall, 1000 - 2 * (rooms.purpose[parent] == Purpose.STAIRS), rooms.size[parent]) + 1.5 * luck,
-    ):
-        pass
-    return np.concatenate(used), reached
+def on_edges(faces: Lines, edges: Lines) -> tuple[Array, Array]:
+    """For each face, the edge of its room that holds all of it, or -1; and how far along that it begins."""
+    face, edge = owned_by(edges.owner, faces.owner)
+    axis, length = edges.axis[edge], edges.length[edge]
+    (begin, aside), (end, other) = (into(point[face] - edges.begin[edge], axis).T for point in (faces.begin, faces.end))
+    lies_on = (abs(aside) < 1e-3) & (abs(other) < 1e-3) & (begin > -1e-3) & (begin < end) & (end < length + 1e-3)
+    found, along = np.full(len(faces), -1), np.zeros(len(faces))
+    found[face[lies_on]], along[face[lies_on]] = edge[lies_on], begin[lies_on]
+    return found, along
 
 
-def _place_apart(
-    rooms: Areas, boxes: Array, windows: Array, ways: _Contacts, standards: Standards
-) -> tuple[Array, Array, Array]:
-    """`_place`, so that no leaf lies across another doorway.
-
-    That doorway moves to its wall's other end, or the leaf folds back, or in the last resort it is left out.
-    """
-    way_in = np.full(len(rooms), -1)
-    way_in[ways.child] = np.arange(len(ways))
-    before = way_in[ways.parent]
-    moved, folded = np.zeros((2, len(ways)), bool)
-    for remedy in ("move", "move", "fold", "leave out"):
-        span, leaf, has_leaf = _place(rooms, boxes, windows, ways, standards, moved, folded)
-        threshold = on_side(boxes[ways.parent], ways.side ^ 2, span, 0, 2 * LEAF_FAR)
-        is_covered = (before >= 0) & has_leaf[before] & rects.overlap(leaf[before], threshold)
-        if remedy == "move":
-            moved |= is_covered
-        elif remedy == "fold":
-            folded[before[is_covered]] = True
-        else:
-            has_leaf[before[is_covered]] = False
-    return span, leaf, has_leaf
-
-
-def _place(
-    rooms: Areas, boxes: Array, windows: Array, ways: _Contacts, standards: Standards, moved: Array, folded: Array
-) -> tuple[Array, Array, Array]:
-    """Each door's span, its leaf's box, and whether it has a leaf.
-
-    A door goes to a corner of its room, which leaves the longest walls free, and its leaf lies along the next wall.
-    Failing that, the leaf folds right back.
-    """
-    box, side, width = boxes[ways.child], ways.side, standards.door_width
-    wall, every = side_spans(box, side), np.arange(len(ways))
-    next_sides = np.where((side % 2 == 0)[:, None], [LEFT, RIGHT], [BACK, FRONT])
-    at_corner = abs(ways.span - wall) < 1e-6
-    lies_along = at_corner & ~windows[ways.child[:, None], next_sides]
-    merit = 2.0 * lies_along + at_corner
-    end = ((merit[:, 1] + draw(rooms.key[ways.child], "end") - 0.5 > merit[:, 0]) ^ moved) * 1
-    low = np.where(end, ways.span[:, 1] - JAMB - width, ways.span[:, 0] + JAMB)
-    span = np.stack([low, low + width], axis=1)
-
-    space_before, space_after = low - wall[:, 0], wall[:, 1] - low - width
-    folded_span = span + np.where(space_after > space_before, width, -width)[:, None]
-    folds = (folded | ~lies_along[every, end]) & (np.maximum(space_before, space_after) >= width + JAMB)
-    beside = wall[every, end][:, None] + np.where(end[:, None], [-LEAF_FAR, -LEAF_NEAR], [LEAF_NEAR, LEAF_FAR])
-    folded_back, along = (
-        on_side(box, side, folded_span, LEAF_NEAR, LEAF_FAR),
-        on_side(box, side, beside, LEAF_NEAR, LEAF_NEAR + width),
-    )
-
-    # Between halls there is an arch, as wide as the wall allows.
-    is_arch = rooms.purpose[ways.child] <= Purpose.LIFT
-    half = np.minimum(_WIDEST_ARCH, ways.span[:, 1] - ways.span[:, 0] - 2 * JAMB) / 2
-    arch = ways.span.mean(axis=1, keepdims=True) + np.stack([-half, half], axis=1)
-    has_leaf = ~is_arch & (folds | at_corner[every, end])
-    return np.where(is_arch[:, None], arch, span), np.where(folds[:, None], folded_back, along), has_leaf
+def distances(doors: Doors, rooms: Drafts, entries: Array, level: Array) -> Array:
+    """How many doorways lie between each room and its floor's entrance or stairs; infinite if there is no way."""
+    both = doors.from_both_sides()
+    arrows, start = Arrows(len(rooms), both.parent, both.room), np.full(len(rooms), np.inf)
+    start[entries] = 0
+    steps = arrows.envelope(start, np.ones(len(both)))
+    is_stairs = rooms.brief == STAIRS
+    steps[is_stairs & (level > 0) & np.isin(rooms.label, rooms.label[is_stairs & np.isfinite(steps)])] = 0
+    return arrows.envelope(steps, np.ones(len(both)))

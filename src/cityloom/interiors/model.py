@@ -1,41 +1,47 @@
-"""What the planner is given, and what it makes.
+"""What the planner is given.
 
-A plan lies on its building's grid of bays. Columns count from the left and rows from the front; lengths in metres
-are measured from the body's lowest corner, so z runs from the back. Sides are numbered front, right, back, left.
+Points are (x, z) in metres along a body's axes, or along a wing's. Sides are numbered front, right, back, left.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 from cityloom.interiors.columns import Array, ColumnTable
 
-USES = ("house", "flats", "office")
-HOUSE, FLATS, OFFICE = range(3)
-ROOM_TYPES = (
-    *("hall", "stairs", "lobby", "living", "dining", "kitchen", "bedroom", "bathroom", "study", "library"),
-    *("office", "open_office", "meeting", "restroom", "storage", "shop"),
-)
 FRONT, RIGHT, BACK, LEFT = range(4)
+#: For each side: the way that it faces, and its coordinate in a rectangle of x0, z0, x1, z1.
+OUTWARD = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)], float)
+SIDE_EDGE = np.array([3, 2, 1, 0])
 
 #: An inner wall's thickness, a doorway's height, and how far a doorway keeps from a corner.
 PARTITION, DOOR_HEIGHT, JAMB = 0.12, 2.05, 0.09
 #: How far a floor's surface is above its storey's base, and its ceiling below the storey's top.
 FLOOR, CEILING = 0.05, 0.25
+#: An open leaf lies flat against a wall, from this near to it to this far.
+LEAF_NEAR, LEAF_FAR = 0.03, 0.07
+#: The least wall between an opening and each edge of its bay.
+PIER = 0.25
+#: Lengths that differ by less are the same.
+HAIR = 1e-6
+
+STAIR_FORMS = ("u", "straight", "l")
+U_STAIRS, STRAIGHT_STAIRS, L_STAIRS = range(3)
+WAYS = ("door", "arch", "open")
+DOOR, ARCH, OPEN = range(3)
 
 
-class Purpose(IntEnum):
-    """What an area is for, before its rooms have types. The first four are the ways through the building."""
+class BayUse(IntEnum):
+    """What a bay of an outer wall is for. Grammars read the names in lower case, and the first as ""."""
 
-    HALL = 0
-    LOBBY = 1
-    STAIRS = 2
-    LIFT = 3
-    RESTROOM = 4
-    HOME = 5
-    WORK = 6
-    SHOP = 7
-    STORE = 8
+    NONE = 0
+    WINDOW = 1
+    SHOP = 2
+    ENTRANCE = 3
+    SHOP_DOOR = 4
+    BALCONY = 5
 
 
 @dataclass(frozen=True)
@@ -44,87 +50,52 @@ class Standards:
 
     #: The width of every way that the agent must pass.
     lane: float
-    #: The outer walls' thickness, and how far an inner wall may stand from a line of the grid.
+    #: The outer walls' thickness, and how far an inner wall may stand from a line of a given grid.
     wall: float
     play: float
     entrance_width: float
     #: For a room type, the width, height and depth of an item that a room must have space for.
     needs: Mapping[str, tuple[float, float, float]]
+    stair_forms: tuple[int, ...]
+    #: Whether a neighbour stands against some walls, given their bodies' lanes, their ends, and levels from and to.
+    is_covered: Callable[[Array, Array, Array, Array, Array], Array]
 
     @property
     def door_width(self) -> float:
         return max(0.85, self.lane + 0.06)
 
+    @property
+    def passage(self) -> float:
+        """The least clear width of a cell: enough for a door, or for a lane past an open leaf."""
+        return self.door_width + 0.06
+
 
 @dataclass
 class Bodies(ColumnTable):
+    #: Its lane in the call.
+    lane: Array
     key: Array
-    use: Array
-    width: Array
-    depth: Array
-    columns: Array
-    rows: Array
+    #: A polygon, and the x0, z0, x1, z1 around it.
+    outline: Array
+    bounds: Array
+    is_box: Array
+    #: Shape (bodies, 2): the bays across and deep that inner walls must keep to, or zeros if windows follow the plan.
+    grid: Array
+    #: The widest bay.
+    bay: Array
     storeys: Array
-    entrance: Array
+    #: Shape (bodies, 2): a point at the middle of the entrance.
+    door: Array
     #: Shape (bodies, 4): the sides that have no windows.
     blank: Array
     #: Shape (bodies, tiers): the level at which each tier after the first begins, one bay further in all round.
     setbacks: Array
+    #: How far each of the two storeys above the ground stands forward of the one below.
+    jetty: Array
     shop: Array
     lift: Array
+    balconies: Array
     #: A house's bedrooms, or 0 for as many as suit it.
     bedrooms: Array
-    #: The depth that the flights, or the shaft, take at the back of their rooms.
+    #: The depth that U stairs, or the shaft, take at the back of their rooms.
     well: Array
-
-
-@dataclass
-class Areas(ColumnTable):
-    """Rectangles of whole bays: zones at first, and rooms in the end."""
-
-    key: Array
-    body: Array
-    level: Array
-    #: Shape (areas, 4): the first column and row, and those after the last.
-    cells: Array
-    purpose: Array
-    #: The home that it is part of, unique in the batch, or -1.
-    home: Array
-    #: How many rooms it is to become.
-    rooms: Array
-
-    @property
-    def across(self) -> Array:
-        return self.cells[:, 2] - self.cells[:, 0]
-
-    @property
-    def deep(self) -> Array:
-        return self.cells[:, 3] - self.cells[:, 1]
-
-    @property
-    def size(self) -> Array:
-        return self.across * self.deep
-
-
-@dataclass
-class Doors(ColumnTable):
-    """Row i is the way into room i. A side and a span place it on that room's wall."""
-
-    #: The room that it is entered from; -1 for the street, for the top of a flight, and where there is no way in.
-    parent: Array
-    side: Array
-    #: Shape (rooms, 2): where it begins and ends, in x on the front and back, and in z on the other two sides.
-    span: Array
-    thickness: Array
-    #: Shape (rooms, 4): the open leaf's x0, z0, x1, z1, which mean nothing without `has_leaf`.
-    leaf: Array
-    has_leaf: Array
-
-
-@dataclass
-class Openings(ColumnTable):
-    """Stretches of rooms' walls, in order of room."""
-
-    room: Array
-    side: Array
-    span: Array

@@ -16,8 +16,8 @@ from cityloom.engine.meter import Meter
 from cityloom.geometry.indices import expand
 from cityloom.interiors import rects, strips
 from cityloom.interiors.columns import Array, ColumnTable
-from cityloom.interiors.doors import LEAF_FAR
 from cityloom.interiors.floorspace import EMPTY, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
+from cityloom.interiors.model import LEAF_FAR
 from cityloom.interiors.strips import Strips
 
 # Rows keep this far from the walls, in centimetres, to clear open door leaves.

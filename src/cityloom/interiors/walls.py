@@ -1,75 +1,67 @@
-"""Rooms in metres: their clear space, their windows, and the pieces of their walls."""
+"""The pieces of rooms' walls, between their doorways and windows; and where each open door lies against one."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.interiors.columns import Array, draw, numbered
-from cityloom.interiors.model import (
-    BACK,
-    FRONT,
-    HOUSE,
-    LEFT,
-    PARTITION,
-    RIGHT,
-    Areas,
-    Bodies,
-    Openings,
-    Purpose,
-    Standards,
-)
-from cityloom.interiors.zones import tier_at, top_tier
+from cityloom.interiors.columns import Array, ColumnTable, best
+from cityloom.interiors.lines import Lines, into, left_of, owned_by
+from cityloom.interiors.model import LEAF_FAR, LEAF_NEAR
 
-#: For each side, its coordinate in a box of x0, z0, x1, z1.
-SIDE_EDGE = np.array([3, 2, 1, 0])
-#: For each side, its line in a rectangle of cells.
-_SIDE_LINE = {FRONT: 1, RIGHT: 2, BACK: 3, LEFT: 0}
-_PLAY_STEP = 0.05
+#: What a piece is. A facade draws the inside of its own bays, and nothing stands in a gap.
+PLAIN, LINTEL, GLAZED, GAP = range(4)
 
 
-def clear_boxes(bodies: Bodies, rooms: Areas, standards: Standards) -> tuple[Array, Array]:
-    """Each room's x0, z0, x1, z1 between its walls' faces, and which of its four sides have windows."""
-    body, tier = bodies.take(rooms.body), tier_at(bodies, rooms.body, rooms.level)
-    # The core keeps the top tier's outer walls all the way down, so that its flights line up.
-    core_tier = np.where(np.isin(rooms.purpose, (Purpose.STAIRS, Purpose.LIFT)), top_tier(bodies)[rooms.body], tier)
-    boxes, windows = np.empty((len(rooms), 4)), np.empty((len(rooms), 4), bool)
-    for side, edge in _SIDE_LINE.items():
-        line, is_across = rooms.cells[:, edge], side in (LEFT, RIGHT)
-        lines, length = (body.columns, body.width) if is_across else (body.rows, body.depth)
-        from_outside, bay = np.minimum(line, lines - line), length / lines
-        # A house's inner walls stray a little from the grid, as far as its bays have width to spare.
-        spare = np.clip((bay - max(2.45, 2 * standards.lane + 0.5)) / 2, 0, standards.play) * (body.use == HOUSE)
-        steps = np.floor(spare / _PLAY_STEP + 1e-6)
-        stray = (np.floor(draw(numbered(body.key, line), f"stray:{is_across}") * (2 * steps + 1)) - steps) * _PLAY_STEP
-        inward = 1 if edge < 2 else -1
-        is_outer = (from_outside == tier) | (from_outside == core_tier)
-        place = line * bay + np.where(is_outer, inward * standards.wall, stray + inward * PARTITION / 2)
-        boxes[:, SIDE_EDGE[side]] = place if is_across else length - place
-        windows[:, side] = (from_outside == tier) & ~body.blank[:, side]
-    return boxes, windows
+@dataclass
+class Pieces(ColumnTable):
+    """In order of edge and place."""
+
+    edge: Array
+    #: Shape (pieces, 2): where it begins and ends along its edge.
+    span: Array
+    kind: Array
+
+    def lines(self, edges: Lines) -> Lines:
+        begin, axis = edges.begin[self.edge], edges.axis[self.edge]
+        return Lines(edges.owner[self.edge], *(begin + axis * self.span[:, end, None] for end in (0, 1)))
 
 
-def side_spans(boxes: Array, side: Array) -> Array:
-    """Shape (n, 2): where a side of each box begins and ends."""
-    return np.where((side % 2 == 0)[:, None], boxes[:, 0::2], boxes[:, 1::2])
+def pieces_of(edges: Lines, cuts: Pieces) -> Pieces:
+    """The cuts, and the plain wall that they leave."""
+    cuts.span = cuts.span.clip(0, edges.length[cuts.edge, None])
+    # Sorted along each edge, the starts of the pieces between the cuts pair off with their ends.
+    edge = np.append(np.arange(len(edges)), cuts.edge)
+    starts, stops = np.append(np.zeros(len(edges)), cuts.span[:, 1]), np.append(edges.length, cuts.span[:, 0])
+    by_start, by_stop = np.lexsort((starts, edge)), np.lexsort((stops, edge))
+    plain = Pieces(edge[by_start], np.stack([starts[by_start], stops[by_stop]], axis=1), np.full(len(edge), PLAIN))
+    pieces = Pieces.joined([plain, cuts])
+    pieces = pieces.take(pieces.span[:, 1] - pieces.span[:, 0] > 1e-3)
+    return pieces.take(np.lexsort((pieces.span[:, 0], pieces.edge)))
 
 
-def on_side(boxes: Array, side: Array, span: Array, near: Array | float, far: Array | float) -> Array:
-    """The boxes that run along a span of a side, from `near` to `far` into the room."""
-    inward = np.where(side < BACK, -1, 1)
-    wall = boxes[np.arange(len(boxes)), SIDE_EDGE[side]]
-    low, high = np.sort([wall + inward * near, wall + inward * far], axis=0)
-    along_x = np.stack([span[:, 0], low, span[:, 1], high], axis=1)
-    return np.where((side % 2 == 0)[:, None], along_x, along_x[:, [1, 0, 3, 2]])
+def leaves_of(faces: Lines, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces]:
+    """The doors that have a leaf, and the stretch of wall that each lies against.
 
-
-def wall_pieces(boxes: Array, windows: Array, openings: Openings) -> tuple[Openings, Array]:
-    """The walls that have no windows, cut at their doorways, and which of the pieces are over a doorway."""
-    room, side = np.nonzero(~windows)
-    lintels = openings.take(~windows[openings.room, openings.side])
-    ends, walls = side_spans(boxes[room], side), np.concatenate([room * 4 + side, lintels.room * 4 + lintels.side])
-    # Sorted along each wall, the starts of the pieces between doorways pair off with their ends.
-    starts, stops = np.concatenate([ends[:, 0], lintels.span[:, 1]]), np.concatenate([ends[:, 1], lintels.span[:, 0]])
-    by_start, by_stop = np.lexsort((starts, walls)), np.lexsort((stops, walls))
-    between = Openings(walls[by_start] // 4, walls[by_start] % 4, np.stack([starts[by_start], stops[by_stop]], axis=1))
-    pieces = Openings.joined([between, lintels])
-    order = np.lexsort((pieces.span[:, 0], pieces.side, pieces.room))
-    return pieces.take(order), order >= len(between)
+    A leaf lies along the next wall if its door is in a corner, and else folds right back.
+    """
+    pieces = pieces.take((pieces.kind == PLAIN) | (pieces.kind == GLAZED))
+    walls = pieces.lines(edges)
+    door, piece = owned_by(walls.owner, faces.owner)
+    width, axis, middle, length = faces.length[door], faces.axis[door], faces.at(0.5)[door], walls.length[piece]
+    begin, end = (into(points[piece] - middle, axis) for points in (walls.begin, walls.end))
+    hinges_at_end = abs(end).sum(axis=1) < abs(begin).sum(axis=1)
+    near, far = np.where(hinges_at_end[:, None], (end, begin), (begin, end))
+    gap = abs(near[:, 0]) - width / 2
+    folds = (abs(near[:, 1]) < 1e-3) & (abs(far[:, 1]) < 1e-3) & (gap < 1e-3)
+    is_facing = into(left_of(walls.axis[piece]), axis)[:, 0] * np.sign(near[:, 0]) < -0.97
+    swings = is_facing & (abs(near[:, 1]) < 0.1) & (far[:, 1] > 0) & (gap > 0) & (gap < 0.45)
+    score = 2 * swings - 3 * (pieces.kind[piece] == GLAZED) - np.round(gap, 4)
+    chosen = best((folds | swings) & (length >= width + LEAF_NEAR + LEAF_FAR), door, score)
+    # A piece that is too short for two leaves has the first.
+    chosen = chosen[
+        best(np.ones(len(chosen), bool), piece[chosen], 0 * chosen, 1 + (length >= 2 * width + 0.2)[chosen])
+    ]
+    leaves, width = pieces.take(piece[chosen]), width[chosen]
+    low = np.where(hinges_at_end[chosen], leaves.span[:, 1] - LEAF_NEAR - width, leaves.span[:, 0] + LEAF_NEAR)
+    leaves.span = np.stack([low, low + width], axis=1)
+    return door[chosen], leaves

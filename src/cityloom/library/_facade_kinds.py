@@ -60,6 +60,8 @@ FACADES = {
 }
 #: The facades whose windows fill their bays, over a lobby.
 GLAZED = ("grid", "ribbed", "banded", "curtain")
+#: Those whose bays can have a door onto a balcony.
+WITH_BALCONIES = ("classic", "modern", "ashlar", "shuttered")
 #: These are most of a city, so `Facade` draws their bays itself and saves a node for each.
 PLAIN_FACADES = ("classic", "modern", "grid", "ribbed", "banded")
 

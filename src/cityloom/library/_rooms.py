@@ -7,6 +7,8 @@ LANE = lane()
 OUTER_WALL = 0.24
 SLAB = 0.3
 TREAD = 0.25
+#: The width of a half landing, and of the flights of L stairs.
+FLIGHT = max(0.95, LANE + 0.05)
 STEEPEST_RISER = 0.19
 #: `put` keeps this far from a wall. What hangs on one is moved back by as much.
 GAP = 0.02
@@ -42,7 +44,7 @@ def risers_in_a_flight(storey: float) -> int:
 
 def well_depth(storey: float) -> float:
     """The depth of a stair's two flights with the half landing behind them."""
-    return (risers_in_a_flight(storey) - 1) * TREAD + max(0.95, LANE + 0.05)
+    return (risers_in_a_flight(storey) - 1) * TREAD + FLIGHT
 
 
 def hung_over(item: Shape, width: float, low: float, height: float, depth: float) -> Shape:

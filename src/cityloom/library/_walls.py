@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from cityloom.library._faces import reverse
 from cityloom.library._indoor_palette import PLASTER_WALL, TRIM_PAINT
-from cityloom.library._rooms import OUTER_WALL
-from cityloom.rules import Material, Shape, flex, rule
+from cityloom.library._rooms import LANE, OUTER_WALL
+from cityloom.rules import Material, Shape, flex, rule, tan
 
 #: How far glass and doors lie behind the face of the wall.
 REVEAL = 0.16
@@ -40,6 +40,13 @@ def cut_doorway(bay: Shape, wall: Material, lining: Material) -> Shape:
 
 def cut_shop(bay: Shape, wall: Material) -> Shape:
     return cut(bay, bay.size.x, 0.4, shop_head(bay.size.y), wall, wall)
+
+
+def onto_balcony(bay: Shape, wall: Material, lining: Material) -> None:
+    """Draw a bay with a door onto a balcony that the agent can stand on. Its slab's top is level with the floor."""
+    cut(bay, max(1, LANE + 0.21), THRESHOLD, THRESHOLD + ENTRANCE_HEIGHT, wall, lining).goal("Balcony door")
+    deck = bay.resize(x=bay.size.x - 0.3, y=1.23).move(y=THRESHOLD - 0.13).extrude(max(1.4, LANE + 0.55))
+    deck.goal("Balcony", joinery="")
 
 
 def opening(bay: Shape, width: float, sill: float, head: float, wall: Material, lining: Material | None) -> Shape:
@@ -87,7 +94,7 @@ def line_hole(recess: Shape, lining: Material) -> None:
 def line(bay: Shape, hole: Shape) -> None:
     """Draw the inside of a bay that has a hole."""
     # The end bays stop at the next wall's inner face.
-    left, right = (OUTER_WALL if bay.index == end else 0 for end in (0, bay.count - 1))
+    left, right = (OUTER_WALL / tan(min(max(corner, 90), 179.99) / 2) for corner in (bay.corner_left, bay.corner_right))
     beside = (bay.size.x - hole.size.x) / 2
     sill = hole.center.y - hole.size.y / 2 - (bay.center.y - bay.size.y / 2)
     face = bay.setback(left=left, right=right).move(z=-OUTER_WALL)

@@ -40,7 +40,7 @@ def _overlaid(meter: Meter, operation: Callable[[Polygons, Polygons], Polygons],
 def rim(meter: Meter, rings: Rings, width: Floats) -> Rings:
     """What lies within a width of the edges."""
     polygons = to_polygons(rings)
-    inner = _offset(meter, polygons, -width)
+    inner = moved(meter, polygons, -width)
     _pay_to_overlay(meter, polygons, inner)
     return to_rings(shapely.difference(polygons, inner))
 
@@ -61,7 +61,7 @@ def checked(meter: Meter, corners: Floats) -> tuple[Rings, NDArray[np.bool_]]:
 
 
 def offset(meter: Meter, rings: Rings, outward: Floats) -> Rings:
-    return to_rings(_offset(meter, to_polygons(rings), outward))
+    return to_rings(moved(meter, to_polygons(rings), outward))
 
 
 def _pay_for(meter: Meter, polygons: Polygons, of_a_pair: prices.Price) -> None:
@@ -71,7 +71,7 @@ def _pay_for(meter: Meter, polygons: Polygons, of_a_pair: prices.Price) -> None:
     meter.charge(prices.RINGS_COMPARED, int((ring_counts(polygons) ** 2).sum()))
 
 
-def _offset(meter: Meter, polygons: Polygons, outward: Floats) -> Polygons:
+def moved(meter: Meter, polygons: Polygons, outward: Floats) -> Polygons:
     """Move every edge. GEOS untangles them afterwards at every crossing, of which a star has the square of its spikes.
 
     So where edges are crowded, the ground that each sweeps is united with its neighbour's, and those in pairs again.

@@ -1,16 +1,20 @@
 """The language's operations for interiors, which an `Engine` is given beside its own."""
 
 from cityloom.engine.site import Operations
-from cityloom.interiors.operations import furniture, plans, selection
+from cityloom.interiors.operations import declarations, facades, furniture, planning, rooms, selection
 
 OPERATIONS: Operations = {
-    "lane": plans.lane,
-    "has_interior": plans.has_interior,
+    "space": declarations.space,
+    "programme": declarations.programme,
+    "lane": planning.lane,
+    "has_interior": planning.has_interior,
     "wants_interior": selection.wants_interior,
-    "plan": plans.plan,
-    "rooms": plans.rooms,
-    "doorway": plans.doorway,
-    "walls": plans.walls,
+    "plan": planning.plan,
+    "bays": facades.bays,
+    "rooms": rooms.rooms,
+    "stairwell": rooms.stairwell,
+    "doorway": rooms.doorway,
+    "walls": rooms.walls,
     "put": furniture.put,
     "rows": furniture.rows,
     "near_window": furniture.near_window,

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from cityloom.engine import prices, rotation
+from cityloom.engine import prices, rotation, shapes
 from cityloom.engine.bases import compose
 from cityloom.engine.builtins.scopes import length, positive
 from cityloom.engine.faults import Fault, require
@@ -17,9 +17,12 @@ from cityloom.interiors import placement
 from cityloom.interiors import rows as rows_of_units
 from cityloom.interiors.book import PlanBook
 from cityloom.interiors.columns import Array, rank
-from cityloom.interiors.floorspace import MARGIN, centimetres, lane_width
-from cityloom.interiors.model import CEILING, FLOOR
-from cityloom.interiors.operations.plans import NO_SHAPES, NOTHING, book_of, in_room, lane, rooms_of
+from cityloom.interiors.floorspace import MARGIN, SOLID, centimetres, lane_width
+from cityloom.interiors.model import OUTWARD, SIDE_EDGE
+from cityloom.interiors.offers import Requests
+from cityloom.interiors.operations.planning import book_of, lane
+from cityloom.interiors.operations.rooms import NO_SHAPES, NOTHING, rooms_of
+from cityloom.interiors.slants import against_walls
 
 _ITEMS_AT_ONCE, _ROOMS_OF_ROWS_AT_ONCE = 2048, 256
 
@@ -35,44 +38,52 @@ def put(
     step: Column,
     near: Shapes | None,
     opposite: Shapes | None,
+    beside: Shapes | None,
+    before: Shapes | None,
+    gap: Column,
 ) -> Shapes:
     sizes = [positive(s, size) for size in (width, width if least is None else least, step, height, depth)]
     require(sizes[1] <= sizes[0], "the least width, {:g}, is above the width", sizes[1])
-    book, lanes, room = _rooms_to_change(site, s if opposite is None else s.only_where(opposite.real))
+    others = [other for other in (opposite, beside, before) if other is not None]
+    require(len(others) <= 1, "give only one of opposite, beside and before")
+    book, lanes, room = _rooms_to_change(site, s.only_where(others[0].real) if others else s)
     if book is None:
         return NOTHING
-    headroom = book.sites.storey_height[book.plans.rooms.body[room]] - FLOOR - CEILING
-    is_low = site.each(sizes[3])[lanes] <= headroom + TINY
+    is_low = site.each(sizes[3])[lanes] <= book.rooms.height[room] + TINY
     lanes, room = lanes[is_low], room[is_low]
     if not len(lanes):
         return NOTHING
     site.meter.step(0, 300)
     site.meter.add(places=len(lanes))
-    point, is_drawn, facing = np.zeros((len(lanes), 2)), np.zeros(len(lanes), bool), np.full(len(lanes), -1)
+    wide, narrow, stride, tall, deep = (np.maximum(1, centimetres(site.each(size)[lanes])) for size in sizes)
+    requests = Requests.anywhere(room, site.keys()[lanes], np.stack([wide, tall, deep], axis=1))
+    requests.least, requests.step = narrow, stride
     if near is not None:
-        box = _footprint(site, book, room, take(near, lanes))
-        # The middle of what it is to be near, in centimetres from the room's corner.
-        point = (box[:, :2] + box[:, 2:] - 2 * book.plans.rooms.box[room, :2]) * 50
-        is_drawn = site.each(near.real)[lanes]
-    if opposite is not None:
-        facing = _facing(site, book, room, take(opposite, lanes)) ^ 2
-    in_centimetres = (np.maximum(1, centimetres(site.each(size)[lanes])) for size in sizes)
-    wide, narrow, stride, tall, deep = in_centimetres
-    requests = placement.Requests(room, site.keys()[lanes], wide, narrow, stride, tall, deep, point, is_drawn, facing)
+        requests.near, requests.is_drawn = _middles(site, book, room, take(near, lanes)), site.each(near.real)[lanes]
+    if others:
+        requests.facing = _facing(site, book, room, take(others[0], lanes)) ^ (2 if beside is None else 0)
+    if others and opposite is None:
+        at, requests.gap = "before" if beside is None else "beside", centimetres(site.each(length(s, gap))[lanes])
+        requests.anchor = _places_of(book, room, _middles(site, book, room, take(others[0], lanes)))
 
     size = site.frame.size
-    rooms, items, facings = np.full(size, room[0]), np.zeros((size, 4)), np.zeros(size, np.intp)
-    space, (found, is_full) = book.plans.space, np.zeros((2, size), bool)
+    rooms, items, (facings, slack) = np.full(size, room[0]), np.zeros((size, 4)), np.zeros((2, size), np.intp)
+    space, (found, is_full) = book.space, np.zeros((2, size), bool)
     for rows in _turns(room, _ITEMS_AT_ONCE):
         at_lanes = lanes[rows]
         is_full[at_lanes] = ~space.is_bare[room[rows]] & ~space.can_take_an_item(room[rows])
         places = placement.find_or_narrow(space, requests.take(rows), at, lane_width(lane(site)), site.meter)
         rooms[at_lanes], found[at_lanes] = room[rows], places.score >= 0
-        items[at_lanes], facings[at_lanes] = places.item, places.facing
+        items[at_lanes], facings[at_lanes], slack[at_lanes] = places.item, places.facing, places.slack
     hint = "a room takes about a dozen calls of put, so put several items in one box"
     site.remark("warning", "a room holds as many items as it can keep track of, and this gives nothing", is_full, hint)
-    boxes = _in_metres(book, rooms, items * found[:, None])
-    placed = in_room(book, rooms, boxes, facings * found, high=sizes[3] * found)
+    if at == "before":
+        items[lanes, SIDE_EDGE[facings[lanes]]] = (
+            items[lanes, SIDE_EDGE[facings[lanes] ^ 2]] + OUTWARD[facings[lanes]].sum(axis=1) * deep
+        )
+    placed = _standing(book, rooms, items * found[:, None], facings * found, sizes[3] * found)
+    if at not in placement.FREE_STANDING:
+        placed = against_walls(book, placed, facings, slack / 100, found, site.meter)
     numbers, kept = np.full(size, -1), np.flatnonzero(found)
     numbers[kept] = site.run.reserved.add(take(placed, kept), len(kept))
     return placed._replace(reserved=numbers).only_where(found)
@@ -83,7 +94,7 @@ def rows(site: Site, s: Shapes, width: Column, depth: Column) -> Series:
     book, lanes, room = _rooms_to_change(site, s)
     if book is None or not len(lanes):
         return NO_SHAPES
-    space, is_crowded = book.plans.space, np.zeros(site.frame.size, bool)
+    space, is_crowded = book.space, np.zeros(site.frame.size, bool)
     wide, deep = (np.maximum(1, centimetres(site.each(side)[lanes])) for side in (width, depth))
     site.meter.step(0, 200)
     site.meter.add(values=16 * int(rows_of_units.most_units(space, room, wide, deep).sum()), places=len(lanes))
@@ -104,7 +115,7 @@ def rows(site: Site, s: Shapes, width: Column, depth: Column) -> Series:
     units = units.take(np.argsort(units.owner, kind="stable"))
     sources = np.cumsum(count) - count, count * 1.0, site.keys().view(np.int64)
     rooms = room[units.owner]
-    places = in_room(book, rooms, _in_metres(book, rooms, units.item), units.facing)
+    places = _standing(book, rooms, units.item, units.facing, None)
     places = places._replace(reserved=site.run.reserved.add(places, len(rooms)))
     return site.priced(Series(count * 1.0, sources, partial(_unit, places)), prices.SLICE[0])
 
@@ -126,8 +137,8 @@ def near_window(site: Site, s: Shapes, d: Column) -> Flags:
     is_near, reach = np.zeros(site.frame.size, bool), site.each(length(s, d))
     if book is not None and len(lanes):
         # From the left, back, right and front walls, and then in the order of the sides.
-        gaps = (_footprint(site, book, room, take(s, lanes)) - book.plans.rooms.box[room]) * [1, 1, -1, -1]
-        is_near[lanes] = ((gaps[:, ::-1] < reach[lanes, None]) & book.plans.space.windows[room]).any(axis=1)
+        gaps = (_footprint(site, book, room, take(s, lanes)) - _furnished(book, room)) * [1, 1, -1, -1]
+        is_near[lanes] = ((gaps[:, ::-1] < reach[lanes, None]) & book.space.windows[room]).any(axis=1)
     return is_near
 
 
@@ -141,23 +152,43 @@ def _rooms_to_change(site: Site, s: Shapes) -> tuple[PlanBook | None, Array, Arr
     return book_of(site), *rooms_of(site, s)
 
 
-def _in_metres(book: PlanBook, room: Array, rects: Array) -> Array:
-    """Rectangles in their bodies' metres. One by a far wall also crosses the part of a centimetre that was dropped."""
-    box, size = book.plans.rooms.box[room], book.plans.space.size[room]
+def _furnished(book: PlanBook, room: Array) -> Array:
+    return np.asarray(book.plans.rooms.furnished[book.rooms.drawn[room]])
+
+
+def _axes(site: Site, book: PlanBook, room: Array) -> Array:
+    return site.bases.axes(book.bases.rooms[book.rooms.drawn[room]])
+
+
+def _standing(book: PlanBook, room: Array, rects: Array, facing: Array, height: Column | None) -> Shapes:
+    """The shapes on some places. One by a far wall also crosses the part of a centimetre that was dropped."""
+    box, size = _furnished(book, room), book.space.size[room]
     dropped = box[:, 2:] - box[:, :2] - 2 * MARGIN - size / 100
-    return np.asarray(rects / 100 + np.tile(box[:, :2] + MARGIN + dropped * (rects[:, 2:] == size), 2))
+    metres = rects / 100 + np.tile(box[:, :2] + MARGIN + dropped * (rects[:, 2:] == size), 2)
+    return shapes.quarter_turn(book.boxes(room, metres, book.bases.rooms[book.rooms.drawn[room]], high=height), facing)
 
 
 def _footprint(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
-    """The x0, z0, x1, z1 around shapes, in the metres of their rooms' bodies."""
+    """The x0, z0, x1, z1 around shapes, along their rooms' axes."""
     site.meter.step(len(room), 64)
-    body = book.plans.rooms.body[room]
-    (x, _, z), (width, _, depth) = rotation.box_around(site.bases, s, site.bases.axes(book.sites.basis[body]))
-    return np.asarray(np.stack([x, z, x + width, z + depth], axis=1) - book.sites.corner[body][:, [0, 2, 0, 2]])
+    (x, _, z), (width, _, depth) = rotation.box_around(site.bases, s, _axes(site, book, room))
+    return np.stack([x, z, x + width, z + depth], axis=1)
+
+
+def _middles(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
+    """In the centimetres of their rooms' floorspace."""
+    box = _footprint(site, book, room, s)
+    return np.round((box[:, :2] + box[:, 2:]) * 50 - (_furnished(book, room)[:, :2] + MARGIN) * 100, 3)
+
+
+def _places_of(book: PlanBook, room: Array, points: Array) -> Array:
+    """The reserved place that is nearest to each point."""
+    taken, kinds = book.space.in_use(room)
+    outside = np.maximum(taken[..., :2] - points[:, None], points[:, None] - taken[..., 2:]).max(axis=2)
+    return np.asarray(taken[np.arange(len(room)), np.where(kinds == SOLID, outside, np.inf).argmin(axis=1)])
 
 
 def _facing(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
     """The side of its room that each shape's front faces most."""
-    body_axes = site.bases.axes(book.sites.basis[book.plans.rooms.body[room]])
-    x, _, z = compose(site.bases.axes(s.basis), body_axes.swapaxes(-1, -2))[:, 2].T
+    x, _, z = compose(site.bases.axes(s.basis), _axes(site, book, room).swapaxes(-1, -2))[:, 2].T
     return np.asarray(np.argmax([z, x, -z, -x], axis=0))

@@ -7,18 +7,19 @@ from cityloom.library._bays import (
     LOWEST_STOREY,
     NARROWEST_BAY,
     SLACK,
+    WIDEST_BAY,
     bays_in,
     mass,
     on_bays,
     storeys_in,
     width_of,
 )
-from cityloom.library._facade_kinds import GLAZED, facade_kind
+from cityloom.library._facade_kinds import GLAZED, WITH_BALCONIES, facade_kind
 from cityloom.library._faces import ground, standing, walls
 from cityloom.library._finishes import DESIGNS, finished, settled
 from cityloom.library._fronts import affordable, door_at, way_in
 from cityloom.library._palette import CONCRETE, MASONRY, PAINTS, STEEL, TILES, WHITE_PLASTER
-from cityloom.library._planning import planned, shared_sides, squared_and_planned
+from cityloom.library._planning import planned
 from cityloom.library._roof_measures import (
     ANY_TURN,
     OPEN_SKY,
@@ -29,7 +30,7 @@ from cityloom.library._roof_measures import (
     usual_rise,
 )
 from cityloom.library._styles import SPECIAL_USES, STYLE, STYLES, look_of, style_in_force
-from cityloom.rules import Material, Shape, ceil, clamp, flex, floor, param, rule
+from cityloom.rules import Material, Programme, Shape, ceil, clamp, flex, floor, param, rule
 
 #: The fewest bays that setbacks leave across the top tier.
 TOP_TIER_BAYS = 5
@@ -107,6 +108,7 @@ def building(
     roof_rise: float = 0,
     roof_turn: int = ANY_TURN,
     roof_headroom: float = OPEN_SKY,
+    programme: Programme | None = None,
 ) -> None:
     """Storeys on a grid of bays, in tiers that each step in by one bay all round, under a roof."""
     if STYLE not in STYLES:
@@ -150,17 +152,8 @@ def building(
     bays = bays_in(body.size.x)
     entrance_bay = s.randint(*((0, bays - 1) if use == "house" and bays < 4 else ((bays - 1) // 2, bays // 2)))
     blank: Sequence[bool] = (False, blank_right, blank_back, blank_left)
-    if (body.wants_interior or not is_exact) and building_use not in ("canopy", "structure"):
-        if is_exact:
-            body = squared_and_planned(body, use, shop, first_level > 0)
-            entrance_bay = (bays_in(body.size.x) - 1) // 2
-            blank = shared_sides(body) if body.has_interior else blank
-        else:
-            levels = [base_storeys + step * tier_storeys if step < steps else storeys for step in range(MOST_SETBACKS)]
-            body = planned(body, use, entrance_bay, blank, levels, shop)
-
     entrance_side, stretch = 0, 1.0
-    if not body.has_interior and not is_bare:
+    if not is_bare:
         stretch = facade_kind(facade)["stretch"]
         if look["storey"] > 0:
             storeys = max(1, round(body.size.y / look["storey"]))
@@ -175,6 +168,14 @@ def building(
                 entrance_side, entrance_bay = door_at(body, stretch, door_x, door_z)
             else:
                 entrance_side, entrance_bay = way_in(body, stretch) if has_entrance or not is_exact else (-1, -1)
+    jetty = 0 if is_exact or is_bare or body.has_outline or steps > 0 else look["jetty"]
+    if building_use not in ("canopy", "structure"):
+        levels = [base_storeys + step * tier_storeys if step < steps else storeys for step in range(MOST_SETBACKS)]
+        entrance = (-1 if first_level > 0 else entrance_side, entrance_bay)
+        has_decks = balconies and facade in WITH_BALCONIES
+        body = planned(
+            body, use, building_use, programme, storeys, entrance, stretch, blank, levels, shop, has_decks, jetty
+        )
     if front_yard > 0:
         path_bay = entrance_bay if stretch == 1 else (bays - 1) / 2
         yard = ground(body).box().setback(front=-front_yard).strip("front", front_yard)
@@ -184,7 +185,6 @@ def building(
         body.face("bottom").fill(CONCRETE)
     height, paint = body.size.y / storeys, s.choice(PAINTS)
     taste, exit_color = s.uniform(0, 1), s.choice(["red", "green"])
-    jetty = 0 if is_exact or is_bare or body.has_interior or steps > 0 else look["jetty"]
     for tier in range(steps + 1):
         first = 0 if tier == 0 else base_storeys + (tier - 1) * tier_storeys
         end = storeys if tier == steps else base_storeys + tier * tier_storeys
@@ -273,7 +273,7 @@ def stepped_in(body: Shape, tier: int) -> Shape:
     if tier == 0:
         return body
     if body.has_outline:
-        return body.inset(tier * NARROWEST_BAY)
+        return body.inset(tier * WIDEST_BAY)
     across, deep = bays_in(body.size.x), bays_in(body.size.z)
     return body.resize(x=body.size.x * (1 - 2 * tier / across), z=body.size.z * (1 - 2 * tier / deep))
 

@@ -12,6 +12,7 @@ from cityloom.library._walls import (
     REVEAL,
     THRESHOLD,
     cut,
+    onto_balcony,
     opening,
     shop_head,
     window_head,
@@ -91,39 +92,48 @@ def wall_of_bays(
 ) -> None:
     """One side of one storey: blank, or with an opening in the middle of each bay that no neighbour covers."""
     side = upright(s)
-    is_touched = has_neighbours and not s.has_interior and side.is_shared
+    is_touched = has_neighbours and side.is_shared
     has_door = level == 0 and facing == "front" and entrance_bay >= 0
-    if blank or (is_touched and not has_door and is_covered(side)):
+    if blank or (is_touched and not has_door and not s.has_interior and is_covered(side)):
         side.fill(wall)
         return
     left, right = margin(side.corner_left), margin(side.corner_right)
-    if side.size.x - left - right < NARROWEST_WALL:
+    if not s.has_interior and side.size.x - left - right < NARROWEST_WALL:
         short_wall(side, wall, facade in GLAZED, has_door, is_touched)
         return
-    if left + right > 0:
+    if not s.has_interior and left + right > 0:
         before, side, after = side.split("x", left, flex(), right)
         before.fill(wall)
         after.fill(wall)
     count = bays_of(side.size.x, bay_stretch)
     door = min(entrance_bay, count - 1) if has_door else -1
     is_shop = level == 0 and (facade in GLAZED or (shop and facing != "back"))
-    if level == 0 and not is_touched:
+    if level == 0 and not is_touched and side.size.x >= NARROWEST_WALL:
         kind = facade_kind(facade)
         is_named = (has_door and building_use in ("", "office")) if use == "office" else is_shop and entrance_bay >= 0
         if is_named and kind["has_signs"]:
             board = side.setback(bottom=shop_head(side.size.y) + 0.06, top=0.17).strip("bottom", 0.8)
             board.resize(x=min(0.8 * side.size.x, 9)).goal("Sign")
-        if kind["has_plinth"] and not is_shop:
+        if kind["has_plinth"] and not (is_shop or (s.has_interior and shop)):
             plinth(side, (door + 0.5) * side.size.x / count, facing == "back")
 
-    for bay in side.repeat("x", side.size.x / count):
-        if is_touched and bay.index != door and bay.is_shared:
+    for bay, bay_use in side.bays(count):
+        if not s.has_interior:
+            bay_use = "door" if bay.index == door else "shop" if is_shop else "window"
+        elif bay_use in ("entrance", "shop_door"):
+            bay_use = "door"
+        elif bay_use in ("", "window"):
+            bay_use = "shop" if level == 0 and facade in GLAZED else "window"
+        # With no room behind it, a bay has a blind window if there is space for one.
+        is_blind = s.has_interior and not bay.has_interior
+        is_cramped = is_blind and (bay.size.x < NARROWEST_WALL or min(bay.corner_left, bay.corner_right) < 45)
+        if is_cramped or (is_touched and bay_use != "door" and not bay.has_interior and bay.is_shared):
             bay.fill(wall)
         elif facade in PLAIN_FACADES:
             has_balcony = balconies and level > 0 and (facing == "front" or (facing == "back" and facade == "modern"))
-            plain_bay(bay, bay.index == door, is_shop, has_balcony, facade, level, design, wall, paint)
+            plain_bay(bay, bay_use, has_balcony and not s.has_interior, facade, level, design, wall, paint)
         else:
-            bay.goal("Facade bay", bay_use="door" if bay.index == door else "shop" if is_shop else "window")
+            bay.goal("Facade bay", bay_use=bay_use)
 
 
 @rule("Facade bay", when=lambda s, facade="classic": facade in PLAIN_FACADES or facade not in FACADES)
@@ -139,14 +149,13 @@ def any_bay(
     paint: Material = BLUE,
 ) -> None:
     """One bay of a style's facade: its wall, its ornament, and the hole for its door, shop front or window."""
-    has_balcony = balconies and level > 0 and facing == "front"
-    plain_bay(upright(s), bay_use == "door", bay_use == "shop", has_balcony, facade, level, design, wall, paint)
+    has_balcony = balconies and level > 0 and facing == "front" and not s.has_interior
+    plain_bay(upright(s), bay_use, has_balcony, facade, level, design, wall, paint)
 
 
 def plain_bay(
     bay: Shape,
-    is_entrance: bool,
-    is_shop: bool,
+    bay_use: str,
     has_balcony: bool,
     facade: str,
     level: int,
@@ -154,7 +163,10 @@ def plain_bay(
     wall: Material,
     paint: Material,
 ) -> None:
-    height, is_glazed = bay.size.y, facade in GLAZED
+    if bay_use == "balcony":
+        onto_balcony(bay, wall, WHITE)
+        return
+    height, is_glazed, is_entrance, is_shop = bay.size.y, facade in GLAZED, bay_use == "door", bay_use == "shop"
     has_balcony = has_balcony and min(bay.index, bay.count - 1 - bay.index) % 3 == (0 if bay.count < 5 else 1)
     if is_shop:
         wall = GRANITE if is_glazed else paint

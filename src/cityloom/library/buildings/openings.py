@@ -86,6 +86,13 @@ def entrance(s: Shape, use: str = "flats", shop: bool = False, has_canopy: bool 
         ledge(upright(s).resize(x=s.size.x + 0.5, y=0.1).move(y=s.size.y + 0.03), 0.6, WHITE)
 
 
+@rule("Balcony door", variants=1)
+def balcony_door(s: Shape) -> None:
+    """What fills the way onto a balcony: a glazed leaf that has slid aside, along the wall."""
+    leaf = upright(s).resize(x=rel(0.6)).move(x=0.8 * s.size.x, z=0.04)
+    glaze(framed(leaf.move(z=REVEAL), WHITE), GLASS)
+
+
 @rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "", variants=1)
 def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
@@ -116,7 +123,7 @@ def walled_balcony(s: Shape, wall: Material = WHITE_PLASTER, paint: Material = B
 
 @rule("Balcony", when=lambda s, facade="classic", joinery="": joinery == "" and facade != "modern", variants=1)
 def railed_balcony(s: Shape) -> None:
-    slab, guard = s.setback(front=rel(0.3)).split("y", 0.13, flex())
+    slab, guard = s.setback(front=rel(0 if s.has_interior else 0.3)).split("y", 0.13, flex())
     ledge(reverse(slab.face("back")), slab.size.z, WHITE)
     for side in guard.setback(front=LIFT, left=LIFT, right=LIFT).sides():
         if side.index != 2:

@@ -23,7 +23,7 @@ SKIRTING = 0.09
 CASING = 0.06
 #: The floor that one lamp lights, on a side.
 LAMP_SPACING = 3.2
-TILED = ("bathroom", "restroom")
+TILED = ("bathroom", "restroom", "toilet")
 
 
 def by_taste(options: tuple[Material, ...], taste: float, stride: int) -> Material:
@@ -69,10 +69,13 @@ def room(
     """The clear space of a room, from its floor's surface to its ceiling."""
     is_stairs = room_type == "stairs"
     has_flights = is_stairs and level < storeys - 1
-    depth = well_depth(s.size.y + SLAB) if is_stairs or has_lift else 0
-    well, landing = s.split("z", depth, flex())
-    (landing if is_stairs and level > 0 else s).resize(y=0).fill(flooring)
-    (landing if has_flights else s).top().face("bottom").fill(CEILING)
+    well, foot, head = s.stairwell()
+    if (is_stairs or has_lift) and not well:  # a room that stands alone
+        well, foot = s.split("z", well_depth(s.size.y + SLAB), flex())
+    for part in (foot if is_stairs and level > 0 else s, head):
+        part.resize(y=0).fill(flooring)
+    for part in (foot, head) if has_flights else (s,):
+        part.top().face("bottom").fill(CEILING)
     for wall in s.walls():
         skirting, face = wall.split("y", SKIRTING if wall.size.y > 1 and not is_stairs else 0, flex())
         skirting.fill(TRIM_PAINT)
@@ -87,7 +90,7 @@ def room(
         well.goal("Lift")
     else:
         s.goal("Furnishing")
-    landing.goal("Lighting")
+    (foot or head).goal("Lighting")
 
 
 @rule("Lighting")
@@ -95,7 +98,11 @@ def lighting(s: Shape, use: str = "house") -> None:
     """A `Lamp` on the ceiling for about every ten square metres."""
     for row in s.strip("top", 0.08).repeat("z", LAMP_SPACING):
         for cell in row.repeat("x", LAMP_SPACING):
-            cell.resize(x=1.2 if use == "office" else 0.4, z=0.3 if use == "office" else 0.4).goal("Lamp")
+            spot = cell.inner_box()
+            is_panel = use == "office" and max(spot.size.x, spot.size.z) > 1.3
+            spot = spot.turn(1) if is_panel and spot.size.x <= 1.3 else spot
+            if min(spot.size.x, spot.size.z) > 0.7:
+                spot.resize(x=1.2 if is_panel else 0.4, z=0.3 if is_panel else 0.4).goal("Lamp")
 
 
 @rule("Doorway", variants=1)
@@ -106,14 +113,16 @@ def doorway(
     room_index: int = 0,
     use: str = "house",
     flooring: Material = CARPET,
+    way: str = "door",
+    wall_finish: Material = PLASTER_WALL,
 ) -> None:
     """The gap in a wall between two rooms: its threshold, its lining, and any sign over it."""
     s.resize(y=0).fill(flooring)
-    s.top().face("bottom").fill(TRIM_PAINT)
+    s.top().face("bottom").fill(CEILING if way == "open" else TRIM_PAINT)
     for side in s.sides():
         if side.index % 2:
-            reverse(side).fill(TRIM_PAINT)
-        else:
+            reverse(side).fill(wall_finish if way == "open" else TRIM_PAINT)
+        elif way != "open":
             casing = side.setback(left=-CASING, right=-CASING, top=-CASING).move(z=SKIN)
             posts, head = casing.split("y", flex(), CASING)
             for board in (posts.strip("left", CASING), posts.strip("right", CASING), head):
@@ -122,7 +131,11 @@ def doorway(
     above = s.face("front" if from_type == "stairs" else "back").move(y=s.size.y + CASING + 0.01)
     if room_type == "restroom":
         above.resize(x=0.5, y=0.13).extrude(0.02).goal("Restroom sign", label="Men" if room_index % 2 else "Women")
-    elif use != "house" and (room_type == "stairs" or (from_type == "stairs" and room_type == "hall")):
+    elif (
+        way != "open"
+        and (use != "house")
+        and (room_type == "stairs" or (from_type == "stairs" and room_type == "hall"))
+    ):
         above.resize(x=0.4, y=0.13).extrude(0.05).goal("Exit sign")
 
 

@@ -122,3 +122,8 @@ def lobby(s: Shape, use: str = "flats") -> None:
 def hall(s: Shape) -> None:
     if s.has_interior and s.chance(0.4):  # a `Room` that stands alone counts as a hall
         plant(s)
+
+
+@rule("Furnishing", when=lambda s, room_type="hall": room_type not in NEEDS and room_type != "hall")
+def bare(s: Shape) -> None:
+    plant(s)

@@ -4,7 +4,7 @@ from cityloom.library._faces import LIFT, ledge, reverse, show, upright
 from cityloom.library._joinery import arch_over, casement, framed, glaze, glazing_bars, railing
 from cityloom.library._palette import BLUE, SHOP_GLASS, WHITE
 from cityloom.library._style_palette import DRESSED_STONE, JOINT
-from cityloom.library._walls import cut, cut_doorway, window_head
+from cityloom.library._walls import cut, cut_doorway, onto_balcony, window_head
 from cityloom.rules import Material, Shape, flex, rule
 
 
@@ -27,8 +27,10 @@ def ashlar_bay(
     elif bay_use == "shop":
         hole = cut(bay, bay.size.x - 0.8, 0.35, max(2.1, height - 0.32), wall, wall)
         hole.goal("Shop front", joinery="arched")
+    elif bay_use == "balcony":
+        onto_balcony(bay, wall, wall)
     else:
-        runs = balconies and is_seen and level > 0 and level in (2, storeys - 1)
+        runs = balconies and not s.has_interior and is_seen and level > 0 and level in (2, storeys - 1)
         sill = 0.95 if level == 0 or not is_seen else 0.16
         hole = cut(bay, 1.15 + 0.05 * (design % 3), sill, window_head(height), wall, wall)
         has_hood = is_seen and 0 < level < storeys - 1 and (level == 2 or design % 3 == 0) and height >= 2.8

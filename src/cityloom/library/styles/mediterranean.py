@@ -4,7 +4,7 @@ from cityloom.library._faces import ledge, reverse, show, upright
 from cityloom.library._joinery import arch_over, casement, railing
 from cityloom.library._palette import BLUE, CLAY_TILES, GLASS, GREEN, WHITE
 from cityloom.library._style_palette import BOARDS, LIMEWASH
-from cityloom.library._walls import REVEAL, cut, cut_doorway, window_head
+from cityloom.library._walls import REVEAL, cut, cut_doorway, onto_balcony, window_head
 from cityloom.rules import Material, Shape, material, rule
 
 SHUTTERS = (GREEN, material("sea blue paint", color="#5b8fa8", roughness=0.6), BOARDS, GREEN, BLUE, BOARDS)
@@ -30,10 +30,12 @@ def rendered_bay(
         cut_doorway(bay, wall, WHITE).goal("Entrance", has_canopy=False, joinery="planks")
     elif bay_use == "shop":
         cut(bay, bay.size.x - 0.8, 0.35, max(2.1, s.size.y - 0.32), wall, wall).goal("Shop front", joinery="arched")
+    elif bay_use == "balcony":
+        onto_balcony(bay, wall, WHITE)
     elif is_open and is_inner and level == storeys - 1 and design % 3 > 0 and not s.has_interior:
         cut(bay, bay.size.x, 0.25, s.size.y - 0.42, wall, wall).goal("Loggia")
     else:
-        has_balcony = is_open and (bay.index + design) % 2 == 0
+        has_balcony = is_open and (bay.index + design) % 2 == 0 and not s.has_interior
         sill = 0.15 if has_balcony else 0.95
         cut(bay, 1, sill, head, wall, WHITE).goal("Window", joinery="shuttered", has_sill=not has_balcony)
         if has_balcony:

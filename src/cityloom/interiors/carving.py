@@ -1,0 +1,180 @@
+"""Carves homes and other suites into the rooms of their programmes, by a beam search on bit boards.
+
+Rooms are placed in turn, those that are needed first. Each is a rectangle that touches a room that it may open off,
+or else the hall grows out to it. Every suite keeps its best few layouts after each turn, and the best in the end.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityloom.engine import keys, prices
+from cityloom.engine.meter import Meter
+from cityloom.interiors.boards import Boards, Rectangles, lowest, size
+from cityloom.interiors.briefs import WAY, Briefs
+from cityloom.interiors.columns import Array, ColumnTable, draw, numbered
+
+_BEAM = 8
+#: The most cells by which a hall grows to reach one room.
+_LONGEST_SPUR = 4
+#: What a room is worth if it is needed, and for each unit of its weight; and what a cell of each other kind costs.
+_NEEDED, _WANTED = 100.0, 6.0
+_HALL, _STRANDED, _LEFT_OVER = 2.0, 0.7, 1.6
+#: A room may be so many times its greatest area, at a cost.
+OVERSIZE = 1.6
+
+
+@dataclass
+class Suites(ColumnTable):
+    key: Array
+    #: Sets of squares: those to carve, the hall so far, those beside a corridor, the lit ones, and those on a street.
+    free: Array
+    hall: Array
+    doors: Array
+    lit: Array
+    street: Array
+    area: Array
+    #: Shape (suites, turns): the room to place, or -1; and whether the suite needs it.
+    turns: Array
+    is_needed: Array
+
+
+@dataclass
+class Layouts(ColumnTable):
+    """Shape (suites, beam), and for `rooms` (suites, beam, turns); without the beam in the end."""
+
+    free: Array
+    hall: Array
+    rooms: Array
+    score: Array
+
+
+def carve(suites: Suites, boards: Boards, shapes: Rectangles, briefs: Briefs, lane: float, meter: Meter) -> Layouts:
+    beam, share = _entered(suites, briefs), _generosity(suites, briefs)
+    for turn in range(suites.turns.shape[1]):
+        meter.charge(prices.ROOM_TRIED, len(shapes))
+        offers, merit = _offers(suites, shapes, briefs, turn, share, lane)
+        beam = _placed(beam, suites, boards, offers, merit, briefs, turn)
+    beam.score -= _LEFT_OVER * size(beam.free)
+    chosen = np.arange(len(suites)), np.round(beam.score, 4).argmax(axis=1)
+    return Layouts(**{name: column[chosen] for name, column in vars(beam).items()})
+
+
+def _entered(suites: Suites, briefs: Briefs) -> Layouts:
+    """One layout for each square by which a suite's hall could begin."""
+    has_own_door = (briefs.is_off_corridor[suites.turns] & (suites.turns >= 0)).any(axis=1)
+    left, starts = suites.doors * ((suites.hall == 0) & ~has_own_door), []
+    for _ in range(_BEAM):
+        starts.append(lowest(left))
+        left = left & ~starts[-1]
+    hall = np.stack(starts, axis=1)
+    score = np.where((hall > 0) | (np.arange(_BEAM) == 0), -1.0 * size(hall & suites.lit[:, None]), -np.inf)
+    rooms = np.zeros((*hall.shape, suites.turns.shape[1]), np.uint64)
+    return Layouts(suites.free[:, None] & ~hall, suites.hall[:, None] | hall, rooms, score)
+
+
+def _generosity(suites: Suites, briefs: Briefs) -> Array:
+    """How far from their least areas to their greatest each suite's rooms should be."""
+    least = (briefs.least_area[suites.turns] * suites.is_needed).sum(axis=1)
+    return np.asarray(
+        np.clip(0.2 * suites.area / np.maximum(least, 20), 0.2, 0.6) + 0.2 * draw(suites.key, "size") - 0.1
+    )
+
+
+def _offers(
+    suites: Suites, shapes: Rectangles, briefs: Briefs, turn: int, share: Array, lane: float
+) -> tuple[Rectangles, Array]:
+    """The rectangles that could be each suite's next room, and their merits wherever they stand."""
+    row = suites.turns[:, turn]
+    least, most = np.where(row >= 0, briefs.least_area[row], np.inf), briefs.most_area[row]
+    area = shapes.short * shapes.long
+    is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | (shapes.edges <= 6))
+    is_sized &= shapes.short >= briefs.width[row][shapes.suite]
+    shapes, area = shapes.take(is_sized), area[is_sized]
+    suite, row = shapes.suite, row[shapes.suite]
+
+    lit, item, clearance = (
+        size(shapes.squares & suites.lit[suite]),
+        briefs.needs[row, 0] + 0.05,
+        briefs.needs[row, 2] + lane,
+    )
+    fits = (shapes.short >= np.minimum(item, clearance)) & (shapes.long >= np.maximum(item, clearance + 0.05))
+    fits &= (lit > 0) | ~briefs.daylight[row]
+    fits &= ((shapes.squares & suites.street[suite]) > 0) | ~briefs.street[row]
+    wanted = (least + (np.minimum(most, suites.area) - least) * share)[suite]
+    merit = -4 * (np.maximum(area / wanted, wanted / area) - 1) - 14 * np.maximum(0, area / most[suite] - 1)
+    merit -= 4 * np.maximum(0, shapes.long / shapes.short - 1.6) * np.minimum(1, area / 10)
+    # Where light is scarce, each room should take no more of it than it needs.
+    is_scarce = (size(suites.lit) < 0.4 * size(suites.free))[suite]
+    merit += np.where(
+        briefs.daylight[row], 2.0 * (lit > 1) - 0.5 * is_scarce * lit, np.where(is_scarce, -1.0 * lit, 0.5 * (lit > 0))
+    )
+    merit += np.where(suites.is_needed[suite, turn], _NEEDED, _WANTED * briefs.weight[row])
+    merit += keys.unit(keys.mix(numbered(suites.key, turn)[suite] + shapes.squares, 1))
+    return shapes.take(fits), merit[fits]
+
+
+def _placed(
+    beam: Layouts, suites: Suites, boards: Boards, offers: Rectangles, merit: Array, briefs: Briefs, turn: int
+) -> Layouts:
+    """The best layouts that come of giving any of these one more room, or of leaving that out."""
+    row, earlier, wide = suites.turns[:, turn], suites.turns[:, :turn], boards.upright()
+
+    def named(table: Array) -> Array:
+        """Shape (suites, beam): the squares of the rooms that a table lets this one name."""
+        rooms = np.bitwise_or.reduce(beam.rooms[..., :turn] * table[row[:, None], earlier][:, None], axis=2)
+        return np.asarray(rooms | beam.hall * table[row, WAY, None])
+
+    # The squares that the hall reaches by so many more.
+    spurs = [beam.hall * (briefs.off[row, WAY, None] > 0)]
+    for _ in range(_LONGEST_SPUR):
+        spurs.append(spurs[-1] | wide.beside(spurs[-1]) & beam.free)
+    first_choice, any_choice, joined = named(briefs.off == 1), named(briefs.off > 0), named(briefs.joins > 0)
+    beside = named(briefs.beside > 0) | ~np.uint64(0) * ~briefs.beside[row].any(axis=1)[:, None]
+    doors = suites.doors * briefs.is_off_corridor[row]
+
+    free = beam.free * np.isfinite(beam.score)
+    offer, state = np.nonzero(offers.squares[:, None] & ~free[offers.suite] == 0)
+    state += offers.suite[offer] * _BEAM
+    ring, is_at_door = offers.ring[offer], (offers.squares & doors[offers.suite] > 0)[offer]
+    is_sound = ((ring & (any_choice | spurs[-1]).take(state) > 0) | is_at_door) & (ring & beside.take(state) > 0)
+    offer, state, ring, is_at_door = offer[is_sound], state[is_sound], ring[is_sound], is_at_door[is_sound]
+    suite, squares = offers.suite[offer], offers.squares[offer]
+
+    spur = sum((ring & reached.take(state) == 0).astype(np.int8) for reached in spurs)
+    by_hall = np.where(spur > _LONGEST_SPUR, np.inf, _HALL * spur + 2.5 * (briefs.off[row, WAY] > 1)[suite])
+    direct = np.where(
+        is_at_door | (ring & first_choice.take(state) > 0), 0, np.where(ring & any_choice.take(state) > 0, 3.5, np.inf)
+    )
+    spur *= by_hall < direct
+    left = free.take(state) & ~squares
+    score = beam.score.take(state) + merit[offer] - np.minimum(by_hall, direct) + 4.0 * (ring & joined.take(state) > 0)
+    score -= 5.0 * size(ring & left) / offers.edges[offer]
+    outlook = score - _STRANDED * np.maximum(0, size(boards.take(suite).stranded(left)) - spur)
+
+    # Each layout may also go on as it is.
+    every = np.arange(beam.score.size)
+    unchanged = (beam.score - _STRANDED * size(wide.stranded(beam.free))).ravel()
+    chosen, is_real = _best_few(np.append(every // _BEAM, suite), np.append(unchanged, outlook), len(suites))
+    squares, ring, spur = (
+        np.append(np.zeros(len(every), column.dtype), column)[chosen] for column in (squares, ring, spur)
+    )
+    state, score = np.append(every, state)[chosen], np.append(beam.score, score)[chosen]
+
+    grown, toward = np.zeros_like(squares), ring
+    for length in range(_LONGEST_SPUR, 0, -1):
+        step = lowest(toward & (spurs[length] & ~spurs[length - 1]).take(state)) * (spur >= length)
+        grown, toward = grown | step, np.where(spur >= length, wide.beside(step), toward)
+    rooms = beam.rooms.reshape(beam.score.size, -1)[state]
+    rooms[..., turn] = squares
+    free, hall = beam.free.take(state) & ~squares & ~grown, beam.hall.take(state) | grown
+    return Layouts(free, hall, rooms, np.where(is_real, score, -np.inf))
+
+
+def _best_few(suite: Array, score: Array, count: int) -> tuple[Array, Array]:
+    """Shape (suites, beam): the rows of each suite's highest scores, and which of those are finite."""
+    # One sort of whole numbers, each of which holds a suite, a score and a row.
+    rank = np.rint(np.clip(2**11 - score, 0, 2**12 - 1) * 64).astype(np.int64)
+    order = np.sort(suite << 44 | rank << 26 | np.arange(len(suite)))
+    rows = order[np.searchsorted(order, np.arange(count) << 44)[:, None] + np.arange(_BEAM)] & 2**26 - 1
+    return rows, np.isfinite(score[rows])

@@ -1,0 +1,93 @@
+"""The programmes that `plan` follows where it is given none. docs/programmes.md lists them."""
+
+from dataclasses import replace
+
+from cityloom.assets.programme import CORRIDOR, HALL, Programme, Space
+
+_HALL_OR_LIVING = (HALL, "living")
+_LIVING = Space("living", (12, 40), width=2.5, daylight=True, floors="ground")
+_KITCHEN = Space("kitchen", (4.4, 15), width=1.6, floors="ground", off=("living", HALL), joins=("living",), open=0.6)
+_BEDROOM = Space("bedroom", (7.5, 18), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
+_BATHROOM = Space("bathroom", (3, 6.3), width=1.4, floors="upper", off=_HALL_OR_LIVING)
+_EN_SUITE = Space("bathroom", (3, 6), (0, 1), 1.4, floors="upper", off=("bedroom",), weight=0.6)
+_STUDY = Space("study", (5.5, 12), (0, 1), 2, daylight=True, off=_HALL_OR_LIVING, weight=0.8)
+_DINING = Space(
+    "dining", (8, 20), (0, 1), 2.4, floors="ground", off=("living", HALL, "kitchen"), beside=("kitchen",), weight=1.5
+)
+_LAUNDRY = Space("laundry", (2.6, 7), (0, 1), 1.3, floors="ground", off=("kitchen", HALL), weight=0.5)
+_TOILET = Space("toilet", (1.5, 3.2), (0, 1), floors="ground", weight=0.9)
+_CLOSET = Space("closet", (2.2, 6), (0, 1), floors="upper", off=("bedroom",), weight=0.3)
+_CUPBOARD = Space("storage", (1, 6), (0, 1), off=(HALL, "living", "kitchen"), weight=0.2)
+
+_ROOMS_OF_A_HOME = (
+    _LIVING,
+    _KITCHEN,
+    _BEDROOM,
+    _BATHROOM,
+    replace(_DINING, joins=("kitchen", "living"), open=0.7),
+    _TOILET,
+    _STUDY,
+    _EN_SUITE,
+    _LAUNDRY,
+    _CLOSET,
+    _CUPBOARD,
+)
+HOUSE = Programme(
+    "house",
+    (
+        *_ROOMS_OF_A_HOME[:-1],
+        Space("library", (9, 20), (0, 1), 2.4, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
+        Space("playroom", (9, 20), (0, 1), 2.4, daylight=True, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
+        Space("pantry", (1.5, 5), (0, 1), floors="ground", off=("kitchen",), weight=0.3),
+        _CUPBOARD,
+    ),
+)
+
+
+def _on_any_floor(*rooms: Space) -> tuple[Space, ...]:
+    return tuple(replace(room, floors="all") for room in rooms)
+
+
+_SHOP = Space(
+    "shop",
+    (22, 110),
+    width=2.8,
+    floors="ground",
+    street=True,
+    rooms=(
+        Space("shop", (12, 110), width=2.2, street=True, off=(CORRIDOR,)),
+        Space("stockroom", (4, 22), (0, 1), 1.5, off=("shop",)),
+        replace(_TOILET, off=("stockroom", "shop")),
+    ),
+)
+_CORNER_SHOP = Space("shop", (9, 400), width=2.2, floors="ground", street=True, weight=0.05)
+_CAFE = Space("cafe", (25, 90), width=4, floors="ground", street=True, weight=0.3)
+_STUDIO = _on_any_floor(_LIVING, replace(_KITCHEN, off=("living",), open=1), _BATHROOM, _LAUNDRY, _CUPBOARD)
+FLATS = Programme(
+    "flats",
+    (
+        *(_SHOP, _CORNER_SHOP, _CAFE),
+        Space("flat", (38, 105), width=6.5, home=True, rooms=_on_any_floor(*_ROOMS_OF_A_HOME)),
+        Space("studio", (23, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
+        Space("bike_store", (8, 40), width=2.2, floors="ground", weight=0.02),
+        Space("laundry", (6, 25), width=2, weight=0.01),
+        Space("gym", (22, 70), width=3.5, weight=0.01),
+        Space("storage", (2, 40), weight=0.01),
+    ),
+)
+OFFICE = Programme(
+    "office",
+    (
+        Space("restroom", (7, 22), (0, 2), 2.2),
+        Space("break_room", (12, 30), (0, 1), 2.6),
+        Space("server_room", (7, 20), (0, 1), 2.2, floors="ground"),
+        *(_SHOP, _CORNER_SHOP, _CAFE),
+        Space("open_office", (40, 150), width=5, daylight=True),
+        Space("office", (7, 30), width=2.3, daylight=True),
+        Space("meeting", (12, 50), width=3, weight=0.4),
+        Space("open_office", (45, 150), width=5, weight=0.1),
+        Space("archive", (8, 40), width=2, weight=0.08),
+    ),
+    entrance=Space("lobby", (0, 36)),
+)
+BY_USE = {"house": HOUSE, "flats": FLATS, "office": OFFICE}

@@ -1,0 +1,149 @@
+"""The outer walls of each storey. Storeys that have the same walls and neighbours are one *floor*, planned once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from cityloom.engine.meter import Meter
+from cityloom.engine.outlines.overlays import moved
+from cityloom.geometry.corners import inner_angles
+from cityloom.geometry.indices import best_of_each, expand
+from cityloom.geometry.polygons import to_rings
+from cityloom.interiors.columns import Array, ColumnTable, numbered
+from cityloom.interiors.lines import Lines, into, left_of, norm, owned_by, side_facing
+from cityloom.interiors.model import FRONT, HAIR, SIDE_EDGE, Bodies, Standards
+
+#: A shorter wall has no windows, unless it is a facet of a curve: one that turns by at most so many degrees.
+_SHORTEST_WALL, _SHORTEST_FACET, _FACET_TURN = 1.9, 0.9, 46
+#: Walls are tested for neighbours in pieces of this length.
+_PIECE = 0.8
+
+
+@dataclass
+class Floors(ColumnTable):
+    """In order of body and level."""
+
+    body: Array
+    #: Its lowest storey, and how many it stands for.
+    level: Array
+    repeats: Array
+    #: The polygon within its outer walls.
+    inside: Array
+
+
+@dataclass
+class OuterWalls(Lines):
+    """Their outer faces, by floor."""
+
+    #: The side of the body that it faces most, or -1 in a courtyard. The entrance's wall is a front.
+    side: Array
+    may_open: Array
+
+
+@dataclass
+class Glazing(Lines):
+    """The stretches of outer wall that may have openings, by floor."""
+
+    wall: Array
+
+
+@dataclass
+class Entrances(ColumnTable):
+    """One for each body: its wall on the ground floor, its middle, and the axis that has the inside on its left."""
+
+    wall: Array
+    point: Array
+    axis: Array
+
+
+@dataclass
+class Shells:
+    floors: Floors
+    walls: OuterWalls
+    glazing: Glazing
+    entrances: Entrances
+    #: Each body's ground floor.
+    ground: Array
+
+
+def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: Meter) -> Shells:
+    body, level = expand(bodies.storeys)
+    tier = (bodies.setbacks[body] <= level[:, None]).sum(axis=1)
+    forward = bodies.jetty[body] * np.minimum(level, 2)
+    is_new = (level == 0) | (np.diff(tier, prepend=0) != 0) | (np.diff(forward, prepend=0) != 0)
+    outlines = _outlines(bodies.take(body[is_new]), tier[is_new], forward[is_new], meter)
+    shell = np.cumsum(is_new) - 1
+    of_shells = _walls(outlines, bodies.blank[body[is_new]])
+
+    storey, piece, pieces = _covered(bodies, standards, of_shells, body, level, shell)
+    pattern = np.zeros(len(body), np.uint64)
+    np.add.at(pattern, storey, numbered(np.zeros(len(piece), np.uint64), piece))
+    is_new |= (level == 1) | (pattern != np.roll(pattern, 1)) | every_storey
+    first = np.flatnonzero(is_new)
+    inside = moved(meter, outlines, np.full(len(outlines), -standards.wall))
+    floors = Floors(body[first], level[first], np.diff(first, append=len(body)), inside[shell[first]])
+
+    floor, wall = owned_by(of_shells.owner, shell[first])
+    walls, ground = of_shells.take(wall), np.flatnonzero(floors.level == 0)
+    walls.owner = floor
+    entrances = _entrances(bodies, walls, ground)
+    walls.side[entrances.wall], walls.may_open[entrances.wall] = FRONT, True
+    covered = (np.cumsum(is_new) - 1)[storey[is_new[storey]]] * len(pieces) + piece[is_new[storey]]
+    return Shells(floors, walls, _glazing(walls, wall, pieces, covered), entrances, ground)
+
+
+def _outlines(bodies: Bodies, tier: Array, forward: Array, meter: Meter) -> Array:
+    size = bodies.bounds[:, 2:] - bodies.bounds[:, :2]
+    bay = size / np.where(bodies.grid > 0, bodies.grid, np.ceil(size / bodies.bay[:, None] - HAIR))
+    boxes = bodies.bounds + np.concatenate([bay, -bay], axis=1) * tier[:, None]
+    boxes[:, SIDE_EDGE[FRONT]] += forward
+    outlines = np.where(bodies.is_box, shapely.box(*boxes.T), bodies.outline)
+    if len(stepped := np.flatnonzero(~bodies.is_box & (tier > 0))):
+        outlines[stepped] = moved(meter, outlines[stepped], -(bodies.bay * tier)[stepped])
+    return outlines
+
+
+def _walls(outlines: Array, blank: Array) -> OuterWalls:
+    rings = to_rings(outlines)
+    lines, is_gentle = Lines.around(rings), abs(inner_angles(rings) - 180) <= _FACET_TURN
+    side, every = side_facing(-left_of(lines.axis)), np.arange(len(lines))
+    limit = np.concatenate(rings.bounds, axis=1)[lines.owner, SIDE_EDGE[side]]
+    is_blank = blank[lines.owner, side] & (abs(lines.at(0.5)[every, 1 - side % 2] - limit) < 0.01)
+    shortest = np.where(is_gentle & is_gentle[rings.following], _SHORTEST_FACET, _SHORTEST_WALL)
+    side = np.where(rings.is_hole[rings.ring_of_point], -1, side)
+    return OuterWalls(lines.owner, lines.begin, lines.end, side, ~is_blank & (lines.length >= shortest))
+
+
+def _covered(
+    bodies: Bodies, standards: Standards, walls: OuterWalls, body: Array, level: Array, shell: Array
+) -> tuple[Array, Array, Lines]:
+    """Pairs of a storey and a piece of wall against which a neighbour stands; and the pieces, by wall."""
+    own = body[np.searchsorted(shell, walls.owner)]
+    is_touched = standards.is_covered(bodies.lane[own], walls.begin, walls.end, 0 * own, bodies.storeys[own])
+    pieces, _ = Lines(np.arange(len(walls)), walls.begin, walls.end).take(is_touched).divided(_PIECE)
+    storey, piece = owned_by(walls.owner[pieces.owner], shell)
+    lanes, ends = bodies.lane[body[storey]], (pieces.begin[piece], pieces.end[piece])
+    is_covered = standards.is_covered(lanes, *ends, level[storey], level[storey] + 1)
+    return storey[is_covered], piece[is_covered], pieces
+
+
+def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array) -> Entrances:
+    body, wall = owned_by(walls.owner, ground)
+    some = walls.take(wall)
+    share = (into(bodies.door[body] - some.begin, some.axis)[:, 0] / some.length).clip(0, 1)
+    nearest = best_of_each(body, -np.round(norm(some.at(share) - bodies.door[body]), 6))
+    return Entrances(wall[nearest], some.at(share)[nearest], some.axis[nearest])
+
+
+def _glazing(walls: OuterWalls, original: Array, pieces: Lines, covered: Array) -> Glazing:
+    """Whole walls that no neighbour touches, and the runs of free pieces of the others."""
+    wall, piece = owned_by(pieces.owner, original)
+    whole = np.flatnonzero(walls.may_open & (np.bincount(wall, minlength=len(walls)) == 0))
+    is_free = walls.may_open[wall] & ~np.isin(walls.owner[wall] * len(pieces) + piece, covered)
+    wall, piece = wall[is_free], piece[is_free]
+    begins = (np.diff(wall, prepend=-1) != 0) | (np.diff(piece, prepend=-2) != 1)
+    runs = Glazing(wall[begins], pieces.begin[piece[begins]], pieces.end[piece[np.roll(begins, -1)]], wall[begins])
+    both = Glazing.joined([Glazing(whole, walls.begin[whole], walls.end[whole], whole), runs])
+    both.owner = walls.owner[both.wall]
+    return both.take(np.argsort(both.wall, kind="stable"))

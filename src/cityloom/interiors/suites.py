@@ -1,0 +1,104 @@
+"""Hands suites to the search in `carving`, and gives every one of their cells to a room."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityloom.engine.meter import Meter
+from cityloom.interiors import boards as bits
+from cityloom.interiors.briefs import WAY, Briefs
+from cityloom.interiors.carving import OVERSIZE, Suites, carve
+from cityloom.interiors.cells import NONE, Cells
+from cityloom.interiors.columns import Array, ColumnTable, best
+
+_AT_ONCE = 1024
+_HALL = -1
+
+
+@dataclass
+class Orders(ColumnTable):
+    """What each suite is to hold."""
+
+    key: Array
+    #: Shape (suites, briefs): how many of each room it needs, and how many it may have.
+    fewest: Array
+    most: Array
+
+
+@dataclass
+class Carved:
+    #: For each cell that was carved: its number, its room's row in the briefs, and a label of that room in its suite.
+    cell: Array
+    brief: Array
+    label: Array
+    #: For each suite: its score, and with shape (suites, briefs) the rooms that it got.
+    score: Array
+    counts: Array
+
+
+def carved(
+    cells: Cells, suite: Array, is_way: Array, orders: Orders, briefs: Briefs, lane: float, meter: Meter
+) -> Carved:
+    """`suite` numbers the cells of each from 0. Those of `is_way` are halls within a suite, and corridors outside."""
+    turns, is_needed = _turns(orders)
+    turn, score = np.full(len(cells), turns.shape[1]), np.zeros(len(orders))
+    is_lit, is_door = cells.is_lit, (is_way & (suite < 0))[cells.link].any(axis=1)
+    for first in range(0, len(orders), _AT_ONCE):
+        some, cell = slice(first, first + _AT_ONCE), np.flatnonzero((suite >= first) & (suite < first + _AT_ONCE))
+        boards, squares = bits.boards_of(
+            cells, cell, suite[cell] - first, (1.0 + 2 * is_lit + 4 * is_door + 50 * is_way)[cell]
+        )
+        flags = cells.is_usable & ~is_way, is_way, is_door, is_lit, cells.is_on_street
+        area = np.round(cells.area[squares].sum(axis=1), 4)
+        suites = Suites(
+            orders.key[some], *(bits.packed(flag[squares]) for flag in flags), area, turns[some], is_needed[some]
+        )
+        largest = OVERSIZE * (briefs.most_area[suites.turns] * (suites.turns >= 0)).max(axis=1)
+        shapes = bits.rectangles_in(boards, squares, suites.free, cells.clear, np.maximum(largest, 20))
+        layouts = carve(suites, boards, shapes, briefs, lane, meter)
+        own, number, square = np.nonzero(bits.unpacked(np.column_stack([layouts.hall, layouts.rooms])))
+        turn[squares[own, square]], score[some] = number + _HALL, layouts.score
+
+    cell = np.flatnonzero((suite >= 0) & ~is_way)
+    rows = np.column_stack([turns, np.full((len(turns), 2), WAY)])
+    label = np.full(len(cells), -1)
+    label[cell] = suite[cell] * rows.shape[1] + turn[cell] % rows.shape[1]
+    _absorb(
+        cells,
+        label,
+        (turn == turns.shape[1]) & (label >= 0),
+        suite,
+        briefs.most_area[rows].ravel() * (rows != WAY).ravel(),
+    )
+    placed = np.unique(label[cell])
+    counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=len(orders) * len(briefs))
+    return Carved(cell, rows.take(label[cell]), label[cell] % rows.shape[1], score, counts.reshape(len(orders), -1))
+
+
+def _turns(orders: Orders) -> tuple[Array, Array]:
+    """Shape (suites, turns): each one's rooms, those that it needs first, and then -1; and which it needs."""
+    counts = np.concatenate([orders.fewest, orders.most - orders.fewest], axis=1)
+    ends = np.cumsum(counts, axis=1)
+    place = (np.arange(max(1, ends[:, -1].max()))[:, None] >= ends[:, None]).sum(axis=2)
+    briefs = orders.most.shape[1]
+    return np.where(place < 2 * briefs, place % briefs, -1), place < briefs
+
+
+def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array) -> None:
+    """Give each run of cells that no room took to the room beside it that has most use for them."""
+    piece = cells.pieces(np.where(is_left, suite, -1))
+    cell, side = np.nonzero(is_left[:, None] & (cells.link != NONE))
+    other = cells.link[cell, side]
+    is_room = (suite[other] == suite[cell]) & ~is_left[other] & (label[other] >= 0)
+    pairs, contact = np.unique(piece[cell[is_room]] * len(most_area) + label[other[is_room]], return_counts=True)
+    run, room = np.divmod(pairs, len(most_area))
+    area = (
+        np.bincount(label + 1, cells.area, len(most_area) + 1)[room + 1] + np.bincount(piece + 1, cells.area)[run + 1]
+    )
+    score = np.where(
+        most_area[room] > 0, contact - 4 * np.maximum(0.6, area / np.maximum(most_area[room], 1)), contact - 6
+    )
+    chosen = best(np.ones(len(run), bool), run, np.round(score, 4))
+    taker = np.full(piece.max() + 2, -1)
+    taker[run[chosen]] = room[chosen]
+    label[:] = np.where(taker[piece] >= 0, taker[piece], label)
