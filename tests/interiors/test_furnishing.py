@@ -74,7 +74,7 @@ def test_a_kitchen_has_lower_and_upper_cabinets_and_its_sink_is_sunk_into_a_coun
 
 
 def test_a_dresser_has_two_or_three_rows_of_two_to_four_drawers(tree):
-    rows = [Counter(round(drawer.box[0, 1], 3) for drawer in dresser.children) for dresser in tree.named("Dresser")]
+    rows = [Counter(round(one.box[0, 1], 3) for one in dresser.below("Drawer")) for dresser in tree.named("Dresser")]
     assert {len(counts) for counts in rows} == {2, 3}
     assert {count for counts in rows for count in counts.values()} == {2, 3, 4}
 

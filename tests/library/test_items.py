@@ -82,6 +82,7 @@ def make(tmp_path_factory):
             "seed": seed,
             "grammars": [{"name": "item.py", "source": source}],
             "object": {"goal": "Item", "size": size, "center_on_pivot": False},
+            "params": {"clutter": 0},
             "output": {"lods": False},
         }
         folder = generated(spec, tmp_path_factory.mktemp("item"))

@@ -38,6 +38,7 @@ LIBRARY_WORDS = {
     "facing": ("front", "right", "back", "left"),
     "species": ("conifer", "broadleaf"),
     "exit_color": ("red", "green"),
+    "look": ("modern", "classic", "rustic"),
 }
 
 

@@ -59,6 +59,10 @@ PORCELAIN = material("porcelain", color="#f4f5f4", roughness=0.2)
 SCREEN = material("screen", color="#10161f", roughness=0.12)
 SILVERING = material("mirror", color="#dbe6ea", metallic=0.85, roughness=0.03)
 OCHRE = material("ochre", color="#c79a4e", roughness=0.8)
+LINEN = material("linen", color="#e6d9bd", roughness=1)
+ORANGE = material("orange", color="#dd7a26", roughness=0.6)
+BRASS = material("brass", color="#c2a04c", metallic=0.6, roughness=0.35)
+TEAL_VINYL = material("teal vinyl", color="#5ea3a8", roughness=0.5)
 
 # Lights
 WARM_GLOW = material("warm glow", color="#fff6e2", emissive="#ffe9c4")

@@ -31,10 +31,32 @@ def handled(space: Shape, finish: Material, width: float, height: float, across:
     show(grip.align(leaf, x=across, y=up), ("front", "left", "right", "top", "bottom"), STEEL)
 
 
-def doors(box: Shape, finish: Material, handle: float, up: float) -> None:
+def fronted(space: Shape, finish: Material, look: str, width: float, height: float, across: float, up: float) -> None:
+    """Like `handled`, in a look: flat with a flush pull, with a raised panel, or of planks with an iron knob."""
+    leaf = space.setback(left=SKIN, right=SKIN, top=SKIN, bottom=SKIN)
+    face = leaf.strip("back", SKIN).face("front")
+    is_door = height > width
+    if look == "modern":
+        face.fill(finish)
+        face.resize(x=rel(0.7), y=min(0.02, leaf.size.y / 4)).align(face, y=up).move(z=SKIN).fill(STEEL)
+        return
+    is_rustic = look == "rustic"
+    for plank in face.repeat("x", 0.12 if is_rustic and is_door else 9, gap=0.006):
+        plank.fill(finish)
+    if is_door and not is_rustic:
+        panel = face.inset(0.06).extrude(min(0.018, space.size.z / 2))
+        show(panel, ("front", "left", "right", "top", "bottom"), finish)
+    grip = leaf.setback(back=SKIN).resize(
+        x=min(0.03 if is_rustic else width, leaf.size.x / 2), y=min(0.03 if is_rustic else height, leaf.size.y / 2)
+    )
+    grip = grip.align(leaf, x=across, y=up)
+    show(grip, ("front", "left", "right", "top", "bottom"), IRON if is_rustic else STEEL)
+
+
+def doors(box: Shape, finish: Material, handle: float, up: float, look: str = "modern") -> None:
     """As many doors as fit on a carcass, in pairs whose handles meet."""
     for door in box.strip("front", REACH).repeat("x", DOOR_WIDTH):
-        handled(door, finish, 0.015, handle, 0.9 if door.index % 2 == 0 else 0.1, up)
+        fronted(door, finish, look, 0.015, handle, 0.9 if door.index % 2 == 0 else 0.1, up)
 
 
 def shelving(s: Shape, finish: Material) -> Shape:

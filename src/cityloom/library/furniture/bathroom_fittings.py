@@ -1,7 +1,17 @@
 """Fittings for bathrooms and restrooms. Each fills its box, with its back to a wall."""
 
-from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import CLEAR_GLASS, OAK, PORCELAIN, SAGE_CABINET, SILVERING, SKIN, WALL_TILES
+from cityloom.library._faces import show, standing, two_sided, walls
+from cityloom.library._indoor_palette import (
+    CLEAR_GLASS,
+    OAK,
+    PORCELAIN,
+    SAGE_CABINET,
+    SILVERING,
+    SKIN,
+    SLATE_CLOTH,
+    WALL_TILES,
+)
+from cityloom.library._item_parts import at, columns, cutout, drum, funnel, lay, patch, wheel
 from cityloom.library._palette import IRON, STEEL
 from cityloom.library._parts import basin, carcass, doors, tap
 from cityloom.rules import Material, Shape, flex, rel, rule
@@ -39,6 +49,7 @@ def sink(s: Shape, wood: Material = OAK) -> None:
         flat.top().fill(PORCELAIN)
     basin(bowl.setback(bottom=rel(0.12)), 0.035, PORCELAIN)
     tap(above.setback(back=rel(0.07), front=rel(0.58), top=rel(0.2)))
+    lay(deck, "washing", (70, 98), room=0.9 * above.size.y)
 
 
 @rule("Mirror", variants=1)
@@ -103,3 +114,35 @@ def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_las
     show(bolt, ("front", "right", "back", "top", "bottom"), STEEL)
     pan = s.strip("back", min(0.68, s.size.z / 2))
     pan.resize(x=min(0.42, 0.6 * s.size.x), y=min(0.78, s.size.y)).goal("Toilet")
+
+
+@rule("Urinal", variants=1)
+def urinal(s: Shape) -> None:
+    """A urinal with its flush pipe. It hangs by its back."""
+    at(s, (8, 92), (0, 80), (0, 25)).fill(PORCELAIN)
+    funnel(at(s, y=(2, 35), z=(5, 100)), PORCELAIN)
+    drum(patch(at(s, y=(2, 35)), (18, 82), (32, 88)), STEEL)
+    standing(at(s, (45, 55), (80, 100), (0, 12)), STEEL)
+
+
+@rule("Towel rail", variants=1)
+def towel_rail(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
+    """A rail with two towels over it. It hangs by its back."""
+    at(s, y=(93, 97), z=(0, 80)).fill(STEEL)
+    for towel in columns(at(s, (8, 92), z=(40, 100)), 2, 46):
+        towel.fill(fabric if towel.index else PORCELAIN)
+
+
+@rule("Toilet roll", variants=1)
+def toilet_roll(s: Shape) -> None:
+    """A roll of paper on its holder. It hangs by its back."""
+    at(s, y=(60, 72), z=(0, 60)).fill(STEEL)
+    wheel(at(s, (10, 90), (32, 100), (10, 100)), PORCELAIN)
+    two_sided(at(s, (10, 90), (0, 66)).face("front"), PORCELAIN)
+
+
+@rule("Hand dryer", variants=1)
+def hand_dryer(s: Shape) -> None:
+    """A hot-air dryer with its nozzle below. It hangs by its back."""
+    cutout(at(s, y=(15, 100)).turn(1), ((0, 0), (1, 0), (1, 1), (0.4, 1), (0, 0.6)), STEEL)
+    at(s, (30, 70), (0, 15), (45, 90)).fill(IRON)

@@ -2,14 +2,15 @@
 
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import OAK, OCHRE, SKIN, SLATE_CLOTH
+from cityloom.library._item_parts import lay, tiers
+from cityloom.library._looks import chest, upholstered
 from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, SOIL, STEEL, WHITE
 from cityloom.library._parts import (
     BOARD,
     DOOR_WIDTH,
     REACH,
-    carcass,
     doors,
-    handled,
+    fronted,
     is_flat,
     screen_on_foot,
     shelf_under,
@@ -20,45 +21,38 @@ from cityloom.rules import Material, Shape, flex, lerp, rel, rule
 COLOURS = (RED, GREEN, BLUE, OCHRE, WHITE)
 
 
-def chest(s: Shape, wood: Material) -> Shape:
-    """Draw a plinth, a carcass and a top, and return the carcass's box."""
-    plinth, body, top = s.split("y", min(0.07, s.size.y / 8), flex(), BOARD)
-    walls(plinth.setback(front=2 * REACH), wood)
-    carcass(body, wood)
-    top.fill(wood)
-    return body
-
-
 @rule("Drawer", variants=1)
-def drawer(s: Shape, wood: Material = OAK) -> None:
+def drawer(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A drawer's front and its handle, in a box as deep as the handle."""
-    handled(s, wood, 0.11, 0.016, 0.5, 0.55)
+    fronted(s, wood, look, 0.11, 0.016, 0.5, 0.85 if look == "modern" else 0.55)
 
 
 @rule("Nightstand", variants=1)
-def nightstand(s: Shape, wood: Material = OAK) -> None:
+def nightstand(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A small chest of two drawers."""
-    for row in chest(s, wood).strip("front", REACH).repeat("y", rel(0.5)):
+    for row in tiers(chest(s, wood, look).strip("front", REACH), 2, 50):
         row.goal("Drawer")
+    lay(s, "bedside", room=0.42)
 
 
 @rule("Dresser", variants=8)
-def dresser(s: Shape, wood: Material = OAK) -> None:
+def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
     if is_flat(s):
         return
     most = 4 if s.size.x >= 1.2 else 3
     across = s.randint(2, most)
-    for row in chest(s, wood).strip("front", REACH).repeat("y", rel(1 / s.randint(2, 3))):
+    for row in chest(s, wood, look).strip("front", REACH).repeat("y", rel(1 / s.randint(2, 3))):
         for place in row.repeat("x", rel(1 / (across if row.index == row.count - 1 else max(2, across - 1)))):
             place.goal("Drawer")
+    lay(s, "ornaments")
 
 
 @rule("Wardrobe", variants=1)
-def wardrobe(s: Shape, wood: Material = OAK) -> None:
-    """A tall cupboard with drawers under its doors."""
-    low, high = chest(s, wood).split("y", rel(0.14), flex())
-    doors(high, wood, 0.25, 0.42)
+def wardrobe(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
+    """A tall cupboard. Unless it is modern, it has drawers under its doors."""
+    low, high = chest(s, wood, look).split("y", rel(0 if look == "modern" else 0.14), flex())
+    doors(high, wood, 0.25, 0.42, look)
     for place in low.strip("front", REACH).repeat("x", DOOR_WIDTH):
         place.goal("Drawer")
 
@@ -68,7 +62,11 @@ def bookcase(s: Shape, wood: Material = OAK) -> None:
     """An open case with `Books` on every shelf."""
     for level in shelving(s, wood).repeat("y", 0.34, gap=BOARD):
         shelf_under(level, wood)
-        level.setback(front=rel(0.08)).goal("Books")
+        has_gap = level.index % 2 == 1
+        books, gap = level.setback(front=rel(0.08)).split("x", flex(), rel(0.35 if has_gap else 0))
+        books.goal("Books")
+        if has_gap:
+            lay(gap.resize(y=0), "ornaments", room=0.9 * level.size.y)
 
 
 @rule("Books", variants=8)
@@ -91,23 +89,9 @@ def books(s: Shape) -> None:
 
 
 @rule("Armchair", variants=1)
-def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
-    """An upholstered chair with loose cushions, on wooden feet."""
-    if is_flat(s):
-        return
-    feet, base, upper = s.split("y", rel(0.14), rel(0.24), flex())
-    for row in feet.resize(x=rel(0.9), z=rel(0.9)).repeat("z", rel(0.07), gap=0.77 * s.size.z):
-        for foot in row.repeat("x", rel(0.07), gap=0.77 * s.size.x):
-            walls(foot, wood)
-    base.fill(fabric)
-    back, front = upper.split("z", rel(0.16), flex())
-    standing(back.resize(y=rel(0.88)), fabric)
-    left, seat, right = front.split("x", rel(0.15), flex(), rel(0.15))
-    for arm in (left, right):
-        show(arm.resize(y=rel(0.55)), ("front", "left", "right", "top"), fabric)
-    squab, above = seat.resize(x=rel(0.97)).setback(front=rel(0.02)).split("y", rel(0.24), flex())
-    show(squab, ("front", "left", "right", "top"), fabric)
-    standing(above.strip("back", rel(0.2)), fabric)
+def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH, look: str = "classic") -> None:
+    """An easy chair that matches the `Sofa`."""
+    upholstered(s, wood, fabric, look)
 
 
 @rule("Side table", variants=1)
@@ -117,13 +101,14 @@ def side_table(s: Shape, wood: Material = OAK) -> None:
     foot.resize(x=rel(0.6), z=rel(0.6)).draw("cylinder", wood, segments=10)
     walls(stem.resize(x=rel(0.1), z=rel(0.1)), wood)
     top.draw("cylinder", wood, segments=10)
+    lay(top, "lounge", (18, 82), (18, 82))
 
 
 @rule("Television", variants=1)
-def television(s: Shape, wood: Material = OAK) -> None:
+def television(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A flat screen on a low chest."""
     stand, above = s.split("y", rel(0.36), flex())
-    for place in chest(stand, wood).strip("front", REACH).repeat("x", 0.5):
+    for place in chest(stand, wood, look).strip("front", REACH).repeat("x", 0.5):
         place.goal("Drawer")
     screen_on_foot(above.resize(x=min(0.88 * s.size.x, 1.52 * above.size.y), z=rel(0.5)))
 

@@ -1,7 +1,8 @@
 """Kitchen units and appliances. Each fills its box, with its back to a wall, and side by side they make one run."""
 
-from cityloom.library._faces import show, walls
+from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import OAK, PORCELAIN, SAGE_CABINET, SCREEN, SKIN
+from cityloom.library._item_parts import at, drum, label, lay
 from cityloom.library._palette import IRON, STEEL
 from cityloom.library._parts import REACH, basin, carcass, doors, handled, is_flat, tap
 from cityloom.rules import Material, Shape, flex, rel, rule
@@ -66,6 +67,7 @@ def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
         hole.resize(y=whole).goal("Kitchen sink")
     else:
         worktop.top().fill(wood)
+        lay(worktop, "kitchen", z=(6, 62))
 
 
 @rule("Kitchen sink", variants=1)
@@ -79,13 +81,78 @@ def kitchen_sink(s: Shape) -> None:
 
 
 @rule("Cabinet", variants=1)
-def cabinet(s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False) -> None:
+def cabinet(
+    s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False, look: str = "classic"
+) -> None:
     """A cupboard with doors and handles: on a plinth, or with `upper`, hung on a wall with its handles low."""
     plinth, body = s.split("y", rel(0 if upper else 0.11), flex())
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, paint)
-    doors(body, paint, 0.13, 0.1 if upper else 0.9)
+    doors(body, paint, 0.13, 0.1 if upper else 0.9, look)
     if upper:
         body.setback(front=REACH).face("bottom").fill(paint)
     if not under_worktop:
         body.setback(front=REACH).top().fill(paint)
+
+
+@rule("Hood", variants=1)
+def hood(s: Shape) -> None:
+    """An extractor hood with its flue. It hangs by its back."""
+    at(s, y=(0, 8)).fill(STEEL)
+    at(s, y=(8, 38)).draw("wedge", STEEL)
+    show(at(s, (30, 70), (20, 100), (0, 45)), ("front", "left", "right", "top"), STEEL)
+
+
+@rule("Dishwasher", variants=1)
+def dishwasher(s: Shape, wood: Material = OAK) -> None:
+    """A steel dishwasher under a worktop."""
+    plinth, body, worktop = s.split("y", rel(0.1), flex(), rel(0.04))
+    walls(plinth.setback(front=2 * REACH), IRON)
+    carcass(body, PORCELAIN)
+    door = body.strip("front", REACH).setback(top=rel(0.13))
+    handled(door, STEEL, 0.3, 0.02, 0.5, 0.92)
+    label(body.setback(front=REACH), (60, 90), (91, 96)).fill(STEEL)
+    worktop.fill(wood)
+    lay(worktop, "kitchen", z=(6, 62))
+
+
+@rule("Corner unit", variants=1)
+def corner_unit(s: Shape, wood: Material = OAK, paint: Material = SAGE_CABINET) -> None:
+    """A worktop on a cupboard with no doors, where two runs meet."""
+    below, worktop = s.split("y", flex(), rel(0.04))
+    walls(below, paint)
+    standing(worktop, wood)
+    lay(worktop, "kitchen", (20, 80), (20, 80))
+
+
+@rule("Tall unit", variants=1)
+def tall_unit(s: Shape, paint: Material = SAGE_CABINET, look: str = "classic") -> None:
+    """A tall cupboard with an oven at chest height."""
+    plinth, body = s.split("y", rel(0.045), flex())
+    walls(plinth.setback(front=2 * REACH), IRON)
+    carcass(body, paint)
+    body.setback(front=REACH).top().fill(paint)
+    low, oven, high = body.split("y", rel(0.38), rel(0.28), flex())
+    doors(low, paint, 0.13, 0.9, look)
+    doors(high, paint, 0.13, 0.1, look)
+    handled(oven.strip("front", REACH), STEEL, 0.3, 0.02, 0.5, 0.88)
+    label(oven.setback(front=REACH - SKIN), (10, 90), (12, 74)).fill(SCREEN)
+
+
+@rule("Kitchen island", variants=1)
+def kitchen_island(s: Shape, wood: Material = OAK) -> None:
+    """A free-standing worktop on `Cabinet`s, which overhangs at the back for stools."""
+    below, worktop = s.split("y", flex(), rel(0.04))
+    for unit in at(below, (2, 98), z=(30, 98)).repeat("x", 0.8):
+        unit.goal("Cabinet", upper=False, under_worktop=True)
+    worktop.fill(wood)
+    lay(worktop, "table", z=(25, 75))
+
+
+@rule("Bar stool", variants=1)
+def bar_stool(s: Shape, wood: Material = OAK) -> None:
+    """A high round seat on a column, with a footrest."""
+    at(s, (5, 95), (0, 6), (5, 95)).draw("cone", STEEL, segments=8)
+    walls(at(s, (44, 56), (2, 93), (44, 56)), STEEL)
+    at(s, (20, 80), (35, 38), (54, 80)).fill(STEEL)
+    drum(at(s, y=(93, 100)), wood)

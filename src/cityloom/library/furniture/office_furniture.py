@@ -2,6 +2,7 @@
 
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import OAK, OCHRE, PORCELAIN, SKIN, SLATE_CLOTH
+from cityloom.library._item_parts import lay
 from cityloom.library._palette import BLUE, IRON, RED, STEEL, WHITE
 from cityloom.library._parts import BOARD, REACH, carcass, handled, is_flat, screen_on_foot, shelf_under, shelving
 from cityloom.rules import Material, Shape, flex, rel, rule
@@ -19,9 +20,11 @@ def desk(s: Shape, wood: Material = OAK) -> None:
     for end in (left, right):
         walls(end, WHITE)
     show(knees.strip("back", 0.02).strip("top", rel(0.5)), ("front", "back"), WHITE)
-    work = above.resize(x=min(0.56, 0.6 * s.size.x)).align(above, x=s.uniform(0.35, 0.65))
+    work = above.resize(x=min(0.56, 0.6 * s.size.x)).align(above, x=s.uniform(0.25, 0.4))
     screen_on_foot(work.setback(back=rel(0.1), front=rel(0.66)))
     standing(work.resize(x=rel(0.75), y=rel(0.04)).setback(back=rel(0.64), front=rel(0.16)), IRON)
+    # The screen keeps left of the middle, which leaves the right free.
+    lay(top.strip("right", 0.6 * (s.size.x - work.size.x)), "desk", z=(25, 90), room=0.9 * above.size.y)
 
 
 @rule("Office chair", variants=1)
