@@ -32,6 +32,7 @@ REFERENCE = (
     "library",
     "interiors",
     "floor-plans",
+    "furniture",
     "footprints",
     "osm",
     "ground-rules",

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from tests.library.geometry import triangles_of
+from tests.library.showroom import Showroom, catalogue
 from tests.pipeline.cities import city, generated, nodes_of
 
 
@@ -34,3 +35,9 @@ def sample(tmp_path_factory):
     """Tiles of every district, in four shards."""
     spec = city(4, 4, seed=6, region_size=120) | {"params": {"district_size": 20}}
     return Sample(generated(spec, tmp_path_factory.mktemp("sample")))
+
+
+@pytest.fixture(scope="session")
+def bare(tmp_path_factory):
+    """Every item in every look, with nothing on it."""
+    return Showroom(tmp_path_factory.mktemp("bare"), catalogue(), clutter=0, colliders=True)

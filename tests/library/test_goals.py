@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.library.geometry import flickering, holds, triangles_of
+from tests.library.showroom import catalogue
 from tests.pipeline.cities import generated, manifest_of, nodes_of
 from tests.tools import ROOT
 
@@ -19,6 +20,8 @@ FURNITURE = {
 LOTS = ["Tile", "Small building", "Big building", "House", "Building", "Tree", "Garden", "Street lamp", *FURNITURE]
 #: These need a planned room, or real ground.
 NOT_ALONE = {"Furnishing", "Ground", "Road", "Footpath"}
+#: test_catalogue.py draws these, all in one job.
+ITEMS = {entry.goal for entry in catalogue()}
 
 
 def first_rules():
@@ -32,10 +35,11 @@ def first_rules():
 
 
 def alone(folder, goal, size, count=1):
-    return generated({"object": {"goal": goal, "size": size, "count": count}, "output": {"lods": False}}, folder)
+    spec = {"object": {"goal": goal, "size": size, "count": count}, "output": {"lods": False}}
+    return generated(spec | ({"params": {"clutter": 0}} if goal in FURNITURE else {}), folder)
 
 
-@pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal not in NOT_ALONE])
+@pytest.mark.parametrize("goal", [goal for goal in first_rules() if goal not in NOT_ALONE | ITEMS])
 def test_a_public_goal_draws_something_alone_in_a_box(tmp_path, goal):
     manifest = manifest_of(alone(tmp_path, goal, [14, 6, 13]))
     assert manifest["totals"]["triangles"] > 0
