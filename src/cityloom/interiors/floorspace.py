@@ -10,8 +10,9 @@ import numpy as np
 
 from cityloom.interiors.columns import Array, ColumnTable, rank
 
-#: What a rectangle is. A FRONT is the lane before a door or an item; a PATH only joins two of those.
-EMPTY, SOLID, FRONT, PATH = range(4)
+#: What a rectangle is. A FRONT is the lane before a door or an item; a PATH only joins two of those. What is
+#: CLEAR has no wall for furniture to stand against.
+EMPTY, SOLID, CLEAR, FRONT, PATH = range(5)
 CAPACITY = 72
 #: Furniture keeps this far from the walls, in metres, to clear their skirting.
 MARGIN = 0.02

@@ -7,7 +7,7 @@ import numpy as np
 
 from cityloom.interiors import rects
 from cityloom.interiors.columns import Array, rank
-from cityloom.interiors.floorspace import CAPACITY, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
+from cityloom.interiors.floorspace import CAPACITY, CLEAR, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
 from cityloom.interiors.lines import Lines, left_of, side_facing
 from cityloom.interiors.model import LEAF_FAR, SIDE_EDGE
 
@@ -15,7 +15,7 @@ from cityloom.interiors.model import LEAF_FAR, SIDE_EDGE
 RECESS = 0.45
 #: The tangent of the greatest angle by which furniture is turned to stand against a wall.
 STEEPEST = 0.3
-_MOST_DOORS = 10
+_MOST_DOORS, _WIDEST_DOOR = 10, 1.4
 # In a room narrower than this, lanes keep to the first door's side, and leave the other side whole.
 _ROOMY = 340
 
@@ -26,6 +26,12 @@ def reserve_lanes(
     """Empty rooms. All lines lie on their rooms' walls, and a room's own way in comes first among its doors."""
     count, half, corner = len(boxes), lane // 2, boxes[:, :2] + MARGIN
     size = -centimetres(corner - boxes[:, 2:] + MARGIN)
+    # A wide opening needs only a lane through its middle.
+    wide, share = (
+        doors.take(doors.length > _WIDEST_DOOR),
+        np.where(doors.length > _WIDEST_DOOR, lane / 200 / doors.length, 0.5),
+    )
+    doors = Lines(doors.owner, doors.at(0.5 - share), doors.at(0.5 + share))
     doors = doors.take(rects.overlap(_around(doors, RECESS + 0.05), boxes[doors.owner]))
     gaps = _gaps(boxes, edges)
     room = np.append(doors.owner, gaps.owner)
@@ -54,10 +60,11 @@ def reserve_lanes(
     stands = np.clip((thresholds[:, :2] + thresholds[:, 2:]) // 2, inset, size[room] - inset)
     squares = rects.swept(stands, stands, half)
     add(room, np.column_stack([np.minimum(squares, thresholds)[:, :2], np.maximum(squares, thresholds)[:, 2:]]), FRONT)
-    leaves = leaves.take(~is_closed[leaves.owner])
-    panels = measured(leaves.owner, _around(leaves, 0, LEAF_FAR))
-    is_within = (panels[:, 2:] > panels[:, :2]).all(axis=1)
-    add(leaves.owner[is_within], panels[is_within], SOLID)
+    for lines, kind in ((leaves, SOLID), (wide, CLEAR)):
+        lines = lines.take(~is_closed[lines.owner])
+        strips = measured(lines.owner, _around(lines, 0, LEAF_FAR))
+        is_within = (strips[:, 2:] > strips[:, :2]).all(axis=1)
+        add(lines.owner[is_within], strips[is_within], kind)
 
     first = np.zeros((count, 2), np.int32)
     first[room[::-1]] = stands[::-1]

@@ -141,7 +141,7 @@ def _lanes(lattice: _Lattice, taken: _Taken, first_door: Array, lane: int) -> _L
     along, row = strips.free_stretches(whole, solids, 0, lane)
     cross, _ = strips.free_stretches(_cross_aisles(lattice, first_door, lane), solids, 1, lane)
     ways = _ways(lattice, taken.take((taken.kind == FRONT) & (lattice.rows[taken.owner] > 0)), lane)
-    joining, old = Strips.joined([cross, ways.take(strips.is_clear(ways, solids))]), taken.take(taken.kind != SOLID)
+    joining, old = Strips.joined([cross, ways.take(strips.is_clear(ways, solids))]), taken.take(taken.kind >= FRONT)
 
     # Two lanes are linked where the agent fits in both at once. Rows' lanes are parallel, and need no such test.
     every = Strips.joined([Strips(old.owner, old.rect), joining, along])

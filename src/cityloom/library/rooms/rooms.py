@@ -50,6 +50,7 @@ def space(s: Shape, room_type: str = "hall", use: str = "house", taste: float = 
         else by_taste(WALL_PAINTS, taste, 53)
         if is_private
         else PLASTER_WALL,
+        look=("modern", "classic", "rustic")[floor(taste * 409) % 3] if is_private else "modern",
         wood=by_taste(WOODS, taste, 101),
         fabric=by_taste(FABRICS, taste, 211),
         paint=by_taste(CABINET_PAINTS, taste, 307),
