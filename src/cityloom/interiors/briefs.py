@@ -22,6 +22,7 @@ class Briefs:
         ways = [Space(name, _ANY_SIZE) for name in (HALL, "stairs", HALL)]
         spaces = [*ways, lobby, Space("storage", _ANY_SIZE, weight=0), *own]
         self.programme, self.is_house, self.house = programme, is_house, STORE + 1
+        self.has_lobby = lobby.name != HALL
         #: Those that a floor is divided into, and the rows of each suite's rooms.
         self.plots = range(STORE + 1, len(spaces))
         self.rooms: dict[int, range] = {}
@@ -44,6 +45,7 @@ class Briefs:
         self.is_filler = np.array([row in self.plots and not space.count for row, space in enumerate(spaces)])
         #: Shape (rows, rows): whether the first names the second. `off` counts from 1 in order of liking.
         self.off, self.beside, self.joins = (self._naming(name) for name in ("off", "beside", "joins"))
+        self.off[STORE] = np.where(np.arange(len(spaces)) < STORE, 1, np.where(self.most_area > 10, 2, 3))
         self.is_off_corridor = np.array([CORRIDOR in space.off for space in spaces])
         #: Shape (rows, 3): the item that must fit, or zeros.
         self.needs = np.array([standards.needs.get(name, (0, 0, 0)) for name in self.names], float)

@@ -19,7 +19,7 @@ _BEAM = 8
 _LONGEST_SPUR = 4
 #: What a room is worth if it is needed, and for each unit of its weight; and what a cell of each other kind costs.
 _NEEDED, _WANTED = 100.0, 6.0
-_HALL, _STRANDED, _LEFT_OVER = 2.0, 0.7, 1.6
+_HALL, _STRANDED, _LEFT_OVER = 2.0, 0.9, 2.5
 #: A room may be so many times its greatest area, at a cost.
 OVERSIZE = 1.6
 
@@ -27,12 +27,16 @@ OVERSIZE = 1.6
 @dataclass
 class Suites(ColumnTable):
     key: Array
-    #: Sets of squares: those to carve, the hall so far, those beside a corridor, the lit ones, and those on a street.
+    #: Sets of squares: those to carve, the hall so far, those beside a corridor, and those that the first room needs.
     free: Array
     hall: Array
     doors: Array
+    entry: Array
+    #: Those that are lit, lit enough for a window of their own, on a street, and larger than a hall need be.
     lit: Array
+    bright: Array
     street: Array
+    large: Array
     area: Array
     #: Shape (suites, turns): the room to place, or -1; and whether the suite needs it.
     turns: Array
@@ -99,7 +103,8 @@ def _offers(
         briefs.needs[row, 2] + lane,
     )
     fits = (shapes.short >= np.minimum(item, clearance)) & (shapes.long >= np.maximum(item, clearance + 0.05))
-    fits &= (lit > 0) | ~briefs.daylight[row]
+    fits &= (lit > 1) | (shapes.squares & suites.bright[suite] > 0) | ~briefs.daylight[row]
+    fits &= (suites.entry[suite] & ~shapes.squares == 0) | (turn > 0)
     fits &= ((shapes.squares & suites.street[suite]) > 0) | ~briefs.street[row]
     wanted = (least + (np.minimum(most, suites.area) - least) * share)[suite]
     merit = -4 * (np.maximum(area / wanted, wanted / area) - 1) - 14 * np.maximum(0, area / most[suite] - 1)
@@ -165,6 +170,7 @@ def _placed(
     for length in range(_LONGEST_SPUR, 0, -1):
         step = lowest(toward & (spurs[length] & ~spurs[length - 1]).take(state)) * (spur >= length)
         grown, toward = grown | step, np.where(spur >= length, wide.beside(step), toward)
+    score -= _HALL / 2 * size(grown & suites.large[:, None])
     rooms = beam.rooms.reshape(beam.score.size, -1)[state]
     rooms[..., turn] = squares
     free, hall = beam.free.take(state) & ~squares & ~grown, beam.hall.take(state) | grown

@@ -80,13 +80,16 @@ def place_cores(
     to_door = mean_distance(shells.entrances.point[cores.body], own.part == FOOT)
     to_middle = mean_distance(middle[start], own.part == np.where(is_u, FOOT, HEAD))
     typical = own.cell + shift[shells.ground[cores.body[own.core]] + 1]
-    score = -0.45 * total(cells.area[own.cell]) - 0.6 * total(cells.is_lit[typical]) - _slivers(own, cells, len(cores))
+    score = -0.8 * total(cells.area[own.cell]) - 0.6 * total(cells.is_lit[typical]) - _slivers(own, cells, len(cores))
     if is_spine is None:
         score += -0.45 * to_door - 0.8 * to_middle + 2.5 * (cores.form == L_STAIRS)
     else:
         on_spine = total(is_spine[typical], own.part == FOOT) / total(own.part == FOOT)
         score += 5 * on_spine - 0.5 * total(is_spine[typical], own.part == WELL) - 0.1 * to_door - 0.4 * to_middle
-        score += 30 * (cores.lift > 0)
+        # Against a blank wall it leaves the flats whole.
+        score += 30 * (cores.lift > 0) + np.minimum(
+            3, total((cells.link[typical] == NONE).any(axis=1) & ~cells.is_lit[typical])
+        )
     place = (cores.corner - firsts[shells.ground[cores.body]]) * 16 + cores.facing * 4 + cores.form
     luck = draw(numbered(bodies.key[cores.body], place), "core")
     cores = cores.take(best(fits, site[start], np.round(score + 3 * luck, 4)))

@@ -22,6 +22,8 @@ class Drafts(ColumnTable):
     #: Its wing's.
     axis: Array
     key: Array
+    #: Whether it is the room behind an entrance.
+    is_entry: Array
     brief: Array
     plot: Array
     suite: Array
@@ -78,7 +80,7 @@ def doors_of(
     is_joined = is_earlier & (briefs.joins[own.brief, other.brief] > 0)
     is_open = is_within & are_ways | is_joined & (draw(own.key, "open") < briefs.open[own.brief])
     is_to_stairs = ((own.brief == STAIRS) | (other.brief == STAIRS)) & (own.plot < 0)
-    way = np.where(is_open, np.where(is_to_stairs, ARCH, OPEN), DOOR)
+    way = np.where(is_open, np.where(is_to_stairs, ARCH, OPEN), np.where(own.is_entry, ARCH, DOOR))
 
     luck = draw(
         own.key + np.rint(10 * (contacts.span[:, 0] + 7 * contacts.line)).astype(np.int64).view(np.uint64), "door"
@@ -155,11 +157,10 @@ def on_edges(faces: Lines, edges: Lines) -> tuple[Array, Array]:
     return found, along
 
 
-def distances(doors: Doors, rooms: Drafts, entries: Array, level: Array) -> Array:
+def distances(doors: Doors, rooms: Drafts, level: Array) -> Array:
     """How many doorways lie between each room and its floor's entrance or stairs; infinite if there is no way."""
     both = doors.from_both_sides()
-    arrows, start = Arrows(len(rooms), both.parent, both.room), np.full(len(rooms), np.inf)
-    start[entries] = 0
+    arrows, start = Arrows(len(rooms), both.parent, both.room), np.where(rooms.is_entry, 0, np.inf)
     steps = arrows.envelope(start, np.ones(len(both)))
     is_stairs = rooms.brief == STAIRS
     steps[is_stairs & (level > 0) & np.isin(rooms.label, rooms.label[is_stairs & np.isfinite(steps)])] = 0

@@ -106,7 +106,9 @@ class Finisher:
         floor, axis = cells.floor[some], cells.sheets.axis[cells.sheet[some]]
         place = np.arange(len(some)) - np.searchsorted(floor, floor)
         key = numbered(numbered(self._bodies.key[floors.body[floor]], floors.level[floor]), place)
-        rooms = Drafts(floor, axis, key, layout.brief[some], layout.plot[some], layout.suite[some], layout.label[some])
+        is_entry = np.isin(np.arange(len(some)), room[layout.entry[is_chosen]])
+        labels = (column[some] for column in (layout.brief, layout.plot, layout.suite, layout.label))
+        rooms = Drafts(floor, axis, key, is_entry, *labels)
         outlines = outlines_of(cells, room, rules.lane, self._meter)
 
         for_doors = room.copy()
@@ -118,16 +120,14 @@ class Finisher:
             6 * int(np.bincount(edges.owner, minlength=len(rooms))[doors.from_both_sides().room].sum()),
         )
         doors = doors.take((on_edges(doors.from_both_sides().faces(rooms), edges)[0] >= 0).reshape(2, -1).all(axis=0))
-        steps = distances(doors, rooms, room[layout.entry[is_chosen]], floors.level[floor])
+        steps = distances(doors, rooms, floors.level[floor])
 
         order = np.lexsort((steps, rooms.plot, steps > 0, floor))
         order = order[np.isfinite(steps[order])]
         number = np.full(len(rooms) + 1, -1)
         number[order] = np.arange(len(order))
-        # A way between two halls leads away from the entrance.
-        is_reversed = (
-            (doors.way != DOOR) & (rooms.brief[doors.room] < STORE) & (steps[doors.room] < steps[doors.parent])
-        )
+        # A way with no door leads away from the entrance.
+        is_reversed = (doors.way != DOOR) & (steps[doors.room] < steps[doors.parent])
         doors = doors.from_both_sides().take(np.arange(len(doors)) + len(doors) * is_reversed)
         doors.room, doors.parent = number[doors.room], number[doors.parent]
         doors = doors.take(doors.room >= 0)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from cityloom.engine.meter import Meter
 from cityloom.interiors import plots as plotting
@@ -10,13 +11,16 @@ from cityloom.interiors.bands import Bands, bands_of
 from cityloom.interiors.boards import SQUARES
 from cityloom.interiors.briefs import LIFT, LOBBY, STAIRS, STORE, WAY, Briefs
 from cityloom.interiors.cells import NONE, Cells
-from cityloom.interiors.columns import Array, numbered
+from cityloom.interiors.columns import Array, draw, numbered
 from cityloom.interiors.cores import FOOT, HEAD, WELL, CoreCells, Cores, place_cores
 from cityloom.interiors.corridors import Corridors, Gates, gates_in
 from cityloom.interiors.lines import Lines, into, out_of
 from cityloom.interiors.model import PIER, U_STAIRS, Bodies, Standards
 from cityloom.interiors.shells import Shells
 from cityloom.interiors.suites import Orders, carved
+
+#: In square metres of ground floor.
+_SMALL_HOUSE = 58
 
 
 @dataclass
@@ -63,7 +67,8 @@ class Draughtsman:
         cells.relink(self._standards.passage)
         brief, plot, suite, label = np.full((4, len(cells)), -1)
         brief[core.cell], label[core.cell] = np.where(core.is_lift, LIFT, STAIRS), core.core
-        brief[self._lobbies(is_entry, brief < 0, behind[:, 0])] = WAY if briefs.is_house else LOBBY
+        is_direct = is_entry & self._have_no_hall()[self._body]
+        brief[self._lobbies(is_entry & ~is_direct, brief < 0, behind[:, 0])] = LOBBY if briefs.has_lobby else WAY
 
         gates = gates_in(seams, self._shells.floors, self._keys, cells, self._standards.passage)
         has_stairs = (self._bodies.storeys == 1) | (np.bincount(cores.body, minlength=len(self._bodies)) > 0)
@@ -71,7 +76,7 @@ class Draughtsman:
         score, progress = np.where(has_way_in & has_stairs, 0.0, -np.inf), has_way_in * (1 + has_stairs)
         layout = Layout(brief, plot, suite, label, cores, core, gates, behind[:, 0], score, progress)
         if bands is None:
-            self._as_houses(layout)
+            self._as_houses(layout, is_direct)
         else:
             self._as_blocks(layout, bands)
         return layout
@@ -84,6 +89,12 @@ class Draughtsman:
         offsets += [(along * half, rules.wall + 0.02) for along in (-1, -0.5, 0, 0.5, 1)]
         points = doors.point[:, None] + out_of(np.array(offsets), doors.axis[:, None])
         return self._cells.at(self._shells.ground.repeat(len(offsets)), points.reshape(-1, 2)).reshape(len(doors), -1)
+
+    def _have_no_hall(self) -> Array:
+        """The bodies that are entered straight into their first room, as small houses often are."""
+        area = shapely.area(self._shells.floors.inside[self._shells.ground])
+        is_small = area < _SMALL_HOUSE + 30 * draw(self._bodies.key, "hall")
+        return np.asarray(is_small & (self._bodies.storeys > 1) & (not self._briefs.has_lobby))
 
     def _band_depth(self) -> float:
         """Enough for the fillers that need daylight to be about square, with a corridor behind them."""
@@ -116,7 +127,11 @@ class Draughtsman:
         cost = np.where(cells.is_usable, np.where(layout.brief >= 0, 2, cost), np.inf)
         cost[core.cell[core.part == WELL]] = np.inf
         is_start, goal = np.isin(layout.brief, (WAY, LOBBY)), np.full(len(cells), -1)
-        is_across = (layout.cores.form[core.core] == U_STAIRS) & (self._shells.floors.level[cells.floor[core.cell]] > 0)
+        has_start = np.bincount(cells.floor, is_start, len(self._keys)) > 0
+        is_upstairs = self._shells.floors.level[cells.floor[core.cell]] > 0
+        is_across = (layout.cores.form[core.core] == U_STAIRS) & is_upstairs | ~is_upstairs & ~has_start[
+            cells.floor[core.cell]
+        ]
         is_start[core.cell[(core.part == HEAD) | (core.part == FOOT) & is_across]] = True
         feet = core.take((core.part == FOOT) & ~is_across)
         goal[feet.cell] = feet.core * len(self._keys) + cells.floor[feet.cell]
@@ -126,7 +141,7 @@ class Draughtsman:
         layout.score[self._body[feet.cell[~corridors.is_way[feet.cell]]]] -= np.inf if self._briefs.is_house else 1e5
         return corridors
 
-    def _as_houses(self, layout: Layout) -> None:
+    def _as_houses(self, layout: Layout, is_direct: Array) -> None:
         cells, briefs, floors = self._cells, self._briefs, self._shells.floors
         is_way = self._join_stairs(layout, 4.0 + 2 * cells.is_lit).is_way
         layout.brief[is_way & (layout.brief < 0)] = WAY
@@ -141,14 +156,21 @@ class Draughtsman:
         fewest, most = (counts * self._suits[floor] for counts in (briefs.fewest, briefs.most))
         self._share_bedrooms(floor, fewest, most)
         done = carved(
-            cells, suite, is_way, Orders(self._keys[floor], fewest, most), briefs, self._standards.lane, self._meter
+            cells,
+            suite,
+            is_way,
+            is_direct,
+            Orders(self._keys[floor], fewest, most),
+            briefs,
+            self._standards.lane,
+            self._meter,
         )
         layout.brief[done.cell], layout.label[done.cell] = done.brief, np.where(done.brief == WAY, -1, done.label)
 
         counts = np.zeros((len(self._bodies), len(briefs)), np.intp)
         np.add.at(counts, floors.body[floor], done.counts)
         layout.score += np.bincount(floors.body[floor], done.score, len(counts))
-        layout.score -= np.bincount(self._body, cells.area * np.isin(layout.brief, (WAY, STAIRS)), len(counts)) / 2
+        layout.score -= np.bincount(self._body, cells.area * np.isin(layout.brief, (WAY, STAIRS)), len(counts))
         layout.score[(counts < briefs.fewest).any(axis=1)] = -np.inf
 
     def _share_bedrooms(self, floor: Array, fewest: Array, most: Array) -> None:
@@ -185,30 +207,36 @@ class Draughtsman:
         layout.gates, layout.plot = corridors.gates.take(corridors.is_passed), plot
 
         plots = plotting.describe(cells, plot, counted, wishes)
-        space = self._fill(layout, plots, plotting.liking(plots, wishes, briefs), corridors.is_way)
+        space, waste = self._fill(layout, plots, plotting.liking(plots, wishes, briefs), corridors.is_way)
         layout.suite = np.append(np.where(briefs.is_suite[space], space, -1), -1)[plot]
         is_served = np.bincount(plot + 1, corridors.is_way[cells.link].any(axis=1), len(plots) + 1)[1:] > 0
         worth = np.where(briefs.daylight | briefs.street | (briefs.most > 0), 1, 0.3)[space] * is_served
         layout.score += np.bincount(
-            floors.body[plots.floor], plots.area * worth * floors.repeats[plots.floor], len(heart)
+            floors.body[plots.floor], (plots.area * worth - waste) * np.sqrt(floors.repeats[plots.floor]), len(heart)
         )
 
-    def _fill(self, layout: Layout, plots: plotting.Plots, liking: Array, is_way: Array) -> Array:
-        """Make each plot the space that suits it best, of those that can be carved from it. Returns those spaces."""
+    def _fill(self, layout: Layout, plots: plotting.Plots, liking: Array, is_way: Array) -> tuple[Array, Array]:
+        """Make each plot the space that suits it best, of those that can be carved from it.
+
+        Returns those spaces, and the area of each that its rooms had no use for.
+        """
         cells, briefs = self._cells, self._briefs
-        is_waiting, has_plot = np.ones(len(plots), bool), layout.plot >= 0
+        is_waiting, waste, has_plot = np.ones(len(plots), bool), np.zeros(len(plots)), layout.plot >= 0
         while True:
             space = liking.argmax(axis=1)
             is_own = has_plot & np.append(is_waiting, False)[layout.plot]
             layout.brief[is_own], layout.label[is_own] = space[layout.plot[is_own]], -1
             if not (is_own := is_own & briefs.is_suite[layout.brief]).any():
-                return np.asarray(space)
+                return space, np.maximum(waste, plots.area - briefs.most_area[space])
             plot, suite = _numbered(layout.plot, is_own)
             may = briefs.holds[space[plot]] & self._suits[plots.floor[plot]]
             orders = Orders(plots.key[plot], briefs.fewest * may, briefs.most * may)
-            done = carved(cells, suite, is_way, orders, briefs, self._standards.lane, self._meter)
+            done = carved(
+                cells, suite, is_way, np.zeros_like(is_way), orders, briefs, self._standards.lane, self._meter
+            )
             layout.brief[done.cell], layout.label[done.cell] = done.brief, np.where(done.brief == WAY, -1, done.label)
-            failed = plot[(done.counts < orders.fewest).any(axis=1) | (done.counts[:, STORE:].sum(axis=1) == 0)]
+            waste[plot] = done.waste
+            failed = plot[(done.counts < orders.fewest).any(axis=1) | (done.counts[:, STORE + 1 :].sum(axis=1) == 0)]
             liking[failed, space[failed]] = -np.inf
             is_waiting = np.isin(np.arange(len(plots)), failed)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cityloom.engine.meter import Meter
 from cityloom.interiors import boards as bits
-from cityloom.interiors.briefs import WAY, Briefs
+from cityloom.interiors.briefs import STORE, WAY, Briefs
 from cityloom.interiors.carving import OVERSIZE, Suites, carve
 from cityloom.interiors.cells import NONE, Cells
 from cityloom.interiors.columns import Array, ColumnTable, best
@@ -31,24 +31,36 @@ class Carved:
     cell: Array
     brief: Array
     label: Array
-    #: For each suite: its score, and with shape (suites, briefs) the rooms that it got.
+    #: For each suite: its score, the area that the search left over, and with shape (suites, briefs) its rooms.
     score: Array
+    waste: Array
     counts: Array
 
 
 def carved(
-    cells: Cells, suite: Array, is_way: Array, orders: Orders, briefs: Briefs, lane: float, meter: Meter
+    cells: Cells,
+    suite: Array,
+    is_way: Array,
+    is_entry: Array,
+    orders: Orders,
+    briefs: Briefs,
+    lane: float,
+    meter: Meter,
 ) -> Carved:
-    """`suite` numbers the cells of each from 0. Those of `is_way` are halls within a suite, and corridors outside."""
+    """`suite` numbers the cells of each from 0. Those of `is_way` are halls within a suite, and corridors outside.
+
+    A suite's first room takes all its cells of `is_entry`.
+    """
     turns, is_needed = _turns(orders)
     turn, score = np.full(len(cells), turns.shape[1]), np.zeros(len(orders))
     is_lit, is_door = cells.is_lit, (is_way & (suite < 0))[cells.link].any(axis=1)
+    is_bright, is_large = cells.light.max(axis=1) >= 1.5, cells.area > 2
     for first in range(0, len(orders), _AT_ONCE):
         some, cell = slice(first, first + _AT_ONCE), np.flatnonzero((suite >= first) & (suite < first + _AT_ONCE))
         boards, squares = bits.boards_of(
             cells, cell, suite[cell] - first, (1.0 + 2 * is_lit + 4 * is_door + 50 * is_way)[cell]
         )
-        flags = cells.is_usable & ~is_way, is_way, is_door, is_lit, cells.is_on_street
+        flags = cells.is_usable & ~is_way, is_way, is_door, is_entry, is_lit, is_bright, cells.is_on_street, is_large
         area = np.round(cells.area[squares].sum(axis=1), 4)
         suites = Suites(
             orders.key[some], *(bits.packed(flag[squares]) for flag in flags), area, turns[some], is_needed[some]
@@ -60,19 +72,16 @@ def carved(
         turn[squares[own, square]], score[some] = number + _HALL, layouts.score
 
     cell = np.flatnonzero((suite >= 0) & ~is_way)
-    rows = np.column_stack([turns, np.full((len(turns), 2), WAY)])
+    rows = np.column_stack([turns, np.tile([STORE, WAY], (len(turns), 1))])
     label = np.full(len(cells), -1)
     label[cell] = suite[cell] * rows.shape[1] + turn[cell] % rows.shape[1]
-    _absorb(
-        cells,
-        label,
-        (turn == turns.shape[1]) & (label >= 0),
-        suite,
-        briefs.most_area[rows].ravel() * (rows != WAY).ravel(),
-    )
+    is_left = (turn == turns.shape[1]) & (label >= 0)
+    waste = np.bincount(suite[is_left], cells.area[is_left], len(orders))
+    _absorb(cells, label, is_left, suite, (briefs.most_area[rows] * (rows != WAY)).ravel())
     placed = np.unique(label[cell])
     counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=len(orders) * len(briefs))
-    return Carved(cell, rows.take(label[cell]), label[cell] % rows.shape[1], score, counts.reshape(len(orders), -1))
+    counts = counts.reshape(len(orders), -1)
+    return Carved(cell, rows.take(label[cell]), label[cell] % rows.shape[1], score, waste, counts)
 
 
 def _turns(orders: Orders) -> tuple[Array, Array]:
@@ -85,20 +94,19 @@ def _turns(orders: Orders) -> tuple[Array, Array]:
 
 
 def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array) -> None:
-    """Give each run of cells that no room took to the room beside it that has most use for them."""
+    """Give each run of cells that no room took to the room beside it that has most use for them, if one has any."""
     piece = cells.pieces(np.where(is_left, suite, -1))
     cell, side = np.nonzero(is_left[:, None] & (cells.link != NONE))
     other = cells.link[cell, side]
     is_room = (suite[other] == suite[cell]) & ~is_left[other] & (label[other] >= 0)
     pairs, contact = np.unique(piece[cell[is_room]] * len(most_area) + label[other[is_room]], return_counts=True)
     run, room = np.divmod(pairs, len(most_area))
-    area = (
-        np.bincount(label + 1, cells.area, len(most_area) + 1)[room + 1] + np.bincount(piece + 1, cells.area)[run + 1]
+    spare = np.bincount(piece + 1, cells.area)[run + 1]
+    fullness = (np.bincount(label + 1, cells.area, len(most_area) + 1)[room + 1] + spare) / np.maximum(
+        most_area[room], 1
     )
-    score = np.where(
-        most_area[room] > 0, contact - 4 * np.maximum(0.6, area / np.maximum(most_area[room], 1)), contact - 6
-    )
-    chosen = best(np.ones(len(run), bool), run, np.round(score, 4))
+    score = np.minimum(contact, 3) - np.where(most_area[room] > 0, 4 * np.maximum(0.6, fullness), 5 + spare / 2)
+    chosen = best((score > -3.5) | (spare < 2.5), run, np.round(score, 4))
     taker = np.full(piece.max() + 2, -1)
     taker[run[chosen]] = room[chosen]
     label[:] = np.where(taker[piece] >= 0, taker[piece], label)

@@ -16,7 +16,7 @@ GAP = 0.02
 #: The smallest form of each room type's essential item, as its width, height and depth. A room only gets a type
 #: whose item fits, so the rule that furnishes it finds a place if it asks for that item first.
 SINGLE_BED = (1.95, 0.9, 0.9)
-KITCHEN_RUN = (1.8, 1.15, 0.6)
+KITCHEN_RUN = (1.2, 1.15, 0.6)
 TOILET_AND_SINK = (1.2, 1.05, 0.68)
 SMALL_TABLE = (1.0, 0.9, 1.15)
 WORKSTATION = (1.0, 1.15, 1.25)
