@@ -101,13 +101,15 @@ def rectangles_in(boards: Boards, squares: Array, free: Array, clear: Array, mos
     start, more = expand(stride[suite] - first % stride[suite])
     suite, first, across = suite[start], first[start], more + 1
     row = (ONE << across.astype(np.uint64)) - ONE << first.astype(np.uint64)
+    x0, z0, x1, z1 = clear.T.take(squares.ravel(), axis=1)
     found, whole, last = [], row, first + across - 1
     for deep in range(1, SQUARES):
-        is_free = ((whole & ~free[suite]) == 0) & (last < SQUARES)
+        is_free = np.flatnonzero((whole & ~free[suite] == 0) & (last < SQUARES))
         suite, first, across, row, whole, last = (one[is_free] for one in (suite, first, across, row, whole, last))
-        corners = [clear[squares[suite, square]] for square in (first, first + across - 1, last - across + 1, last)]
-        width = np.minimum(corners[1][:, 2], corners[3][:, 2]) - np.maximum(corners[0][:, 0], corners[2][:, 0])
-        depth = np.minimum(corners[2][:, 3], corners[3][:, 3]) - np.maximum(corners[0][:, 1], corners[1][:, 1])
+        back_left, front_right = suite * SQUARES + first, suite * SQUARES + last
+        back_right, front_left = back_left + across - 1, front_right - across + 1
+        width = np.minimum(x1[back_right], x1[front_right]) - np.maximum(x0[back_left], x0[front_left])
+        depth = np.minimum(z1[front_left], z1[front_right]) - np.maximum(z0[back_left], z0[back_right])
         short, long = np.round(np.minimum(width, depth), 4), np.round(np.maximum(width, depth), 4)
         is_small = short * long <= most_area[suite]
         every = Rectangles(suite, whole, whole, 2 * (across + deep), short, long)

@@ -43,6 +43,13 @@ class Briefs:
             self.holds[row, inside] = True
             self.daylight[row] |= (self.daylight[inside] & (self.fewest[inside] > 0)).any()
         self.is_filler = np.array([row in self.plots and not space.count for row, space in enumerate(spaces)])
+        #: What the building is for, as opposed to what only fills its odd corners.
+        self.is_main = (
+            (self.weight >= 0.15 * (self.weight * self.is_filler).max()) & self.is_filler
+            | (self.fewest > 0)
+            | self.street
+        )
+        self.is_main[LOBBY] = self.least_area[LOBBY] > 0 and not is_house
         #: Shape (rows, rows): whether the first names the second. `off` counts from 1 in order of liking.
         self.off, self.beside, self.joins = (self._naming(name) for name in ("off", "beside", "joins"))
         self.off[STORE] = np.where(np.arange(len(spaces)) < STORE, 1, np.where(self.most_area > 10, 2, 3))

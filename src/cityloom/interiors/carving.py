@@ -21,7 +21,7 @@ _LONGEST_SPUR = 4
 _NEEDED, _WANTED = 100.0, 6.0
 _HALL, _STRANDED, _LEFT_OVER = 2.0, 0.9, 2.5
 #: A room may be so many times its greatest area, at a cost.
-OVERSIZE = 1.6
+OVERSIZE = 1.3
 
 
 @dataclass
@@ -56,8 +56,13 @@ class Layouts(ColumnTable):
 def carve(suites: Suites, boards: Boards, shapes: Rectangles, briefs: Briefs, lane: float, meter: Meter) -> Layouts:
     beam, share = _entered(suites, briefs), _generosity(suites, briefs)
     for turn in range(suites.turns.shape[1]):
+        if turn:
+            left = np.bitwise_or.reduce(beam.free * np.isfinite(beam.score), axis=1)
+            shapes = shapes.take(shapes.squares & ~left[shapes.suite] == 0)
         meter.charge(prices.ROOM_TRIED, len(shapes))
         offers, merit = _offers(suites, shapes, briefs, turn, share, lane)
+        if not len(offers):
+            continue
         beam = _placed(beam, suites, boards, offers, merit, briefs, turn)
     beam.score -= _LEFT_OVER * size(beam.free)
     chosen = np.arange(len(suites)), np.round(beam.score, 4).argmax(axis=1)
@@ -94,6 +99,7 @@ def _offers(
     area = shapes.short * shapes.long
     is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | (shapes.edges <= 6))
     is_sized &= shapes.short >= briefs.width[row][shapes.suite]
+    is_sized = np.flatnonzero(is_sized)
     shapes, area = shapes.take(is_sized), area[is_sized]
     suite, row = shapes.suite, row[shapes.suite]
 
@@ -127,8 +133,10 @@ def _placed(
 
     def named(table: Array) -> Array:
         """Shape (suites, beam): the squares of the rooms that a table lets this one name."""
-        rooms = np.bitwise_or.reduce(beam.rooms[..., :turn] * table[row[:, None], earlier][:, None], axis=2)
-        return np.asarray(rooms | beam.hall * table[row, WAY, None])
+        squares, is_named = beam.hall * table[row, WAY, None], table[row[:, None], earlier]
+        for other in np.flatnonzero(is_named.any(axis=0)):
+            squares |= beam.rooms[..., other] * is_named[:, other, None]
+        return np.asarray(squares)
 
     # The squares that the hall reaches by so many more.
     spurs = [beam.hall * (briefs.off[row, WAY, None] > 0)]
@@ -139,10 +147,13 @@ def _placed(
     doors = suites.doors * briefs.is_off_corridor[row]
 
     free = beam.free * np.isfinite(beam.score)
-    offer, state = np.nonzero(offers.squares[:, None] & ~free[offers.suite] == 0)
+    # Row by row of the beam, which keeps every array flat.
+    counts, taken = np.bincount(offers.suite, minlength=len(suites)), ~free.T
+    state, offer = np.divmod(np.flatnonzero(taken.repeat(counts, axis=1) & offers.squares == 0), len(offers))
     state += offers.suite[offer] * _BEAM
     ring, is_at_door = offers.ring[offer], (offers.squares & doors[offers.suite] > 0)[offer]
     is_sound = ((ring & (any_choice | spurs[-1]).take(state) > 0) | is_at_door) & (ring & beside.take(state) > 0)
+    is_sound = np.flatnonzero(is_sound)
     offer, state, ring, is_at_door = offer[is_sound], state[is_sound], ring[is_sound], is_at_door[is_sound]
     suite, squares = offers.suite[offer], offers.squares[offer]
 

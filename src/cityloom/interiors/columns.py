@@ -21,7 +21,9 @@ class ColumnTable:
         return len(next(iter(vars(self).values())))
 
     def take(self, rows: Array) -> Self:
-        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+        """`rows` are indices or a mask. np.take is several times faster than indexing on columns of small arrays."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return type(self)(**{name: column.take(rows, axis=0) for name, column in vars(self).items()})
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -19,7 +19,7 @@ from cityloom.interiors.shells import Shells
 WELL, FOOT, HEAD = range(3)
 #: A block has a core for each square of this many metres that it nearly fills.
 _SERVED = 42
-_TRIED_IN_A_BLOCK = 150
+_TRIED_IN_A_BLOCK, _LOOKED_AT = 150, 16
 _LONGEST = 10
 _TREAD = 0.25
 
@@ -67,32 +67,61 @@ def place_cores(
     tried = best(site >= 0, site, -np.round(off_centre, 4), _TRIED_IN_A_BLOCK)
     forms = standards.stair_forms if is_spine is None else (U_STAIRS,)
     cores, start = _fitting(bodies, cells, is_free, common, body[free[tried]], free[tried], forms, standards)
-    own, start = _cells_of(cores, cells), tried[start]
+    start, upstairs = tried[start], shift[np.minimum(shells.ground[cores.body] + 1, len(shift) - 1)]
+
+    # What can be seen from a core's corners leaves a few to be looked at cell by cell.
+    ahead, right = cells.step[cores.corner, cores.facing], cells.step[cores.corner, (cores.facing + 1) % 4]
+    is_u, foot = cores.form == U_STAIRS, cores.corner + cores.deep * ahead
+    head = np.where(
+        cores.form == STRAIGHT_STAIRS,
+        cores.corner - ahead,
+        np.where(is_u, foot - right, cores.corner) + cores.across * right,
+    )
+    far = foot - ahead + (cores.across - 1) * right
+    foot, head, far = (cell.clip(0, len(cells) - 1) for cell in (foot, head, far))
+    well = np.maximum(common[far, 2:], common[cores.corner, 2:]) - np.minimum(common[far, :2], common[cores.corner, :2])
+    area = well[:, 0] * well[:, 1] + (cells.area[foot] + cells.area[head]) * np.where(is_u & (cores.across > 1), 1, 0.5)
+    to_door, to_middle = (
+        abs(centres[cell] - to).sum(axis=1)
+        for cell, to in ((foot, shells.entrances.point[cores.body]), (head, middle[start]))
+    )
+    if is_spine is None:
+        score = -0.4 * to_door - 0.8 * to_middle + 3.5 * (cores.form == L_STAIRS)
+    else:
+        score = (
+            2.5 * is_spine[foot + upstairs]
+            + 2.5 * is_spine[head + upstairs]
+            - 0.1 * to_door
+            - 0.4 * to_middle
+            + 30 * (cores.lift > 0)
+        )
+    place = (cores.corner - firsts[shells.ground[cores.body]]) * 16 + cores.facing * 4 + cores.form
+    score += 2.5 * draw(numbered(bodies.key[cores.body], place), "core") - 0.8 * area
+    is_open = is_free & ~is_entry
+    few = best(
+        is_open[cores.corner] & is_open[foot] & is_open[far] & is_free[head],
+        site[start],
+        np.round(score, 4),
+        _LOOKED_AT * (1 + 2 * (is_spine is not None)),
+    )
+    cores, start, score, upstairs = cores.take(few), start[few], score[few], upstairs[few]
+    own = _cells_of(cores, cells)
 
     def total(values: Array | bool, where: Array | bool = True) -> Array:
         return np.bincount(own.core, np.broadcast_to(values * where, len(own)), len(cores))
 
-    def mean_distance(to: Array, where: Array) -> Array:
-        return total(abs(centres[own.cell] - to[own.core]).sum(axis=1), where) / np.maximum(1, total(where))
-
-    is_u = cores.form[own.core] == U_STAIRS
-    fits = total(~is_free[own.cell] | is_entry[own.cell] & (own.part != HEAD)) == 0
-    to_door = mean_distance(shells.entrances.point[cores.body], own.part == FOOT)
-    to_middle = mean_distance(middle[start], own.part == np.where(is_u, FOOT, HEAD))
-    typical = own.cell + shift[shells.ground[cores.body[own.core]] + 1]
-    score = -0.8 * total(cells.area[own.cell]) - 0.6 * total(cells.is_lit[typical]) - _slivers(own, cells, len(cores))
-    if is_spine is None:
-        score += -0.45 * to_door - 0.8 * to_middle + 2.5 * (cores.form == L_STAIRS)
-    else:
-        on_spine = total(is_spine[typical], own.part == FOOT) / total(own.part == FOOT)
-        score += 5 * on_spine - 0.5 * total(is_spine[typical], own.part == WELL) - 0.1 * to_door - 0.4 * to_middle
-        # Against a blank wall it leaves the flats whole.
-        score += 30 * (cores.lift > 0) + np.minimum(
-            3, total((cells.link[typical] == NONE).any(axis=1) & ~cells.is_lit[typical])
-        )
-    place = (cores.corner - firsts[shells.ground[cores.body]]) * 16 + cores.facing * 4 + cores.form
-    luck = draw(numbered(bodies.key[cores.body], place), "core")
-    cores = cores.take(best(fits, site[start], np.round(score + 3 * luck, 4)))
+    fits, above = (
+        total(~is_free[own.cell] | is_entry[own.cell] & (own.part != HEAD)) == 0,
+        own.cell + upstairs[own.core],
+    )
+    is_lit, is_outermost = cells.is_lit[above], (cells.link[above] == NONE).any(axis=1)
+    # Against an outer wall it leaves the rooms whole, and against a blank one their windows too.
+    score += (
+        np.minimum(3, total(is_outermost, own.part == WELL)) - 0.8 * total(is_lit) - _slivers(own, cells, len(cores))
+    )
+    if is_spine is not None:
+        score -= 0.5 * total(is_spine[above], own.part == WELL)
+    cores = cores.take(best(fits, site[start], np.round(score, 4)))
     return _on_every_floor(*_apart(cores, cells), shells, cells, shift, common)
 
 
@@ -120,31 +149,36 @@ def _fitting(
     standards: Standards,
 ) -> tuple[Cores, Array]:
     """Every form of stairs that is large enough, each way round from each corner; and that corner's row."""
-    options = np.array([(facing, form, lift) for facing in range(4) for form in forms for lift in (False, True)])
-    start, option = expand(np.full(len(corner), len(options)))
-    is_wanted = (options[option, 2] == 0) | bodies.lift[body[start]]
-    start, (facing, form, has_lift) = start[is_wanted], options[option[is_wanted]].T
-    reach = clear[:, ::-1] * (1, 1, -1, -1)
+    reach, first, side = clear[:, ::-1] * (1, 1, -1, -1), corner.repeat(4), np.tile(np.arange(4), len(corner))
+    start, right = np.arange(len(first)) // 4, (side + 1) % 4
+    flight, well = max(0.95, standards.lane + 0.05), bodies.well[body[start]]
 
-    def walked(first: Array, side: Array, metres: Array) -> tuple[Array, Array]:
-        """The last cell of a run that is so long, and how many cells it has."""
-        last, count = first, np.ones(len(first), np.intp)
+    def walked(first: Array, side: Array, metres: Array | float) -> tuple[Array, Array]:
+        """The last cell of a run that is so long, and how many cells it has; or NONE and 0."""
+        last, count, wanted = first, np.ones(len(first), np.intp), metres - 1e-6 - reach[first, side ^ 2]
         for _ in range(_LONGEST):
-            if not (is_short := (last != NONE) & (reach[last, side] + reach[first, side ^ 2] < metres - 1e-6)).any():
+            if not (is_short := (last != NONE) & (reach[last, side] < wanted)).any():
                 break
             last, count = np.where(is_short, cells.link[last, side], last), count + is_short
             last *= is_free[last]
-        return last * ~is_short, count
+        return last * ~is_short, count * ((last != NONE) & ~is_short)
 
-    flight, well, right = max(0.95, standards.lane + 0.05), bodies.well[body[start]], (facing + 1) % 4
-    wide = np.select(
-        [form == U_STAIRS, form == L_STAIRS], [max(1.8, 2 * standards.lane + 0.15), well], standards.passage
+    beside, wide = walked(first, right, max(1.7, 2 * standards.lane + 0.15))
+    deep, no_lift = walked(first, side, well)[1], np.zeros(len(first), np.intp)
+    sizes = [
+        (U_STAIRS, wide, deep, no_lift),
+        (L_STAIRS, np.roll(deep.reshape(-1, 4), -1, axis=1).ravel(), deep, no_lift),
+    ]
+    if STRAIGHT_STAIRS in forms:
+        sizes.append((STRAIGHT_STAIRS, no_lift + 1, walked(first, side, 2 * (well - flight) + _TREAD)[1], no_lift))
+    if bodies.lift.any():
+        lift = walked(cells.link[beside, right], right, 1.3)[1] * bodies.lift[body[start]]
+        sizes.append((U_STAIRS, wide * (lift > 0), deep, lift))
+    found = Cores.joined(
+        [Cores(body[start], first, side, no_lift + form, *size) for form, *size in sizes if form in forms]
     )
-    beside, across = walked(corner[start], right, wide)
-    before, deep = walked(corner[start], facing, np.where(form == STRAIGHT_STAIRS, 2 * (well - flight) + _TREAD, well))
-    shaft, lift = walked(cells.link[beside, right], right, np.full(len(start), 1.3))
-    fits = (beside != NONE) & (before != NONE) & ((shaft != NONE) | (has_lift == 0))
-    return Cores(body[start], corner[start], facing, form, across, deep, lift * has_lift).take(fits), start[fits]
+    fits = (found.across > 0) & (found.deep > 0)
+    return found.take(fits), np.resize(start, len(found))[fits]
 
 
 def _cells_of(cores: Cores, cells: Cells) -> CoreCells:

@@ -13,7 +13,7 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.interiors import placement
 from cityloom.interiors.bays import Bays, bays_of
-from cityloom.interiors.briefs import LIFT, LOBBY, STAIRS, STORE, Briefs
+from cityloom.interiors.briefs import LIFT, STAIRS, STORE, Briefs
 from cityloom.interiors.cells import Cells
 from cityloom.interiors.columns import Array, numbered, rank
 from cityloom.interiors.cores import WELL, core_rects
@@ -88,10 +88,7 @@ class Finisher:
             floors.body, (1e-9 + shapely.area(floors.inside)) * floors.repeats
         )
         is_sound = np.bincount(body[bays.room], bays.use == BayUse.ENTRANCE, count) > 0
-        is_sound &= (
-            np.bincount(body, (rooms.brief > STORE) | (rooms.brief == LOBBY) & (briefs.least_area[LOBBY] > 0), count)
-            > 0
-        )
+        is_sound &= np.bincount(body, briefs.is_main[rooms.brief], count) > 0
         is_sound &= np.bincount(floors.body, np.bincount(rooms.floor, minlength=len(floors)) == 0) == 0
         is_bedroom = np.array(briefs.names)[rooms.brief] == "bedroom"
         return Finished(plans, np.round(share, 4) * is_sound, np.bincount(body, is_bedroom * repeats, count))

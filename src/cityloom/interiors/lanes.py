@@ -1,4 +1,4 @@
-"""Reserves the first lanes of each room: from every way in to a hub.
+"""Reserves the first lanes of each room: one that passes every way in.
 
 Furniture stands only in a rectangle of its room. Where the room goes on beyond that, the gap is one more way in.
 """
@@ -6,9 +6,10 @@ Furniture stands only in a rectangle of its room. Where the room goes on beyond 
 import numpy as np
 
 from cityloom.interiors import rects
-from cityloom.interiors.columns import Array, rank
+from cityloom.interiors.columns import Array, best, rank
 from cityloom.interiors.floorspace import CAPACITY, CLEAR, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
 from cityloom.interiors.lines import Lines, left_of, side_facing
+from cityloom.interiors.outlines import around
 from cityloom.interiors.model import LEAF_FAR, SIDE_EDGE
 
 #: In metres. A wall that is nearer than this to a side of the rectangle is that side's wall.
@@ -16,7 +17,7 @@ RECESS = 0.45
 #: The tangent of the greatest angle by which furniture is turned to stand against a wall.
 STEEPEST = 0.3
 _MOST_DOORS, _WIDEST_DOOR = 10, 1.4
-# In a room narrower than this, lanes keep to the first door's side, and leave the other side whole.
+# In a room narrower than this, lanes keep to the side that has most doors, and leave the other side whole.
 _ROOMY = 340
 
 
@@ -32,10 +33,9 @@ def reserve_lanes(
         np.where(doors.length > _WIDEST_DOOR, lane / 200 / doors.length, 0.5),
     )
     doors = Lines(doors.owner, doors.at(0.5 - share), doors.at(0.5 + share))
-    doors = doors.take(rects.overlap(_around(doors, RECESS + 0.05), boxes[doors.owner]))
+    doors = doors.take(rects.overlap(_along(doors, RECESS + 0.05), boxes[doors.owner]))
     gaps = _gaps(boxes, edges)
     room = np.append(doors.owner, gaps.owner)
-    side = side_facing(-left_of(np.concatenate([doors.axis, gaps.axis])))
     door_count = np.bincount(room, minlength=count)
     is_closed = is_closed | (door_count > _MOST_DOORS) | (door_count == 0) | (size < lane).any(axis=1)
     is_glazed = np.bincount(4 * windows.owner + side_facing(-left_of(windows.axis)), minlength=4 * count) > 0
@@ -53,8 +53,8 @@ def reserve_lanes(
         for place in range(order.max(initial=-1) + 1):
             space.add(room[order == place], new[order == place], kind)
 
-    thresholds = np.concatenate([_around(doors, 0), _around(gaps, 0)])
-    room, side, thresholds = (column[~is_closed[room]] for column in (room, side, thresholds))
+    thresholds = np.concatenate([_along(doors, 0), _along(gaps, 0)])
+    room, thresholds = room[~is_closed[room]], thresholds[~is_closed[room]]
     # The agent stands clear of any leaf, all of which lie flat against the walls.
     inset, thresholds = np.minimum(half + centimetres(LEAF_FAR - MARGIN), size[room] // 2), measured(room, thresholds)
     stands = np.clip((thresholds[:, :2] + thresholds[:, 2:]) // 2, inset, size[room] - inset)
@@ -62,24 +62,37 @@ def reserve_lanes(
     add(room, np.column_stack([np.minimum(squares, thresholds)[:, :2], np.maximum(squares, thresholds)[:, 2:]]), FRONT)
     for lines, kind in ((leaves, SOLID), (wide, CLEAR)):
         lines = lines.take(~is_closed[lines.owner])
-        strips = measured(lines.owner, _around(lines, 0, LEAF_FAR))
+        strips = measured(lines.owner, _along(lines, 0, LEAF_FAR))
         is_within = (strips[:, 2:] > strips[:, :2]).all(axis=1)
         add(lines.owner[is_within], strips[is_within], kind)
 
-    first = np.zeros((count, 2), np.int32)
-    first[room[::-1]] = stands[::-1]
-    is_roomy = (size[room].min(axis=1) >= _ROOMY) & (door_count[room] > 2)
-    mean = np.stack([np.bincount(room, along, count)[room] // door_count[room] for along in stands.T], axis=1)
-    hubs = np.where(is_roomy[:, None], mean.astype(np.int32), first[room])
-    # Straight in from the door until level with the hub, and then across to it.
-    bends = np.where((side % 2 == 0)[:, None] == [True, False], stands, hubs)
-    for begin, end in ((stands, bends), (bends, hubs)):
-        goes_anywhere = (begin != end).any(axis=1)
-        add(room[goes_anywhere], rects.swept(begin, end, half)[goes_anywhere], PATH)
+    trunks, feet = _trunks(room, stands, size, count)
+    goes_anywhere = (stands != feet).any(axis=1)
+    add(room[goes_anywhere], rects.swept(stands, feet, half)[goes_anywhere], PATH)
+    (long,) = np.nonzero((trunks[:, 2:] > trunks[:, :2]).any(axis=1))
+    space.add(long, rects.swept(trunks[long, :2], trunks[long, 2:], half), PATH)
     return space
 
 
-def _around(lines: Lines, margin: float, depth: float = 0) -> Array:
+def _trunks(room: Array, stands: Array, size: Array, count: int) -> tuple[Array, Array]:
+    """For each room, the ends of one straight way that passes all its doors; and where each door's way meets that."""
+    spread = around(np.tile(stands, 2), room, count)
+    extent, every = (spread[:, 2:] - spread[:, :2])[room], np.arange(len(room))
+    across = (extent[:, 0] > extent[:, 1]) * 1
+    aside, middle = stands[every, across], np.zeros(count, np.int32)
+    median = best(rank(room, aside) == (np.bincount(room)[room] - 1) // 2, room, aside)
+    middle[room[median]] = aside[median]
+    # Through a wide room it keeps off the walls, so that both can be furnished.
+    width = size[room, across]
+    feet, is_roomy = stands.copy(), (width >= _ROOMY) & (extent.max(axis=1) >= _ROOMY // 2)
+    feet[every, across] = np.where(
+        is_roomy, middle[room].clip(_ROOMY // 2 - 25, width - _ROOMY // 2 + 25), middle[room]
+    )
+    trunks = around(np.tile(feet, 2), room, count)
+    return np.where(np.isfinite(trunks), trunks, 0).astype(np.int32), feet
+
+
+def _along(lines: Lines, margin: float, depth: float = 0) -> Array:
     """The rectangle around each line and what lies within a depth on its left, with a margin."""
     inward = left_of(lines.axis) * depth
     low = np.minimum(lines.begin, lines.end) + np.minimum(inward, 0) - margin
@@ -107,7 +120,7 @@ def _gaps(boxes: Array, edges: Lines) -> Lines:
 
 def _skew(boxes: Array, edges: Lines) -> Array:
     slope = abs(edges.axis).min(axis=1) / abs(edges.axis).max(axis=1)
-    is_near = (slope <= STEEPEST) & rects.overlap(_around(edges, RECESS), boxes[edges.owner])
+    is_near = (slope <= STEEPEST) & rects.overlap(_along(edges, RECESS), boxes[edges.owner])
     skew = np.zeros((len(boxes), 4))
     np.maximum.at(skew, (edges.owner, side_facing(-left_of(edges.axis))), slope * is_near)
     return skew

@@ -136,6 +136,8 @@ class Draughtsman:
         feet = core.take((core.part == FOOT) & ~is_across)
         goal[feet.cell] = feet.core * len(self._keys) + cells.floor[feet.cell]
         width = 0 if self._briefs.is_house else self._briefs.programme.corridor
+        if self._briefs.is_house:
+            cost[np.bincount(cells.floor[feet.cell], minlength=len(self._keys))[cells.floor] == 0] = np.inf
         corridors = Corridors(cells, cost, width, layout.gates, is_start, self._meter)
         corridors.reach(goal, np.zeros(len(cells)), joins=True)
         layout.score[self._body[feet.cell[~corridors.is_way[feet.cell]]]] -= np.inf if self._briefs.is_house else 1e5
