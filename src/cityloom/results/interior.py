@@ -127,7 +127,9 @@ class FurnishedBuildings:
             if min(box.width, box.depth) > 0.15 and (well := wells.get(tree.id(stairs_of[row]))):
                 well.steps.append(box)
         for well in wells.values():
-            well.steps.sort(key=lambda step: step.top)
+            # A face among boxes, or one alone, is the top of a wall in the well.
+            solid = [step for step in well.steps if step.top - step.bottom > 1e-6]
+            well.steps = sorted(solid or (well.steps if len(well.steps) > 2 else []), key=lambda step: step.top)
 
     def _fit_balconies(self, floors: list[Floor], own: Mask, frame: BuildingAxes) -> None:
         """A balcony that is walked on is as large as what it draws, which may be less than its box."""
