@@ -48,6 +48,7 @@ def wing(s):
     left.goal("Chamber", role="room", layer="interior", room_type="bedroom", room_number=4)
     right.turn(3).goal("Chamber", role="room", layer="interior", room_type="physiotherapy_waiting_room", room_number=5)
     s.face("front").resize(x=1, y=2.1).move(x=-1.5, y=0.05).goal("Way in", role="entrance")
+    s.strip("front", 0.06).resize(x=1, y=0).move(x=-1.5, y=0.05, z=-0.1).rotate("y", 2).fill(RED)
 
 @rule("Chamber")
 def chamber(s, room_number=0, level=0):

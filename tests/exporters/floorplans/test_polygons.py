@@ -125,6 +125,8 @@ def test_colliders_have_a_ramp_for_each_flight_and_a_balcony_to_stand_on(plan, m
     assert gone(5, 5, 11, DOWN) == pytest.approx(1.87, abs=1e-3)
     assert gone(5, 3.6, 9, [0, 0, 1]) == pytest.approx(2.92, abs=1e-3), "through the door to the parapet"
     assert gone(1, 3.6, 10.1, [0, 0, 1]) == pytest.approx(0.5, abs=0.03), "a railing is a wall"
+    x, z = np.mean(plan.floors[0]["doors"][1]["outline"], axis=0)
+    assert gone(x, 1, z, DOWN) == pytest.approx(0.95, abs=1e-3), "a narrow threshold that is askew is kept"
 
 
 def test_occluders_lie_under_most_of_each_floor_and_nowhere_else(plan, manor):

@@ -57,14 +57,18 @@ def colliders(tree: ParseTree, meter: Meter) -> Pieces:
     solids = [things, slopes, leaves.take(left & boxes.made_of(tree, BOX)), balconies.guards(tree, leaves, left, decks)]
 
     # A face stops only what meets its front, and a window of a furnished building is met from both sides.
-    backs = plugs.take(np.isin(tree.buildings[plugs.node], tree.buildings[tree.playing(Role.ROOM)])).reversed()
+    is_furnished = np.isin(tree.buildings, tree.buildings[tree.playing(Role.ROOM)])
+    backs = plugs.take(is_furnished[plugs.node]).reversed()
     backs.origin += _PANE * faces.normals(backs)
     flat = [leaves.take(left & boxes.made_of(tree, QUAD)).fronts(), plugs, backs]
     is_owner = tree.playing(Role.ROOM, Role.FLOOR, Role.BUILDING)
     sheets = faces.joined(tree, Boxes.join(flat), tree.nearest(is_owner))
     width, length = np.sort(sheets.sizes[:, :2]).T
-    is_needed = (width >= _STRIP) | (length >= _SHORT) | (faces.normals(sheets)[:, 1] > 0.7)  # a threshold is trodden
-    sheets = faces.without_paint(tree, sheets.take((width >= _SLIVER) & is_needed))
+    is_trodden = faces.normals(sheets)[:, 1] > 0.7
+    is_needed = (width >= _SLIVER) & ((width >= _STRIP) | (length >= _SHORT) | is_trodden)
+    # The strips of a threshold are not joined where its wall is askew, and one that is left out would be a gap.
+    is_needed |= is_trodden & (is_furnished & ~tree.playing(Role.ROOM))[sheets.node]
+    sheets = faces.without_paint(tree, sheets.take(is_needed))
 
     facets = boxes.triangles_of(tree, leaves, left & (leaves.sizes[:, :2].min(axis=1) >= _STRIP))
     pieces = [(FACE, sheets), (SOLID, Boxes.join(solids)), (FACET, facets)]
