@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+import shapely
 import trimesh
 
+from cityloom import open_result
+from tests.exporters.floorplans.scopes import plan_of
 from tests.exporters.reading import distances, document_of, triangles_of
 from tests.interiors.buildings import grown
 from tests.interiors.tree import trees_of
@@ -84,9 +87,14 @@ def test_a_furnished_house_has_boxes_only_inside_its_walls_and_floors(street):
     low, high, (tree,) = boxes.min(axis=1), boxes.max(axis=1), trees_of(street)
     assert len(boxes) > len(tree.named("Room"))
     assert ((high - low).min(axis=1) < 0.05).all()
+    rooms = {node["id"]: plan_of(node) for node in open_result(street).nodes("Room")}
+    plans = shapely.box(*low[:, ::2].T, *high[:, ::2].T)
     for seen in tree.named("Room", "Doorway", "Window", "Entrance"):
         clear = grown(seen.box, *[0.05 if seen.name in ("Window", "Entrance") else -0.001] * 2)
-        assert not ((low < clear[1]) & (high > clear[0])).all(axis=1).any(), seen
+        meets = ((low < clear[1]) & (high > clear[0])).all(axis=1)
+        if seen.name == "Room":
+            meets &= shapely.intersects(plans, rooms[seen.id].buffer(-0.001))
+        assert not meets.any(), seen
 
 
 def test_glass_and_small_things_are_tagged_as_occludees(street):

@@ -13,6 +13,8 @@ from cityloom.results.treefile import Node
 
 #: An opening belongs to a room no further from it than this.
 _THICKEST_WALL = 1.0
+#: That room is sought behind a strip this wide at the opening's middle, which an inner wall cannot fill.
+_MIDDLE = 0.3
 #: Balconies that are no further apart than this are one, and so near to a door they lie before it.
 BALCONY_JOINT, _DOORSTEP = 0.02, 0.3
 
@@ -70,7 +72,7 @@ def _doorway(floor: Floor, room: Room, node: Node, box: Box) -> Opening:
 def _pierced(floor: Floor, node: Node, face: Box) -> Opening | None:
     """An opening of a facade, carried through the wall to the room behind it, if there is one."""
     outer = face.at(0, face.depth / 2)
-    behind = replace(face, centre=face.at(0, (face.depth - _THICKEST_WALL) / 2), depth=_THICKEST_WALL)
+    behind = Box(face.at(0, (face.depth - _THICKEST_WALL) / 2), face.right, _MIDDLE, _THICKEST_WALL)
     rooms = floor.nearby.within(0, Prism.of_box(behind).polygon)
     room = min(rooms, key=lambda room: room.space.distance(outer), default=None)
     if room is None or (thickness := room.space.distance(outer)) > _THICKEST_WALL or face.bottom >= room.box.top:

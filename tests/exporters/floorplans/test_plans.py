@@ -3,13 +3,14 @@ from collections import deque
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 
 from cityloom import open_result
 from cityloom.exporters.floorplans.files import write_plans
 from cityloom.exporters.floorplans.sheet import typical_floors
 from tests.exporters.floorplans.conftest import TURNED, furnished
-from tests.exporters.floorplans.scopes import centre, distance, point_in
+from tests.exporters.floorplans.scopes import centre, distance, plan_of, point_in
 
 OCCUPIED, OUTSIDE, STAIRS, FREE = 0, 128, 192, 255
 
@@ -66,24 +67,29 @@ def test_outlines_of_rooms_and_items_are_their_nodes_corners_in_the_city(plan):
     nodes = {node["id"]: node for node in plan.nodes()}
     boxes = [(floor, box) for floor in plan.floors.values() for box in floor["rooms"] + floor["items"]]
     assert {node["id"] for node in plan.nodes("Room", "Toilet", "Lamp")} < {box["id"] for _, box in boxes}
+    laden = {node["parent"] for node in plan.nodes("Clutter")}
     for floor, box in boxes:
         node = nodes[box["id"]]
         corners = [(plan.to_city @ [x, floor["elevation"] + box["bottom"], z, 1])[:3] for x, z in box["outline"]]
         expected = [point_in(node, x, 0, z) for x, z in ((0, 0), (1, 0), (1, 1), (0, 1))]
-        assert np.allclose(corners, expected, atol=1e-4)
-        assert box["height"] == pytest.approx(node["size"][1], abs=1e-5)
+        if "outline" in node and "label" in box:
+            assert (shapely.Polygon(np.array(corners)[:, ::2]) ^ plan_of(node)).area < 1e-3
+        else:
+            assert np.allclose(corners, expected, atol=1e-4)
+        small_things = 0.5 if node["id"] in laden and "label" not in box else 0
+        assert -1e-5 < box["height"] - node["size"][1] < small_things + 1e-5
 
 
 def test_each_rooms_pixels_have_its_area_and_its_centre(plan):
     labels, side = {entry["room"]: entry["label"] for entry in plan.data["labels"]}, plan.grid["resolution"]
     areas = {room["id"]: room["area"] for floor in plan.floors.values() for room in floor["rooms"]}
     for node in plan.nodes("Room"):
-        width, _, depth = node["size"]
+        polygon = plan_of(node)
         pixels = np.argwhere(plan.raster(node["attributes"]["level"], "room_labels") == labels[node["id"]])
-        assert areas[node["id"]] == pytest.approx(width * depth, abs=1e-4)
-        assert len(pixels) * side**2 == pytest.approx(width * depth, abs=(width + depth + side) * side)
+        assert areas[node["id"]] == pytest.approx(polygon.area, abs=1e-4)
+        assert len(pixels) * side**2 == pytest.approx(polygon.area, abs=(polygon.length / 2 + side) * side)
         z, x = (pixels.mean(axis=0) + 0.5) * side + plan.grid["origin"][::-1]
-        assert (plan.to_city @ [x, 0, z, 1])[[0, 2]] == pytest.approx(centre(node)[[0, 2]], abs=side)
+        assert (plan.to_city @ [x, 0, z, 1])[[0, 2]] == pytest.approx(polygon.centroid.coords[0], abs=side)
 
 
 def test_occupancy_tells_furniture_walls_doorways_and_stairs_apart(plan):

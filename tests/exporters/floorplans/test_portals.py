@@ -37,7 +37,7 @@ def test_every_room_can_be_reached_from_outside_without_the_lift(result):
 
 def test_each_portal_touches_both_its_rooms_and_points_from_the_first_to_the_second(result):
     rooms = {node["id"]: node for node in result.nodes("Room")}
-    portals = portals_of(result, "door", "arch", "entrance", "stairs", "lift")
+    portals = portals_of(result, "door", "arch", "entrance", "balcony", "stairs", "lift")
     assert len(portals) >= len(rooms)
     for portal in portals:
         # Half a slab, which is thicker than any wall.
@@ -49,12 +49,16 @@ def test_each_portal_touches_both_its_rooms_and_points_from_the_first_to_the_sec
 
 def test_a_doorway_is_a_door_if_it_has_a_leaf_and_else_an_arch(result):
     doorways = {node["id"]: node for node in result.nodes("Doorway")}
-    with_leaves = {node["parent"] for node in result.nodes("Door")}
+
+    def place(node):
+        return node["parent"], node["attributes"].get("from_room"), node["attributes"].get("to_room")
+
+    with_leaves = set(map(place, result.nodes("Door")))
     portals = portals_of(result, "door", "arch")
     assert sorted(portal["id"] for portal in portals) == sorted(doorways)
     for portal in portals:
         node = doorways[portal["id"]]
-        assert portal["kind"] == ("door" if node["parent"] in with_leaves else "arch")
+        assert portal["kind"] == ("door" if place(node) in with_leaves else "arch")
         assert portal["centre"] == pytest.approx(centre(node), abs=1e-5)
         assert [portal["width"], portal["height"]] == pytest.approx(node["size"][:2], abs=1e-5)
 

@@ -35,6 +35,7 @@ def name_room(pen: Pen, room: Room, doors: Sequence[Opening]) -> None:
     solid = [box for box in items if box.bottom - floor < HEADROOM and is_in_the_way(box, floor)]
     solid += [*room.partitions, *(well.box for well in (*room.wells, *room.flights_from_below))]
     solid += [leaf for door in doors for leaf in door.leaves]
+    solid += [Box(door.box.centre, (1, 0), *pen.measure("00 ", 13)) for door in doors if _is_front_door(door)]
     swings = [door.box.grown(0, door.box.width) for door in doors if door.kind == "door"]
     corners = np.array([box.grown(0.04, 0.04).corners() for box in solid + swings]).reshape(-1, 4, 2)
     weights = np.array([1.0] * len(solid) + [0.1] * len(swings))
@@ -99,9 +100,13 @@ def _write(pen: Pen, layout: _Layout, place: Box, area: str) -> None:
     pen.text(place.at(0, last), area, size - 1, LINE, way=way)
 
 
+def _is_front_door(door: Opening) -> bool:
+    return bool(door.ahead and door.ahead.home and (door.behind is None or door.behind.home != door.ahead.home))
+
+
 def number_home(pen: Pen, door: Opening) -> None:
     """In the gap of its front door, if this is one."""
-    if door.ahead and door.ahead.home and (door.behind is None or door.behind.home != door.ahead.home):
+    if door.ahead and _is_front_door(door):
         text = str(door.ahead.home)
         width, height = pen.measure(text, 10)
         tag = Box(door.box.centre, (1, 0), max(width + height / 2, 1.3 * height), 1.3 * height)

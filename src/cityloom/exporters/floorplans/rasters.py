@@ -1,8 +1,9 @@
 """A floor as metric rasters: where an agent can stand, and which room each place is in."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from cityloom.geometry.indices import expand
 from cityloom.results.boxes import Box, along
 from cityloom.results.furniture import is_in_the_way
 from cityloom.results.openings import BALCONY_JOINT
-from cityloom.results.prisms import Piece, Prism, bounds_of, edges_of, grown, pieces_of, united
+from cityloom.results.prisms import Nearby, Piece, Prism, bounds_of, edges_of, grown, pieces_of, united
 from cityloom.results.rooms import Floor, Interior
 
 VALUES = {"occupied": 0, "outside": 128, "stairs": 192, "free": 255}
@@ -106,6 +107,16 @@ def _add_balconies(raster: NDArray[np.uint8], decks: Sequence[Prism], floor: Flo
             grid.block(raster, replace(rim, centre=rim.at(0, RIM / 2)))
 
 
+def _middles_of_walls(floor: Floor, gaps: Sequence[Box]) -> Iterator[Box]:
+    """Lines round each room, which stop at its doorways."""
+    cuts = [Prism.of_box(gap.grown(1e-6, _HALF_WALL / 2)).polygon for gap in gaps]
+    nearby = Nearby(cuts, cuts)
+    for room in floor.rooms:
+        ring = grown(room.space.polygon, _HALF_WALL).boundary
+        for line in shapely.get_parts(ring - shapely.union_all(nearby.within(0, ring))):
+            yield from (along(*ends) for ends in pairwise(line.coords))
+
+
 def occupancy(floor: Floor, grid: PixelGrid) -> NDArray[np.uint8]:
     raster = np.full((grid.rows, grid.columns), VALUES["outside"], np.uint8)
     if decks := floor.entered_decks:
@@ -114,13 +125,12 @@ def occupancy(floor: Floor, grid: PixelGrid) -> NDArray[np.uint8]:
         grid.fill(raster, outline.pieces, VALUES["occupied"])
     for room in floor.rooms:
         grid.fill(raster, room.space.pieces, VALUES["free"])
-    # At a coarse resolution a wall could fall between two rows of centres.
-    for room in floor.rooms:
-        for start, end in edges_of(pieces_of(grown(room.space.polygon, _HALF_WALL))):
-            grid.block(raster, along(start, end))
-    for door in floor.doors:
-        gap = replace(door.box, depth=max(door.box.depth, 2 * _HALF_WALL))
+    gaps = [replace(door.box, depth=max(door.box.depth, 2 * _HALF_WALL)) for door in floor.doors]
+    for gap in gaps:
         grid.paint(raster, gap.grown(0, grid.least(gap) / 2), VALUES["free"])
+    # At a coarse resolution a wall could fall between two rows of centres.
+    for wall in _middles_of_walls(floor, gaps):
+        grid.block(raster, wall)
     obstacles = [leaf for door in floor.doors for leaf in door.leaves]
     for room in floor.rooms:
         for well in (*room.flights_from_below, *room.wells):

@@ -13,8 +13,12 @@ _TINTS = {
     "living": "#fde6c4",
     "dining": "#fbd9c0",
     "kitchen": "#faf4c0",
+    "studio": "#f3dfe6",
+    "closet": "#ded6e2",
     "bedroom": "#e6ddf4",
     "bathroom": "#cfe8f5",
+    "toilet": "#d3f0f0",
+    "laundry": "#d5dde8",
     "restroom": "#c6dcf3",
     "study": "#e0efd2",
     "library": "#d3e3c4",
@@ -30,5 +34,5 @@ def tint_of(room_type: str) -> str:
     if room_type in _TINTS:
         return _TINTS[room_type]
     hue, lightness, saturation, _ = (byte / 255 for byte in zlib.crc32(room_type.encode()).to_bytes(4))
-    shares = colorsys.hls_to_rgb(hue, 0.8 + 0.09 * lightness, 0.35 + 0.4 * saturation)
+    shares = colorsys.hls_to_rgb(hue, 0.81 + 0.08 * lightness, 0.25 + 0.3 * saturation)
     return "#" + bytes(round(255 * share) for share in shares).hex()
