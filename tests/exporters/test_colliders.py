@@ -67,7 +67,7 @@ def test_windows_stop_what_comes_from_either_side(colliders, house):
             assert 0.04 < gone < 0.101
 
 
-def test_furniture_is_solid_and_stairs_are_ramps(colliders, house):
+def test_furniture_is_solid(colliders, house):
     items = house.below("Bed", "Sofa", "Refrigerator", "Chair", "Toilet")
     assert len(items) > 5
     for item in items:
@@ -75,10 +75,23 @@ def test_furniture_is_solid_and_stairs_are_ramps(colliders, house):
             assert (
                 distances(colliders.triangles, [item.centre], way)[0] <= np.abs(item.size @ item.axes @ way) / 2 + 0.1
             )
-    well = colliders.within(grown(floors_of(house)[0].below("Stairs")[0].box, -0.05, -0.05))
-    normals = np.cross(well[:, 1] - well[:, 0], well[:, 2] - well[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("form", "width", "depth", "flights"), [("u", 2.1, 3, 2), ("l", 2.8, 2.8, 2), ("straight", 1, 3.75, 1)]
+)
+def test_each_flight_of_stairs_is_a_ramp_that_ends_on_its_landing(form, width, depth, flights, tmp_path):
+    source = grammar(f"""
+        @rule("Block")
+        def block(s):
+            s.resize(x={width}, z={depth}).rotate("y", 25).extrude(3).goal("Stairs", stair_form="{form}")
+    """)
+    triangles = Colliders(generated(city(1, 1, source, colliders=True), tmp_path)).triangles
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     slopes = np.degrees(np.arccos(normals[:, 1] / np.linalg.norm(normals, axis=1)))
-    assert ((slopes > 30) & (slopes < 45)).sum() == 4, "two flights of two triangles"
+    heights = triangles[(slopes > 30) & (slopes < 45), :, 1]
+    assert len(heights) == 2 * flights
+    assert np.unique(heights.round(3)) == pytest.approx(np.linspace(0, 3, flights + 1))
 
 
 def test_they_are_few_and_outside_the_totals_and_the_tileset(street, validate_gltf):
