@@ -1,6 +1,6 @@
-"""What the planner must leave space for, and the helpers that the rules for rooms share."""
+"""What the planner must leave space for, and the measures that the rules for rooms share."""
 
-from cityloom.rules import Shape, ceil, lane
+from cityloom.rules import ceil, lane
 
 LANE = lane()
 #: The outer walls' thickness, and that of a floor with the ceiling below it.
@@ -14,27 +14,32 @@ STEEPEST_RISER = 0.19
 GAP = 0.02
 
 #: The smallest form of each room type's essential item, as its width, height and depth. A room only gets a type
-#: whose item fits, so the rule that furnishes it finds a place if it asks for that item first.
-SINGLE_BED = (1.95, 0.9, 0.9)
-KITCHEN_RUN = (1.2, 1.15, 0.6)
-TOILET_AND_SINK = (1.2, 1.05, 0.68)
-SMALL_TABLE = (1.0, 0.9, 1.15)
-WORKSTATION = (1.0, 1.15, 1.25)
+#: whose item fits, so the rule that furnishes it finds a place if it asks for that item first. A room that fails
+#: may cost its whole home, so these are as small as can be. None is over 1.2 m high, which would keep it from windows.
+SINGLE_BED = (1.9, 0.9, 0.8)
+TOILET_AND_SINK = (1.0, 1.05, 0.68)
+SMALL_TABLE = (0.7, 0.9, 1.05)
+SMALL_DESK = (0.9, 1.15, 1.1)
+SMALL_SHELF = (0.5, 1.15, 0.25)
 NEEDS = {
+    "living": (1.4, 0.85, 0.85),
     "bedroom": SINGLE_BED,
-    "kitchen": KITCHEN_RUN,
+    "kitchen": (1.2, 1.15, 0.6),
     "bathroom": TOILET_AND_SINK,
     "restroom": TOILET_AND_SINK,
+    "toilet": (0.42, 0.78, 0.68),
+    "laundry": (0.6, 0.85, 0.6),
     "dining": SMALL_TABLE,
     "meeting": SMALL_TABLE,
-    "study": WORKSTATION,
-    "office": WORKSTATION,
-    "open_office": (2.0, 1.15, 1.9),
-    "living": (1.4, 0.85, 0.85),
-    "library": (0.8, 2.0, 0.32),
-    "storage": (0.8, 1.15, 0.45),
-    "shop": (1.2, 1.15, 0.6),
-    "lobby": (1.0, 0.45, 0.4),
+    "study": SMALL_DESK,
+    "office": SMALL_DESK,
+    "open_office": (1.4, 1.15, 1.4),
+    "library": SMALL_SHELF,
+    "storage": SMALL_SHELF,
+    "pantry": SMALL_SHELF,
+    "closet": SMALL_SHELF,
+    "shop": (0.9, 1.15, 0.5),
+    "lobby": (0.8, 0.45, 0.35),
 }
 
 
@@ -45,43 +50,3 @@ def risers_in_a_flight(storey: float) -> int:
 def well_depth(storey: float) -> float:
     """The depth of a stair's two flights with the half landing behind them."""
     return (risers_in_a_flight(storey) - 1) * TREAD + FLIGHT
-
-
-def hung_over(item: Shape, width: float, low: float, height: float, depth: float) -> Shape:
-    """A box on the wall behind an item, `low` above the floor. It is nothing where that wall has windows."""
-    box = item.resize(x=min(width, item.size.x), y=height).strip("back", depth).move(y=low, z=-GAP)
-    return box.resize(x=0, y=0) if box.near_window(0.5) else box
-
-
-def table_and_chairs(room: Shape, length: float) -> None:
-    """A table as near to `length` as fits: with chairs on both sides if there is space, and else against a wall."""
-    group = room.put(length, 0.9, 1.75, at="open")
-    if not group.exists:
-        group = room.put(1.2, 0.9, 1.65, at="open")
-    if not group.exists:
-        width, height, depth = SMALL_TABLE
-        group = room.put(length, height, depth, at="middle", least=width, step=0.1)
-    if not group.exists:
-        group = room.put(0.6, 0.9, 0.95)  # a table for one
-    group.goal("Table and chairs")
-
-
-def plant(room: Shape) -> None:
-    room.put(0.5, 1.1, 0.5).goal("Potted plant")
-
-
-def trashcan(room: Shape, height: float) -> None:
-    room.put(0.3, height, 0.3).goal("Trashcan")
-
-
-def toilet_and_sink(room: Shape) -> None:
-    """The two side by side, in one place, so that a room that has the one has the other."""
-    width, height, depth = TOILET_AND_SINK
-    pair = room.put(1.5, height, depth, least=width)
-    for part in pair.repeat("x", pair.size.x / 2):
-        if part.picked():
-            part.resize(x=0.42, y=0.78).goal("Toilet")
-        else:
-            sink = part.resize(x=part.size.x - 0.04).strip("back", 0.48)
-            sink.goal("Sink")
-            hung_over(sink, sink.size.x - 0.06, 1.15, 0.7, 0.03).goal("Mirror")

@@ -95,13 +95,3 @@ def inner_door(s: Shape) -> None:
     for panel in board.face("front").inset(0.13).repeat("y", 0.85, gap=0.13):
         panel.move(z=SKIN).fill(PLASTER_WALL)
     s.strip("front", rel(0.3)).strip("right", 0.12).resize(x=0.03, y=0.16).move(y=0.95).fill(STEEL)
-
-
-@rule("Table and chairs")
-def table_and_chairs(s: Shape, use: str = "house") -> None:
-    """A `Table` with a row of chairs at its front, and another behind it if the box is deep."""
-    behind, table, before = s.split("z", 0.45 if s.size.z > 1.5 else 0, flex(), 0.45)
-    table.resize(y=0.75).goal("Table")
-    for row in (behind, before.turn(2)):
-        for seat in row.repeat("x", 0.65):
-            seat.resize(x=0.44).goal("Office chair" if use == "office" else "Chair")

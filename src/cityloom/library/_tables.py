@@ -1,0 +1,30 @@
+"""Which rooms get a table, and where."""
+
+from cityloom.library._rooms import LANE, SMALL_TABLE
+from cityloom.rules import Shape, clamp, floor
+
+PLACE_SETTING = 0.6
+#: The types that get a table: the least floor for that, and the most places on each of its sides.
+TABLES = {
+    "dining": (0, 3),
+    "meeting": (0, 6),
+    "library": (0, 3),
+    "living": (0, 2),
+    "kitchen": (8, 2),
+    "break_room": (0, 3),
+    "staff_room": (0, 4),
+    "playroom": (12, 2),
+}
+
+
+def table(s: Shape, room_type: str) -> None:
+    """In the open with chairs on both sides if there is space, and else against a wall."""
+    least_area, most = TABLES[room_type]
+    if s.area < least_area:
+        return
+    places = clamp(floor((max(s.size.x, s.size.z) - 2 * LANE - 0.6) / PLACE_SETTING), 2, most)
+    group = s.put(places * PLACE_SETTING, 0.9, 1.7, at="open")
+    if not group:
+        least, height, depth = SMALL_TABLE
+        group = s.put(least + 0.5, height, depth, at="middle", least=least, step=0.5)
+    group.goal("Table and chairs")

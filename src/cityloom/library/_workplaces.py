@@ -1,0 +1,88 @@
+"""The rooms that are filled with rows: of desks, tables, shelves or pews."""
+
+from cityloom.library._faces import ahead_of
+from cityloom.library._hanging import DAYLIGHT, can_hang_over, over
+from cityloom.library._rooms import LANE, NEEDS
+from cityloom.rules import Shape
+
+PEW = 0.55
+#: Each lot's width and depth, and the least floor that has space for rows beside its other furniture.
+ROWS = {
+    "open_office": (2.0, 1.9, 0),
+    "shop": (0.8, 0.45, 30),
+    "archive": (1.0, 0.35, 20),
+    "storage": (0.8, 0.45, 30),
+    "warehouse": (2.2, 1.0, 35),
+    "workshop": (2.4, 1.2, 45),
+    "cafe": (2.0, 0.9, 20),
+    "restaurant": (2.0, 1.7, 30),
+    "canteen": (2.6, 1.7, 35),
+    "classroom": (1.15, 0.7, 25),
+    "laboratory": (2.2, 1.2, 30),
+    "nave": (PEW + LANE, 2.4, 40),
+}
+
+
+def in_rows(s: Shape, room_type: str) -> None:
+    width, depth, least_area = ROWS[room_type]
+    head = head_of(s, room_type) if room_type in ("classroom", "laboratory", "nave") else s
+    if s.area < least_area:
+        return
+    lots = s.rows(width, depth)
+    for lot in lots:
+        fill(lot, room_type, head or s)
+    if room_type == "open_office" and len(lots) == 0:
+        s.put(*NEEDS["open_office"]).goal("Cubicle")
+
+
+def head_of(s: Shape, room_type: str) -> Shape:
+    """The altar, or the board with the teacher's desk before it: at an end of the room, where the rows can face it."""
+    is_nave = room_type == "nave"
+    width, height, depth = (1.8, 1.15, 0.8) if is_nave else (1.4 + LANE + 0.25, 2, 1.25 + LANE)
+    lengthwise = s.box().turn(1 if s.size.x > s.size.z else 0)
+    place = (
+        s.put(width, height, depth, at="middle", opposite=lengthwise.turn(2))
+        or s.put(width, height, depth, at="middle", opposite=lengthwise)
+        or s.put(width, 1.15, depth, at="middle")
+    )
+    if is_nave:
+        place.resize(y=1.15 if place.near_window(DAYLIGHT) else 1.5).goal("Altar")
+        if can_hang_over(place):
+            over(place, 0.6, 0.9, 0.06, 1.6).goal("Wall cross")
+    else:
+        # The teacher faces the class, and has a lane beside the desk and behind it.
+        place.strip("front", 1.25).strip("left", 1.4).resize(y=1.15).turn(2).goal("Workstation")
+        if can_hang_over(place):
+            over(place, width, 1.1, 0.04, 0.9).goal("Blackboard" if room_type == "classroom" else "Whiteboard")
+    return place
+
+
+def fill(lot: Shape, room_type: str, head: Shape) -> None:
+    is_low = lot.near_window(DAYLIGHT + 0.1)
+    if room_type == "open_office":
+        if lot.count > 5 and lot.picked():
+            lot.strip("back", 0.6).strip("left", 0.9).resize(x=0.6).extrude(1.1).goal("Printer")
+            lot.strip("back", 0.32).strip("right", 0.9).resize(x=0.32).extrude(1.2).goal("Water cooler")
+        else:
+            lot.extrude(1.15 if is_low else 1.55).goal("Cubicle")
+    elif room_type in ("shop", "storage"):
+        lot.extrude(1.15).goal("Shelf")
+    elif room_type == "archive":
+        lot.extrude(1.15 if is_low else 2).goal("Archive shelf")
+    elif room_type == "warehouse":
+        if is_low:
+            lot.resize(x=1.2, z=0.8).extrude(1.1).goal("Pallet")
+        else:
+            lot.extrude(2.4).goal("Pallet rack")
+    elif room_type == "workshop":
+        lot.strip("back", 0.75).resize(x=1.8).extrude(0.9).goal("Workbench")
+    elif room_type == "cafe":
+        lot.strip("front", 0.7).resize(x=1.6).extrude(0.9).goal("Table for two")
+    elif room_type in ("restaurant", "canteen", "laboratory"):
+        lot.resize(x=1.2 if room_type == "restaurant" else 1.8).extrude(0.9).goal("Table and chairs")
+    else:
+        looks_right = ahead_of(lot.turn(1), head) > 0
+        if room_type == "classroom":
+            lot.resize(x=0.95).extrude(0.9).goal("School place", looks_right=looks_right)
+        else:
+            lot.extrude(0.9).turn(1 if looks_right else 3).strip("back", PEW).goal("Pew")
