@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -67,16 +68,16 @@ class Survey:
         #: By kind, then by home: each room's type and area.
         self.homes: dict[str, dict[Any, list[tuple[str, float]]]] = {"houses": defaultdict(list), "flats": defaultdict(list)}
         self.faults = Counter[str]()
-        self.furnished: dict[str, bool] = {}
+        #: For each building, whether each of its parts has rooms.
+        self.furnished: dict[Any, dict[str, bool]] = defaultdict(dict)
         self.rooms = 0
 
     def add(self, folder: Path) -> None:
         for building, floor, nodes in floors_in(folder):
             rooms = {node["attributes"]["room_number"]: node for node in nodes if node["name"] == "Room"}
-            if floor["attributes"]["level"] == 0 or building["id"] not in self.furnished:
-                is_counted = building["attributes"].get("building_use", "house") in _COUNTED_USES
-                if is_counted and polygon_of(building).area >= _LEAST_AREA:
-                    self.furnished[building["id"]] = bool(rooms)
+            attributes = building["attributes"]
+            if attributes.get("building_use", "house") in _COUNTED_USES and polygon_of(building).area >= _LEAST_AREA:
+                self.furnished[attributes.get("part_of") or attributes.get("source_id", "")][building["id"]] = bool(rooms)
             if rooms:
                 self._add_floor((folder, building["id"]), floor, rooms, nodes)
 
@@ -143,8 +144,10 @@ def main() -> None:
         survey([{"seed": seed, "grid": grid, "params": {"density": density}} for seed, density in enumerate(DENSITIES.values())]).print_homes()
     for path in options.places:
         found = survey([{"osm" if ".osm" in path.name else "footprints": {"path": str(path.resolve())}}])
-        done, count = sum(found.furnished.values()), len(found.furnished)
-        print(f"{path.name}: {done:,} of {count:,} homes, offices and shops of {_LEAST_AREA} m² are furnished ({done / count:.1%})")
+        parts = [list(building.values()) for building in found.furnished.values()]
+        print(f"{path.name}: furnished, of the homes, offices and shops of {_LEAST_AREA} m² or more")
+        for what, flags in (("buildings", list(map(any, parts))), ("parts, raised ones too", list(chain(*parts)))):
+            print(f"  {sum(flags):,} of {len(flags):,} {what} ({sum(flags) / len(flags):.1%})")
         found.print_homes()
 
 

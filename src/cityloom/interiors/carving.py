@@ -16,10 +16,10 @@ from cityloom.interiors.columns import Array, ColumnTable, draw, numbered
 
 _BEAM = 8
 #: The most cells by which a hall grows to reach one room.
-_LONGEST_SPUR = 4
+_LONGEST_SPUR = 5
 #: What a room is worth if it is needed, and for each unit of its weight; and what a cell of each other kind costs.
 _NEEDED, _WANTED = 100.0, 6.0
-_HALL, _STRANDED, _LEFT_OVER = 2.0, 0.9, 2.5
+_HALL, _STRANDED, _CUT_OFF, _LEFT_OVER = 2.0, 0.9, 1.2, 2.5
 #: A room may be so many times its greatest area, at a cost.
 OVERSIZE = 1.3
 
@@ -63,7 +63,10 @@ def carve(suites: Suites, boards: Boards, shapes: Rectangles, briefs: Briefs, la
         offers, merit = _offers(suites, shapes, briefs, turn, share, lane)
         if not len(offers):
             continue
-        beam = _placed(beam, suites, boards, offers, merit, briefs, turn)
+        spurs = _spurs(beam, boards, briefs.off[suites.turns[:, turn], WAY] > 0)
+        moves = _moves(beam, suites, offers, merit, spurs, briefs, turn)
+        light_due = 2 * (briefs.daylight[suites.turns] & suites.is_needed)[:, turn + 1 :].sum(axis=1)
+        beam = _advanced(beam, moves, suites, boards, spurs, light_due, turn)
     beam.score -= _LEFT_OVER * size(beam.free)
     chosen = np.arange(len(suites)), np.round(beam.score, 4).argmax(axis=1)
     return Layouts(**{name: column[chosen] for name, column in vars(beam).items()})
@@ -95,7 +98,7 @@ def _offers(
 ) -> tuple[Rectangles, Array]:
     """The rectangles that could be each suite's next room, and their merits wherever they stand."""
     row = suites.turns[:, turn]
-    least, most = np.where(row >= 0, briefs.least_area[row], np.inf), briefs.most_area[row]
+    least, most = np.where(row >= 0, briefs.least_area[row], 1e9), briefs.most_area[row]
     area = shapes.short * shapes.long
     is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | (shapes.edges <= 6))
     is_sized &= shapes.short >= briefs.width[row][shapes.suite]
@@ -125,11 +128,32 @@ def _offers(
     return shapes.take(fits), merit[fits]
 
 
-def _placed(
-    beam: Layouts, suites: Suites, boards: Boards, offers: Rectangles, merit: Array, briefs: Briefs, turn: int
-) -> Layouts:
-    """The best layouts that come of giving any of these one more room, or of leaving that out."""
-    row, earlier, wide = suites.turns[:, turn], suites.turns[:, :turn], boards.upright()
+@dataclass
+class _Moves(ColumnTable):
+    """Each gives one layout one more room, or leaves it as it is."""
+
+    #: The layout, counted through all suites' beams.
+    layout: Array
+    squares: Array
+    ring: Array
+    #: The cells by which the hall grows.
+    spur: Array
+    score: Array
+
+
+def _spurs(beam: Layouts, boards: Boards, may_grow: Array) -> list[Array]:
+    """The squares that each hall reaches by none, one and more further cells."""
+    spurs, wide = [beam.hall * may_grow[:, None]], boards.upright()
+    for _ in range(_LONGEST_SPUR):
+        spurs.append(spurs[-1] | wide.beside(spurs[-1]) & beam.free)
+    return spurs
+
+
+def _moves(
+    beam: Layouts, suites: Suites, offers: Rectangles, merit: Array, spurs: list[Array], briefs: Briefs, turn: int
+) -> _Moves:
+    """Every offer that is free in a layout, and that can be entered there."""
+    row, earlier = suites.turns[:, turn], suites.turns[:, :turn]
 
     def named(table: Array) -> Array:
         """Shape (suites, beam): the squares of the rooms that a table lets this one name."""
@@ -138,60 +162,72 @@ def _placed(
             squares |= beam.rooms[..., other] * is_named[:, other, None]
         return np.asarray(squares)
 
-    # The squares that the hall reaches by so many more.
-    spurs = [beam.hall * (briefs.off[row, WAY, None] > 0)]
-    for _ in range(_LONGEST_SPUR):
-        spurs.append(spurs[-1] | wide.beside(spurs[-1]) & beam.free)
     first_choice, any_choice, joined = named(briefs.off == 1), named(briefs.off > 0), named(briefs.joins > 0)
     beside = named(briefs.beside > 0) | ~np.uint64(0) * ~briefs.beside[row].any(axis=1)[:, None]
-    doors = suites.doors * briefs.is_off_corridor[row]
-
-    free = beam.free * np.isfinite(beam.score)
-    # Row by row of the beam, which keeps every array flat.
-    counts, taken = np.bincount(offers.suite, minlength=len(suites)), ~free.T
-    state, offer = np.divmod(np.flatnonzero(taken.repeat(counts, axis=1) & offers.squares == 0), len(offers))
-    state += offers.suite[offer] * _BEAM
-    ring, is_at_door = offers.ring[offer], (offers.squares & doors[offers.suite] > 0)[offer]
-    is_sound = ((ring & (any_choice | spurs[-1]).take(state) > 0) | is_at_door) & (ring & beside.take(state) > 0)
-    is_sound = np.flatnonzero(is_sound)
-    offer, state, ring, is_at_door = offer[is_sound], state[is_sound], ring[is_sound], is_at_door[is_sound]
-    suite, squares = offers.suite[offer], offers.squares[offer]
-
-    spur = sum((ring & reached.take(state) == 0).astype(np.int8) for reached in spurs)
-    by_hall = np.where(spur > _LONGEST_SPUR, np.inf, _HALL * spur + 2.5 * (briefs.off[row, WAY] > 1)[suite])
-    direct = np.where(
-        is_at_door | (ring & first_choice.take(state) > 0), 0, np.where(ring & any_choice.take(state) > 0, 3.5, np.inf)
+    # Place by place in the beam, which keeps every array flat.
+    taken = ~(beam.free * np.isfinite(beam.score)).T.repeat(np.bincount(offers.suite, minlength=len(suites)), axis=1)
+    layout, offer = np.divmod(np.flatnonzero(taken & offers.squares == 0), len(offers))
+    layout += offers.suite[offer] * _BEAM
+    ring, is_at_door = (
+        offers.ring[offer],
+        (offers.squares & (suites.doors * briefs.is_off_corridor[row])[offers.suite] > 0)[offer],
     )
-    spur *= by_hall < direct
-    left = free.take(state) & ~squares
-    score = beam.score.take(state) + merit[offer] - np.minimum(by_hall, direct) + 4.0 * (ring & joined.take(state) > 0)
-    score -= 5.0 * size(ring & left) / offers.edges[offer]
-    outlook = score - _STRANDED * np.maximum(0, size(boards.take(suite).stranded(left)) - spur)
+    is_entered = (ring & (any_choice | spurs[-1]).take(layout) > 0) | is_at_door
+    kept = np.flatnonzero(is_entered & (ring & beside.take(layout) > 0))
+    offer, layout, ring, is_at_door = offer[kept], layout[kept], ring[kept], is_at_door[kept]
 
-    # Each layout may also go on as it is.
-    every = np.arange(beam.score.size)
-    unchanged = (beam.score - _STRANDED * size(wide.stranded(beam.free))).ravel()
-    chosen, is_real = _best_few(np.append(every // _BEAM, suite), np.append(unchanged, outlook), len(suites))
-    squares, ring, spur = (
-        np.append(np.zeros(len(every), column.dtype), column)[chosen] for column in (squares, ring, spur)
+    spur = np.add.reduce([ring & reached.take(layout) == 0 for reached in spurs], dtype=np.int8)
+    by_hall = np.where(spur > _LONGEST_SPUR, np.inf, _HALL * spur + (2.5 * (briefs.off[row, WAY] > 1))[layout // _BEAM])
+    by_another = np.where(ring & any_choice.take(layout) > 0, 3.5, np.inf)
+    direct = np.where(is_at_door | (ring & first_choice.take(layout) > 0), 0, by_another)
+    score = (
+        beam.score.take(layout) + merit[offer] - np.minimum(by_hall, direct) + 4.0 * (ring & joined.take(layout) > 0)
     )
-    state, score = np.append(every, state)[chosen], np.append(beam.score, score)[chosen]
-
-    grown, toward = np.zeros_like(squares), ring
-    for length in range(_LONGEST_SPUR, 0, -1):
-        step = lowest(toward & (spurs[length] & ~spurs[length - 1]).take(state)) * (spur >= length)
-        grown, toward = grown | step, np.where(spur >= length, wide.beside(step), toward)
-    score -= _HALL / 2 * size(grown & suites.large[:, None])
-    rooms = beam.rooms.reshape(beam.score.size, -1)[state]
-    rooms[..., turn] = squares
-    free, hall = beam.free.take(state) & ~squares & ~grown, beam.hall.take(state) | grown
-    return Layouts(free, hall, rooms, np.where(is_real, score, -np.inf))
+    # A room that lies snugly leaves the rest in one piece.
+    score -= 5.0 * size(ring & beam.free.take(layout)) / offers.edges[offer]
+    return _Moves(layout, offers.squares[offer], ring, spur * (by_hall < direct), score)
 
 
-def _best_few(suite: Array, score: Array, count: int) -> tuple[Array, Array]:
-    """Shape (suites, beam): the rows of each suite's highest scores, and which of those are finite."""
+def _advanced(
+    beam: Layouts, moves: _Moves, suites: Suites, boards: Boards, spurs: list[Array], light_due: Array, turn: int
+) -> Layouts:
+    """The layouts with the best outlook after a move, or after none. `light_due` are the lit cells that later rooms need."""
+    none = np.zeros(beam.score.size, np.uint64)
+    moves = _Moves.joined([_Moves(np.arange(len(none)), none, none, none.astype(np.int8), beam.score.ravel()), moves])
+    suite, left = moves.layout // _BEAM, beam.free.take(moves.layout) & ~moves.squares
+    outlook = -_STRANDED * np.maximum(0, size(boards.take(suite).stranded(left)) - moves.spur)
+    outlook -= 5 * np.maximum(0, light_due[suite] - size(left & suites.lit[suite]))
+    few, is_real = _best_few(suite, moves.score + outlook, len(suites), 2 * _BEAM)
+    moves, wide = moves.take(few), boards.upright()
+
+    grown, toward = np.zeros_like(moves.squares), moves.ring
+    for length in range(moves.spur.max(), 0, -1):
+        step = lowest(toward & (spurs[length] & ~spurs[length - 1]).take(moves.layout)) * (moves.spur >= length)
+        grown, toward = grown | step, np.where(moves.spur >= length, wide.beside(step), toward)
+    free, hall = left[few] & ~grown, beam.hall.take(moves.layout) | grown
+    score = np.where(is_real, moves.score - _HALL / 2 * size(grown & suites.large[:, None]), -np.inf)
+
+    # What neither the hall nor the first room can reach is good for little.
+    first = beam.rooms[..., 0].take(moves.layout)
+    reached = wide.beside(hall | np.where(first > 0, first, moves.squares)) & free
+    for _ in range(_LONGEST_SPUR + 1):
+        reached |= wide.beside(reached) & free
+    outlook = score + outlook[few] - _CUT_OFF * np.maximum(0, size(free & ~reached) - 3.0)
+    kept = (
+        np.argsort(-np.round(outlook, 4), axis=1, kind="stable")[:, :_BEAM]
+        + np.arange(len(suites))[:, None] * 2 * _BEAM
+    )
+    rooms = beam.rooms.reshape(beam.score.size, -1)[moves.layout.take(kept)]
+    rooms[..., turn] = moves.squares.take(kept)
+    return Layouts(free.take(kept), hall.take(kept), rooms, score.take(kept))
+
+
+def _best_few(suite: Array, score: Array, count: int, most: int) -> tuple[Array, Array]:
+    """Shape (suites, most): the rows of each suite's highest scores, and which of those are its own and finite."""
     # One sort of whole numbers, each of which holds a suite, a score and a row.
-    rank = np.rint(np.clip(2**11 - score, 0, 2**12 - 1) * 64).astype(np.int64)
-    order = np.sort(suite << 44 | rank << 26 | np.arange(len(suite)))
-    rows = order[np.searchsorted(order, np.arange(count) << 44)[:, None] + np.arange(_BEAM)] & 2**26 - 1
-    return rows, np.isfinite(score[rows])
+    rank = np.rint(np.clip(2**12 - score, 0, 2**13 - 1) * 32).astype(np.int64)
+    order, every = np.sort(suite << 44 | rank << 26 | np.arange(len(suite))), np.arange(count)[:, None]
+    places = np.searchsorted(order, every << 44) + np.arange(most)
+    is_own = places < np.searchsorted(order, every + 1 << 44)
+    rows = order[np.where(is_own, places, places[:, :1])] & 2**26 - 1
+    return rows, is_own & np.isfinite(score[rows])

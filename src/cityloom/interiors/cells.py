@@ -27,6 +27,8 @@ LIT = 0.75
 INSET = np.array([1, 1, -1, -1]) * PARTITION / 2
 #: What gives the inner of two values, for each coordinate of a rectangle.
 NARROWING = (np.maximum, np.maximum, np.minimum, np.minimum)
+#: A wall that comes this near to a cell would otherwise be hidden by half an inner wall along that cell's line.
+_NEAR = PARTITION / 2 - 1e-5
 _SIGNS = np.array([1, 1, -1, -1])
 
 
@@ -138,7 +140,8 @@ def _cut(cells: Cells, edges: Lines, meter: Meter) -> Array:
     """Cut the clear spaces back to the walls. Returns, for each cell, the sum of the walls that cross it, inward."""
     edges, _ = edges.divided(8)
     wing = cells.sheets.wing[edges.owner]
-    low, high = (cells.lattice.place_of(wing, pick(edges.begin, edges.end)) for pick in (np.minimum, np.maximum))
+    low = cells.lattice.place_of(wing, np.minimum(edges.begin, edges.end) - _NEAR)
+    high = cells.lattice.place_of(wing, np.maximum(edges.begin, edges.end) + _NEAR)
     edge, number = expand((high - low + 1).prod(axis=1))
     meter.charge(prices.LINES_PAIRED, 4 * len(edge))
     row, column = np.divmod(number, (high - low + 1)[edge, 0])
@@ -146,7 +149,7 @@ def _cut(cells: Cells, edges: Lines, meter: Meter) -> Array:
     cell += low[edge, 0] + column
     begin, end = edges.begin[edge], edges.end[edge]
     kept, _ = cut_back(cells.clear[cell], begin, end)
-    _, crossing = cut_back(cells.rect[cell], begin, end)
+    _, crossing = cut_back(cells.rect[cell] - _NEAR * _SIGNS, begin, end)
     for side, narrow in enumerate(NARROWING):
         narrow.at(cells.clear[:, side], cell, kept[:, side])
     ways = left_of(edges.axis[edge]) * crossing[:, None]

@@ -72,7 +72,7 @@ class Draughtsman:
 
         gates = gates_in(seams, self._shells.floors, self._keys, cells, self._standards.passage)
         has_stairs = (self._bodies.storeys == 1) | (np.bincount(cores.body, minlength=len(self._bodies)) > 0)
-        has_way_in = (behind != NONE).all(axis=1)
+        has_way_in = (behind[:, :-2] != NONE).all(axis=1)
         score, progress = np.where(has_way_in & has_stairs, 0.0, -np.inf), has_way_in * (1 + has_stairs)
         layout = Layout(brief, plot, suite, label, cores, core, gates, behind[:, 0], score, progress)
         if bands is None:
@@ -82,11 +82,14 @@ class Draughtsman:
         return layout
 
     def _behind_entrances(self) -> Array:
-        """Shape (bodies, samples): the cells that the way in needs, the one straight ahead first."""
+        """Shape (bodies, samples): the cells that the way in needs, the one straight ahead first.
+
+        The last two are behind its bay's ends, which may be in the next outer wall.
+        """
         doors, rules = self._shells.entrances, self._standards
         half = rules.entrance_width / 2 + PIER + 0.005
         offsets = [(along * rules.passage, rules.wall + 0.9 * rules.passage) for along in (0, -0.5, 0.5)]
-        offsets += [(along * half, rules.wall + 0.02) for along in (-1, -0.5, 0, 0.5, 1)]
+        offsets += [(along * half, rules.wall + 0.02) for along in (-0.7, -0.35, 0, 0.35, 0.7, -1, 1)]
         points = doors.point[:, None] + out_of(np.array(offsets), doors.axis[:, None])
         return self._cells.at(self._shells.ground.repeat(len(offsets)), points.reshape(-1, 2)).reshape(len(doors), -1)
 

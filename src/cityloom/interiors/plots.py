@@ -129,7 +129,7 @@ def _cuts(columns: _Columns, begins: Array, floors: FloorBriefs, briefs: Briefs)
     size = 100 * (least + (most - least) * (0.25 + 0.6 * draw(key, "size")))
     size = np.rint(np.maximum(size, (100 * briefs.width[row] + 60) * (area / width)[owner])).astype(np.int64)
     before = _sums(size)[:-1] - _sums(size)[first[owner]]
-    is_dealt = (before + size // 2 <= area[owner]) | (turn == 0)
+    is_dealt = (before + size // 3 <= area[owner]) | (turn == 0)
     owner, before = owner[is_dealt], before[is_dealt]
     edges = np.rint(before * (area / np.bincount(owner, size[is_dealt]))[owner]).astype(np.int64)
     areas = _sums(columns.area)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from cityloom.assets.programme import CORRIDOR, HALL, Programme, Space
 
 _HALL_OR_LIVING = (HALL, "living")
-_LIVING = Space("living", (12, 40), width=2.5, daylight=True, floors="ground")
+_LIVING = Space("living", (12, 43), width=2.5, daylight=True, floors="ground")
 _KITCHEN = Space("kitchen", (5, 15), width=1.7, floors="ground", off=("living", HALL), joins=("living",), open=0.6)
-_BEDROOM = Space("bedroom", (7.5, 20), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
+_BEDROOM = Space("bedroom", (8, 20), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
 _BATHROOM = Space("bathroom", (3, 6.3), width=1.4, floors="upper", off=_HALL_OR_LIVING)
 _EN_SUITE = Space("bathroom", (3, 6), (0, 1), 1.4, floors="upper", off=("bedroom",), weight=0.6)
 _STUDY = Space("study", (5.5, 12), (0, 1), 2, daylight=True, off=_HALL_OR_LIVING, weight=0.8)
@@ -21,8 +21,8 @@ _CUPBOARD = Space("storage", (1, 6), (0, 1), off=(HALL, "living", "kitchen"), we
 
 _ROOMS_OF_A_HOME = (
     _LIVING,
-    _KITCHEN,
     _BEDROOM,
+    _KITCHEN,
     _BATHROOM,
     replace(_DINING, joins=("kitchen", "living"), open=0.7),
     _TOILET,
@@ -62,16 +62,18 @@ _SHOP = Space(
 )
 _CORNER_SHOP = Space("shop", (9, 400), width=2.2, floors="ground", street=True, weight=0.05)
 _CAFE = Space("cafe", (25, 90), width=4, floors="ground", street=True, weight=0.3)
-_STUDIO = _on_any_floor(_LIVING, replace(_KITCHEN, off=("living",), open=1), _BATHROOM, _LAUNDRY, _CUPBOARD)
+_STUDIO = _on_any_floor(
+    _LIVING, replace(_KITCHEN, area=(3.4, 10), width=1.3, off=("living",), open=1), _BATHROOM, _LAUNDRY, _CUPBOARD
+)
 FLATS = Programme(
     "flats",
     (
         *(_SHOP, _CORNER_SHOP, _CAFE),
         Space("flat", (38, 105), width=6.5, home=True, rooms=_on_any_floor(*_ROOMS_OF_A_HOME)),
-        Space("studio", (23, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
+        Space("studio", (26, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
         Space("bike_store", (8, 40), width=2.2, floors="ground", weight=0.02),
-        Space("laundry", (6, 25), width=2, weight=0.01),
-        Space("gym", (22, 70), width=3.5, weight=0.01),
+        Space("laundry", (6, 25), width=2, floors="ground", weight=0.01),
+        Space("gym", (22, 70), width=3.5, floors="ground", weight=0.01),
         Space("storage", (2, 40), weight=0.01),
     ),
 )

@@ -12,7 +12,7 @@ from cityloom.geometry.indices import best_of_each, expand
 from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.columns import Array, ColumnTable, numbered
 from cityloom.interiors.lines import Lines, into, left_of, norm, owned_by, side_facing
-from cityloom.interiors.model import FRONT, HAIR, SIDE_EDGE, Bodies, Standards
+from cityloom.interiors.model import FRONT, HAIR, PIER, SIDE_EDGE, Bodies, Standards
 
 #: A shorter wall has no windows, unless it is a facet of a curve: one that turns by at most so many degrees.
 _SHORTEST_WALL, _SHORTEST_FACET, _FACET_TURN = 1.9, 0.9, 46
@@ -87,7 +87,7 @@ def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: M
     floor, wall = owned_by(of_shells.owner, shell[first])
     walls, ground = of_shells.take(wall), np.flatnonzero(floors.level == 0)
     walls.owner = floor
-    entrances = _entrances(bodies, walls, ground)
+    entrances = _entrances(bodies, walls, ground, standards)
     walls.side[entrances.wall], walls.may_open[entrances.wall] = FRONT, True
     covered = (np.cumsum(is_new) - 1)[storey[is_new[storey]]] * len(pieces) + piece[is_new[storey]]
     return Shells(floors, walls, _glazing(walls, wall, pieces, covered), entrances, ground)
@@ -128,12 +128,15 @@ def _covered(
     return storey[is_covered], piece[is_covered], pieces
 
 
-def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array) -> Entrances:
+def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array, standards: Standards) -> Entrances:
+    """One that is too near a corner to be walked through slides along its wall, unless it must keep to a grid."""
     body, wall = owned_by(walls.owner, ground)
     some = walls.take(wall)
     share = (into(bodies.door[body] - some.begin, some.axis)[:, 0] / some.length).clip(0, 1)
     nearest = best_of_each(body, -np.round(norm(some.at(share) - bodies.door[body]), 6))
-    return Entrances(wall[nearest], some.at(share)[nearest], some.axis[nearest])
+    some, is_free = some.take(nearest), bodies.grid[:, 0] == 0
+    margin = np.minimum(0.5, (standards.entrance_width / 2 + max(standards.wall, PIER) + 0.06) / some.length) * is_free
+    return Entrances(wall[nearest], some.at(share[nearest].clip(margin, 1 - margin)), some.axis)
 
 
 def _glazing(walls: OuterWalls, original: Array, pieces: Lines, covered: Array) -> Glazing:

@@ -27,6 +27,7 @@ PROGRAMMES = {
             space("warehouse", (40, 400), width=4),
             space("workshop", (12, 200), width=2.6),
         ],
+        entrance=space("workshop", (20, 60)),
     ),
 }
 

@@ -164,10 +164,11 @@ def building(
             if crowding > 1:
                 body.note("a building is so large that its windows are joined into bands")
                 facade, stretch, steps = "grid", crowding, 0
+            is_entered = has_entrance or not is_exact or (first_level == 0 and body.wants_interior)
             if has_door and has_entrance and is_exact:
                 entrance_side, entrance_bay = door_at(body, stretch, door_x, door_z)
             else:
-                entrance_side, entrance_bay = way_in(body, stretch) if has_entrance or not is_exact else (-1, -1)
+                entrance_side, entrance_bay = way_in(body, stretch) if is_entered else (-1, -1)
     jetty = 0 if is_exact or is_bare or body.has_outline or steps > 0 else look["jetty"]
     if building_use not in ("canopy", "structure"):
         levels = [base_storeys + step * tier_storeys if step < steps else storeys for step in range(MOST_SETBACKS)]
