@@ -10,7 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # Processes are the unit of parallel work, and idle BLAS threads spin.
 export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: demo test test-fast blender drill lint format bench venv web tools constraints golden lowest
+.PHONY: demo test test-fast blender drill lint format bench walk venv web tools constraints golden lowest
 
 # Generate the example city into out/.
 demo: venv
@@ -72,6 +72,10 @@ bench: venv
 	$(BIN)/python -m benchmarks.roofs
 	$(BIN)/python -m benchmarks.ground
 	$(BIN)/python -m benchmarks.random_towns
+
+# Recast through 20,000 rooms for each of three agents. On real outlines too: make walk WALK_ARGS=madrid.geojson
+walk: venv tools
+	$(BIN)/python -m benchmarks.walking $(WALK_ARGS)
 
 # Create .venv and the console's bundle, or bring them up to date.
 venv:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.interiors.buildings import FULL_SIZE, sampler
+from tests.interiors.buildings import FULL_SIZE, KINDS, OUTLINES, sampler
 from tests.interiors.tree import trees_of
 from tests.pipeline.cities import generated
 
@@ -28,6 +28,21 @@ def rooms(tree):
     found = tree.named("Room")
     assert found
     return found
+
+
+@pytest.fixture(scope="session")
+def samples_folder(tmp_path_factory):
+    """One furnished building of each kind and of each outline."""
+    spec = sampler(12 if FULL_SIZE else 1, kinds=KINDS + OUTLINES, output={"region_size": 720})
+    folder = generated(spec, tmp_path_factory.mktemp("samples"))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def samples(samples_folder):
+    (only,) = trees_of(samples_folder)
+    return only
 
 
 @pytest.fixture

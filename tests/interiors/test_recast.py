@@ -1,76 +1,119 @@
-"""Recast, baked from the GLB files alone, finds a path from the street to every room."""
+"""Recast, baked from the GLB files alone, finds a path from the street to every room, balcony and item."""
 
-import shutil
-from collections import Counter
-
+import numpy as np
 import pytest
+from shapely import Polygon, affinity
 
-from tests.interiors.buildings import FULL_SIZE, KINDS, floors_of, grown, kind_of
-from tests.interiors.recast import Scenery, unreached_rooms
-from tests.interiors.tree import Tree
-from tests.pipeline.cities import city, generated, layer_files
-
-
-def scenery_of(folder, region=(0, 0)):
-    return Scenery(layer_files(folder, layer)[region] for layer in ("exterior", "interior"))
+from benchmarks import walking
+from tests.interiors import recast as baking
+from tests.interiors.buildings import (
+    FULL_SIZE,
+    KINDS,
+    OUTLINES,
+    entrance_of,
+    first_of,
+    floors_of,
+    grown,
+    objects,
+    rooms_at,
+    with_one_door,
+)
+from tests.interiors.recast import Scenery, recast, street_before, unreached_rooms
+from tests.interiors.walking import walk
+from tests.pipeline.cities import city, grammar
+from tests.sources.footprints.sites import site
 
 
 @pytest.fixture(scope="module")
-def scenery(town):
-    return scenery_of(town)
+def scenery(samples_folder):
+    return Scenery(samples_folder)
 
 
-def first(tree, kind):
-    return next(building for building in tree.named("Building") if kind_of(building) == kind)
-
-
-@pytest.mark.parametrize("kind", KINDS if FULL_SIZE else ["terrace", "office"])
-def test_a_path_leads_to_every_room_on_every_floor(kind, tree, scenery):
-    building = first(tree, kind)
+@pytest.mark.parametrize("kind", (KINDS if FULL_SIZE else ("terrace", "office")) + OUTLINES)
+def test_a_path_leads_to_every_room_on_every_floor(kind, samples, scenery):
+    building = first_of(samples, kind)
+    found = recast(scenery, building)
     assert all(floor.below("Room") for floor in floors_of(building))
-    assert unreached_rooms(scenery, building) == []
+    assert (found.rooms, found.missed) == (len(building.below("Room")), [])
 
 
-def test_a_blocked_stair_leaves_no_path_to_the_floor_above(tree, scenery):
-    house = first(tree, "house")
+def test_every_form_of_stairs_is_climbed(grow, tmp_path):
+    for form in ("u", "l", "straight"):
+        spec = objects("House", [11, 6, 10], params={"house_stairs": form}, agent_diameter=0.9)
+        (house,) = grow(spec).named("Building")
+        assert {well["stair_form"] for well in house.below("Stairs")} == {form}
+        assert recast(Scenery(tmp_path), house, 0.9, adds_ground=True).missed == []
+        assert walk(house, 0.9).missed == []
+
+
+def test_a_blocked_stair_leaves_no_path_to_the_floor_above(samples, scenery):
+    house = first_of(samples, "house")
     ground, upper = floors_of(house)
     (well,) = ground.below("Stairs")
     assert set(unreached_rooms(scenery, house, [grown(well.box, -0.3, -0.2)])) == set(upper.below("Room"))
 
 
-def test_a_blocked_doorway_leaves_no_path_to_that_room(tree, scenery):
-    house = first(tree, "bungalow")
-    bathroom = next(room for room in house.below("Room") if room["room_type"] == "bathroom")
-    assert unreached_rooms(scenery, house, [bathroom.below("Doorway")[0].box]) == [bathroom]
+def test_a_building_that_is_baked_in_parts_is_cut_off_at_the_same_floor(samples, scenery, monkeypatch):
+    monkeypatch.setattr(baking, "_MOST_STOREYS", 1)
+    terrace = first_of(samples, "terrace")
+    assert recast(scenery, terrace).missed == []
+    ground, *upper = floors_of(terrace)
+    missed = unreached_rooms(scenery, terrace, [grown(ground.below("Stairs")[0].box, -0.3, -0.2)])
+    assert missed == [room for floor in upper for room in floor.below("Room")]
 
 
-def some_of_each_kind(folder, count):
-    """By region, `count` buildings of each kind. The outermost tiles are left out: a wall takes their road."""
-    chosen = Counter()
-    for region, path in layer_files(folder, "tree").items():
-        buildings = []
-        for building in Tree(path).named("Building"):
-            kind = kind_of(building)
-            if building["kind"] == "plain" and building.below("Room") and chosen[kind] < count:
-                chosen[kind] += 1
-                buildings.append(building)
-        if buildings:
-            yield region, buildings
+def test_a_blocked_doorway_leaves_no_path_to_that_room(samples, scenery):
+    house = first_of(samples, "bungalow")
+    bathroom, doorway = with_one_door(house, "bathroom")
+    assert unreached_rooms(scenery, house, [doorway.box]) == [bathroom]
 
 
-@pytest.mark.timeout(1800 if FULL_SIZE else 300)
-def test_a_path_leads_from_the_road_into_the_buildings_of_a_city(tmp_path):
-    spec, area = (city(12, 9), [240, -300, 360, -60]) if FULL_SIZE else (city(3, 3), [60, -90, 90, -60])
-    generated(spec | {"interiors": {"enabled": True, "area": area}}, tmp_path / "city")
-    kinds, rooms, missed = Counter(), 0, []
-    for region, buildings in some_of_each_kind(tmp_path / "city", 3 if FULL_SIZE else 1):
-        scenery = scenery_of(tmp_path / "city", region)
-        for building in buildings:
-            kinds[kind_of(building)] += 1
-            rooms += len(building.below("Room"))
-            missed += map(repr, unreached_rooms(scenery, building))
-            print(f"\nRecast: {dict(kinds)}, {rooms} rooms, {len(missed)} not reached", flush=True)
-    shutil.rmtree(tmp_path / "city")
-    assert missed == []
-    assert kinds.total() >= (20 if FULL_SIZE else 1)
-    assert not FULL_SIZE or set(kinds) == set(KINDS)
+def test_a_box_before_an_item_leaves_no_path_to_it(samples, scenery):
+    house = first_of(samples, "bungalow")
+    stove = house.below("Stove")[0]
+    assert stove in recast(scenery, house, planted=[stove.before(0.35)]).missed
+
+
+def test_a_blocked_door_leaves_no_path_to_its_balcony(samples, scenery):
+    building = first_of(samples, "slanted")
+    middle = building.below("Balcony door")[0].centre
+    missed = recast(scenery, building, planted=[grown(np.array([middle, middle]), 0.05, 0.5)]).missed
+    assert [node.name for node in missed] == ["Balcony"]
+
+
+def test_a_shop_is_entered_by_its_own_door_on_the_street(samples, scenery):
+    building = first_of(samples, "shop")
+    ground = floors_of(building)[0]
+    doors = [door for door in ground.below("Entrance") if door != entrance_of(building)]
+    shops = [room for room in ground.below("Room") if room["room_type"] == "shop"]
+    assert shops
+    assert set(rooms_at(ground.below("Room"), [door.ahead(-0.4) for door in doors])) == set(shops)
+    inner = [doorway.box for shop in shops for doorway in shop.below("Doorway")]
+    missed = unreached_rooms(scenery, building, [grown(entrance_of(building).box, 0.1), *inner])
+    assert set(missed) >= set(floors_of(building)[1].below("Room"))
+    assert not set(missed) & set(shops)
+
+
+def test_a_path_leads_from_the_road_into_the_buildings_of_a_city(grow, tmp_path):
+    # The outermost tiles are left out: a wall takes their road.
+    tree = grow(city(3, 3, region_size=720) | {"interiors": {"enabled": True, "area": [60, -90, 90, -60]}})
+    buildings, scenery = [one for one in tree.named("Building") if one.below("Room")], Scenery(tmp_path)
+    assert buildings
+    assert [node for one in buildings for node in recast(scenery, one, start=street_before(one)).missed] == []
+
+
+def test_the_benchmark_counts_and_names_what_is_not_reached_in_a_footprint(tmp_path):
+    outline = affinity.rotate(Polygon([(0, 0), (11, 0), (10, 9), (1, 8)]), 33)
+    spec = site(tmp_path, {"home": (outline, {"height": 5, "building": "house"})})
+    spec["interiors"] = {"enabled": True, "agent_diameter": 0.6}
+    tally, lines = walking.walk_through(spec)
+    assert (tally["buildings"], tally["rooms"] > 4, lines) == (1, True, [])
+
+    shut = grammar("""
+        @rule("Doorway", when=lambda s, room_type="": room_type == "bathroom")
+        def bricked_up(s):
+            s.fill(RED)
+    """)
+    tally, lines = walking.walk_through(spec | {"grammars": [{"name": "shut.py", "source": shut}]})
+    assert tally["missed Room"] == sum("Room (bathroom) footprint_home:" in line for line in lines) > 0
+    assert tally["missed item"] > 0

@@ -1,72 +1,83 @@
-"""A disc as wide as the spec's agent gets from the entrance to every room and every item."""
-
-import itertools
-import shutil
-from collections import Counter
+"""A disc as wide as the spec's agent gets from the entrance to every room, balcony and item."""
 
 import numpy as np
 import pytest
+import shapely
 
-from tests.interiors.buildings import FULL_SIZE, KINDS, floors_of, grown, items_of, kind_of, sampler
-from tests.interiors.tree import trees_of
+from tests.interiors.buildings import (
+    FULL_SIZE,
+    KINDS,
+    OUTLINES,
+    entrance_of,
+    first_of,
+    floors_of,
+    grown,
+    kind_of,
+    sampler,
+    with_one_door,
+)
 from tests.interiors.walking import walk
-from tests.pipeline.cities import city, generated
 
 
-def specs(diameter):
-    """The sampler, and then as many furnished cities as are wanted."""
-    yield sampler(3 if FULL_SIZE else 1, seed=11, agent_diameter=diameter)
-    for seed in itertools.count(round(100 * diameter)):
-        # Every fourth is a small downtown, whose towers would otherwise outnumber the rest in rooms.
-        side, density = (2, 0.4) if seed % 4 == 3 else (4, -0.05)
-        interiors = {"enabled": True, "agent_diameter": diameter}
-        yield city(side, side, seed=seed) | {"interiors": interiors, "params": {"density": density}}
+def assert_all_is_reached(tree, diameter, kinds):
+    buildings = [building for building in tree.named("Building") if building.below("Room")]
+    assert {kind_of(building) for building in buildings} == set(kinds)
+    walks = [walk(building, diameter) for building in buildings]
+    assert [node for found in walks for node in found.missed] == []
+    assert sum(found.items for found in walks) > sum(found.rooms for found in walks) > 100
+    assert any(found.balconies for found in walks)
+
+
+def test_every_room_and_item_is_reached_from_the_entrance(samples):
+    assert_all_is_reached(samples, 0.6, KINDS + OUTLINES)
 
 
 @pytest.mark.timeout(1800 if FULL_SIZE else 300)
-@pytest.mark.parametrize("diameter", [0.4, 0.6, 0.9])
-def test_every_room_and_item_is_reached_from_the_entrance(diameter, tmp_path):
-    rooms, bare, items, missed = Counter(), Counter(), 0, []
-    for spec in specs(diameter):
-        for tree in trees_of(generated(spec, tmp_path / "result")):
-            for building in tree.named("Building"):
-                if building.below("Room"):
-                    found = walk(building, diameter)
-                    rooms[kind_of(building)] += found.rooms
-                    items += found.items
-                    missed += [f"seed {spec['seed']}: {node}" for node in found.missed]
-                else:
-                    bare[kind_of(building)] += 1
-        shutil.rmtree(tmp_path / "result")
-        print(f"\nDiameter {diameter}: {rooms.total()} rooms {dict(rooms)}, {items} items, {len(missed)} not reached")
-        if rooms.total() >= (20_000 if FULL_SIZE else 200):
-            break
-    assert missed == []
-    assert (set(rooms), bare) == (set(KINDS), {})
+@pytest.mark.parametrize(
+    ("diameter", "kinds"),
+    [(0.4, ("house", "shop", "office", "l", "slanted")), (0.9, ("bungalow", "terrace", "office", "u", "bent"))],
+)
+def test_the_least_and_the_widest_agents_reach_them_too(diameter, kinds, grow):
+    every, rows = KINDS + OUTLINES, 12 if FULL_SIZE else 1
+    kinds = every if FULL_SIZE else kinds
+    tiles = [f"tile_{every.index(kind)}_{row}" for kind in kinds for row in range(rows)]
+    spec = sampler(rows, kinds=every, seed=11, output={"region_size": 720}, agent_diameter=diameter, buildings=tiles)
+    assert_all_is_reached(grow(spec), diameter, kinds)
 
 
 @pytest.fixture
-def house(tree):
-    return next(building for building in tree.named("Building") if kind_of(building) == "house")
+def house(samples):
+    return first_of(samples, "house")
+
+
+def post_in(node):
+    return grown(np.array([node.centre, node.centre]), 0.02, 0.5)
 
 
 def test_a_post_in_the_entrance_cuts_off_every_room(house):
-    (entrance,) = house.below("Entrance")
-    missed = walk(house, 0.6, [entrance.before(0.1, 0.2)]).missed
+    missed = walk(house, 0.6, [entrance_of(house).before(0.1, 0.2)]).missed
     assert set(house.below("Room")) <= set(missed)
 
 
-def test_a_post_in_a_doorway_cuts_off_that_room_alone(house):
-    bathroom = next(room for room in house.below("Room") if room["room_type"] == "bathroom")
-    (doorway,) = bathroom.below("Doorway")
-    post = grown(np.array([doorway.centre, doorway.centre]), 0.02, 0.5)
-    missed = walk(house, 0.6, [post]).missed
+@pytest.mark.parametrize("kind", ["house", "slanted"])
+def test_a_post_in_a_doorway_cuts_off_that_room_alone(kind, samples):
+    building = first_of(samples, kind)
+    bathroom, doorway = with_one_door(building, "bathroom")
+    missed = walk(building, 0.6, [post_in(doorway)]).missed
     assert {node.above("Space") for node in missed} == {bathroom.parent}
     assert bathroom in missed
 
 
+def test_a_post_in_its_door_cuts_off_a_balcony(samples):
+    building = first_of(samples, "slanted")
+    door = building.below("Balcony door")[0]
+    (balcony,) = walk(building, 0.6, [post_in(door)]).missed
+    assert balcony.name == "Balcony"
+    assert shapely.dwithin(balcony.polygon, shapely.Point(door.ahead(0)), 0.01)
+
+
 def test_a_box_before_an_item_cuts_off_that_item(house):
-    stove = next(item for room in house.below("Room") for item in items_of(room) if item.name == "Stove")
+    stove = house.below("Stove")[0]
     assert stove in walk(house, 0.6, [stove.before(0.3)]).missed
 
 

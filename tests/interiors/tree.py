@@ -3,8 +3,10 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import shapely
 
 from tests.encode.trees import read_tree
 from tests.pipeline.cities import layer_files
@@ -22,16 +24,60 @@ class Tree:
         self._starts = self.file["starts"]["origin"].T
         self._run_firsts = [run["first"] for run in self.file["attributes"]]
         self.boxes = self._boxes(self.nodes, self.nodes["start"])
+        self.origins = (self.nodes["origin"].T + self._starts[self.nodes["start"]]) @ self._turn
         self._ways = {}
         self._by_parent = np.argsort(self.nodes["parent"], kind="stable")
         self._child_firsts = np.searchsorted(self.nodes["parent"][self._by_parent], np.arange(len(self.boxes) + 1))
 
         layers = [self.file, *([self.file["interior"]] if "interior" in self.file else [])]
         tables = [layer["leaves"] for layer in layers]
-        leaves = {name: np.concatenate([table[name] for table in tables], axis=-1) for name in tables[0]}
-        self.leaf_nodes, self.leaf_materials = leaves["node"], leaves["material"]
-        self.leaf_boxes = self._boxes(leaves, self.nodes["start"][self.leaf_nodes])
+        self._leaves = {name: np.concatenate([table[name] for table in tables], axis=-1) for name in tables[0]}
+        self.leaf_nodes, self.leaf_materials = self._leaves["node"], self._leaves["material"]
         self.leaf_is_interior = np.arange(len(self.leaf_nodes)) >= len(tables[0]["node"])
+
+    @cached_property
+    def leaf_boxes(self):
+        return self._boxes(self._leaves, self.nodes["start"][self.leaf_nodes])
+
+    @cached_property
+    def draws(self):
+        """For each node, whether it has leaves of its own."""
+        return np.bincount(self.leaf_nodes, minlength=len(self.boxes)) > 0
+
+    def leaf_scopes(self, leaves):
+        """The middles of some leaves, and the three edges of each as rows."""
+        edges = self.axes[self._leaves["axes"][leaves]] * self._leaves["size"].T[leaves, :, None]
+        return self.leaf_boxes[leaves].mean(axis=1), edges
+
+    def leaf_is(self, *primitives):
+        codes = [code for code, name in enumerate(self.file["primitives"]) if name in primitives]
+        return np.isin(self._leaves["primitive"], codes)
+
+    @cached_property
+    def _forms(self):
+        """For each upright node that has an outline, its polygons' rings in shares of its x and z."""
+        table, forms = self.file["outlines"], defaultdict(list)
+        rings = np.split(table["points"] * [1, -1] + [0, 1], np.cumsum(table["rings"]["size"], dtype=int))
+        for form, is_hole, ring in zip(table["rings"]["form"].tolist(), table["rings"]["hole"], rings, strict=False):
+            if is_hole:
+                forms[form][-1].append(ring)
+            else:
+                forms[form].append([ring])
+        is_upright = table["axis"] == 1
+        pairs = zip(table["node"][is_upright].tolist(), table["form"][is_upright].tolist(), strict=True)
+        return {row: forms[form] for row, form in pairs}
+
+    def polygons(self, rows):
+        """Some upright nodes as they are seen from above, in x and z."""
+        rows = np.asarray(rows, int)
+        corners = self.origins[rows][:, ::2]
+        edges = (self.axes[self.nodes["axes"][rows]] * self.nodes["size"].T[rows, :, None])[:, ::2, ::2]
+        found = shapely.polygons(corners[:, None] + np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) @ edges)
+        for place, row in enumerate(rows.tolist()):
+            if row in self._forms:
+                parts = ([corners[place] + ring @ edges[place] for ring in part] for part in self._forms[row])
+                found[place] = shapely.union_all([shapely.Polygon(outer, holes) for outer, *holes in parts])
+        return found
 
     def _boxes(self, table, starts):
         low = (table["origin"].T + self._starts[starts]) @ self._turn
@@ -127,6 +173,10 @@ class Node:
         return self.box.mean(axis=0)
 
     @property
+    def polygon(self):
+        return self.tree.polygons([self.row])[0]
+
+    @property
     def size(self):
         return self._column("size")
 
@@ -160,6 +210,14 @@ class Node:
         middle = self.centre + outward * self.size[axis] / 2
         half = along * (self.size[2 - axis] if width is None else width) / 2 + [0, self.size[1] / 2, 0]
         return np.sort([middle - half, middle + half + outward * depth], axis=0)
+
+    def ahead(self, distance):
+        """The point in x and z that lies some way before its middle, at any angle."""
+        return (self.centre + distance * self.axes[2])[::2]
+
+
+def polygons_of(nodes):
+    return nodes[0].tree.polygons([node.row for node in nodes]) if nodes else np.empty(0, object)
 
 
 def trees_of(folder):

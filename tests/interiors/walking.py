@@ -1,17 +1,20 @@
 """Walks a disc through a building, among the leaves that were drawn.
 
 Each storey is a grid of places for the disc's centre. A place is free if there is floor under it and no leaf, taken as
-its whole box, comes within the radius between the ankles and the head. Every approximation makes the disc larger or
-the gaps narrower, so what is reached here can be reached.
+its whole box, comes within the radius between the ankles and the head. Those approximations make the disc larger and
+the gaps narrower. But a level face with an outline has only its box in the tree: that counts as floor, and as no
+obstacle. `recast` sees its triangles.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import shapely
 from scipy import ndimage
 
-from tests.interiors.buildings import CHAIRS, GROUPS, floors_of, grown, is_hung, items_of
+from tests.interiors.buildings import axes_of, entrance_of, floors_of, grown
+from tests.interiors.targets import Walk
 from tests.library.geometry import NEAR, entering
 
 CELL = 0.05
@@ -19,141 +22,156 @@ ANKLE, HEAD = 0.06, 1.8
 HIGHEST_RISER = 0.2
 #: How far from an item's face the disc's rim may stop.
 REACH = 0.2
-#: Rectangles with their corners at these angles cover the disc between them.
-_ANGLES = np.linspace(0, np.pi / 2, 7)
-_STREET = 1.5
+#: A box that is grown by the disc lies within its extents in these directions, which are taken from its longest edge.
+_ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
+_STREET = 2.0
+_CORNERS = np.array([[x, y, z] for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
 
 
 @dataclass
-class Walk:
-    """How many rooms and items were looked for, and the nodes that were not reached."""
+class Solids:
+    """Boxes at any angle: each has a middle, and three edges as rows."""
 
-    rooms: int = 0
-    items: int = 0
-    missed: list = field(default_factory=list)
+    middles: np.ndarray
+    edges: np.ndarray
+    is_obstacle: np.ndarray
+
+    def __getitem__(self, rows):
+        return Solids(self.middles[rows], self.edges[rows], self.is_obstacle[rows])
+
+    def boxes(self, axes):
+        middles, half = self.middles @ axes.T, np.abs(self.edges @ axes.T).sum(axis=1) / 2
+        return np.stack([middles - half, middles + half], axis=1)
+
+    def polygons(self):
+        return shapely.convex_hull(shapely.linestrings((self.middles[:, None] + _CORNERS @ self.edges)[..., ::2]))
 
 
 class Storey:
-    def __init__(self, area, height, leaves, radius, outdoors=None):
-        """`outdoors` is the building's box, outside which the ground is taken for granted."""
-        self._corner = area[0, ::2]
-        self._shape = np.ceil((area[1, ::2] - self._corner) / CELL).astype(int) + 1
-        low, high = leaves[:, 0, 1] - height, leaves[:, 1, 1] - height
-        floor = self._covered(leaves[np.abs(high) <= ANKLE], [(NEAR, NEAR)])
-        if outdoors is not None:
-            floor |= ~self._covered(outdoors[None], [(0, 0)])
-        disc = radius * np.column_stack([np.cos(_ANGLES[:-1]), np.sin(_ANGLES[1:])])
-        blocked = self._covered(leaves[(high > ANKLE) & (low < HEAD)], disc)
-        self._islands, _ = ndimage.label(floor & ~blocked)
-        self._reached = np.zeros(self._shape, bool)
+    def __init__(self, floor, axes, solids, radius):
+        """The grid lies along `axes`. Outside the ground floor, the ground is taken for granted."""
+        self._axes, height = axes[::2, ::2], floor.below("Room")[0].box[0, 1]
+        points = shapely.get_coordinates(floor.polygon) @ self._axes.T
+        self._corner = points.min(axis=0) - _STREET
+        self._shape = np.ceil((points.max(axis=0) + _STREET - self._corner) / CELL).astype(int)
+        low, high = solids.boxes(axes)[..., 1].T - height
+        is_free = self._covered(solids[np.abs(high) <= ANKLE], NEAR)
+        if floor["level"] == 0:
+            cells = np.argwhere(~is_free)
+            is_free[tuple(cells.T)] = ~shapely.contains_xy(floor.polygon, *self._in_city(cells).T)
+        is_free &= ~self._covered(solids[(high > ANKLE) & (low < HEAD) & solids.is_obstacle], radius)
+        self._islands, _ = ndimage.label(is_free)
+        self.places = np.empty(0, object)
 
-    def _cells(self, boxes, margin):
-        first = np.ceil((boxes[..., 0, ::2] - margin - self._corner) / CELL)
-        end = np.floor((boxes[..., 1, ::2] + margin - self._corner) / CELL) + 1
-        return first.clip(0, self._shape).astype(int), end.clip(0, self._shape).astype(int)
+    def _in_city(self, cells):
+        return (self._corner + CELL * cells) @ self._axes
 
-    def _covered(self, boxes, margins):
-        # Each rectangle marks its four corners, and running sums fill it in.
-        marks = np.zeros(self._shape + 1, np.int32)
-        first, end = self._cells(boxes[:, None], np.array(margins))
-        for x, z, sign in ((first, first, 1), (end, end, 1), (first, end, -1), (end, first, -1)):
-            np.add.at(marks, (x[..., 0], z[..., 1]), np.int32(sign))
-        return marks.cumsum(0, np.int32).cumsum(1, np.int32)[:-1, :-1] > 0
+    def _covered(self, solids, margin):
+        middles = (solids.middles[:, ::2] @ self._axes.T - self._corner) / CELL
+        edges = solids.edges[..., ::2] @ self._axes.T / CELL
+        longest = edges[np.arange(len(edges)), np.linalg.norm(edges, axis=2).argmax(axis=1)]
+        angles = (np.arctan2(longest[:, 1], longest[:, 0])[:, None] + _ANGLES) % np.pi
+        cos, sin = np.cos(angles), np.maximum(np.sin(angles), 1e-9)
+        extents = np.abs(edges @ np.stack([cos, sin], axis=1)).sum(axis=1) / 2 + margin / CELL
+        # In each row of cells, a solid covers one run. That marks its two ends, and running sums fill it in.
+        half = np.abs(edges[..., 0]).sum(axis=1) / 2 + margin / CELL
+        first, end = (
+            rows.clip(0, self._shape[0]).astype(int)
+            for rows in (np.ceil(middles[:, 0] - half), np.floor(middles[:, 0] + half) + 1)
+        )
+        solid = np.repeat(np.arange(len(first)), end - first)
+        row = np.arange(len(solid)) - (np.cumsum(end - first) - end)[solid]
+        shift, width = (middles[solid, 0] - row) * (cos / sin).T[:, solid], (extents / sin).T[:, solid]
+        low = np.ceil(middles[solid, 1] + (shift - width).max(axis=0)).clip(0, self._shape[1])
+        high = (np.floor(middles[solid, 1] + (shift + width).min(axis=0)) + 1).clip(low, self._shape[1])
+        shape = self._shape[0], self._shape[1] + 1
+        starts, stops = (np.bincount(row * shape[1] + at.astype(int), minlength=np.prod(shape)) for at in (low, high))
+        return (starts - stops).reshape(shape).cumsum(axis=1)[:, :-1] > 0
 
-    def _window(self, box):
-        return tuple(map(slice, *self._cells(box, 0)))
-
-    def enter(self, box):
-        """Start from a free place in a box. From one only, so that the box cannot bridge two islands."""
-        islands = self._islands[self._window(box)]
-        if islands.any():
-            self._reached = self._islands == np.bincount(islands[islands > 0]).argmax()
-
-    def reaches(self, box, room):
-        """Whether the centre gets into a box without leaving a room, for nothing is reached through a wall."""
-        shared = np.array([np.maximum(box[0], room.box[0]), np.minimum(box[1], room.box[1])])
-        return bool(self._reached[self._window(shared)].any())
+    def enter(self, zone):
+        """Start from a free place in a polygon. From one only, so that the polygon cannot bridge two islands."""
+        corners = (shapely.get_coordinates(zone) @ self._axes.T - self._corner) / CELL
+        low, high = (ends.clip(0, self._shape).astype(int) for ends in (corners.min(axis=0), corners.max(axis=0) + 1))
+        cells = np.argwhere(self._islands[low[0] : high[0], low[1] : high[1]]) + low
+        islands = self._islands[tuple(cells[shapely.contains_xy(zone, *self._in_city(cells).T)].T)]
+        if len(islands):
+            is_reached = self._islands == np.bincount(islands).argmax()
+            runs = np.argwhere(np.diff(is_reached, axis=1, prepend=False, append=False)).reshape(-1, 2, 2)
+            self.places = shapely.linestrings(self._in_city(runs - [[0, 1e-3], [0, 1]]))
 
 
 def walk(building, diameter, planted=()):
-    """Look for every room and item from before the entrance. `planted` are the boxes of more obstacles."""
-    tree, radius, result = building.tree, diameter / 2, Walk()
-    area = grown(building.box, _STREET, 1)
-    nearby = np.flatnonzero(entering(tree.leaf_boxes, area))
-    leaves = np.concatenate([tree.leaf_boxes[nearby], np.reshape(planted, (-1, 2, 3))])
-    (entrance,) = building.below("Entrance")
-    arrival = entrance.before(_STREET / 2, 2 * CELL)
+    """Look for every room, balcony and item from before the entrance. `planted` are the boxes of more obstacles."""
+    axes, radius, found, entrance = axes_of(building), diameter / 2, Walk(), entrance_of(building)
+    solids = _solids_near(building, np.reshape(planted, (-1, 2, 3)))
+    low, high = solids.boxes(axes)[..., 1].T
+    arrival = shapely.LineString([entrance.ahead(0.5), entrance.ahead(0.9)]).buffer(CELL)
     for floor in floors_of(building):
-        rooms, wells = floor.below("Room"), floor.below("Stairs")
-        is_ground = floor["level"] == 0
-        is_level = (leaves[:, 1, 1] >= floor.box[0, 1] - ANKLE) & (leaves[:, 0, 1] <= floor.box[1, 1])
-        storey = Storey(area, rooms[0].box[0, 1], leaves[is_level], radius, building.box if is_ground else None)
+        near = solids[(high >= floor.box[0, 1] - ANKLE) & (low <= floor.box[1, 1] + HEAD + ANKLE)]
+        storey = Storey(floor, axes, near, radius)
         if arrival is not None:
             storey.enter(arrival)
-        for room in rooms:
-            wanted = list(_approaches(room, radius))
-            result.rooms += 1
-            result.items += len(wanted)
-            for node, boxes in [(room, [grown(room.box, -radius)]), *wanted]:
-                if not any(storey.reaches(box, room) for box in boxes):
-                    result.missed.append(node)
+        found.look_over(floor, storey.places, radius, REACH)
         arrival = None
-        for well in wells:
-            treads = treads_of(well, nearby)
-            is_at_the_foot = len(treads) and storey.reaches(_beside(treads[0], well, radius), well.parent)
-            if is_at_the_foot and _can_climb(treads, well, leaves, diameter):
-                arrival = _beside(treads[-1], well, radius)
-    return result
+        for well in floor.below("Stairs"):
+            treads = treads_of(well)
+            if len(treads) and _can_climb(treads, well, near, diameter):
+                foot, head = (_beyond(treads[end], treads[inner], well, radius) for end, inner in ((0, 1), (-1, -2)))
+                if shapely.intersects(foot & well.parent.polygon, storey.places).any():
+                    arrival = head
+    return found
 
 
-def treads_of(well, among=None):
-    """The boxes of a stair's steps and half landing, from the lowest. `among` narrows the search to some leaves."""
-    among = np.arange(len(well.tree.leaf_nodes)) if among is None else among
-    boxes = well.tree.leaf_boxes[among[well.tree.leaf_nodes[among] == well.row]]
+def _solids_near(building, planted):
+    tree, heights = building.tree, [floor.box[:, 1] for floor in building.below("Floor")]
+    box = grown(building.box, 2 * _STREET)
+    box[:, 1] = np.min(heights) - 1, np.max(heights) + 1
+    leaves = np.flatnonzero(entering(tree.leaf_boxes, box) & ~tree.leaf_is("ground"))
+    middles, edges = tree.leaf_scopes(leaves)
+    is_wide = np.abs(edges[:, :2, ::2]).sum(axis=2).min(axis=1) > 0.5
+    is_part_of_a_face = tree.leaf_is("triangle", "quadrangle")[leaves] & is_wide
+    return Solids(
+        np.concatenate([middles, planted.mean(axis=1)]),
+        np.concatenate([edges, np.diff(planted, axis=1) * np.eye(3)]),
+        np.append(~is_part_of_a_face, np.ones(len(planted), bool)),
+    )
+
+
+def treads_of(well):
+    """The boxes of a stair's steps and half landing, from the lowest, along the axes of its well."""
+    leaves = np.flatnonzero(well.tree.leaf_nodes == well.row)
+    boxes = Solids(*well.tree.leaf_scopes(leaves), leaves >= 0).boxes(well.axes)
     sizes = boxes[:, 1] - boxes[:, 0]
     treads = boxes[(sizes[:, ::2].min(axis=1) > 0.15) & (sizes[:, 1] > NEAR)]
     return treads[np.argsort(treads[:, 1, 1])]
 
 
-def _can_climb(treads, well, leaves, diameter):
+def _in_plan(box, well):
+    return shapely.transform(shapely.box(*box[:, ::2].ravel()), lambda points: points @ well.axes[::2, ::2])
+
+
+def _can_climb(treads, well, solids, diameter):
     tops = np.concatenate([well.box[:1, 1], treads[:, 1, 1], well.box[1:, 1]])
-    across, along = np.abs(well.axes[0]), np.abs(well.axes[2])
-    sizes = treads[:, 1] - treads[:, 0]
-    landing = np.argmax(sizes @ across)
     joins = np.array([np.minimum(one[1], other[1]) - np.maximum(one[0], other[0]) for one, other in pairwise(treads)])
-    leaves = leaves[entering(leaves, grown(well.box, 0, HEAD))]
-    headroom = treads.copy()
-    headroom[:, :, 1] = treads[:, 1:, 1] + [0, HEAD]
+    # Where the way turns, the disc stands wholly on one tread.
+    turns = np.flatnonzero(np.abs(np.diff(np.diff(treads.mean(axis=1)[:, ::2], axis=0), axis=0)).max(axis=1) > 0.01)
+    widths = (treads[:, 1] - treads[:, 0])[:, ::2].min(axis=1)
+    solids = solids[solids.is_obstacle & entering(solids.boxes(np.eye(3)), grown(well.box, 0, HEAD))]
+    polygons, (low, high) = solids.polygons(), solids.boxes(well.axes)[..., 1].T
+    over = ((tread, (high > tread[1, 1] + NEAR) & (low < tread[1, 1] + HEAD)) for tread in treads)
     return (
         np.diff(tops).max() <= HIGHEST_RISER
-        and (joins @ along >= -NEAR).all()
-        and (joins @ across >= diameter).all()
-        and sizes[landing] @ along >= diameter
-        and not any(entering(leaves, space).any() for space in headroom)
+        and (joins[:, ::2].min(axis=1) >= -NEAR).all()
+        and (joins[:, ::2].max(axis=1) >= diameter).all()
+        and (not len(turns) or widths.max() >= diameter)
+        and not any(shapely.intersects(_in_plan(grown(tread, -0.01), well), polygons[up]).any() for tread, up in over)
     )
 
 
-def _beside(tread, well, radius):
+def _beyond(tread, inner, well, radius):
     """Where the centre stands on the landing, in line with a flight's last tread."""
-    across = np.abs(well.axes[0]) > 0.5
-    return np.where(across, tread, well.before(radius + REACH))
-
-
-def _approaches(room, radius):
-    """Each item with the boxes, any of which the centre must enter."""
-
-    def before(item, side=(2, 1)):
-        # In a corner the wall holds the disc off the middle of a narrow item.
-        return item.before(radius + REACH, max(item.size[2 - side[0]], 2 * radius), side)
-
-    items = items_of(room)
-    standing = np.reshape([grown(item.box, 0, HEAD) for item in items if not is_hung(item, room)], (-1, 2, 3))
-    for item in items + room.below("Lift"):
-        if is_hung(item, room) and entering(standing, item.box).any():
-            continue  # it is used from the front of the item below
-        yield item, [before(item)]
-        for part in item.children if item.name in GROUPS else ():
-            if part.name in CHAIRS:
-                yield part, [before(part, side) for side in ((2, -1), (0, -1), (0, 1))]
-            elif part.name == "Toilet":
-                yield part, [before(part)]
+    way = tread.mean(axis=0) - inner.mean(axis=0)
+    axis = 0 if abs(way[0]) > abs(way[2]) else 2
+    zone = grown(tread, -radius + 2 * CELL)
+    zone[:, axis] = np.sort(tread[int(way[axis] > 0), axis] + np.sign(way[axis]) * np.array([0, radius + REACH]))
+    return _in_plan(zone, well)

@@ -1,79 +1,94 @@
-// Bakes a Recast navigation mesh for each scene, and prints for each a list of the rooms that no path reaches.
-// Standard input is a JSON list of { triangles, bounds, start, rooms }: `triangles` is a file of 32-bit floats, nine
-// to a triangle, and `bounds` and each room are a lowest and a highest corner.
+// Bakes a Recast navigation mesh for each line of standard input, and answers with a line: for each of its floors, the
+// polygons there that are joined to its start, each as six corners' x and z.
+// A line is JSON, { triangles, bounds, radius, floors, starts }. `triangles` is a file of 32-bit floats, nine to a
+// triangle, `bounds` a lowest and a highest corner, and `floors` heights. The start is the first of `starts` on the mesh.
 import { readFileSync } from "node:fs";
-import { init, NavMeshQuery } from "recast-navigation";
-import { generateTiledNavMesh } from "recast-navigation/generators";
+import { createInterface } from "node:readline";
+import * as rc from "recast-navigation";
 
 const CELL = 0.05;
 const cells = (metres) => Math.round(metres / CELL);
-const CONFIG = {
-  cs: CELL,
-  ch: CELL,
-  walkableRadius: cells(0.3),
-  walkableHeight: cells(1.8),
-  walkableClimb: cells(0.3),
-  walkableSlopeAngle: 45,
-  maxEdgeLen: cells(12),
-  detailSampleDist: 6,
-  detailSampleMaxError: 1,
-  // One mesh cannot index a tower's vertices, and a tile silently ignores all but 512 chunks of triangles.
-  tileSize: 128,
-  chunkyTriMeshTrisPerChunk: 4096,
-};
-const MOST_NODES = 65535;
-const SPACING = 0.4;
-const SNAP = { x: SPACING / 2, y: 0.2, z: SPACING / 2 };
+const [HEIGHT, CLIMB, SLOPE] = [cells(1.8), cells(0.3), 45];
+// In cells: how far a polygon's edge may stray from the cells' outline.
+const STRAY = 1;
+const [CORNERS, NONE] = [6, 0xffff];
 
-function bake({ triangles, bounds }) {
-  const positions = new Float32Array(new Uint8Array(readFileSync(triangles)).buffer);
-  const indices = Uint32Array.from({ length: positions.length / 3 }, (_, index) => index);
-  const { success, navMesh, error } = generateTiledNavMesh(positions, indices, { ...CONFIG, bounds });
-  if (!success) throw new Error(error);
-  return navMesh;
+await rc.init();
+const context = new rc.RecastBuildContext(false);
+
+function must(succeeded, step) {
+  if (!succeeded) throw new Error(`Recast could not ${step}`);
 }
 
-function snap(query, point) {
-  const { success, nearestRef, nearestPoint } = query.findNearestPoly(point, { halfExtents: SNAP });
-  return success && nearestRef ? { ref: nearestRef, point: nearestPoint } : null;
+function voxels(path, [low, high]) {
+  const file = readFileSync(path);
+  const count = file.length / 36;
+  const [points, corners, areas] = [new rc.VerticesArray(), new rc.TrianglesArray(), new rc.TriangleAreasArray()];
+  points.copy(new Float32Array(file.buffer, file.byteOffset, 9 * count));
+  corners.copy(new Int32Array(3 * count).map((_, index) => index));
+  areas.copy(new Uint8Array(count));
+  const field = rc.allocHeightfield();
+  const [width, depth] = [0, 2].map((axis) => cells(high[axis] - low[axis]));
+  must(rc.createHeightfield(context, field, width, depth, low, high, CELL, CELL), "make a height field");
+  rc.markWalkableTriangles(context, SLOPE, points, 3 * count, corners, count, areas);
+  must(rc.rasterizeTriangles(context, points, 3 * count, corners, areas, count, field, CLIMB), "rasterize");
+  for (const array of [points, corners, areas]) array.destroy();
+  rc.filterLowHangingWalkableObstacles(context, CLIMB, field);
+  rc.filterLedgeSpans(context, HEIGHT, CLIMB, field);
+  rc.filterWalkableLowHeightSpans(context, HEIGHT, field);
+  const compact = rc.allocCompactHeightfield();
+  must(rc.buildCompactHeightfield(context, HEIGHT, CLIMB, field, compact), "compact the height field");
+  rc.freeHeightfield(field);
+  return compact;
 }
 
-// A place on each polygon that lies on a room's floor, from the middle of the room outward.
-function places(query, [low, high]) {
-  const found = new Map();
-  for (let x = low[0] + SPACING; x < high[0]; x += SPACING) {
-    for (let z = low[2] + SPACING; z < high[2]; z += SPACING) {
-      const place = snap(query, { x, y: low[1], z });
-      const { x: px, y: py, z: pz } = place?.point ?? {};
-      if (low[0] < px && px < high[0] && low[2] < pz && pz < high[2] && Math.abs(py - low[1]) <= SNAP.y) {
-        found.set(place.ref, place);
-      }
+function bake({ triangles, bounds, radius, floors }) {
+  const [low, high] = bounds;
+  const compact = voxels(triangles, bounds);
+  must(rc.erodeWalkableArea(context, Math.ceil(radius / CELL - 1e-6), compact), "erode");
+  // Each floor is an area of its own, so no polygon runs on up the stairs, and none needs a detail mesh for its height.
+  floors.forEach((y, index) => {
+    rc.markBoxArea(context, [low[0], y - 0.1, low[2]], [high[0], y + 0.11, high[2]], index + 1, compact);
+  });
+  must(rc.buildRegionsMonotone(context, compact, 0, 0, 0), "build regions");
+  const [contours, mesh] = [rc.allocContourSet(), rc.allocPolyMesh()];
+  must(rc.buildContours(context, compact, STRAY, 0, contours), "build contours");
+  must(rc.buildPolyMesh(context, contours, CORNERS, mesh), "build polygons");
+  const vertex = (index) => low.map((least, axis) => least + CELL * mesh.verts(3 * index + axis));
+  const polygons = Array.from({ length: mesh.npolys() }, (_, index) => {
+    const row = Array.from({ length: 2 * CORNERS }, (_, place) => mesh.polys(2 * CORNERS * index + place));
+    const used = (numbers) => numbers.filter((number) => number !== NONE);
+    return { corners: used(row.slice(0, CORNERS)).map(vertex), neighbours: used(row.slice(CORNERS)), floor: mesh.areas(index) - 1 };
+  });
+  rc.freeCompactHeightfield(compact);
+  rc.freeContourSet(contours);
+  rc.freePolyMesh(mesh);
+  return polygons;
+}
+
+function holds({ corners }, [x, y, z]) {
+  const heights = corners.map((corner) => corner[1]);
+  const isWithin = ([x0, , z0], index) => {
+    const [x1, , z1] = corners[(index + 1) % corners.length];
+    return (x1 - x0) * (z - z0) - (z1 - z0) * (x - x0) <= 1e-9;
+  };
+  return corners.every(isWithin) && Math.min(...heights) < y + 0.6 && Math.max(...heights) > y - 0.6;
+}
+
+function reached(scene) {
+  const polygons = bake(scene);
+  const first = scene.starts.map((start) => polygons.find((polygon) => holds(polygon, start))).find(Boolean);
+  const [joined, floors] = [new Set(first ? [first] : []), scene.floors.map(() => [])];
+  for (const { corners, neighbours, floor } of joined) {
+    for (const neighbour of neighbours) joined.add(polygons[neighbour]);
+    for (let place = 0; place < CORNERS; place++) {
+      const [x, , z] = corners[place] ?? corners[0];
+      floors[floor]?.push(x, z);
     }
   }
-  const offset = ({ point }) => Math.hypot(2 * point.x - low[0] - high[0], 2 * point.z - low[2] - high[2]);
-  return [...found.values()].sort((one, other) => offset(one) - offset(other));
+  return floors;
 }
 
-// Detour also reports success for a partial path, which ends on some other polygon.
-function isJoined(query, from, to) {
-  const { success, polys } = query.findPath(from.ref, to.ref, from.point, to.point, { maxPathPolys: 8192 });
-  const isComplete = success && polys.size > 0 && polys.get(polys.size - 1) === to.ref;
-  polys.destroy();
-  return isComplete;
+for await (const line of createInterface({ input: process.stdin })) {
+  console.log(JSON.stringify(reached(JSON.parse(line))));
 }
-
-function unreached(scene) {
-  const navMesh = bake(scene);
-  const query = new NavMeshQuery(navMesh, { maxNodes: MOST_NODES });
-  const [x, y, z] = scene.start;
-  const start = snap(query, { x, y, z });
-  if (!start) throw new Error(`there is no ground at ${scene.start}`);
-  const isReached = (room) => places(query, room).some((place) => isJoined(query, start, place));
-  const missed = scene.rooms.flatMap((room, index) => (isReached(room) ? [] : [index]));
-  query.destroy();
-  navMesh.destroy();
-  return missed;
-}
-
-await init();
-console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map(unreached)));
