@@ -28,12 +28,16 @@ def beds(s: Shape, room_type: str) -> None:
 
 
 def bed(s: Shape, width: float) -> None:
-    """With its head to a wall and a lane on either side if there is space, or else along a wall."""
-    place = s.put(width + 2 * LANE, 0.95, BED_LENGTH, at="middle", least=width + LANE, step=LANE)
-    if place:
-        bed_in(place, width, "Bed")
-    else:
+    """With its head to a wall if there is space, or else along one."""
+    if not has_free_bed(s, width):
         s.put(*SINGLE_BED).goal("Bed")
+
+
+def has_free_bed(s: Shape, width: float) -> bool:
+    """Put a bed, with a lane on both sides or on one. The lanes are part of its place, so nightstands are reached."""
+    place = s.put(width + 2 * LANE, 0.95, BED_LENGTH, at="middle", least=width + LANE, step=LANE)
+    bed_in(place, width, "Bed")
+    return place.exists
 
 
 def bed_in(place: Shape, width: float, name: str) -> None:
@@ -49,9 +53,14 @@ def bed_in(place: Shape, width: float, name: str) -> None:
 def lounge(s: Shape, has_bed: bool) -> None:
     """A sofa that faces the television across a coffee table on a rug."""
     least, height, depth = NEEDS["living"]
-    by_wall = s.put(least if has_bed else 2, height, depth, at="end" if has_bed else "middle", least=least, step=0.6)
-    if has_bed:
-        bed(s, 1.4 if s.area > 18 else 0.9)
+    by_wall = s.put(2, height, depth, at="middle", least=least, step=0.6)
+    if has_bed and not has_free_bed(s, 1.4 if s.area > 17 else 0.9):
+        # The longer of two places is the bed's.
+        is_long = by_wall.size.x > SINGLE_BED[0]
+        other = s.put(least if is_long else 2, height, depth)
+        if other:
+            (by_wall if is_long else other).goal("Bed")
+            by_wall = other if is_long else by_wall
     # The place by the wall is sure to be there. If the sofa can stand free before it, it goes to the television.
     sofa = by_wall
     viewing = LEGROOM + COFFEE_TABLE + LANE + 0.05

@@ -15,6 +15,7 @@ BOXES = {
     "Clothes rail": (1.2, 1.6, 0.5),
     "Coat stand": (0.5, 1.8, 0.5),
     "Console table": (1.0, 0.8, 0.35),
+    "Crib": (1.3, 0.9, 0.7),
     "Display case": (1.3, 1.15, 0.65),
     "Dollhouse": (0.6, 0.7, 0.35),
     "Dresser": (1.2, 0.85, 0.45),
@@ -44,6 +45,7 @@ BOXES = {
     "Medical trolley": (0.65, 0.85, 0.45),
     "Medicine shelf": (1.0, 1.9, 0.3),
     "Oil drum": (0.6, 0.88, 0.6),
+    "Ottoman": (0.5, 0.4, 0.5),
     "Pallet": (1.2, 1.1, 0.8),
     "Pantry shelf": (0.8, 1.9, 0.35),
     "Piano": (1.45, 1.2, 0.6),
@@ -71,7 +73,7 @@ BOXES = {
     "Waiting seats": (1.6, 0.82, 0.55),
     "Wall bars": (0.9, 2.4, 0.15),
     "Wall screen": (1.4, 1.9, 0.06),
-    "Wardrobe": (1.2, 2.0, 0.6),
+    "Wardrobe": (0.8, 2.0, 0.6),
     "Washing machine": (0.6, 0.85, 0.6),
     "Water cooler": (0.32, 1.2, 0.32),
     "Water heater": (0.55, 1.5, 0.55),
@@ -122,6 +124,7 @@ FIRST = {
     "closet": ("Clothes rail", 2),
     "consulting_room": ("Examination couch", 1),
     "gym": ("Exercise bike", 2),
+    "laboratory": ("Fume cupboard", 1),
     "laundry": ("Washing machine", 3),
     "library": ("Bookcase", 3),
     "linen_room": ("Linen shelf", 3),
@@ -130,9 +133,10 @@ FIRST = {
     "pantry": ("Pantry shelf", 3),
     "pharmacy": ("Shop counter", 1),
     "playroom": ("Toy box", 1),
-    "restaurant": ("Bar counter", 2),
+    "restaurant": ("Bar counter", 1),
     "server_room": ("Server rack", 5),
     "shop": ("Shop counter", 1),
+    "sports_hall": ("Wall bars", 4),
     "stockroom": ("Shelf", 4),
     "storage": ("Shelf", 4),
     "study": ("Workstation", 1),
@@ -144,14 +148,14 @@ FIRST = {
 
 #: The items that each type gets where they fit, in order: each with the most that stand side by side, and the share
 #: of rooms that ask for it. In one table, they would be too many for the checker to follow the goals' names.
-PLANT, BIN = ("Potted plant", 1, 0.6), ("Trashcan", 1, 0.5)
+PLANT, BIN = ("Potted plant", 1, 0.6), ("Trashcan", 1, 0.3)
 AT_HOME: dict[str, tuple[tuple[str, int, float], ...]] = {
     "hall": (("Shoe rack", 1, 0.7), ("Console table", 1, 0.3), ("Potted plant", 1, 0.2)),
     "lobby": (("Mailboxes", 2, 1), ("Reception desk", 1, 1), ("Potted plant", 1, 1), ("Coat stand", 1, 0.5)),
     "living": (("Armchair", 1, 0.8), ("Bookcase", 2, 0.5), ("Floor lamp", 1, 0.5), PLANT, ("Fireplace", 1, 0.1)),
     "dining": (("Sideboard", 1, 0.8), ("Potted plant", 1, 1), ("Dresser", 1, 0.3), ("Piano", 1, 0.2)),
     "kitchen": (BIN,),
-    "bedroom": (("Wardrobe", 1, 1), ("Dresser", 1, 0.5), ("Workstation", 1, 0.2), ("Bookcase", 1, 0.2), BIN),
+    "bedroom": (("Wardrobe", 2, 1), ("Dresser", 1, 0.5), ("Workstation", 1, 0.2), ("Bookcase", 1, 0.2), BIN),
     "bathroom": (("Towel rail", 1, 0.8), ("Laundry basket", 1, 0.3), BIN),
     "toilet": (("Towel rail", 1, 0.5),),
     "laundry": (("Dryer", 3, 1), ("Ironing board", 1, 0.7), ("Laundry basket", 1, 1), ("Water heater", 1, 0.5)),
@@ -159,7 +163,7 @@ AT_HOME: dict[str, tuple[tuple[str, int, float], ...]] = {
     "closet": (("Shoe rack", 1, 1), ("Dresser", 1, 1)),
     "study": (("Bookcase", 2, 1), ("Armchair", 1, 0.4), BIN, PLANT),
     "library": (("Bookcase", 2, 1), ("Armchair", 2, 1), ("Floor lamp", 1, 1), PLANT),
-    "playroom": (("Play tent", 1, 1), ("Dollhouse", 1, 1), ("Bookcase", 1, 0.6), ("Piano", 1, 0.3)),
+    "playroom": (("Play tent", 1, 1), ("Dollhouse", 1, 1), ("Ottoman", 2, 0.6), ("Crib", 1, 0.3)),
     "gym": (("Treadmill", 3, 1), ("Weight bench", 1, 1), ("Dumbbell rack", 1, 1), ("Gym mat", 2, 1)),
     "bike_store": (("Bike rack", 2, 1), ("Bicycle", 2, 1)),
     "storage": (("Shelf", 3, 0.6), ("Cartons", 1, 0.5), ("Water heater", 1, 0.2)),
@@ -180,13 +184,10 @@ AT_WORK: dict[str, tuple[tuple[str, int, float], ...]] = {
 }
 IN_INSTITUTIONS: dict[str, tuple[tuple[str, int, float], ...]] = {
     "classroom": (("Bookcase", 2, 1), ("Lockers", 2, 0.5), ("Trashcan", 1, 1)),
-    "laboratory": (("Fume cupboard", 1, 1), ("Sink", 2, 1), ("Medicine shelf", 2, 1)),
+    "laboratory": (("Sink", 2, 1), ("Medicine shelf", 2, 1)),
     "staff_room": (("Sofa", 1, 1), ("Lockers", 2, 1), ("Printer", 1, 1), PLANT),
     "canteen": (("Tray trolley", 2, 1), ("Vending machine", 1, 1), ("Trashcan", 1, 1)),
-    "sports_hall": (
-        *(("Wall bars", 4, 1), ("Goal net", 1, 1), ("Basketball hoop", 1, 1)),
-        *(("Vaulting box", 1, 1), ("Gym mat", 3, 1)),
-    ),
+    "sports_hall": (("Goal net", 1, 1), ("Basketball hoop", 1, 1), ("Vaulting box", 1, 1), ("Gym mat", 3, 1)),
     "guest_room": (("Wardrobe", 1, 1), ("Luggage rack", 1, 1), ("Armchair", 1, 0.7), ("Wall screen", 1, 1)),
     "restaurant": (("Sideboard", 1, 1), ("Piano", 1, 0.4), ("Coat stand", 1, 1), PLANT),
     "linen_room": (("Housekeeping cart", 1, 1), ("Linen shelf", 2, 1), ("Laundry basket", 2, 1)),

@@ -7,7 +7,7 @@ from cityloom.rules import Shape, flex
 UNIT = 0.6
 WORKTOP = 0.9
 #: The floor areas from which a kitchen tries for a run round a corner, and for an island instead.
-CORNER_AREA, ISLAND_AREA = 6, 12.5
+CORNER_AREA, ISLAND_AREA = 6, 11
 
 
 def kitchen(s: Shape, is_small: bool) -> None:
@@ -24,7 +24,7 @@ def kitchen(s: Shape, is_small: bool) -> None:
         return
     run, before = place.split("z", UNIT, flex())
     if has_island:
-        s.put(1.6, WORKTOP, 0.8, before=run, gap=LANE + 0.2).goal("Kitchen island")
+        s.put(1.2, WORKTOP, 0.7, before=run, gap=LANE + 0.1).goal("Kitchen island")
     has_refrigerator = refrigerator(s, run, is_needed=run.size.x < 2.5 * UNIT)
     if before:
         round_a_corner(run, before, has_refrigerator)

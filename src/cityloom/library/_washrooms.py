@@ -21,7 +21,7 @@ def washroom(s: Shape, room_type: str) -> None:
     place = s.put(PAIR + (2 * SHOWER if room_type == "bathroom" else 0), height, depth, least=PAIR, step=SHOWER)
     if not place:
         s.put(*NEEDS["toilet"]).goal("Toilet")
-        sink(s.put(0.44, height, 0.3))
+        sink(s.put(0.36, height, 0.22))
         return
     toilet_and_sink(with_bath(s, place) if room_type == "bathroom" else place)
 
@@ -34,7 +34,7 @@ def with_bath(s: Shape, first: Shape) -> Shape:
         bath(tub)
         return rest
     is_long = first.size.x > PAIR + SHOWER / 2
-    second = s.put(PAIR if is_long else 1.6, height, depth, least=PAIR if is_long else SHOWER, step=SHOWER)
+    second = s.put(PAIR if is_long else 1.6, height, depth, least=PAIR if is_long else 0.7, step=0.9)
     if second and is_long:
         bath(first)
         return second
@@ -70,7 +70,7 @@ def toilet_and_sink(place: Shape) -> None:
 def sink(place: Shape) -> None:
     place.goal("Sink")
     if can_hang_over(place):
-        over(place, 0.44, 0.7, 0.03, 1.15).goal("Mirror")
+        over(place, min(0.44, place.size.x), 0.7, 0.03, 1.15).goal("Mirror")
 
 
 def stalls(s: Shape) -> Shape:

@@ -14,23 +14,27 @@ ROWS = {
     "storage": (0.8, 0.45, 30),
     "warehouse": (2.2, 1.0, 35),
     "workshop": (2.4, 1.2, 45),
-    "cafe": (2.0, 0.9, 20),
-    "restaurant": (2.0, 1.7, 30),
-    "canteen": (2.6, 1.7, 35),
-    "classroom": (1.15, 0.7, 25),
-    "laboratory": (2.2, 1.2, 30),
+    "library": (0.8, 0.32, 45),
+    "cafe": (1.8, 0.75, 16),
+    "restaurant": (1.9, 0.8, 16),
+    "canteen": (1.2, 0.95, 25),
+    "classroom": (1.05, 0.65, 20),
+    "laboratory": (1.8, 1.15, 25),
     "nave": (PEW + LANE, 2.4, 40),
 }
 
 
-def in_rows(s: Shape, room_type: str) -> None:
+SEATED = ("cafe", "restaurant", "canteen", "classroom", "laboratory")
+
+
+def in_rows(s: Shape, room_type: str, head: Shape) -> None:
+    """`head` is what desks and pews face."""
     width, depth, least_area = ROWS[room_type]
-    head = head_of(s, room_type) if room_type in ("classroom", "laboratory", "nave") else s
     if s.area < least_area:
         return
     lots = s.rows(width, depth)
     for lot in lots:
-        fill(lot, room_type, head or s)
+        fill(lot, room_type, head)
     if room_type == "open_office" and len(lots) == 0:
         s.put(*NEEDS["open_office"]).goal("Cubicle")
 
@@ -40,11 +44,10 @@ def head_of(s: Shape, room_type: str) -> Shape:
     is_nave = room_type == "nave"
     width, height, depth = (1.8, 1.15, 0.8) if is_nave else (1.4 + LANE + 0.25, 2, 1.25 + LANE)
     lengthwise = s.box().turn(1 if s.size.x > s.size.z else 0)
-    place = (
-        s.put(width, height, depth, at="middle", opposite=lengthwise.turn(2))
-        or s.put(width, height, depth, at="middle", opposite=lengthwise)
-        or s.put(width, 1.15, depth, at="middle")
-    )
+    place = s.resize(x=0, y=0)
+    # A wall without windows is better, and only there is the place high.
+    for high, quarters in ((height, 2), (height, 0), (1.15, 2), (1.15, 0), (1.15, 1), (1.15, 3)):
+        place = place or s.put(width, high, depth, at="middle", opposite=lengthwise.turn(quarters))
     if is_nave:
         place.resize(y=1.15 if place.near_window(DAYLIGHT) else 1.5).goal("Altar")
         if can_hang_over(place):
@@ -67,8 +70,8 @@ def fill(lot: Shape, room_type: str, head: Shape) -> None:
             lot.extrude(1.15 if is_low else 1.55).goal("Cubicle")
     elif room_type in ("shop", "storage"):
         lot.extrude(1.15).goal("Shelf")
-    elif room_type == "archive":
-        lot.extrude(1.15 if is_low else 2).goal("Archive shelf")
+    elif room_type in ("archive", "library"):
+        lot.extrude(1.15 if is_low else 2).goal("Archive shelf" if room_type == "archive" else "Bookcase")
     elif room_type == "warehouse":
         if is_low:
             lot.resize(x=1.2, z=0.8).extrude(1.1).goal("Pallet")
@@ -76,12 +79,13 @@ def fill(lot: Shape, room_type: str, head: Shape) -> None:
             lot.extrude(2.4).goal("Pallet rack")
     elif room_type == "workshop":
         lot.strip("back", 0.75).resize(x=1.8).extrude(0.9).goal("Workbench")
-    elif room_type == "cafe":
+    elif room_type in ("cafe", "restaurant"):
         lot.strip("front", 0.7).resize(x=1.6).extrude(0.9).goal("Table for two")
-    elif room_type in ("restaurant", "canteen", "laboratory"):
-        lot.resize(x=1.2 if room_type == "restaurant" else 1.8).extrude(0.9).goal("Table and chairs")
+    elif room_type in ("canteen", "laboratory"):
+        # Two rows that stand back to back make one long table.
+        lot.extrude(0.9).goal("Table and chairs")
     else:
-        looks_right = ahead_of(lot.turn(1), head) > 0
+        looks_right = ahead_of(lot.turn(1), head.move(z=-100)) > 0
         if room_type == "classroom":
             lot.resize(x=0.95).extrude(0.9).goal("School place", looks_right=looks_right)
         else:

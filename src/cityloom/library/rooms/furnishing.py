@@ -20,7 +20,7 @@ from cityloom.library._kitchens import kitchen
 from cityloom.library._rooms import NEEDS, SMALL_SHELF
 from cityloom.library._tables import TABLES, table
 from cityloom.library._washrooms import washroom
-from cityloom.library._workplaces import ROWS, in_rows
+from cityloom.library._workplaces import ROWS, SEATED, head_of, in_rows
 from cityloom.rules import Shape, clamp, floor, rule
 
 #: A run of items covers at most one part in so many of its room's floor, unless it is a single item.
@@ -36,13 +36,18 @@ def furnishing(s: Shape, room_type: str = "hall", suite: str = "", use: str = "h
     if not has_list and room_type not in ROWS:
         s.warn(f"rooms of type '{room_type}' stay empty; write a rule for 'Furnishing' to furnish them")
         return
+    head = head_of(s, room_type) if room_type in ("classroom", "laboratory", "nave") else s
     essentials(s, room_type, suite)
     if room_type in TABLES:
-        table(s, room_type)
+        table(s, room_type, use)
+    # Seats come before what stands round them, unless their rows are so many that the room can keep track of no more.
+    are_rows_first = room_type in SEATED and s.area < 120
+    if are_rows_first:
+        in_rows(s, room_type, head)
     if has_list:
         further_items(s, room_type, use, home)
-    if room_type in ROWS:
-        in_rows(s, room_type)
+    if room_type in ROWS and not are_rows_first:
+        in_rows(s, room_type, head)
 
 
 def essentials(s: Shape, room_type: str, suite: str) -> None:

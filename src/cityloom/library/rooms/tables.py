@@ -3,7 +3,7 @@
 from cityloom.library._tables import PLACE_SETTING
 from cityloom.rules import Shape, flex, rule
 
-SEAT = 0.45
+SEAT = 0.42
 
 
 @rule("Table and chairs")
