@@ -1,4 +1,4 @@
-"""Finds out where things can hang."""
+"""Hangs things on walls."""
 
 from cityloom.library._rooms import GAP
 from cityloom.rules import Shape
@@ -16,19 +16,21 @@ def is_behind(wall: Shape, x: float, z: float, width: float) -> bool:
     return is_within and abs(x * out_x + z * out_z) < FLUSH and wall.size.y > 1.5
 
 
-def is_on_a_wall(item: Shape) -> bool:
-    """Whether all of an item's back is against one wall. A room's outline may step back, bend or open there."""
-    back, width = item.face("back").move(z=GAP).center, item.size.x
-    return any(is_behind(wall, back.x, back.z, width) for wall in item.walls())
+def hang(item: Shape, name: str, width: float, height: float, depth: float, low: float) -> None:
+    """Ask for a goal on the wall behind an item, `low` above the floor, if one wall without windows is there.
 
-
-def can_hang_over(item: Shape) -> bool:
-    return item.exists and not item.near_window(DAYLIGHT) and is_on_a_wall(item)
-
-
-def over(item: Shape, width: float, height: float, depth: float, low: float) -> Shape:
-    """A box on the wall behind an item, `low` above the floor."""
-    return item.resize(x=width, y=height).strip("back", depth).move(y=low, z=-GAP)
+    A room's outline may step back, bend or open behind what stands at its side.
+    """
+    box = item.resize(x=width, y=height).strip("back", depth).move(y=low, z=-GAP)
+    if not box or box.near_window(DAYLIGHT):
+        return
+    back = box.face("back").center
+    for wall in box.walls():
+        if is_behind(wall, back.x, back.z, width):
+            if name == "Cabinet":
+                box.goal("Cabinet", upper=True)
+            else:
+                box.goal(name)
 
 
 def overhead_shelf(room: Shape) -> None:

@@ -1,6 +1,6 @@
 """The groups of furniture that people sit and sleep in."""
 
-from cityloom.library._hanging import can_hang_over, over
+from cityloom.library._hanging import hang
 from cityloom.library._rooms import LANE, NEEDS, SINGLE_BED
 from cityloom.rules import Shape, flex
 
@@ -14,8 +14,8 @@ LARGE_LOUNGE = 24
 
 
 def picture_over(item: Shape) -> None:
-    if item.chance(0.6) and can_hang_over(item):
-        over(item, 0.8, 0.55, 0.04, 1.25).goal("Picture")
+    if item.chance(0.7):
+        hang(item, "Picture", 0.8, 0.55, 0.04, 1.25)
 
 
 def beds(s: Shape, room_type: str) -> None:
@@ -74,7 +74,7 @@ def lounge(s: Shape, has_bed: bool) -> None:
         television(s, sofa, viewing)
     sofa.goal("Sofa")
     coffee_table(s, sofa)
-    if s.chance(0.6):
+    if s.area > 16 and s.chance(0.6):
         s.put(0.45, 0.5, 0.45, beside=sofa).goal("Side table")
 
 

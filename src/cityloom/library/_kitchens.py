@@ -1,6 +1,7 @@
 """Fitted kitchens."""
 
-from cityloom.library._hanging import DAYLIGHT, can_hang_over, is_on_a_wall, over
+from cityloom.library._faces import ahead_of
+from cityloom.library._hanging import DAYLIGHT, hang
 from cityloom.library._rooms import LANE, NEEDS
 from cityloom.rules import Shape, flex
 
@@ -27,7 +28,7 @@ def kitchen(s: Shape, is_small: bool) -> None:
         s.put(1.2, WORKTOP, 0.7, before=run, gap=LANE + 0.1).goal("Kitchen island")
     has_refrigerator = refrigerator(s, run, is_needed=run.size.x < 2.5 * UNIT)
     if before:
-        round_a_corner(run, before, has_refrigerator)
+        round_a_corner(s, run, before, has_refrigerator)
     else:
         in_line(run, has_refrigerator)
 
@@ -56,10 +57,10 @@ def in_line(run: Shape, has_refrigerator: bool) -> None:
         unit(place, name)
 
 
-def round_a_corner(run: Shape, before: Shape, has_refrigerator: bool) -> None:
-    """The short arm follows a wall at either end of the run, or else juts into the room."""
+def round_a_corner(s: Shape, run: Shape, before: Shape, has_refrigerator: bool) -> None:
+    """The short arm is at the end that is further from the middle of the room. If no wall is there, it juts out."""
     left, right = before.strip("left", UNIT).turn(1), before.strip("right", UNIT).turn(3)
-    is_left = is_on_a_wall(left)
+    is_left = ahead_of(run.turn(1), s) > 0
     # One counter fills the blind corner and the place next to it, where it is reached.
     unit(run.strip("left" if is_left else "right", 2 * UNIT), "Counter")
     rest = run.setback(left=2 * UNIT if is_left else 0, right=0 if is_left else 2 * UNIT)
@@ -92,8 +93,5 @@ def unit(place: Shape, name: str) -> None:
         place.resize(y=WORKTOP).goal("Dishwasher")
     else:
         place.resize(y=1.15 if name == "Sink" else WORKTOP).goal("Counter", has_sink=name == "Sink")
-    if can_hang_over(place):
-        if name == "Stove":
-            over(place, place.size.x, 0.6, 0.45, 1.55).goal("Hood")
-        else:
-            over(place, place.size.x, 0.7, 0.33, 1.45).goal("Cabinet", upper=True)
+    above, height, depth, low = ("Hood", 0.6, 0.45, 1.55) if name == "Stove" else ("Cabinet", 0.7, 0.33, 1.45)
+    hang(place, above, place.size.x, height, depth, low)

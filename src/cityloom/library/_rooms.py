@@ -18,7 +18,7 @@ GAP = 0.02
 #: may cost its whole home, so these are as small as can be. None is over 1.2 m high, which would keep it from windows.
 SINGLE_BED = (1.9, 0.9, 0.8)
 TOILET_AND_SINK = (1.0, 1.05, 0.68)
-SMALL_TABLE = (0.7, 0.9, 1.05)
+SMALL_TABLE = (0.6, 0.9, 1.0)
 SMALL_DESK = (0.9, 1.15, 1.1)
 SMALL_SHELF = (0.5, 1.15, 0.25)
 NEEDS = {

@@ -12,7 +12,7 @@ TABLES = {
     "meeting": (0, 6),
     "library": (0, 3),
     "living": (0, 2),
-    "kitchen": (8, 2),
+    "kitchen": (5, 2),
     "break_room": (0, 3),
     "staff_room": (0, 4),
     "playroom": (12, 2),
@@ -33,5 +33,5 @@ def table(s: Shape, room_type: str, use: str) -> None:
         least, height, depth = SMALL_TABLE
         # A house's living room and kitchen do without a table for one, since most houses have a dining room.
         is_spare = use == "house" and room_type in ("living", "kitchen")
-        group = s.put(least + 0.5, height, depth, at="middle", least=least + 0.5 * is_spare, step=0.5)
+        group = s.put(2 * least, height, depth, at="middle", least=2 * least if is_spare else least, step=least)
     group.goal("Table and chairs")

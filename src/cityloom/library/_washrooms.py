@@ -1,6 +1,6 @@
 """Bathrooms, toilets and restrooms."""
 
-from cityloom.library._hanging import DAYLIGHT, can_hang_over, over
+from cityloom.library._hanging import DAYLIGHT, hang
 from cityloom.library._rooms import LANE, NEEDS, TOILET_AND_SINK
 from cityloom.rules import Shape, clamp, flex, floor
 
@@ -64,13 +64,12 @@ def shower(place: Shape) -> None:
 def toilet_and_sink(place: Shape) -> None:
     toilet, basin = place.split("x", flex(), 0.44)
     toilet.resize(x=0.42, y=0.78).goal("Toilet")
-    sink(basin.strip("back", 0.42))
+    sink(basin.strip("back", 0.5))
 
 
 def sink(place: Shape) -> None:
     place.goal("Sink")
-    if can_hang_over(place):
-        over(place, min(0.44, place.size.x), 0.7, 0.03, 1.15).goal("Mirror")
+    hang(place, "Mirror", min(0.44, place.size.x), 0.7, 0.03, 1.15)
 
 
 def stalls(s: Shape) -> Shape:

@@ -1,7 +1,7 @@
 """The rooms that are filled with rows: of desks, tables, shelves or pews."""
 
 from cityloom.library._faces import ahead_of
-from cityloom.library._hanging import DAYLIGHT, can_hang_over, over
+from cityloom.library._hanging import DAYLIGHT, hang
 from cityloom.library._rooms import LANE, NEEDS
 from cityloom.rules import Shape
 
@@ -43,20 +43,19 @@ def head_of(s: Shape, room_type: str) -> Shape:
     """The altar, or the board with the teacher's desk before it: at an end of the room, where the rows can face it."""
     is_nave = room_type == "nave"
     width, height, depth = (1.8, 1.15, 0.8) if is_nave else (1.4 + LANE + 0.25, 2, 1.25 + LANE)
-    lengthwise = s.box().turn(1 if s.size.x > s.size.z else 0)
+    inner = s.inner_box()
+    lengthwise = inner.turn(1 if inner.size.x > inner.size.z else 0)
     place = s.resize(x=0, y=0)
     # A wall without windows is better, and only there is the place high.
     for high, quarters in ((height, 2), (height, 0), (1.15, 2), (1.15, 0), (1.15, 1), (1.15, 3)):
         place = place or s.put(width, high, depth, at="middle", opposite=lengthwise.turn(quarters))
     if is_nave:
         place.resize(y=1.15 if place.near_window(DAYLIGHT) else 1.5).goal("Altar")
-        if can_hang_over(place):
-            over(place, 0.6, 0.9, 0.06, 1.6).goal("Wall cross")
+        hang(place, "Wall cross", 0.6, 0.9, 0.06, 1.6)
     else:
         # The teacher faces the class, and has a lane beside the desk and behind it.
         place.strip("front", 1.25).strip("left", 1.4).resize(y=1.15).turn(2).goal("Workstation")
-        if can_hang_over(place):
-            over(place, width, 1.1, 0.04, 0.9).goal("Blackboard" if room_type == "classroom" else "Whiteboard")
+        hang(place, "Blackboard" if room_type == "classroom" else "Whiteboard", width, 1.1, 0.04, 0.9)
     return place
 
 

@@ -3,7 +3,7 @@
 One rule serves them all, because a call of `put` costs about the same for one room as for a thousand.
 """
 
-from cityloom.library._hanging import can_hang_over, is_on_a_wall, over, overhead_shelf
+from cityloom.library._hanging import hang, overhead_shelf
 from cityloom.library._home_groups import beds, lounge
 from cityloom.library._inventory import (
     AT_HOME,
@@ -25,6 +25,8 @@ from cityloom.rules import Shape, clamp, floor, rule
 
 #: A run of items covers at most one part in so many of its room's floor, unless it is a single item.
 SPARSENESS = 5
+#: A home has one of each.
+APPLIANCES = ("Washing machine", "Dryer")
 
 
 @rule("Furnishing")
@@ -37,7 +39,7 @@ def furnishing(s: Shape, room_type: str = "hall", suite: str = "", use: str = "h
         s.warn(f"rooms of type '{room_type}' stay empty; write a rule for 'Furnishing' to furnish them")
         return
     head = head_of(s, room_type) if room_type in ("classroom", "laboratory", "nave") else s
-    essentials(s, room_type, suite)
+    essentials(s, room_type, suite, home)
     if room_type in TABLES:
         table(s, room_type, use)
     # Seats come before what stands round them, unless their rows are so many that the room can keep track of no more.
@@ -50,11 +52,11 @@ def furnishing(s: Shape, room_type: str = "hall", suite: str = "", use: str = "h
         in_rows(s, room_type, head)
 
 
-def essentials(s: Shape, room_type: str, suite: str) -> None:
+def essentials(s: Shape, room_type: str, suite: str, home: int) -> None:
     """These come first, since the planner has only made sure of a place for them in the bare room."""
     if room_type in FIRST:
         name, most = FIRST[room_type]
-        run = run_of(s, name, most)
+        run = run_of(s, name, most, home)
         if not run:
             width, height, depth = NEEDS[room_type] if room_type in NEEDS else smaller(name)
             run = s.put(width, height, depth)
@@ -80,7 +82,7 @@ def further_items(s: Shape, room_type: str, use: str, home: int) -> None:
         if turn < len(wanted):
             name, most, share = wanted[turn]
             if s.chance(share) and belongs(name, room_type, use, home):
-                arrange(run_of(s, name, most), name)
+                arrange(run_of(s, name, most, home), name)
 
 
 def smaller(name: str) -> tuple[float, float, float]:
@@ -96,10 +98,10 @@ def belongs(name: str, room_type: str, use: str, home: int) -> bool:
     return room_type != "lobby" or name != ("Mailboxes" if use == "office" else "Reception desk")
 
 
-def run_of(s: Shape, name: str, most: int) -> Shape:
+def run_of(s: Shape, name: str, most: int, home: int) -> Shape:
     """A place by a wall for as many of an item as fit side by side."""
     width, height, depth = BOXES[name]
-    count = clamp(floor(s.area / (SPARSENESS * width * depth)), 1, most)
+    count = clamp(floor(s.area / (SPARSENESS * width * depth)), 1, 1 if home > 0 and name in APPLIANCES else most)
     return s.put(count * width, height, depth, at="middle" if name in CENTRED else "end", least=width, step=width)
 
 
@@ -109,10 +111,9 @@ def arrange(run: Shape, name: str) -> None:
         return
     for item in run.repeat("x", BOXES[name][0]):
         if name in HUNG:
-            if is_on_a_wall(item):
-                over(item, item.size.x, HUNG[name], item.size.z, item.size.y - HUNG[name]).goal(name)
+            hang(item, name, item.size.x, HUNG[name], item.size.z, item.size.y - HUNG[name])
             continue
         item.goal(name)
-        if name in OVER and (item.index == 0 or name == "Sink") and can_hang_over(item):
+        if name in OVER and (item.index == 0 or name == "Sink"):
             above, width, height, depth, low = OVER[name]
-            over(item, min(width, item.size.x), height, depth, low).goal(above)
+            hang(item, above, min(width, item.size.x), height, depth, low)
