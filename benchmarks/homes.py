@@ -10,6 +10,7 @@ from statistics import median
 from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 import cityloom
 from cityloom.results.treefile import Node
@@ -32,7 +33,7 @@ def room(s):
 )
 
 
-def polygon_of(node: Node) -> shapely.Polygon:
+def polygon_of(node: Node) -> BaseGeometry:
     """Seen from above."""
     if outline := node.get("outline"):
         return shapely.union_all([shapely.Polygon(*_flat(rings)) for rings in outline])
@@ -66,7 +67,10 @@ class Survey:
 
     def __init__(self) -> None:
         #: By kind, then by home: each room's type and area.
-        self.homes: dict[str, dict[Any, list[tuple[str, float]]]] = {"houses": defaultdict(list), "flats": defaultdict(list)}
+        self.homes: dict[str, dict[Any, list[tuple[str, float]]]] = {
+            "houses": defaultdict(list),
+            "flats": defaultdict(list),
+        }
         self.faults = Counter[str]()
         #: For each building, whether each of its parts has rooms.
         self.furnished: dict[Any, dict[str, bool]] = defaultdict(dict)
@@ -77,15 +81,23 @@ class Survey:
             rooms = {node["attributes"]["room_number"]: node for node in nodes if node["name"] == "Room"}
             attributes = building["attributes"]
             if attributes.get("building_use", "house") in _COUNTED_USES and polygon_of(building).area >= _LEAST_AREA:
-                self.furnished[attributes.get("part_of") or attributes.get("source_id", "")][building["id"]] = bool(rooms)
+                self.furnished[attributes.get("part_of") or attributes.get("source_id", "")][building["id"]] = bool(
+                    rooms
+                )
             if rooms:
                 self._add_floor((folder, building["id"]), floor, rooms, nodes)
 
     def _add_floor(self, key: Any, floor: Node, rooms: dict[int, Node], nodes: list[Node]) -> None:
         shell = polygon_of(floor)
-        windows = shapely.GeometryCollection([polygon_of(node).envelope.centroid for node in nodes if node["name"] in ("Window", "Balcony door")])
+        windows = shapely.GeometryCollection(
+            [polygon_of(node).envelope.centroid for node in nodes if node["name"] in ("Window", "Balcony door")]
+        )
         doors = defaultdict(list)
-        for one, other in ((node["attributes"]["from_room"], node["attributes"]["to_room"]) for node in nodes if node["name"] == "Doorway"):
+        for one, other in (
+            (node["attributes"]["from_room"], node["attributes"]["to_room"])
+            for node in nodes
+            if node["name"] == "Doorway"
+        ):
             doors[one].append(other)
             doors[other].append(one)
         types = {number: room["attributes"]["room_type"] for number, room in rooms.items()}
@@ -100,8 +112,13 @@ class Survey:
             if attributes["home"]:
                 home = self.homes["houses" if attributes["suite"] == "house" else "flats"][key, attributes["home"]]
                 home.append((kind, polygon.area))
-                self.faults["bedrooms behind a room that is no hall or living room"] += kind == "bedroom" and number not in open_to_all
-                self.faults["bedrooms and living rooms with no window"] += kind in ("bedroom", "living") and not polygon.dwithin(windows, 0.26)
+                self.faults["bedrooms behind a room that is no hall or living room"] += (
+                    kind == "bedroom" and number not in open_to_all
+                )
+                self.faults["bedrooms and living rooms with no window"] += kind in (
+                    "bedroom",
+                    "living",
+                ) and not polygon.dwithin(windows, 0.26)
 
     def print_homes(self) -> None:
         for name, homes in self.homes.items():
@@ -115,17 +132,26 @@ class Survey:
                 found = sorted(areas[kind])
                 figures = (found[int(share * (len(found) - 1))] for share in (0, 0.05, 0.5, 0.95, 1))
                 print(f"    {kind:<10}{low:>6} to {high:<4}" + "".join(f"{area:7.1f}" for area in figures))
-            shares = [sum(area for kind, area in rooms if kind in WAYS) / sum(area for _, area in rooms) for rooms in homes.values()]
+            shares = [
+                sum(area for kind, area in rooms if kind in WAYS) / sum(area for _, area in rooms)
+                for rooms in homes.values()
+            ]
             whole = sum(sum(areas[kind]) for kind in WAYS) / sum(map(sum, areas.values()))
             print(f"    halls and stairs, under 18%: {median(shares):.1%} of the median home, and {whole:.1%} of all")
-            self.faults["homes with no living room"] += sum(all(kind != "living" for kind, _ in rooms) for rooms in homes.values())
+            self.faults["homes with no living room"] += sum(
+                all(kind != "living" for kind, _ in rooms) for rooms in homes.values()
+            )
         for fault, count in self.faults.items():
             print(f"  {fault}: {count}")
 
 
 def survey(specs: list[dict[str, Any]], workers: int | None = None) -> Survey:
     found = Survey()
-    settings = {"grammars": [{"name": "bare.py", "source": BARE}], "interiors": {"enabled": True}, "output": {"lods": False, "profile": "web"}}
+    settings = {
+        "grammars": [{"name": "bare.py", "source": BARE}],
+        "interiors": {"enabled": True},
+        "output": {"lods": False, "profile": "web"},
+    }
     for spec in specs:
         with tempfile.TemporaryDirectory() as folder:
             cityloom.generate(spec | settings, folder, workers)
@@ -135,13 +161,20 @@ def survey(specs: list[dict[str, Any]], workers: int | None = None) -> Survey:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("places", nargs="*", type=Path, help="footprint files or OpenStreetMap extracts, in place of the grid")
+    parser.add_argument(
+        "places", nargs="*", type=Path, help="footprint files or OpenStreetMap extracts, in place of the grid"
+    )
     parser.add_argument("--side", type=int, default=12, help="of each district's grid, in tiles (%(default)s)")
     options = parser.parse_args()
     if not options.places:
         grid = {"width": options.side, "length": options.side}
         print("The districts of the grid")
-        survey([{"seed": seed, "grid": grid, "params": {"density": density}} for seed, density in enumerate(DENSITIES.values())]).print_homes()
+        survey(
+            [
+                {"seed": seed, "grid": grid, "params": {"density": density}}
+                for seed, density in enumerate(DENSITIES.values())
+            ]
+        ).print_homes()
     for path in options.places:
         found = survey([{"osm" if ".osm" in path.name else "footprints": {"path": str(path.resolve())}}])
         parts = [list(building.values()) for building in found.furnished.values()]

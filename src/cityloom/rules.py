@@ -460,7 +460,7 @@ class Shape(Protocol):
         """
 
     def walls(self) -> Sequence["Shape"]:
-        """The faces of this shape's room that no bay with an opening covers, cut at its doorways, and looking inward."""
+        """The faces of this shape's room where no bay has an opening, cut at its doorways, and looking inward."""
 
     def doorway(self, goal: str, leaf: str) -> None:
         """Ask for a goal on each gap through which this shape's room is entered, and another on its open leaf.

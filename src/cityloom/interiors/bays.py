@@ -7,11 +7,12 @@ import numpy as np
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.geometry.indices import expand
-from cityloom.interiors.briefs import LIFT, STORE, Briefs
+from cityloom.interiors.briefs import LIFT, STORE
 from cityloom.interiors.columns import Array, ColumnTable, best
 from cityloom.interiors.doors import Drafts
+from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.lines import Lines, into, left_of, out_of, owned_by
-from cityloom.interiors.model import BACK, FRONT, HAIR, PIER, BayUse, Bodies, Standards
+from cityloom.interiors.model import BACK, FRONT, HAIR, PIER, BayUse, Standards
 from cityloom.interiors.outlines import RoomOutlines, standoff
 from cityloom.interiors.shells import Shells
 
@@ -45,17 +46,9 @@ class Bays(ColumnTable):
         return Lines(self.room, *(into(wall.begin + out_of(end, wall.axis), frame) for end in ends))
 
 
-def bays_of(
-    bodies: Bodies,
-    shells: Shells,
-    rooms: Drafts,
-    edges: Lines,
-    outlines: RoomOutlines,
-    briefs: Briefs,
-    rules: Standards,
-    meter: Meter,
-) -> Bays:
-    stretches = _stretches(shells, rooms, edges, rules.wall, meter)
+def bays_of(drawing: Drawing, rooms: Drafts, edges: Lines, outlines: RoomOutlines) -> Bays:
+    bodies, shells, briefs, rules = drawing.bodies, drawing.shells, drawing.briefs, drawing.rules
+    stretches = _stretches(shells, rooms, edges, rules.wall, drawing.meter)
     length, body = shells.walls.length, shells.floors.body[shells.walls.owner]
     pitch = length / np.maximum(1, np.ceil(length / bodies.bay[body] - HAIR))
     stretches = _with_entrances(stretches, shells, pitch, rules.entrance_width / 2 + PIER)

@@ -105,7 +105,8 @@ def rectangles_in(boards: Boards, squares: Array, free: Array, clear: Array, mos
     found, whole, last = [], row, first + across - 1
     for deep in range(1, SQUARES):
         is_free = np.flatnonzero((whole & ~free[suite] == 0) & (last < SQUARES))
-        suite, first, across, row, whole, last = (one[is_free] for one in (suite, first, across, row, whole, last))
+        suite, first, across, last = suite[is_free], first[is_free], across[is_free], last[is_free]
+        row, whole = row[is_free], whole[is_free]
         back_left, front_right = suite * SQUARES + first, suite * SQUARES + last
         back_right, front_left = back_left + across - 1, front_right - across + 1
         width = np.minimum(x1[back_right], x1[front_right]) - np.maximum(x0[back_left], x0[front_left])

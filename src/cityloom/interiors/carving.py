@@ -66,7 +66,11 @@ def carve(suites: Suites, boards: Boards, shapes: Rectangles, briefs: Briefs, la
         spurs = _spurs(beam, boards, briefs.off[suites.turns[:, turn], WAY] > 0)
         moves = _moves(beam, suites, offers, merit, spurs, briefs, turn)
         light_due = 2 * (briefs.daylight[suites.turns] & suites.is_needed)[:, turn + 1 :].sum(axis=1)
-        beam = _advanced(beam, moves, suites, boards, spurs, light_due, turn)
+        advanced = _advanced(beam, moves, suites, boards, spurs, light_due, turn)
+        # A suite with no offer keeps even its order, as it would in a batch of its own.
+        moved = np.unique(offers.suite)
+        for name, column in vars(beam).items():
+            column[moved] = getattr(advanced, name)[moved]
     beam.score -= _LEFT_OVER * size(beam.free)
     chosen = np.arange(len(suites)), np.round(beam.score, 4).argmax(axis=1)
     return Layouts(**{name: column[chosen] for name, column in vars(beam).items()})
@@ -87,7 +91,7 @@ def _entered(suites: Suites, briefs: Briefs) -> Layouts:
 
 def _generosity(suites: Suites, briefs: Briefs) -> Array:
     """How far from their least areas to their greatest each suite's rooms should be."""
-    least = (briefs.least_area[suites.turns] * suites.is_needed).sum(axis=1)
+    least = np.round((briefs.least_area[suites.turns] * suites.is_needed).sum(axis=1), 4)
     return np.asarray(
         np.clip(0.2 * suites.area / np.maximum(least, 20), 0.2, 0.6) + 0.2 * draw(suites.key, "size") - 0.1
     )
@@ -102,7 +106,6 @@ def _offers(
     area = shapes.short * shapes.long
     is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | (shapes.edges <= 6))
     is_sized &= shapes.short >= briefs.width[row][shapes.suite]
-    is_sized = np.flatnonzero(is_sized)
     shapes, area = shapes.take(is_sized), area[is_sized]
     suite, row = shapes.suite, row[shapes.suite]
 
@@ -163,7 +166,7 @@ def _moves(
         return np.asarray(squares)
 
     first_choice, any_choice, joined = named(briefs.off == 1), named(briefs.off > 0), named(briefs.joins > 0)
-    beside = named(briefs.beside > 0) | ~np.uint64(0) * ~briefs.beside[row].any(axis=1)[:, None]
+    beside = named(briefs.beside > 0) | ~np.uint64(0) * ~briefs.beside[row].any(axis=1, keepdims=True)
     # Place by place in the beam, which keeps every array flat.
     taken = ~(beam.free * np.isfinite(beam.score)).T.repeat(np.bincount(offers.suite, minlength=len(suites)), axis=1)
     layout, offer = np.divmod(np.flatnonzero(taken & offers.squares == 0), len(offers))
@@ -176,7 +179,7 @@ def _moves(
     kept = np.flatnonzero(is_entered & (ring & beside.take(layout) > 0))
     offer, layout, ring, is_at_door = offer[kept], layout[kept], ring[kept], is_at_door[kept]
 
-    spur = np.add.reduce([ring & reached.take(layout) == 0 for reached in spurs], dtype=np.int8)
+    spur: Array = np.add.reduce([ring & reached.take(layout) == 0 for reached in spurs], dtype=np.int8)
     by_hall = np.where(spur > _LONGEST_SPUR, np.inf, _HALL * spur + (2.5 * (briefs.off[row, WAY] > 1))[layout // _BEAM])
     by_another = np.where(ring & any_choice.take(layout) > 0, 3.5, np.inf)
     direct = np.where(is_at_door | (ring & first_choice.take(layout) > 0), 0, by_another)
@@ -191,7 +194,7 @@ def _moves(
 def _advanced(
     beam: Layouts, moves: _Moves, suites: Suites, boards: Boards, spurs: list[Array], light_due: Array, turn: int
 ) -> Layouts:
-    """The layouts with the best outlook after a move, or after none. `light_due` are the lit cells that later rooms need."""
+    """The layouts with the best outlook after a move, or after none. Later rooms need `light_due` lit cells."""
     none = np.zeros(beam.score.size, np.uint64)
     moves = _Moves.joined([_Moves(np.arange(len(none)), none, none, none.astype(np.int8), beam.score.ravel()), moves])
     suite, left = moves.layout // _BEAM, beam.free.take(moves.layout) & ~moves.squares

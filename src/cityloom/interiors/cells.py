@@ -124,7 +124,7 @@ def cells_of(sheets: Sheets, edges: Lines, lattice: Lattice, shells: Shells, rul
     inward = _cut(cells, edges, meter)
     size = cells.clear[:, 2:] - cells.clear[:, :2]
     is_within = ((place > 0) & (place < shape[sheet] - 1)).all(axis=1)
-    is_inside = is_within & (size > 0).all(axis=1)
+    is_inside = np.asarray(is_within & (size > 0).all(axis=1))
     middles = (cells.clear[is_inside, :2] + cells.clear[is_inside, 2:]) / 2
     is_inside[is_inside] = shapely.contains_xy(sheets.polygon[sheet[is_inside]], middles)
     cells.is_usable = is_inside & (size >= rules.passage).all(axis=1)

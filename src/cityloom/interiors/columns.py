@@ -30,6 +30,13 @@ class ColumnTable:
         return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])})
 
 
+@dataclass
+class Owned(ColumnTable):
+    """Each row belongs to one of another table's, in whose order they come."""
+
+    owner: Array
+
+
 def derived(key: Array, name: str) -> Array:
     """New keys for one purpose."""
     return keys.mix(key, keys.salted(0, name))

@@ -25,7 +25,7 @@ class Gates(ColumnTable):
 
     point: Array
     axis: Array
-    #: Shape (gates, 2, samples): the cells on its left and on its right that the way through it needs, the farthest first.
+    #: Shape (gates, 2, samples): the cells on its left and right that its way needs, the farthest first.
     cells: Array
     luck: Array
 
@@ -53,7 +53,7 @@ class Corridors:
     def __init__(self, cells: Cells, cost: Array, width: float, gates: Gates, is_start: Array, meter: Meter) -> None:
         """`cost` is that of taking each cell: a whole number, or infinite. Narrower cells than `width` cost more."""
         self._cells, self._meter = cells, meter
-        self.gates = gates = gates.take(np.isfinite(cost[gates.cells]).all(axis=(1, 2)))
+        self.gates = gates = gates.take(np.isfinite(cost[gates.cells].sum(axis=(1, 2))))
         self.is_way, self.is_passed = np.zeros(len(cells), bool), np.zeros(len(gates), bool)
         is_open = np.isfinite(cost)
         one, side = np.nonzero(is_open[cells.link] & is_open[:, None])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.geometry.graphs import Arrows
 from cityloom.interiors.briefs import STAIRS, STORE, Briefs
 from cityloom.interiors.cells import Cells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw
@@ -155,13 +154,3 @@ def on_edges(faces: Lines, edges: Lines) -> tuple[Array, Array]:
     found, along = np.full(len(faces), -1), np.zeros(len(faces))
     found[face[lies_on]], along[face[lies_on]] = edge[lies_on], begin[lies_on]
     return found, along
-
-
-def distances(doors: Doors, rooms: Drafts, level: Array) -> Array:
-    """How many doorways lie between each room and its floor's entrance or stairs; infinite if there is no way."""
-    both = doors.from_both_sides()
-    arrows, start = Arrows(len(rooms), both.parent, both.room), np.where(rooms.is_entry, 0, np.inf)
-    steps = arrows.envelope(start, np.ones(len(both)))
-    is_stairs = rooms.brief == STAIRS
-    steps[is_stairs & (level > 0) & np.isin(rooms.label, rooms.label[is_stairs & np.isfinite(steps)])] = 0
-    return arrows.envelope(steps, np.ones(len(both)))

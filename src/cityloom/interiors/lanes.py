@@ -9,8 +9,8 @@ from cityloom.interiors import rects
 from cityloom.interiors.columns import Array, best, rank
 from cityloom.interiors.floorspace import CAPACITY, CLEAR, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
 from cityloom.interiors.lines import Lines, left_of, side_facing
-from cityloom.interiors.outlines import around
 from cityloom.interiors.model import LEAF_FAR, SIDE_EDGE
+from cityloom.interiors.outlines import around
 
 #: In metres. A wall that is nearer than this to a side of the rectangle is that side's wall.
 RECESS = 0.45

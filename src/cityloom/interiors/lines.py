@@ -6,15 +6,14 @@ import numpy as np
 
 from cityloom.geometry.indices import expand
 from cityloom.geometry.rings import Rings
-from cityloom.interiors.columns import Array, ColumnTable
+from cityloom.interiors.columns import Array, Owned
 from cityloom.interiors.model import OUTWARD
 
 
 @dataclass
-class Lines(ColumnTable):
-    """In order of owner. What a line bounds is on its left, which is its frame's +z."""
+class Lines(Owned):
+    """What a line bounds is on its left, which is its frame's +z."""
 
-    owner: Array
     begin: Array
     end: Array
 

@@ -10,13 +10,15 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.geometry.indices import expand
 from cityloom.geometry.polygons import to_rings
+from cityloom.interiors.blocks import Blocks
 from cityloom.interiors.boards import SQUARES
 from cityloom.interiors.briefs import Briefs
 from cityloom.interiors.cells import cells_of
 from cityloom.interiors.columns import Array, ColumnTable, best, numbered
-from cityloom.interiors.finishing import Finisher
+from cityloom.interiors.drawing import Drawing
+from cityloom.interiors.finishing import finish
+from cityloom.interiors.houses import lay_out_houses
 from cityloom.interiors.lattice import lattice_of
-from cityloom.interiors.layout import Draughtsman
 from cityloom.interiors.lines import Lines
 from cityloom.interiors.model import Bodies, Standards
 from cityloom.interiors.plans import Plans
@@ -42,6 +44,12 @@ class Outcomes(ColumnTable):
     bedrooms: Array
     #: How far its layouts got; see `Layout.progress`.
     progress: Array
+    #: The name of a space that it has too few of, or "".
+    missing: Array
+
+    @staticmethod
+    def none(count: int) -> "Outcomes":
+        return Outcomes(*(np.full(count, value) for value in (-1, 0.0, False, 0.0, 0, np.array("", object))))
 
 
 def plan_bodies(
@@ -51,8 +59,7 @@ def plan_bodies(
 
     The rooms of attempts that were bettered stay in the plans, where nothing refers to them.
     """
-    count, parts = len(bodies), list[Plans]()
-    outcomes = Outcomes(np.full(count, -1), np.zeros(count), np.zeros(count, bool), *np.zeros((2, count), np.intp))
+    outcomes, parts = Outcomes.none(len(bodies)), list[Plans]()
     is_small = shapely.area(bodies.outline) <= _SMALL
     for programme, is_house in programmes:
         briefs, waiting = Briefs(programme, is_house, standards), np.flatnonzero(outcomes.floor < 0)
@@ -65,11 +72,9 @@ def plan_bodies(
                 replace(some, key=numbered(some.key, 100 * attempt + trial)), briefs, standards, meter
             )
             np.maximum.at(outcomes.progress, body, tried.progress)
-            # A house that is short of bedrooms is worth less than any that is not.
-            tried.quality /= 1 + is_house * np.maximum(0, some.bedrooms - tried.bedrooms)
             is_better = tried.quality > outcomes.quality[body]
             tried.floor += sum(len(part.floors) for part in parts)
-            for name in ("floor", "quality", "is_house", "bedrooms"):
+            for name in ("floor", "quality", "is_house", "bedrooms", "missing"):
                 getattr(outcomes, name)[body[is_better]] = getattr(tried, name)[is_better]
             parts += [plans] if plans and is_better.any() else []
             waiting = waiting[outcomes.quality[waiting] < _GOOD_ENOUGH]
@@ -87,12 +92,23 @@ def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter)
     bounds, corridor = np.concatenate(ground.bounds, axis=1), briefs.programme.corridor
     lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, corridor, most_cells)
     cells = cells_of(sheets, Lines.around(rings), lattice, shells, standards, meter)
-    layout = Draughtsman(bodies, shells, cells, briefs, standards, meter).lay_out(seams_of(wings))
+    drawing = Drawing(bodies, shells, cells, briefs, standards, meter)
+    blocks = None if briefs.is_house else Blocks(drawing, seams_of(wings))
+    layout = blocks.layout if blocks else lay_out_houses(drawing, seams_of(wings))
 
+    outcomes = replace(Outcomes.none(len(bodies)), floor=shells.ground, progress=layout.progress)
     is_chosen = np.zeros(len(bodies), bool)
     is_chosen[best(np.isfinite(layout.score), bodies.lane, np.round(layout.score, 3))] = True
-    none, is_house = np.zeros(len(bodies)), np.full(len(bodies), briefs.is_house)
     if not is_chosen.any():
-        return None, Outcomes(shells.ground, none, is_house, none, layout.progress)
-    done = Finisher(bodies, shells, cells, briefs, standards, meter).finish(layout, is_chosen)
-    return done.plans, Outcomes(shells.ground, done.quality, is_house, done.bedrooms, layout.progress)
+        return None, outcomes
+    done = finish(drawing, layout, is_chosen)
+    if blocks and len(done.failed):
+        blocks.carve_again(done.failed)
+        done = finish(drawing, layout, is_chosen)
+    outcomes.is_house[:], outcomes.bedrooms = briefs.is_house, done.bedrooms
+    outcomes.missing = np.array([*briefs.names, ""], object)[done.missing]
+    # One that is short of what was asked for is worth less than any that is not.
+    outcomes.quality = done.quality / (
+        1 + (done.missing >= 0) + briefs.is_house * np.maximum(0, bodies.bedrooms - done.bedrooms)
+    )
+    return done.plans, outcomes

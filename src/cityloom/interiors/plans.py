@@ -5,16 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from cityloom.interiors.columns import Array, ColumnTable
+from cityloom.interiors.columns import Array, Owned
 from cityloom.interiors.floorspace import Floorspace
 from cityloom.interiors.lines import Lines
-
-
-@dataclass
-class Owned(ColumnTable):
-    """In order of owner."""
-
-    owner: Array
 
 
 @dataclass
@@ -76,7 +69,7 @@ class OuterBays(Owned):
     use: Array
 
 
-_Table = TypeVar("_Table", bound=Owned | Lines)
+_Table = TypeVar("_Table", bound=Owned)
 
 
 @dataclass

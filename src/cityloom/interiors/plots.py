@@ -44,7 +44,9 @@ class _Columns(ColumnTable):
 
 def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, briefs: Briefs) -> tuple[Array, Array]:
     """For each cell: its plot, or -1; and the counted space that it was set aside for, or -1."""
-    cell = np.flatnonzero(is_free)
+    plot, counted = np.full((2, len(cells)), -1)
+    if not len(cell := np.flatnonzero(is_free)):
+        return plot, counted
     codes, first, column = np.unique(
         bands.band[cell] * 2**16 + bands.column[cell], return_index=True, return_inverse=True
     )
@@ -67,7 +69,6 @@ def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, b
         taken = _set_aside(columns, space, floors, briefs, row, is_spare)
         space[taken], turn[taken] = row, number
     begins = columns.begins_band | (np.diff(turn, prepend=-1) != 0)
-    plot, counted = np.full((2, len(cells)), -1)
     plot[cell] = (np.cumsum(begins | _cuts(columns, begins, floors, briefs) & (space < 0)) - 1)[column]
     counted[cell] = space[column]
     return plot, counted
@@ -127,9 +128,10 @@ def _cuts(columns: _Columns, begins: Array, floors: FloorBriefs, briefs: Briefs)
     row = (totals <= totals[:, -1:] * draw(key, "filler")[:, None]).sum(axis=1)
     least, most = briefs.least_area[row], np.minimum(briefs.most_area[row], 3 * briefs.least_area[row] + 40)
     size = 100 * (least + (most - least) * (0.25 + 0.6 * draw(key, "size")))
-    size = np.rint(np.maximum(size, (100 * briefs.width[row] + 60) * (area / width)[owner])).astype(np.int64)
-    before = _sums(size)[:-1] - _sums(size)[first[owner]]
-    is_dealt = (before + size // 3 <= area[owner]) | (turn == 0)
+    narrowest = np.rint((100 * briefs.width[row] + 20) * (area / width)[owner]).astype(np.int64)
+    size = np.maximum(np.rint(size).astype(np.int64), narrowest)
+    before, at_least = (_sums(sizes)[:-1] - _sums(sizes)[first[owner]] for sizes in (size, narrowest))
+    is_dealt = (before + size // 3 <= area[owner]) & (at_least + narrowest <= area[owner]) | (turn == 0)
     owner, before = owner[is_dealt], before[is_dealt]
     edges = np.rint(before * (area / np.bincount(owner, size[is_dealt]))[owner]).astype(np.int64)
     areas = _sums(columns.area)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.engine.meter import Meter
 from cityloom.interiors import boards as bits
-from cityloom.interiors.briefs import STORE, WAY, Briefs
+from cityloom.interiors.briefs import STORE, WAY
 from cityloom.interiors.carving import OVERSIZE, Suites, carve
 from cityloom.interiors.cells import NONE, Cells
 from cityloom.interiors.columns import Array, ColumnTable, best
+from cityloom.interiors.drawing import Drawing
+from cityloom.interiors.layout import Layout
 
 _AT_ONCE = 1024
 _HALL = -1
@@ -27,61 +28,55 @@ class Orders(ColumnTable):
 
 @dataclass
 class Carved:
-    #: For each cell that was carved: its number, its room's row in the briefs, and a label of that room in its suite.
-    cell: Array
-    brief: Array
-    label: Array
     #: For each suite: its score, the area that the search left over, and with shape (suites, briefs) its rooms.
     score: Array
     waste: Array
     counts: Array
 
 
-def carved(
-    cells: Cells,
-    suite: Array,
-    is_way: Array,
-    is_entry: Array,
-    orders: Orders,
-    briefs: Briefs,
-    lane: float,
-    meter: Meter,
-) -> Carved:
-    """`suite` numbers the cells of each from 0. Those of `is_way` are halls within a suite, and corridors outside.
+def numbered_among(label: Array, is_own: Array) -> tuple[Array, Array]:
+    """The labels that some cells have, and each cell's place among those, or -1."""
+    found, place = np.unique(label[is_own], return_inverse=True)
+    number = np.full(len(label), -1)
+    number[is_own] = place
+    return found, number
 
-    A suite's first room takes all its cells of `is_entry`.
-    """
+
+def carve_into(layout: Layout, drawing: Drawing, suite: Array, is_way: Array, orders: Orders, lane: float) -> Carved:
+    """`suite` numbers the cells of each from 0. Those of `is_way` are halls within a suite, and corridors outside."""
+    cells, briefs, count = drawing.cells, drawing.briefs, len(orders)
+    if not count:
+        return Carved(np.zeros(0), np.zeros(0), orders.most)
     turns, is_needed = _turns(orders)
-    turn, score = np.full(len(cells), turns.shape[1]), np.zeros(len(orders))
-    is_lit, is_door = cells.is_lit, (is_way & (suite < 0))[cells.link].any(axis=1)
-    is_bright, is_large = cells.light.max(axis=1) >= 1.5, cells.area > 2
-    for first in range(0, len(orders), _AT_ONCE):
+    turn, score = np.full(len(cells), turns.shape[1]), np.zeros(count)
+    is_lit, is_door = cells.is_lit, np.asarray((is_way & (suite < 0))[cells.link].any(axis=1))
+    worth = 1.0 + 2 * is_lit + 4 * is_door + 50 * is_way
+    flags: dict[str, Array] = {"free": cells.is_usable & ~is_way, "hall": is_way, "doors": is_door}
+    flags |= {"entry": layout.is_entry & ~is_way, "lit": is_lit, "bright": cells.light.max(axis=1) >= 1.5}
+    flags |= {"street": cells.is_on_street, "large": cells.area > 2}
+    for first in range(0, count, _AT_ONCE):
         some, cell = slice(first, first + _AT_ONCE), np.flatnonzero((suite >= first) & (suite < first + _AT_ONCE))
-        boards, squares = bits.boards_of(
-            cells, cell, suite[cell] - first, (1.0 + 2 * is_lit + 4 * is_door + 50 * is_way)[cell]
-        )
-        flags = cells.is_usable & ~is_way, is_way, is_door, is_entry, is_lit, is_bright, cells.is_on_street, is_large
+        boards, squares = bits.boards_of(cells, cell, suite[cell] - first, worth[cell])
+        sets = {name: bits.packed(flag[squares]) for name, flag in flags.items()}
         area = np.round(cells.area[squares].sum(axis=1), 4)
-        suites = Suites(
-            orders.key[some], *(bits.packed(flag[squares]) for flag in flags), area, turns[some], is_needed[some]
-        )
+        suites = Suites(key=orders.key[some], area=area, turns=turns[some], is_needed=is_needed[some], **sets)
         largest = OVERSIZE * (briefs.most_area[suites.turns] * (suites.turns >= 0)).max(axis=1)
-        shapes = bits.rectangles_in(boards, squares, suites.free, cells.clear, np.maximum(largest, 20))
-        layouts = carve(suites, boards, shapes, briefs, lane, meter)
+        shapes = bits.rectangles_in(boards, squares, suites.free, cells.clear, np.maximum(largest, 30))
+        layouts = carve(suites, boards, shapes, briefs, lane, drawing.meter)
         own, number, square = np.nonzero(bits.unpacked(np.column_stack([layouts.hall, layouts.rooms])))
         turn[squares[own, square]], score[some] = number + _HALL, layouts.score
 
-    cell = np.flatnonzero((suite >= 0) & ~is_way)
-    rows = np.column_stack([turns, np.tile([STORE, WAY], (len(turns), 1))])
+    # After its turns, each suite has a store for what is left over, and last its hall.
+    rows, cell = np.column_stack([turns, np.tile([STORE, WAY], (count, 1))]), np.flatnonzero((suite >= 0) & ~is_way)
     label = np.full(len(cells), -1)
     label[cell] = suite[cell] * rows.shape[1] + turn[cell] % rows.shape[1]
     is_left = (turn == turns.shape[1]) & (label >= 0)
-    waste = np.bincount(suite[is_left], cells.area[is_left], len(orders))
     _absorb(cells, label, is_left, suite, (briefs.most_area[rows] * (rows != WAY)).ravel())
+    layout.brief[cell] = rows.take(label[cell])
+    layout.label[cell] = np.where(layout.brief[cell] == WAY, -1, label[cell] % rows.shape[1])
     placed = np.unique(label[cell])
-    counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=len(orders) * len(briefs))
-    counts = counts.reshape(len(orders), -1)
-    return Carved(cell, rows.take(label[cell]), label[cell] % rows.shape[1], score, waste, counts)
+    counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=count * len(briefs))
+    return Carved(score, np.bincount(suite[is_left], cells.area[is_left], count), counts.reshape(count, -1))
 
 
 def _turns(orders: Orders) -> tuple[Array, Array]:

@@ -39,12 +39,13 @@ def pieces_of(edges: Lines, cuts: Pieces) -> Pieces:
     return pieces.take(np.lexsort((pieces.span[:, 0], pieces.edge)))
 
 
-def leaves_of(faces: Lines, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces]:
+def leaves_of(faces: Lines, may_hold: Array, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces]:
     """The doors that have a leaf, and the stretch of wall that each lies against.
 
-    A leaf lies along the next wall if its door is in a corner, and else folds right back.
+    A leaf lies along the next wall if its door is in a corner, and else folds right back. `faces` are those in
+    the rooms that the doors lead into, and then those on their other sides, where a leaf goes if it must.
     """
-    pieces = pieces.take((pieces.kind == PLAIN) | (pieces.kind == GLAZED))
+    pieces = pieces.take(np.isin(pieces.kind, (PLAIN, GLAZED)) & may_hold[edges.owner[pieces.edge]])
     walls = pieces.lines(edges)
     door, piece = owned_by(walls.owner, faces.owner)
     width, axis, middle, length = faces.length[door], faces.axis[door], faces.at(0.5)[door], walls.length[piece]
@@ -55,11 +56,12 @@ def leaves_of(faces: Lines, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces
     folds = (abs(near[:, 1]) < 1e-3) & (abs(far[:, 1]) < 1e-3) & (gap < 1e-3)
     is_facing = into(left_of(walls.axis[piece]), axis)[:, 0] * np.sign(near[:, 0]) < -0.97
     swings = is_facing & (abs(near[:, 1]) < 0.1) & (far[:, 1] > 0) & (gap > 0) & (gap < 0.45)
-    score = 2 * swings - 3 * (pieces.kind[piece] == GLAZED) - np.round(gap, 4)
+    is_outside, door = np.divmod(door, max(1, len(faces) // 2))
+    score = 2 * swings - 6 * is_outside - 3 * (pieces.kind[piece] == GLAZED) - np.round(gap, 4)
     chosen = best((folds | swings) & (length >= width + LEAF_NEAR + LEAF_FAR), door, score)
     # A piece that is too short for two leaves has the first.
     chosen = chosen[
-        best(np.ones(len(chosen), bool), piece[chosen], 0 * chosen, 1 + (length >= 2 * width + 0.2)[chosen])
+        best(np.ones(len(chosen), bool), piece[chosen], -is_outside[chosen], 1 + (length >= 2 * width + 0.2)[chosen])
     ]
     leaves, width = pieces.take(piece[chosen]), width[chosen]
     low = np.where(hinges_at_end[chosen], leaves.span[:, 1] - LEAF_NEAR - width, leaves.span[:, 0] + LEAF_NEAR)

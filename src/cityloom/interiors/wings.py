@@ -89,7 +89,7 @@ def _bent_wings(walls: Lines, main: Array, meter: Meter) -> list[Wings]:
 
     corner = into(bent.begin, bent.axis)
     claims = np.concatenate([corner - (0, 1), corner + np.stack([bent.length, depth + 2], axis=1)], axis=1)
-    found, is_left = [], np.ones(len(bent), bool)
+    found, is_left = list[Wings](), np.ones(len(bent), bool)
     while is_left.any() and len(found) < _MOST_WINGS:
         longest = best(is_left, bent.owner, np.round(bent.length, 6))
         found.append(Wings(bent.owner[longest], bent.axis[longest], claims[longest]))

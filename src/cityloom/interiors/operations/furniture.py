@@ -178,7 +178,7 @@ def _footprint(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
 def _middles(site: Site, book: PlanBook, room: Array, s: Shapes) -> Array:
     """In the centimetres of their rooms' floorspace."""
     box = _footprint(site, book, room, s)
-    return np.round((box[:, :2] + box[:, 2:]) * 50 - (_furnished(book, room)[:, :2] + MARGIN) * 100, 3)
+    return np.asarray(np.round((box[:, :2] + box[:, 2:]) * 50 - (_furnished(book, room)[:, :2] + MARGIN) * 100, 3))
 
 
 def _places_of(book: PlanBook, room: Array, points: Array) -> Array:

@@ -193,13 +193,18 @@ def _report(site: Site, outcomes: Outcomes, bedrooms: Array) -> None:
             f"a building {cause}, and gets no interior",
             (outcomes.floor < 0) & (outcomes.progress == progress),
         )
+    for name in sorted(set(outcomes.missing) - {""}):
+        site.remark(
+            "warning", f"a building has no place for a {name!r} that its programme needs", outcomes.missing == name
+        )
     is_short = outcomes.is_house & (outcomes.bedrooms < bedrooms)
     site.remark("warning", "a house is too small for the bedrooms that were asked for, and has fewer", is_short)
 
 
 def _outlines(site: Site, s: Shapes, wanted: Array, bounds: Array) -> Array:
     """Each plan as a polygon; None for an outline that lies another way."""
-    polygons = np.where(site.each(s.outline == 0) & wanted, shapely.box(*bounds.T), None)
+    polygons = np.asarray(shapely.box(*bounds.T))
+    polygons[site.each(s.outline > 0) | ~wanted] = None
     if plans := Fronts.along(s, 1, wanted & (s.outline > 0) & (s.outline_axis == 1), site.frame.size):
         rings = site.run.outlines.in_metres(plans)
         polygons[plans.lanes] = to_polygons(replace(rings, points=rings.points * (1, -1)))

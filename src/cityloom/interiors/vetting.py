@@ -1,0 +1,63 @@
+"""Checks in metres what was decided in cells.
+
+A room that is too small, too dark or too full of doors for its type becomes a store, and so does all of a suite that
+is then without a room that it needs.
+"""
+
+import numpy as np
+import shapely
+
+from cityloom.interiors import placement
+from cityloom.interiors.bays import Bays
+from cityloom.interiors.briefs import STORE
+from cityloom.interiors.columns import Array
+from cityloom.interiors.doors import Drafts
+from cityloom.interiors.drawing import Drawing
+from cityloom.interiors.floorspace import Floorspace, centimetres, lane_width
+from cityloom.interiors.model import BayUse
+
+#: A room keeps its type down to this share of its least area.
+_SHORTFALL = 0.87
+
+
+def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floorspace) -> Array:
+    """Change the rooms that fail. Returns the plots of the suites that do."""
+    briefs, is_typed = drawing.briefs, rooms.brief > STORE
+    is_dark = briefs.daylight[rooms.brief] & (np.bincount(bays.room, minlength=len(rooms)) == 0)
+    is_unfit = is_typed & (is_dark | (area < _SHORTFALL * briefs.least_area[rooms.brief]))
+    if len(asking := np.flatnonzero(is_typed & briefs.needs[rooms.brief].any(axis=1))):
+        sizes, lane = centimetres(briefs.needs[rooms.brief[asking]]), lane_width(drawing.rules.lane)
+        is_unfit[asking] |= ~placement.has_place(space, asking, rooms.key[asking], sizes, lane, drawing.meter)
+    rooms.brief[is_unfit] = STORE
+
+    # A house is one suite on all its floors.
+    _, first, suite = np.unique(drawing.floors.body[rooms.floor] if briefs.is_house else rooms.plot, True, True)
+    counts = np.bincount(suite * len(briefs) + rooms.brief, minlength=len(first) * len(briefs))
+    is_due = briefs.holds[rooms.suite[first]] & (drawing.suits[rooms.floor[first]] | briefs.is_house)
+    is_lacking = ((counts.reshape(is_due.shape) < briefs.fewest) & is_due).any(axis=1)[suite] & (rooms.suite >= 0)
+    rooms.brief[is_lacking & is_typed], rooms.suite[is_lacking] = STORE, -1
+    return np.unique(rooms.plot[is_lacking])
+
+
+def quality(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays) -> Array:
+    """For each body, the share of its floor that has a use; or 0 if it lacks an entrance, a purpose or a storey."""
+    floors, every = drawing.floors, np.arange(len(drawing.floors))
+    worth = np.where(rooms.brief == STORE, 0.3, 1) * area * floors.repeats[rooms.floor]
+    whole = drawing.by_body(every, (1e-9 + shapely.area(floors.inside)) * floors.repeats)
+    is_sound = drawing.by_body(rooms.floor[bays.room], bays.use == BayUse.ENTRANCE) > 0
+    is_sound &= drawing.by_body(rooms.floor, drawing.briefs.is_main[rooms.brief]) > 0
+    is_sound &= drawing.by_body(every, ~np.isin(every, rooms.floor)) == 0
+    return np.asarray(np.round(drawing.by_body(rooms.floor, worth) / whole, 4) * is_sound)
+
+
+def missing(drawing: Drawing, rooms: Drafts) -> Array:
+    """For each body, the first space of its programme of which some floor has too few; or -1."""
+    briefs, floors = drawing.briefs, drawing.floors
+    plots = rooms.take(np.unique(rooms.plot, return_index=True)[1])
+    counts = np.zeros((len(floors), len(briefs)), np.intp)
+    np.add.at(counts, (plots.floor, np.where(plots.suite >= 0, plots.suite, plots.brief)), 1)
+    is_short = np.zeros((len(drawing.bodies), len(briefs)), bool)
+    np.logical_or.at(
+        is_short, floors.body, (counts < briefs.fewest) & drawing.suits & np.isin(range(len(briefs)), briefs.plots)
+    )
+    return np.where(is_short.any(axis=1), is_short.argmax(axis=1), -1)
