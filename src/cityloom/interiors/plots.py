@@ -175,7 +175,7 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
     `counted` loses the cells that no longer make up their space.
     """
     plot, (one, other, _) = cells.pieces(plot), cells.pairs()
-    for _ in range(3):
+    for _ in range(5):
         plots = describe(cells, plot, counted, floors)
         is_set_aside = (plots.counted >= 0) & (plots.area >= 0.85 * briefs.least_area[plots.counted])
         counted[~np.append(is_set_aside, False)[plot]] = -1
@@ -190,6 +190,11 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
         score = contact - plots.area[large] / 40 - 3 * is_set_aside[large] + 2 * is_small[large]
         if not len(chosen := best(is_small[small], small, np.round(score, 4))):
             break
+        # No plot is in two mergers at once, or a row of small ones would become one.
+        turn = np.full(len(plots), len(chosen))
+        np.minimum.at(turn, np.append(small[chosen], large[chosen]), np.tile(np.arange(len(chosen)), 2))
+        is_sliver = plots.area[small[chosen]] < _LEAST_DARK / 2
+        chosen = chosen[(turn[small[chosen]] == turn[large[chosen]]) | is_sliver]
         root = np.unique(components(len(plots), small[chosen], large[chosen]), return_inverse=True)[1]
         plot = np.append(root, -1)[plot]
     return plot
