@@ -18,7 +18,7 @@ _HEIGHTS = (0.013, 0.23, 0.57, 0.97)
 def holes_in(floor, scenery):
     """Each room or doorway of a floor from which a ray escapes other than by an opening, and one such point."""
     rooms, doorways = floor.below("Room"), floor.below("Doorway")
-    triangles = scenery.within(grown(floor.box, 0.1)).astype(float)
+    triangles = scenery.within(grown(floor.box, 0.1))
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30
     nodes, polygons = rooms + doorways, polygons_of(rooms + doorways)

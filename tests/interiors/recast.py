@@ -37,7 +37,7 @@ class Scenery:
     def _meshes_of(self, region):
         if region not in self._meshes:
             meshes = [mesh for paths in self._layers if region in paths for mesh in Glb(paths[region]).meshes]
-            corners = [np.concatenate([surface.corners for surface in mesh], dtype=np.float32) for mesh in meshes]
+            corners = [np.concatenate([surface.corners for surface in mesh]) for mesh in meshes]
             self._meshes[region] = [(*_spans(triangles), triangles) for triangles in corners]
         return self._meshes[region]
 
@@ -95,6 +95,13 @@ def _ground_around(floor):
     return np.insert(flat.reshape(-1, 4, 2)[:, :3], 1, floor.box[0, 1], axis=2)
 
 
+def _by_the_stairs(floor, places):
+    """A point that was reached in each room that has stairs."""
+    rooms = polygons_of([well.parent for well in floor.below("Stairs")])
+    near = [places[shapely.intersects(room, places)] for room in rooms]
+    return shapely.get_coordinates([some[shapely.area(some).argmax()].centroid for some in near if len(some)])
+
+
 def recast(scenery, building, diameter=0.6, planted=(), *, start=None, adds_ground=False):
     """Look for every room, balcony and item, from `start` or else from outside the main entrance.
 
@@ -103,13 +110,13 @@ def recast(scenery, building, diameter=0.6, planted=(), *, start=None, adds_grou
     floors, axes, entrance, found = floors_of(building), axes_of(building), entrance_of(building), Walk()
     heights = [floor.below("Room")[0].box[0, 1] for floor in floors]
     doorstep = [np.insert(entrance.ahead(distance), 1, heights[0]) for distance in (1.6, 1.2, 0.8, 0.5)]
-    starts = np.array(doorstep if start is None else [start])
+    starts = np.array([doorstep if start is None else [start]])
     more = [trimesh.creation.box(bounds=box).triangles for box in planted]
     more += [_ground_around(floors[0])] if adds_ground else []
 
     # The cells lie along the building's own axes, from a corner of it.
     origin, plan = building.box[0] * [1, 0, 1], shapely.get_coordinates(polygons_of(floors))
-    points = (np.concatenate([np.insert(plan, 1, 0, axis=1), starts]) - origin) @ axes.T
+    points = (np.concatenate([np.insert(plan, 1, 0, axis=1), starts[0]]) - origin) @ axes.T
     bounds = grown(np.array([points.min(axis=0), points.max(axis=0)]), _AROUND)
     corners = np.array([[x, 0, z] for x in bounds[:, 0] for z in bounds[:, 2]]) @ axes + origin
     box = np.array([corners.min(axis=0), corners.max(axis=0)])
@@ -129,8 +136,7 @@ def recast(scenery, building, diameter=0.6, planted=(), *, start=None, adds_grou
             places = shapely.convex_hull(shapely.linestrings(polygons @ axes[::2, ::2] + origin[::2]))
             if level > first or level == 0:
                 found.look_over(floors[level], places, diameter / 2, REACH)
-        largest = places[np.argsort(-shapely.area(places))[:1]]
-        starts = np.insert(shapely.get_coordinates(shapely.centroid(largest)), 1, heights[last], axis=1)
+        starts = np.insert(_by_the_stairs(floors[last], places), 1, heights[last], axis=1)[:, None]
     return found
 
 

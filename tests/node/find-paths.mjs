@@ -1,7 +1,8 @@
 // Bakes a Recast navigation mesh for each line of standard input, and answers with a line: for each of its floors, the
-// polygons there that are joined to its start, each as six corners' x and z.
+// polygons there that are joined to a start, each as six corners' x and z.
 // A line is JSON, { triangles, bounds, radius, floors, starts }. `triangles` is a file of 32-bit floats, nine to a
-// triangle, `bounds` a lowest and a highest corner, and `floors` heights. The start is the first of `starts` on the mesh.
+// triangle, `bounds` a lowest and a highest corner, and `floors` heights. Each of `starts` is a list of points, of which
+// the first that is on the mesh counts.
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import * as rc from "recast-navigation";
@@ -58,7 +59,8 @@ function bake({ triangles, bounds, radius, floors }) {
   const polygons = Array.from({ length: mesh.npolys() }, (_, index) => {
     const row = Array.from({ length: 2 * CORNERS }, (_, place) => mesh.polys(2 * CORNERS * index + place));
     const used = (numbers) => numbers.filter((number) => number !== NONE);
-    return { corners: used(row.slice(0, CORNERS)).map(vertex), neighbours: used(row.slice(CORNERS)), floor: mesh.areas(index) - 1 };
+    const corners = used(row.slice(0, CORNERS)).map(vertex);
+    return { corners, neighbours: used(row.slice(CORNERS)), floor: mesh.areas(index) - 1 };
   });
   rc.freeCompactHeightfield(compact);
   rc.freeContourSet(contours);
@@ -77,8 +79,9 @@ function holds({ corners }, [x, y, z]) {
 
 function reached(scene) {
   const polygons = bake(scene);
-  const first = scene.starts.map((start) => polygons.find((polygon) => holds(polygon, start))).find(Boolean);
-  const [joined, floors] = [new Set(first ? [first] : []), scene.floors.map(() => [])];
+  const under = (point) => polygons.find((polygon) => holds(polygon, point));
+  const joined = new Set(scene.starts.flatMap((points) => points.map(under).find(Boolean) ?? []));
+  const floors = scene.floors.map(() => []);
   for (const { corners, neighbours, floor } of joined) {
     for (const neighbour of neighbours) joined.add(polygons[neighbour]);
     for (let place = 0; place < CORNERS; place++) {
