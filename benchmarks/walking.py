@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import random
 import subprocess
 import tempfile
@@ -97,8 +98,8 @@ def samples(place: Path, areas: dict[str, float], rooms: int, seed: int) -> Iter
         yield _source(place) | {"seed": seed, "interiors": {"buildings": chosen}}
 
 
-def walk_through(spec: Spec) -> tuple[Counter[str], list[str]]:
-    """Generate a spec. Returns what was looked for, and a line for each miss."""
+def walk_through(spec: Spec, rooms: float = math.inf) -> tuple[Counter[str], list[str]]:
+    """Generate a spec, and walk its buildings until there have been so many rooms. Returns a tally, and the misses."""
     tally, lines = Counter[str](), []
     with tempfile.TemporaryDirectory() as name:
         folder, began = Path(name), time.perf_counter()
@@ -107,6 +108,8 @@ def walk_through(spec: Spec) -> tuple[Counter[str], list[str]]:
         for tree in trees_of(folder):
             scenery = Scenery(folder)
             for building in (building for building in tree.named("Building") if building.below("Room")):
+                if tally["rooms"] >= rooms:
+                    return tally, lines
                 found = recast(scenery, building, spec["interiors"]["agent_diameter"], adds_ground="footprints" in spec)
                 tally.update(buildings=1, rooms=found.rooms, balconies=found.balconies, items=found.items)
                 tally.update(
@@ -130,7 +133,8 @@ def survey(
         for key in (key for key in sources if key not in running.values() and tallies[key]["rooms"] < rooms):
             if len(running) < workers and (spec := next(sources[key], None)):
                 interiors = spec.get("interiors", {}) | {"enabled": True, "agent_diameter": key[0]}
-                running[pool.submit(walk_through, spec | {"interiors": interiors, "output": {"lods": False}})] = key
+                spec |= {"interiors": interiors, "output": {"lods": False}}
+                running[pool.submit(walk_through, spec, rooms - tallies[key]["rooms"])] = key
         if not running:
             return tallies
         for done in wait(running, return_when=FIRST_COMPLETED).done:

@@ -12,7 +12,7 @@ from tests.interiors.buildings import FULL_SIZE, OUTLINES, first_of, floors_of, 
 from tests.interiors.holes import OPENINGS, holes_in
 from tests.interiors.recast import Scenery
 from tests.interiors.tree import polygons_of, trees_of
-from tests.interiors.walking import Solids, treads_of
+from tests.interiors.walking import Solids, treads_of, walk
 from tests.library.geometry import NEAR
 from tests.pipeline.cities import generated, grammar
 from tests.sources.footprints.sites import site
@@ -171,6 +171,18 @@ def test_a_window_is_a_real_opening_with_clear_glass(samples):
     assert stopped == []
 
 
+def test_nothing_but_its_leaves_stands_in_an_entrance(samples):
+    is_door = samples.owners("Door")[samples.leaf_nodes] >= 0
+    leaves, stopped = samples.leaves_by("Floor"), []
+    for door in samples.named("Entrance"):
+        own, ankle = leaves[door.above("Floor").row], door.box[0, 1] + 0.1
+        own = own[(samples.leaf_boxes[own, 0, 1] < ankle) & (samples.leaf_boxes[own, 1, 1] > ankle) & ~is_door[own]]
+        way = shapely.LineString([door.ahead(-0.2), door.ahead(0.2)]).buffer(door.size[0] / 2 - 0.01, cap_style="flat")
+        if shapely.intersects(way, Solids(*samples.leaf_scopes(own), own >= 0).polygons()).any():
+            stopped.append(door)
+    assert stopped == []
+
+
 def test_no_room_has_a_hole(samples, samples_folder):
     scenery = Scenery(samples_folder)
     floors = [floor for floor in samples.named("Floor") if FULL_SIZE or floor["level"] in (0, floor["storeys"] - 1)]
@@ -201,8 +213,8 @@ def test_switching_interiors_on_moves_no_outer_wall(tmp_path):
     @rule("Row")
     def row(s):
         for place, style in enumerate({STYLES}):
-            lot = s.resize(x=9.3, z=10.6).move(x=14 * place - 35)
-            lot.extrude(9).goal("Building" if place % 2 == 0 else "House", style=style)
+            lot = s.resize(x=9.3, z=10.6).move(x=14 * place - 35).extrude(9)
+            lot.goal("House" if style == "terrace" else "Building", style=style, balconies=True, shop=place > 3)
     """
     outlines = {
         "slanted": affinity.rotate(shapely.Polygon([(0, 0), (13, 0), (11, 10), (1, 8.5)]), 33),
@@ -219,6 +231,7 @@ def test_switching_interiors_on_moves_no_outer_wall(tmp_path):
         (tree,) = trees_of(tmp_path / "result")
         scenery = Scenery(tmp_path / "result")
         assert [hole for floor in tree.named("Floor") for hole in holes_in(floor, scenery)] == []
+        assert [node for building in tree.named("Building") for node in walk(building, 0.6).missed] == []
         if count == len(STYLES):
             (timbered,) = (building for building in tree.named("Building") if building["style"] == "timber")
             assert floors_of(timbered)[1].polygon.area > floors_of(timbered)[0].polygon.area + 1

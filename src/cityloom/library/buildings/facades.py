@@ -108,14 +108,16 @@ def wall_of_bays(
     count = bays_of(side.size.x, bay_stretch)
     door = min(entrance_bay, count - 1) if has_door else -1
     is_shop = level == 0 and (facade in GLAZED or (shop and facing != "back"))
+    has_plinth = False
     if level == 0 and not is_touched and side.size.x >= NARROWEST_WALL:
         kind = facade_kind(facade)
         is_named = (has_door and building_use in ("", "office")) if use == "office" else is_shop and entrance_bay >= 0
         if is_named and kind["has_signs"]:
             board = side.setback(bottom=shop_head(side.size.y) + 0.06, top=0.17).strip("bottom", 0.8)
             board.resize(x=min(0.8 * side.size.x, 9)).goal("Sign")
-        if kind["has_plinth"] and not (is_shop or (s.has_interior and shop)):
-            plinth(side, (door + 0.5) * side.size.x / count, facing == "back")
+        has_plinth = kind["has_plinth"] and not is_shop
+        if has_plinth and not s.has_interior:
+            plinth(side, (door + 0.5) * side.size.x / count, facing == "back", facing == "back")
 
     for bay, bay_use in side.bays(count):
         if not s.has_interior:
@@ -124,6 +126,9 @@ def wall_of_bays(
             bay_use = "door"
         elif bay_use in ("", "window"):
             bay_use = "shop" if level == 0 and facade in GLAZED else "window"
+        if has_plinth and s.has_interior and bay_use != "shop":  # the plan says where the doors are
+            first, last = (facing == "back" and bay.index == end for end in (0, bay.count - 1))
+            plinth(bay, bay.size.x / 2 if bay_use == "door" else 0, first, last)
         # With no room behind it, a bay has a blind window if there is space for one.
         is_blind = s.has_interior and not bay.has_interior
         is_cramped = is_blind and (bay.size.x < NARROWEST_WALL or min(bay.corner_left, bay.corner_right) < 45)
@@ -194,10 +199,10 @@ def is_covered(side: Shape) -> bool:
     return side.strip("left", 1).is_shared and side.strip("right", 1).is_shared and side.resize(x=1).is_shared
 
 
-def plinth(side: Shape, door: float, is_back: bool) -> None:
+def plinth(side: Shape, door: float, is_short_left: bool, is_short_right: bool) -> None:
     """It stops at a door, whose middle is `door` from the left, and short of one that may meet it in a corner."""
     band = side.resize(y=PLINTH_HEIGHT)
-    ends = 0.05 if is_back or side.corner_left > 180 else 0, 0.05 if is_back else 0
+    ends = 0.05 if is_short_left or side.corner_left > 180 else 0, 0.05 if is_short_right else 0
     gap = ENTRANCE_WIDTH + 0.02 if door > 0 else 0
     _, before, _, after, _ = band.split("x", ends[0], max(0, door - gap / 2 - ends[0]), gap, flex(), ends[1])
     for run in (before, after):

@@ -29,6 +29,7 @@ def ashlar_bay(
         hole.goal("Shop front", joinery="arched")
     elif bay_use == "balcony":
         onto_balcony(bay, wall, wall)
+        return
     else:
         runs = balconies and not s.has_interior and is_seen and level > 0 and level in (2, storeys - 1)
         sill = 0.95 if level == 0 or not is_seen else 0.16
