@@ -31,6 +31,7 @@ REFERENCE = (
     "combining-grammars",
     "library",
     "interiors",
+    "programmes",
     "floor-plans",
     "furniture",
     "footprints",
@@ -44,6 +45,7 @@ GUIDES = (
     "guides/why-a-rule-did-nothing",
     "guides/extend-a-library-rule",
     "guides/bring-your-own-models",
+    "guides/write-a-programme",
     "guides/from-cga",
 )
 PAGES = {name: page(name) for name in (*REFERENCE, *GUIDES)}
@@ -90,14 +92,18 @@ def test_every_example_runs(name, tmp_path, monkeypatch, capsys):
             assert (block.language, block.text) == ("text", printed)
 
 
-@pytest.mark.parametrize("operation", ["put", "rows", "plan"])
-def test_the_interiors_page_has_every_parameter_with_its_default(operation):
-    table = PAGES["interiors"].partition(f"| Parameter of `{operation}` |")[2].partition("\n\n")[0]
+@pytest.mark.parametrize("operation", ["put", "rows", "plan", "space", "programme"])
+def test_the_pages_on_interiors_have_every_parameter_with_its_default(operation):
+    table = (
+        (PAGES["interiors"] + PAGES["programmes"]).partition(f"| Parameter of `{operation}` |")[2].partition("\n\n")[0]
+    )
     rows = re.findall(r"^\| `(\w+)` \| (required|`.+?`) \| \w.+ \|$", table, re.MULTILINE)
     stated = [
         (name, inspect.Parameter.empty if cell == "required" else literal_eval(cell[1:-1])) for name, cell in rows
     ]
-    assert stated == [(name, found.default) for name, found in METHODS[operation].signature.parameters.items()]
+    assert stated == [
+        (name, found.default) for name, found in (METHODS | IMPORTABLE)[operation].signature.parameters.items()
+    ]
 
 
 def test_the_language_page_has_every_operation():

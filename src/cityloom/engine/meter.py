@@ -106,7 +106,7 @@ class Meter:
             ("stored values", self.values + values, limits.VALUES),
             ("combinations of a mesh, a material and a primitive", self.runs + runs, limits.RUNS),
             ("models, lights and attachments", self.objects + objects, limits.OBJECTS),
-            ("planned bays and searches for a place", self.places + places, limits.PLACES),
+            ("planned rooms and searches for a place", self.places + places, limits.PLACES),
             ("corners of outlines", self.corners + corners, limits.CORNERS),
         ):
             if total > limit:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cityloom.engine import prices
 from cityloom.interiors import plots as plotting
 from cityloom.interiors.bands import bands_of
 from cityloom.interiors.briefs import STORE, WAY, Briefs
@@ -27,6 +28,8 @@ class Blocks:
         heart[layout.cores.body[::-1]] = cells.centres(layout.cores.corner[::-1])
         wishes = plotting.FloorBriefs(drawing.keys, drawing.suits, heart[floors.body])
         is_free = cells.is_usable & (layout.brief < 0) & np.isfinite(layout.score)[drawing.body]
+        counts = int(briefs.most[briefs.plots].sum())
+        drawing.meter.charge(prices.SPACE_SET_ASIDE, counts * len(cells), counts)
         plot, counted = plotting.cut_plots(cells, bands, is_free, wishes, briefs)
         plot = plotting.merged(cells, plot, counted, wishes, briefs)
 

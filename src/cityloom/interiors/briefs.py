@@ -9,6 +9,8 @@ from cityloom.interiors.columns import Array
 from cityloom.interiors.model import Standards
 
 _ANY_SIZE = (0, 1e6)
+#: In square metres. A store that the programme did not ask for opens only off a room that may be larger than this.
+PASSABLE = 10
 #: The first rows. Those before the store are the ways through a building, and the store takes what nothing else can.
 WAY, STAIRS, LIFT, LOBBY, STORE = range(5)
 
@@ -52,7 +54,7 @@ class Briefs:
         self.is_main[LOBBY] = self.least_area[LOBBY] > 0 and not is_house
         #: Shape (rows, rows): whether the first names the second. `off` counts from 1 in order of liking.
         self.off, self.beside, self.joins = (self._naming(name) for name in ("off", "beside", "joins"))
-        self.off[STORE] = np.where(np.arange(len(spaces)) < STORE, 1, np.where(self.most_area > 10, 2, 3))
+        self.off[STORE] = np.where(np.arange(len(spaces)) < STORE, 1, 2 * (self.most_area > PASSABLE))
         self.is_off_corridor = np.array([CORRIDOR in space.off for space in spaces])
         #: Shape (rows, 3): the item that must fit, or zeros.
         self.needs = np.array([standards.needs.get(name, (0, 0, 0)) for name in self.names], float)

@@ -29,6 +29,7 @@ INSET = np.array([1, 1, -1, -1]) * PARTITION / 2
 NARROWING = (np.maximum, np.maximum, np.minimum, np.minimum)
 #: A wall that comes this near to a cell would otherwise be hidden by half an inner wall along that cell's line.
 _NEAR = PARTITION / 2 - 1e-5
+_USUAL = 400_000
 _SIGNS = np.array([1, 1, -1, -1])
 
 
@@ -111,7 +112,8 @@ def cells_of(sheets: Sheets, edges: Lines, lattice: Lattice, shells: Shells, rul
     """`edges` are those of the sheets."""
     shape = lattice.shape[sheets.wing]
     counts = shape.prod(axis=1)
-    meter.add(values=60 * int(counts.sum()))
+    # They are soon let go, so only what is beyond the usual counts as stored.
+    meter.add(values=60 * max(0, int(counts.sum()) - _USUAL))
     meter.charge(prices.CELL_PLANNED, int(counts.sum()))
     sheet, number = expand(counts)
     place = np.stack(np.divmod(number, shape[sheet, 0])[::-1], axis=1)

@@ -9,6 +9,7 @@ from cityloom.interiors.columns import Array, draw
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.layout import Layout, begun, joining_stairs
 from cityloom.interiors.lines import Lines
+from cityloom.interiors.model import TOO_LARGE
 from cityloom.interiors.suites import Orders, carve_into, numbered_among
 
 #: In square metres of ground floor: a house of several storeys has a hall from somewhere between these.
@@ -26,6 +27,7 @@ def lay_out_houses(drawing: Drawing, seams: Lines) -> Layout:
     layout.plot[:], layout.suite[:] = cells.floor, briefs.house
     is_too_large = (cells.lattice.shape - 2).prod(axis=1) > SQUARES
     layout.score[cut_off] = layout.score[is_too_large] = -np.inf
+    layout.progress[is_too_large] = TOO_LARGE
 
     is_own = (cells.is_usable & (layout.brief < 0) | corridors.is_way) & np.isfinite(layout.score)[drawing.body]
     floor, suite = numbered_among(cells.floor, is_own)

@@ -11,7 +11,7 @@ from cityloom.interiors.cores import FOOT, HEAD, WELL, CoreCells, Cores
 from cityloom.interiors.corridors import Corridors, Gates, gates_in
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.lines import Lines, into, out_of
-from cityloom.interiors.model import PIER, U_STAIRS
+from cityloom.interiors.model import NO_ROOMS, NO_STAIRS, NO_WAY_IN, PIER, U_STAIRS
 from cityloom.interiors.siting import Siting
 
 
@@ -32,7 +32,7 @@ class Layout:
     #: For each body: the cell behind its entrance; and how good its layout is, or -inf if it is no use.
     entry: Array
     score: Array
-    #: How far it got: 1 with a way in, and 2 with stairs as well.
+    #: What it would have failed of, such as NO_STAIRS.
     progress: Array
 
 
@@ -49,8 +49,8 @@ def begun(drawing: Drawing, seams: Lines, is_spine: Array | None, has_hall: Arra
 
     gates = gates_in(seams, drawing.floors, drawing.keys, cells, drawing.rules.passage)
     has_stairs = (drawing.bodies.storeys == 1) | (np.bincount(cores.body, minlength=len(drawing.bodies)) > 0)
-    progress = (behind[:, :-2] != NONE).all(axis=1) * (1 + has_stairs)
-    score = np.where(progress == 2, 0.0, -np.inf)
+    progress = np.where((behind[:, :-2] != NONE).all(axis=1), np.where(has_stairs, NO_ROOMS, NO_STAIRS), NO_WAY_IN)
+    score = np.where(progress == NO_ROOMS, 0.0, -np.inf)
     return Layout(brief, plot, suite, label, is_entry, cores, own, gates, behind[:, 0], score, progress)
 
 

@@ -27,6 +27,9 @@ PIER = 0.25
 #: Lengths that differ by less are the same.
 HAIR = 1e-6
 
+#: Where a layout ends if it fails, in order of how far it got.
+NO_WAY_IN, NO_STAIRS, NO_ROOMS, TOO_LARGE = range(4)
+
 STAIR_FORMS = ("u", "straight", "l")
 U_STAIRS, STRAIGHT_STAIRS, L_STAIRS = range(3)
 WAYS = ("door", "arch", "open")

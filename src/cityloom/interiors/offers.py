@@ -132,11 +132,12 @@ def along_walls(space: Floorspace, requests: Requests, taken: Array, kinds: Arra
     stand = np.where(width < lane, x + (width - lane) * position // 2, x + (width - lane) // 2).clip(0, length - lane)
     if at == "middle":
         liking = (150 + 2 * np.minimum(free - width, 160)) * (position == 1)
+        liking -= 200 * space.windows[requests.room][:, _WALLS ^ 2, None, None]
     else:
         liking = 150 * (position != 1) + 100 * ((x == 0) | (x + width == length))
     numbers = np.arange(4 * _GAPS * 4).reshape(-1, 4)[:, : len(position)].ravel()
     luck = draw(numbered(requests.key[:, None], numbers), "place").reshape(x.shape)
-    score = np.where(is_possible, 40 * (width - slack) + liking + 100 * luck, -1)
+    score = np.where(is_possible, 200 + 40 * (width - slack) + liking + 100 * luck, -1)
 
     # The item, its front and the square to stand in.
     edges = np.empty((4, count, 4, 3, _GAPS, len(position)), np.int32)

@@ -8,6 +8,7 @@ import shapely
 from cityloom.assets.programme import Programme
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
+from cityloom.engine.values import groups
 from cityloom.geometry.indices import expand
 from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.blocks import Blocks
@@ -20,15 +21,17 @@ from cityloom.interiors.finishing import finish
 from cityloom.interiors.houses import lay_out_houses
 from cityloom.interiors.lattice import lattice_of
 from cityloom.interiors.lines import Lines
-from cityloom.interiors.model import Bodies, Standards
+from cityloom.interiors.model import TOO_LARGE, Bodies, Standards
 from cityloom.interiors.plans import Plans
 from cityloom.interiors.shells import shells_of
 from cityloom.interiors.wings import seams_of, sheets_of, wings_of
 
-#: How many layouts are drawn for a small body in each round. A large one gets one.
-_TRIALS = (3, 8, 12)
-#: In square metres of outline.
-_SMALL = 220
+#: In square metres of outline, the bounds of a small body and of a middling one.
+_SIZES = (220, 700)
+#: For each round, how many layouts are drawn for a small body, a middling one and a large one.
+_TRIALS = ((3, 2, 1), (8, 3, 2), (12, 4, 2))
+#: In square metres of their boxes: the largest house that is tried, and the floors that are laid out at once.
+_LARGEST_HOUSE, _AT_ONCE = 900, 120_000
 #: The share of a floor that must have a use, or else the body is planned again.
 _GOOD_ENOUGH = 0.75
 
@@ -60,25 +63,34 @@ def plan_bodies(
     The rooms of attempts that were bettered stay in the plans, where nothing refers to them.
     """
     outcomes, parts = Outcomes.none(len(bodies)), list[Plans]()
-    is_small = shapely.area(bodies.outline) <= _SMALL
-    for programme, is_house in programmes:
-        briefs, waiting = Briefs(programme, is_house, standards), np.flatnonzero(outcomes.floor < 0)
-        for attempt, trials in enumerate(_TRIALS):
-            if not len(waiting):
-                break
-            row, trial = expand(np.where(is_small[waiting] | is_house, trials, 1 + attempt))
-            some = bodies.take(body := waiting[row])
-            plans, tried = _attempt(
-                replace(some, key=numbered(some.key, 100 * attempt + trial)), briefs, standards, meter
-            )
-            np.maximum.at(outcomes.progress, body, tried.progress)
-            is_better = tried.quality > outcomes.quality[body]
-            tried.floor += sum(len(part.floors) for part in parts)
-            for name in ("floor", "quality", "is_house", "bedrooms", "missing"):
-                getattr(outcomes, name)[body[is_better]] = getattr(tried, name)[is_better]
-            parts += [plans] if plans and is_better.any() else []
+    size, spread = np.searchsorted(_SIZES, shapely.area(bodies.outline)), _spread(bodies)
+    for number, (programme, is_house) in enumerate(programmes):
+        briefs, is_too_large = Briefs(programme, is_house, standards), is_house & (spread > _LARGEST_HOUSE)
+        waiting, progress = np.flatnonzero((outcomes.floor < 0) & ~is_too_large), TOO_LARGE * is_too_large
+        for attempt, counts in enumerate(_TRIALS):
+            trials = np.take(counts, size)
+            for _, some in groups(
+                (np.cumsum((trials * spread * np.minimum(bodies.storeys, 4))[waiting]) // _AT_ONCE).astype(np.intp)
+            ):
+                row, trial = expand(trials[waiting[some]])
+                each = bodies.take(body := waiting[some[row]])
+                plans, tried = _attempt(
+                    replace(each, key=numbered(each.key, 100 * attempt + trial)), briefs, standards, meter
+                )
+                np.maximum.at(progress, body, tried.progress)
+                tried.floor += sum(len(part.floors) for part in parts)
+                if plans and len(better := np.flatnonzero(tried.quality > outcomes.quality[body])):
+                    parts.append(plans)
+                    for name in ("floor", "quality", "is_house", "bedrooms", "missing"):
+                        getattr(outcomes, name)[body[better]] = getattr(tried, name)[better]
             waiting = waiting[outcomes.quality[waiting] < _GOOD_ENOUGH]
+        outcomes.progress = outcomes.progress if number else progress
     return Plans.joined(parts) if parts else None, outcomes
+
+
+def _spread(bodies: Bodies) -> Array:
+    """The area of the box around each."""
+    return np.asarray((bodies.bounds[:, 2:] - bodies.bounds[:, :2]).prod(axis=1))
 
 
 def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter) -> tuple[Plans | None, Outcomes]:

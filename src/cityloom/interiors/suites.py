@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.interiors import boards as bits
-from cityloom.interiors.briefs import STORE, WAY
+from cityloom.interiors.briefs import PASSABLE, STORE, WAY
 from cityloom.interiors.carving import OVERSIZE, Suites, carve
 from cityloom.interiors.cells import NONE, Cells
 from cityloom.interiors.columns import Array, ColumnTable, best
@@ -101,7 +101,8 @@ def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area:
         most_area[room], 1
     )
     score = np.minimum(contact, 3) - np.where(most_area[room] > 0, 4 * np.maximum(0.6, fullness), 5 + spare / 2)
-    chosen = best((score > -3.5) | (spare < 2.5), run, np.round(score, 4))
+    may_be_store = (spare >= 2.5) & np.isin(run, run[(most_area[room] == 0) | (most_area[room] > PASSABLE)])
+    chosen = best((score > -3.5) | ~may_be_store, run, np.round(score, 4))
     taker = np.full(piece.max() + 2, -1)
     taker[run[chosen]] = room[chosen]
     label[:] = np.where(taker[piece] >= 0, taker[piece], label)

@@ -21,6 +21,7 @@ BOX = "s.resize(x=4, z=2).extrude(3)"
 NOTHING = "s.inset(6)"
 #: The names that only interiors use, which have tests and a page of their own.
 INDOORS = {"plan", "rooms", "walls", "doorway", "put", "rows", "near_window", "has_interior", "lane"}
+INDOORS |= {"bays", "stairwell", "space", "programme"}
 
 
 def source(body, others=""):

@@ -80,7 +80,8 @@ def _title(page: Pen, interior: Interior, shown: int, width: int) -> None:
     building, floors = interior.building, interior.floors
     facts = f"{_count(len(floors), 'floor')}, {_count(sum(len(floor.rooms) for floor in floors), 'room')}"
     facts += f"; {_count(shown, 'floor')} shown" if shown < len(floors) else ""
-    use = floors[0].rooms[0].node["attributes"].get("use", building["name"])
+    attributes = floors[0].rooms[0].node["attributes"]
+    use = attributes.get("programme") or attributes.get("use", building["name"])
     page.text((_BORDER, 32), str(use).capitalize(), 24, align=0)
     page.text((_BORDER, 60), building["id"], 13, LINE, align=0)
     page.text((width - _BORDER, 60), facts, 13, LINE, align=1)

@@ -186,6 +186,7 @@ def _report(site: Site, outcomes: Outcomes, bedrooms: Array) -> None:
         _too_small(site) + " just behind its entrance",
         _too_small(site, "its stairs and "),
         _too_small(site, "its programme and ") + ", or has too few windows",
+        "is too large for one home",
     )
     for progress, cause in enumerate(causes):
         site.remark(

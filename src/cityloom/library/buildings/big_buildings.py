@@ -3,6 +3,7 @@
 from cityloom.library._bays import mass
 from cityloom.library._districts import built_as, density_at, suits
 from cityloom.library._faces import LIFT
+from cityloom.library._institutions import CLINIC, SCHOOL
 from cityloom.library._palette import BLUE_PANEL, BRICKS, BRONZE_PANEL, LIMESTONE, MASONRY, TILES, WHITE_PLASTER
 from cityloom.library._rows import CORNER_LOT, HEDGE, street_corner_on, terrace_on
 from cityloom.rules import Shape, clamp, flex, lerp, rel, rule
@@ -85,6 +86,7 @@ def hall_in_a_park(lot: Shape) -> None:
     park, strip, yard = lot.split("z", flex(), 12, 8)
     left, middle, right = lot.strip("front", 20).split("x", flex(), lot.choice([20, 26]), flex())
     wall, roofing = lot.choice(BRICKS), lot.choice(TILES)
+    words = lot.choice(["SCHOOL", "LIBRARY", "CLINIC", "MUSEUM"])
     mass(strip.resize(x=middle.size.x), 2).goal(
         "Building",
         use="office",
@@ -92,7 +94,8 @@ def hall_in_a_park(lot: Shape) -> None:
         roof_form="hip",
         roofing=roofing,
         usual=(wall, roofing, "hip"),
-        words=lot.choice(["SCHOOL", "LIBRARY", "CLINIC", "MUSEUM"]),
+        words=words,
+        programme=SCHOOL if words == "SCHOOL" else CLINIC if words == "CLINIC" else None,
         front_yard=yard.size.z,
     )
     for side in (left, right):
