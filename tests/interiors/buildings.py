@@ -56,6 +56,13 @@ SAMPLER = grammar("""
         return s.resize(x=width, z=depth).extrude(3 * storeys)
 """)
 
+#: Where only the plans matter, rooms are left empty.
+UNFURNISHED = """
+@rule("Furnishing")
+def nothing(s):
+    pass
+"""
+
 
 def sampler(rows=1, *, kinds=KINDS, seed=7, rules="", params=None, output=None, **interiors):
     """`kinds` is the first few of KINDS + OUTLINES. `rules` are a user's own, which override the library's."""

@@ -10,6 +10,7 @@ from tests.interiors.buildings import (
     FULL_SIZE,
     KINDS,
     OUTLINES,
+    UNFURNISHED,
     entrance_of,
     first_of,
     floors_of,
@@ -38,11 +39,11 @@ def test_a_path_leads_to_every_room_on_every_floor(kind, samples, scenery):
 
 
 def test_every_form_of_stairs_is_climbed(grow, tmp_path):
-    for form in ("u", "l", "straight"):
-        spec = objects("House", [11, 6, 10], params={"house_stairs": form}, agent_diameter=0.9)
-        (house,) = grow(spec).named("Building")
-        assert {well["stair_form"] for well in house.below("Stairs")} == {form}
-        assert recast(Scenery(tmp_path), house, 0.9, adds_ground=True).missed == []
+    tree = grow(objects("House", [11, 6, 10], 12, source=grammar(UNFURNISHED), agent_diameter=0.9))
+    houses, scenery = {well["stair_form"]: well.above("Building") for well in tree.named("Stairs")}, Scenery(tmp_path)
+    assert set(houses) == {"u", "l", "straight"}
+    for house in houses.values():
+        assert recast(scenery, house, 0.9, adds_ground=True).missed == []
         assert walk(house, 0.9).missed == []
 
 
@@ -104,16 +105,15 @@ def test_a_path_leads_from_the_road_into_the_buildings_of_a_city(grow, tmp_path)
 
 def test_the_benchmark_counts_and_names_what_is_not_reached_in_a_footprint(tmp_path):
     outline = affinity.rotate(Polygon([(0, 0), (11, 0), (10, 9), (1, 8)]), 33)
-    spec = site(tmp_path, {"home": (outline, {"height": 5, "building": "house"})})
-    spec["interiors"] = {"enabled": True, "agent_diameter": 0.6}
-    tally, lines = walking.walk_through(spec)
-    assert (tally["buildings"], tally["rooms"] > 4, lines) == (1, True, [])
-
-    shut = grammar("""
-        @rule("Doorway", when=lambda s, room_type="": room_type == "bathroom")
+    homes = {"open": outline, "shut": affinity.translate(outline, 20)}
+    source = grammar("""
+        @rule("Doorway", when=lambda s, room_type="", source_id="": room_type == "bathroom" and source_id == "shut")
         def bricked_up(s):
             s.fill(RED)
     """)
-    tally, lines = walking.walk_through(spec | {"grammars": [{"name": "shut.py", "source": shut}]})
-    assert tally["missed Room"] == sum("Room (bathroom) footprint_home:" in line for line in lines) > 0
+    spec = site(tmp_path, {name: (home, {"height": 5, "building": "house"}) for name, home in homes.items()}, source)
+    tally, lines = walking.walk_through(spec | {"interiors": {"enabled": True, "agent_diameter": 0.6}})
+    assert tally["buildings"] == 2
+    assert all("footprint_shut:" in line for line in lines)
+    assert tally["missed Room"] == sum("Room (bathroom)" in line for line in lines) > 0
     assert tally["missed item"] > 0

@@ -20,8 +20,8 @@ from tests.library.geometry import NEAR, entering
 CELL = 0.05
 ANKLE, HEAD = 0.06, 1.8
 HIGHEST_RISER = 0.2
-#: How far from an item's face the disc's rim may stop.
-REACH = 0.2
+#: How far from an item's face the disc's rim may stop. The nearest place on the grid may be a cell further back.
+REACH = 0.2 + CELL
 #: A box that is grown by the disc lies within its extents in these directions, which are taken from its longest edge.
 _ANGLES = np.linspace(0, np.pi, 12, endpoint=False)
 _STREET = 2.0
