@@ -39,7 +39,13 @@ def test_a_path_leads_to_every_room_on_every_floor(kind, samples, scenery):
 
 
 def test_every_form_of_stairs_is_climbed(grow, tmp_path):
-    tree = grow(objects("House", [11, 6, 10], 12, source=grammar(UNFURNISHED), agent_diameter=0.9))
+    source = grammar("""
+        @rule("Row")
+        def row(s):
+            for place, (width, depth) in enumerate([(11, 10), (5.6, 10.6), (6.4, 11), (8, 12), (12, 11)]):
+                s.resize(x=width, z=depth).move(x=16 * place - 32).extrude(6).goal("House" if place < 4 else "Building")
+    """)
+    tree = grow(objects("Row", [80, 0, 16], source=source + UNFURNISHED, agent_diameter=0.9))
     houses, scenery = {well["stair_form"]: well.above("Building") for well in tree.named("Stairs")}, Scenery(tmp_path)
     assert set(houses) == {"u", "l", "straight"}
     for house in houses.values():
