@@ -58,8 +58,12 @@ def test_each_mesh_belongs_to_one_floor_or_room_and_lies_there(combine, result, 
     groups = {node.id: node for node in tree.named("Floor", combine.title())}
     assert set(owners_in(glb)) == set(groups)
     for owner, positions in zip(owners_in(glb), glb.mesh_positions, strict=True):
-        # A room also draws its doorway, the signs beyond that, and the edges of slabs.
-        assert holds(grown(groups[owner].box, 0.2, 0.31), [positions.min(axis=0), positions.max(axis=0)]), groups[owner]
+        # A room also draws its doorway, the signs beyond that, and the edges of slabs. A door may open outward.
+        boxes = np.concatenate([node.box for node in (groups[owner], *groups[owner].below("Door"))])
+        assert holds(
+            grown(np.array([boxes.min(axis=0), boxes.max(axis=0)]), 0.2, 0.31),
+            [positions.min(axis=0), positions.max(axis=0)],
+        ), groups[owner]
 
 
 def test_a_group_has_as_few_meshes_as_the_vertex_limit_calls_for(glb):

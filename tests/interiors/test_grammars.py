@@ -141,11 +141,12 @@ def test_what_cannot_fit_is_left_out(furnish, grow):
     assert tree.named("Crate") == []
 
 
-def test_a_box_that_was_split_from_an_l_is_planned_and_the_l_itself_is_not(grow, tmp_path):
-    assert grow(shed(PLAN.replace("s.", 's.l_shape(8).strip("front", 8).'))).named("Cell")
-    assert grow(shed(PLAN.replace("s.", "s.l_shape(8)."))).named("Cell") == []
+def test_an_l_is_planned_as_it_stands_and_a_gable_is_not(grow, tmp_path):
+    cells = grow(shed(PLAN.replace("s.", "s.l_shape(9, 6)."))).named("Cell")
+    assert {cell["room_type"] for cell in cells} >= {"living", "bedroom"}
+    assert grow(shed(PLAN.replace("s.", "s.arch(1)."))).named("Cell") == []
     (warning,) = manifest_of(tmp_path)["diagnostics"]
-    assert (warning["message"], warning["count"]) == ("a building is not a box, and gets no interior", 3)
+    assert ("is not a solid with upright walls" in warning["message"], warning["count"]) == (True, 3)
 
 
 def test_the_operations_give_nothing_on_a_shape_with_no_plan(grow):

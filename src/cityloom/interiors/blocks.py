@@ -63,7 +63,7 @@ class Blocks:
         Returns every plot's space, and the area that the rooms of these had no use for.
         """
         layout, briefs, plots = self.layout, self._drawing.briefs, self._plots
-        waste = np.zeros(len(plots))
+        waste, was_tried = np.zeros(len(plots)), np.zeros(len(plots), bool)
         while is_waiting.any():
             is_own = np.append(is_waiting, False)[layout.plot]
             space = self._liking.argmax(axis=1)
@@ -71,11 +71,15 @@ class Blocks:
             layout.suite[is_own] = np.where(briefs.is_suite[layout.brief], layout.brief, -1)[is_own]
             plot, suite = numbered_among(layout.plot, is_own & (layout.suite >= 0))
             may = briefs.holds[space[plot]] & self._drawing.suits[plots.floor[plot]]
-            orders = Orders(plots.key[plot], briefs.fewest * may, briefs.most * may)
+            is_thrifty = self._drawing.bodies.is_thrifty[self._drawing.floors.body[plots.floor[plot]]] | was_tried[plot]
+            orders = Orders(plots.key[plot], briefs.fewest * may, briefs.most * may, is_thrifty)
             done = carve_into(layout, self._drawing, suite, self._is_way, orders, lane)
             waste[plot] = done.waste
             failed = plot[(done.counts < orders.fewest).any(axis=1) | ~done.counts[:, STORE + 1 :].any(axis=1)]
-            self._liking[failed, space[failed]] = -np.inf
+            # A suite that fails is tried once more with smaller rooms, before the next best space is.
+            hopeless = failed[was_tried[failed]]
+            self._liking[hopeless, space[hopeless]] = -np.inf
+            was_tried[failed] = ~was_tried[failed]
             is_waiting = np.isin(np.arange(len(plots)), failed)
         return self._liking.argmax(axis=1), waste
 

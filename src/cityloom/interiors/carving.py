@@ -27,6 +27,11 @@ OVERSIZE = 1.3
 @dataclass
 class Suites(ColumnTable):
     key: Array
+    area: Array
+    is_thrifty: Array
+    #: Shape (suites, turns): the room to place, or -1; and whether the suite needs it.
+    turns: Array
+    is_needed: Array
     #: Sets of squares: those to carve, the hall so far, those beside a corridor, and those that the first room needs.
     free: Array
     hall: Array
@@ -37,10 +42,6 @@ class Suites(ColumnTable):
     bright: Array
     street: Array
     large: Array
-    area: Array
-    #: Shape (suites, turns): the room to place, or -1; and whether the suite needs it.
-    turns: Array
-    is_needed: Array
 
 
 @dataclass
@@ -92,9 +93,8 @@ def _entered(suites: Suites, briefs: Briefs) -> Layouts:
 def _generosity(suites: Suites, briefs: Briefs) -> Array:
     """How far from their least areas to their greatest each suite's rooms should be."""
     least = np.round((briefs.least_area[suites.turns] * suites.is_needed).sum(axis=1), 4)
-    return np.asarray(
-        np.clip(0.2 * suites.area / np.maximum(least, 20), 0.2, 0.6) + 0.2 * draw(suites.key, "size") - 0.1
-    )
+    share = np.clip(0.2 * suites.area / np.maximum(least, 20), 0.2, 0.6) + 0.2 * draw(suites.key, "size") - 0.1
+    return np.asarray(share * ~suites.is_thrifty)
 
 
 def _offers(
@@ -104,7 +104,9 @@ def _offers(
     row = suites.turns[:, turn]
     least, most = np.where(row >= 0, briefs.least_area[row], 1e9), briefs.most_area[row]
     area = shapes.short * shapes.long
-    is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | (shapes.edges <= 6))
+    # Where cells are large, a room may be two of them whatever its area, and four if it is needed.
+    is_few = shapes.edges <= np.where(suites.is_needed[:, turn], 8, 6)[shapes.suite]
+    is_sized = (area >= least[shapes.suite]) & ((area <= OVERSIZE * most[shapes.suite]) | is_few)
     is_sized &= shapes.short >= briefs.width[row][shapes.suite]
     shapes, area = shapes.take(is_sized), area[is_sized]
     suite, row = shapes.suite, row[shapes.suite]
@@ -171,10 +173,8 @@ def _moves(
     taken = ~(beam.free * np.isfinite(beam.score)).T.repeat(np.bincount(offers.suite, minlength=len(suites)), axis=1)
     layout, offer = np.divmod(np.flatnonzero(taken & offers.squares == 0), len(offers))
     layout += offers.suite[offer] * _BEAM
-    ring, is_at_door = (
-        offers.ring[offer],
-        (offers.squares & (suites.doors * briefs.is_off_corridor[row])[offers.suite] > 0)[offer],
-    )
+    doors = suites.doors * briefs.is_off_corridor[row] | suites.entry * (suites.hall == 0)
+    ring, is_at_door = offers.ring[offer], (offers.squares & doors[offers.suite] > 0)[offer]
     is_entered = (ring & (any_choice | spurs[-1]).take(layout) > 0) | is_at_door
     kept = np.flatnonzero(is_entered & (ring & beside.take(layout) > 0))
     offer, layout, ring, is_at_door = offer[kept], layout[kept], ring[kept], is_at_door[kept]

@@ -20,7 +20,8 @@ _MOST_ON_A_FLOOR = 20
 def lay_out_houses(drawing: Drawing, seams: Lines) -> Layout:
     cells, briefs, bodies, floors = drawing.cells, drawing.briefs, drawing.bodies, drawing.floors
     enough = np.interp(draw(bodies.key, "hall"), (0, 1), _WITH_A_HALL)
-    has_hall = (shapely.area(floors.inside[drawing.shells.ground]) >= enough) | (bodies.storeys == 1) | briefs.has_lobby
+    is_roomy = (shapely.area(floors.inside[drawing.shells.ground]) >= enough) | (bodies.storeys == 1)
+    has_hall = is_roomy & ~bodies.is_thrifty | briefs.has_lobby
     layout = begun(drawing, seams, None, has_hall)
     corridors, cut_off = joining_stairs(drawing, layout, 4.0 + 2 * cells.is_lit, 0)
     layout.brief[corridors.is_way & (layout.brief < 0)] = WAY
@@ -31,7 +32,8 @@ def lay_out_houses(drawing: Drawing, seams: Lines) -> Layout:
 
     is_own = (cells.is_usable & (layout.brief < 0) | corridors.is_way) & np.isfinite(layout.score)[drawing.body]
     floor, suite = numbered_among(cells.floor, is_own)
-    orders = Orders(drawing.keys[floor], briefs.fewest * drawing.suits[floor], briefs.most * drawing.suits[floor])
+    fewest, most = briefs.fewest * drawing.suits[floor], briefs.most * drawing.suits[floor]
+    orders = Orders(drawing.keys[floor], fewest, most, bodies.is_thrifty[floors.body[floor]])
     _share_bedrooms(drawing, floor, orders)
     done = carve_into(layout, drawing, suite, corridors.is_way, orders, drawing.rules.lane)
     counts = np.zeros((len(bodies), len(briefs)), np.intp)

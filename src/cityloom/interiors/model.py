@@ -100,5 +100,7 @@ class Bodies(ColumnTable):
     balconies: Array
     #: A house's bedrooms, or 0 for as many as suit it.
     bedrooms: Array
+    #: Whether its rooms are to be as small as they may be, and its stairs anywhere, as earlier layouts failed.
+    is_thrifty: Array
     #: The depth that U stairs, or the shaft, take at the back of their rooms.
     well: Array

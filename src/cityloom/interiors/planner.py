@@ -74,9 +74,8 @@ def plan_bodies(
             ):
                 row, trial = expand(trials[waiting[some]])
                 each = bodies.take(body := waiting[some[row]])
-                plans, tried = _attempt(
-                    replace(each, key=numbered(each.key, 100 * attempt + trial)), briefs, standards, meter
-                )
+                each.key, each.is_thrifty = numbered(each.key, 100 * attempt + trial), (attempt > 0) & (trial % 2 == 1)
+                plans, tried = _attempt(each, briefs, standards, meter)
                 np.maximum.at(progress, body, tried.progress)
                 tried.floor += sum(len(part.floors) for part in parts)
                 if plans and len(better := np.flatnonzero(tried.quality > outcomes.quality[body])):

@@ -8,7 +8,7 @@ _HALL_OR_LIVING = (HALL, "living")
 _LIVING = Space("living", (12, 43), width=2.5, daylight=True, floors="ground")
 _KITCHEN = Space("kitchen", (5, 15), width=1.7, floors="ground", off=("living", HALL), joins=("living",), open=0.6)
 _BEDROOM = Space("bedroom", (8, 20), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
-_BATHROOM = Space("bathroom", (3, 6.3), width=1.4, floors="upper", off=_HALL_OR_LIVING)
+_BATHROOM = Space("bathroom", (3, 6.3), width=1.35, floors="upper", off=_HALL_OR_LIVING)
 _EN_SUITE = Space("bathroom", (3, 6), (0, 1), 1.4, floors="upper", off=("bedroom",), weight=0.6)
 _STUDY = Space("study", (5.5, 12), (0, 1), 2, daylight=True, off=_HALL_OR_LIVING, weight=0.8)
 _DINING = Space(

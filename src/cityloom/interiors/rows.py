@@ -92,7 +92,7 @@ def fill(space: Floorspace, rooms: Array, width: Array, depth: Array, lane: int,
     meter.charge(
         prices.UNIT_LAID, int((lattice.rows * (np.maximum(0, lattice.length) // width).astype(np.int64)).sum())
     )
-    first_door = taken.rect[np.searchsorted(taken.owner, np.arange(len(rooms)))]
+    first_door = _narrowed(taken.rect[np.searchsorted(taken.owner, np.arange(len(rooms)))], lane)
     room_of, row_number = expand(lattice.rows)
     lanes = _lanes(lattice, taken, first_door, lane)
     is_kept = (taken.kind != PATH) | lanes.keeps_paths[taken.owner]
@@ -113,6 +113,12 @@ def fill(space: Floorspace, rooms: Array, width: Array, depth: Array, lane: int,
     held = held.take(np.isin(held.owner, owner))
     space.refill(rooms[held.owner], unturned(held.owner, held.rect), held.kind)
     return RowUnits(owner, unturned(owner, in_rows.rect), (turn[owner] + 2 * (row_number[in_rows.owner] % 2)) % 4)
+
+
+def _narrowed(fronts: Array, lane: int) -> Array:
+    """A way in that is as long as a wall needs only a lane of the rows."""
+    spare = np.where(fronts[:, 2] - fronts[:, 0] > 2 * lane, (fronts[:, 2] - fronts[:, 0] - lane) // 2, 0)
+    return np.asarray(fronts + spare[:, None] * np.array([1, 0, -1, 0], np.int32))
 
 
 def _lattice(size: Array, width: Array, depth: Array, lane: int) -> _Lattice:
@@ -174,7 +180,7 @@ def _ways(lattice: _Lattice, fronts: _Taken, lane: int) -> Strips:
     owner, own = fronts.owner, lattice.take(fronts.owner)
     # A door's threshold may lie behind its open leaf.
     inside = np.clip(fronts.rect, -_SLACK, rects.make(own.length, own.across, own.length, own.across) + _SLACK)
-    x0, z0, x1, z1 = np.where(fronts.is_door[:, None], inside, fronts.rect).T
+    x0, z0, x1, z1 = np.where(fronts.is_door[:, None], _narrowed(inside, lane), fronts.rect).T
     row = np.clip((z0 + z1) // own.period, 0, own.rows - 1)
     z = lattice.lane_of(owner, row, lane)
     return Strips(owner, rects.make(x0, np.minimum(z0, z), x1, np.maximum(z1, z + lane)))

@@ -122,9 +122,8 @@ class Siting:
         to_door = abs(self._centres[foot] - drawing.shells.entrances.point[cores.body]).sum(axis=1)
         to_middle = abs(self._centres[head] - middle).sum(axis=1)
         place = (corner - self._firsts[cells.floor[corner]]) * 16 + cores.facing * 4 + cores.form
-        score = 2.5 * draw(numbered(drawing.bodies.key[cores.body], place), "core") - 0.8 * (
-            well.prod(axis=1) + landings
-        )
+        luck = draw(numbered(drawing.bodies.key[cores.body], place), "core")
+        score = np.where(drawing.bodies.is_thrifty[cores.body], 14, 2.5) * luck - 0.8 * (well.prod(axis=1) + landings)
         if self._is_spine is None:
             score += 3.5 * (cores.form == L_STAIRS) - 0.4 * to_door - 0.8 * to_middle
         else:

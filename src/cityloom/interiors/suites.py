@@ -24,6 +24,7 @@ class Orders(ColumnTable):
     #: Shape (suites, briefs): how many of each room it needs, and how many it may have.
     fewest: Array
     most: Array
+    is_thrifty: Array
 
 
 @dataclass
@@ -59,7 +60,7 @@ def carve_into(layout: Layout, drawing: Drawing, suite: Array, is_way: Array, or
         boards, squares = bits.boards_of(cells, cell, suite[cell] - first, worth[cell])
         sets = {name: bits.packed(flag[squares]) for name, flag in flags.items()}
         area = np.round(cells.area[squares].sum(axis=1), 4)
-        suites = Suites(key=orders.key[some], area=area, turns=turns[some], is_needed=is_needed[some], **sets)
+        suites = Suites(orders.key[some], area, orders.is_thrifty[some], turns[some], is_needed[some], **sets)
         largest = OVERSIZE * (briefs.most_area[suites.turns] * (suites.turns >= 0)).max(axis=1)
         shapes = bits.rectangles_in(boards, squares, suites.free, cells.clear, np.maximum(largest, 30))
         layouts = carve(suites, boards, shapes, briefs, lane, drawing.meter)

@@ -57,7 +57,7 @@ def leaves_of(faces: Lines, may_hold: Array, pieces: Pieces, edges: Lines) -> tu
     is_facing = into(left_of(walls.axis[piece]), axis)[:, 0] * np.sign(near[:, 0]) < -0.97
     swings = is_facing & (abs(near[:, 1]) < 0.1) & (far[:, 1] > 0) & (gap > 0) & (gap < 0.45)
     is_outside, door = np.divmod(door, max(1, len(faces) // 2))
-    score = 2 * swings - 6 * is_outside - 3 * (pieces.kind[piece] == GLAZED) - np.round(gap, 4)
+    score = 2 * swings - 6 * is_outside - 3 * (pieces.kind[piece] == GLAZED) - np.round(10 * gap, 4)
     chosen = best((folds | swings) & (length >= width + LEAF_NEAR + LEAF_FAR), door, score)
     # A piece that is too short for two leaves has the first.
     chosen = chosen[

@@ -112,6 +112,7 @@ def plan(
         lift=site.each(lift) & (use != "house"),
         balconies=site.each(balconies),
         bedrooms=_count(wanted, bedrooms, "bedrooms", 0),
+        is_thrifty=np.zeros(len(wanted), bool),
         well=site.each(length(s, well)),
     )
     if programme and use == "house":
@@ -162,7 +163,7 @@ def _fit_to_plan(site: Site, bodies: Bodies, wanted: Array, height: Array, stand
     bays = np.where(bodies.grid > 0, bodies.grid, np.ceil(size / bodies.bay[:, None] - HAIR))
     is_narrow = (size.min(axis=1) < 2 * standards.wall + standards.passage) | (2 * tiers >= bays.min(axis=1))
     faults = {
-        "is not an upright solid": shapely.is_missing(bodies.outline) | (height == 0),
+        "is not a solid with upright walls": shapely.is_missing(bodies.outline) | (height == 0),
         _too_small(site): is_narrow | (standards.entrance_width < standards.lane + JAMB),
         f"has storeys under {_LOWEST_STOREY:g} m": height / bodies.storeys < _LOWEST_STOREY - HAIR,
         f"has over {limits.PLANNED_CORNERS} corners": shapely.get_num_coordinates(bodies.outline)
