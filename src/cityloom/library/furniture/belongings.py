@@ -7,7 +7,7 @@ from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, STEEL, WHI
 from cityloom.rules import Shape, rule
 
 
-@rule("Vase", variants=2, drawn_at=(0.16, 0.3, 0.16))
+@rule("Vase", variants=1, drawn_at=(0.16, 0.3, 0.16))
 def vase(s: Shape) -> None:
     """A vase of flowers."""
     drum(at(s, (24, 76), (0, 48), (24, 76)), s.choice([BLUE, PORCELAIN]), 6)
@@ -43,7 +43,7 @@ def alarm_clock(s: Shape) -> None:
         figure.fill(RED_GLOW)
 
 
-@rule("Book pile", variants=2, drawn_at=(0.22, 0.08, 0.16))
+@rule("Book pile", variants=1, drawn_at=(0.22, 0.08, 0.16))
 def book_pile(s: Shape) -> None:
     """Two books, one on the other."""
     for book in tiers(s, 2, 50):

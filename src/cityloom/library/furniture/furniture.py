@@ -44,7 +44,7 @@ def sofa(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str =
     upholstered(solid(s, 0.8), wood, fabric, look)
 
 
-@rule("Bed", variants=2)
+@rule("Bed", variants=1)
 def bed(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str = "classic") -> None:
     """A made bed, as tall as its headboard. That is at the back, or in a wide box on the left."""
     is_sideways = s.size.x > 1.5 * s.size.z

@@ -35,7 +35,7 @@ def nightstand(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     lay(s, "bedside", room=0.42)
 
 
-@rule("Dresser", variants=8)
+@rule("Dresser", variants=3)
 def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
     if is_flat(s):
@@ -69,7 +69,7 @@ def bookcase(s: Shape, wood: Material = OAK) -> None:
             lay(gap.resize(y=0), "ornaments", room=0.9 * level.size.y)
 
 
-@rule("Books", variants=8)
+@rule("Books", variants=2)
 def books(s: Shape) -> None:
     """A shelf's worth of books, of many heights and colours."""
     if is_flat(s):
@@ -113,7 +113,7 @@ def television(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     screen_on_foot(above.resize(x=min(0.88 * s.size.x, 1.52 * above.size.y), z=rel(0.5)))
 
 
-@rule("Potted plant", variants=4)
+@rule("Potted plant", variants=2)
 def potted_plant(s: Shape) -> None:
     """A broad-leaved plant in a pot."""
     width = min(s.size.x, s.size.z, s.size.y)
@@ -143,7 +143,7 @@ def trashcan(s: Shape) -> None:
     standing(base.strip("front", rel(0.15)).resize(x=rel(0.25), y=rel(0.6)), STEEL)
 
 
-@rule("Picture", variants=8)
+@rule("Picture", variants=3)
 def picture(s: Shape, wood: Material = OAK) -> None:
     """An abstract of coloured blocks, mounted and framed. It hangs by its back."""
     frame = s.setback(front=2 * SKIN)

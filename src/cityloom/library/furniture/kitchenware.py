@@ -7,7 +7,7 @@ from cityloom.library._palette import BLUE, GREEN, IRON, RED, SOIL, STEEL
 from cityloom.rules import Shape, rule
 
 
-@rule("Cup", variants=2, drawn_at=(0.11, 0.09, 0.08))
+@rule("Cup", variants=1, drawn_at=(0.11, 0.09, 0.08))
 def cup(s: Shape) -> None:
     """A mug of coffee."""
     glaze = s.choice([PORCELAIN, BLUE])

@@ -141,7 +141,7 @@ def coat_stand(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -
     cutout(at(s, (10, 90), (36, 87), (70, 94)), GARMENT, fabric)
 
 
-@rule("Coat hooks", variants=2)
+@rule("Coat hooks", variants=1)
 def coat_hooks(s: Shape, wood: Material = OAK) -> None:
     """A board with coats on its hooks. It hangs by its back."""
     at(s, y=(90, 100), z=(0, 20)).fill(wood)
@@ -149,7 +149,7 @@ def coat_hooks(s: Shape, wood: Material = OAK) -> None:
         cutout(at(place, (4, 96), (25 * (place.index % 2), 100)), GARMENT, place.choice([RED, BLUE, GREEN, OCHRE]))
 
 
-@rule("Clothes rail", variants=2)
+@rule("Clothes rail", variants=1)
 def clothes_rail(s: Shape) -> None:
     """A steel rail full of clothes."""
     for end in columns(s, 2, 3):
@@ -161,7 +161,7 @@ def clothes_rail(s: Shape) -> None:
         cutout(garment, GARMENT, place.choice([RED, BLUE, GREEN, OCHRE, WHITE]))
 
 
-@rule("Shoe rack", variants=2)
+@rule("Shoe rack", variants=1)
 def shoe_rack(s: Shape, wood: Material = OAK) -> None:
     """Two boards with pairs of shoes on them."""
     for end in columns(s, 2, 3):

@@ -11,7 +11,7 @@ DESK_HEIGHT = 0.74
 PANEL = 0.04
 
 
-@rule("Desk", variants=4)
+@rule("Desk", variants=1)
 def desk(s: Shape, wood: Material = OAK) -> None:
     """A desk with a screen and a keyboard. The box includes the screen."""
     below, top, above = s.split("y", min(DESK_HEIGHT - 0.03, 0.65 * s.size.y), 0.03, flex())
@@ -67,7 +67,7 @@ def cubicle_wall(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     show(s, ("left", "right", "top"), WHITE)
 
 
-@rule("Shelf", variants=4)
+@rule("Shelf", variants=2)
 def shelf(s: Shape) -> None:
     """Open shelving with cartons and goods on it."""
     for level in shelving(s, WHITE).repeat("y", 0.42, gap=BOARD):

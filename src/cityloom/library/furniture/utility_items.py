@@ -74,7 +74,7 @@ def linen_shelf(s: Shape, wood: Material = OAK) -> None:
     stocked(s, wood, 0.42, 0.34, (WHITE, WHITE, LINEN, TEAL_VINYL), 0.65)
 
 
-@rule("Pantry shelf", variants=2)
+@rule("Pantry shelf", variants=1)
 def pantry_shelf(s: Shape, wood: Material = OAK) -> None:
     """Shelves of tins and packets."""
     stocked(s, wood, 0.42, 0.16, (RED, GREEN, ORANGE, LINEN), 0.6)
