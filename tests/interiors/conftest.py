@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.interiors.buildings import FULL_SIZE, KINDS, OUTLINES, sampler
+from tests.interiors.furnished import EVERY_TYPE
 from tests.interiors.tree import trees_of
 from tests.pipeline.cities import generated
 
@@ -42,6 +43,20 @@ def samples_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def samples(samples_folder):
     (only,) = trees_of(samples_folder)
+    return only
+
+
+@pytest.fixture(scope="session")
+def every_type_folder(tmp_path_factory):
+    """A school, a hotel, a clinic, and the types of room that the samples may lack."""
+    folder = generated(EVERY_TYPE, tmp_path_factory.mktemp("every_type"))
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def every_type(every_type_folder):
+    (only,) = trees_of(every_type_folder)
     return only
 
 

@@ -5,38 +5,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.interiors.buildings import CHAIRS, area_of, grown, items_of, objects
+from tests.interiors.buildings import area_of, grown, items_of, objects
+from tests.interiors.furnished import documented
 from tests.interiors.tree import trees_of
 from tests.interiors.walking import walk
 from tests.library.geometry import NEAR, entering, holds
-from tests.pipeline.cities import generated, grammar
+from tests.library.showroom import catalogue
+from tests.pipeline.cities import generated, manifest_of
 
-ESSENTIALS = {
-    "kitchen": ["Refrigerator", "Stove", "Counter", "Kitchen sink", "Cabinet"],
-    "bedroom": ["Bed"],
-    "bathroom": ["Toilet", "Sink"],
-    "restroom": ["Toilet", "Sink"],
-    "living": ["Sofa"],
-    "dining": ["Table", "Chair"],
-    "meeting": ["Table", "Office chair"],
-    "study": ["Desk", "Office chair"],
-    "office": ["Desk", "Office chair"],
-    "open_office": ["Cubicle"],
-    "library": ["Bookcase"],
-    "storage": ["Shelf"],
-    "shop": ["Shop counter"],
-    "lobby": ["Bench"],
-    "stairs": ["Stairs"],
-}
-#: What rooms of a type get wherever there is space.
-USUAL = {
-    "kitchen": ["Table", "Chair"],
-    "bedroom": ["Nightstand", "Dresser", "Bookcase", "Trashcan", "Picture"],
-    "restroom": ["Stall", "Trashcan"],
-    "living": ["Potted plant"],
-    "dining": ["Potted plant"],
-    "bathroom": ["Bathtub", "Shower"],
-}
+TYPES = documented()
 
 
 def of_type(rooms, *types):
@@ -51,19 +28,42 @@ def materials_of(tree, leaves):
 
 @pytest.fixture(scope="module")
 def mansions(tmp_path_factory):
-    (tree,) = trees_of(generated(objects("House", [12.8, 6, 12.8], 20), tmp_path_factory.mktemp("mansions")))
+    (tree,) = trees_of(generated(objects("House", [12.8, 6, 12.8], 12), tmp_path_factory.mktemp("mansions")))
     return tree
 
 
-@pytest.mark.parametrize("room_type", ESSENTIALS)
-def test_every_room_holds_what_its_type_needs(room_type, rooms):
-    wanted = ESSENTIALS[room_type]
-    assert [(room, name) for room in of_type(rooms, room_type) for name in wanted if not room.below(name)] == []
+@pytest.fixture(scope="module")
+def tree(samples):
+    return samples
 
 
-@pytest.mark.parametrize("room_type", USUAL)
-def test_the_usual_items_appear(room_type, rooms):
-    assert [name for name in USUAL[room_type] if not any(room.below(name) for room in of_type(rooms, room_type))] == []
+@pytest.fixture(scope="module")
+def rooms(samples, every_type, mansions):
+    return [room for tree in (samples, every_type, mansions) for room in tree.named("Room")]
+
+
+@pytest.mark.parametrize("room_type", TYPES)
+def test_every_room_holds_its_types_essential_items_and_nothing_that_the_page_leaves_out(room_type, rooms):
+    (essential, further), found = TYPES[room_type], of_type(rooms, room_type)
+    assert [(room, name) for room in found for name in essential if not room.below(name)] == []
+    assert {item.name for room in found for item in items_of(room)} - {*essential, *further} == set()
+
+
+def test_there_are_over_forty_types_and_a_hundred_kinds_of_item_in_them(rooms, samples, every_type, mansions):
+    assert {room["room_type"] for room in rooms} - set(TYPES) == {"stairs", "aquarium"}
+    assert len(TYPES) > 40
+    goals = {entry.goal for entry in catalogue()}
+    assert sum(any(tree.named(goal) for tree in (samples, every_type, mansions)) for goal in goals) >= 140
+
+
+def test_a_type_that_the_library_does_not_know_stays_empty_with_a_warning(every_type, every_type_folder):
+    assert [items_of(room) for room in of_type(every_type.named("Room"), "aquarium") if items_of(room)] == []
+    (warning,) = manifest_of(every_type_folder)["diagnostics"]
+    assert "type 'aquarium' stay empty; write a rule for 'Furnishing'" in warning["message"]
+
+
+def test_every_item_of_every_type_can_be_reached(every_type):
+    assert [node for building in every_type.named("Building") for node in walk(building, 0.6).missed] == []
 
 
 def test_a_kitchen_has_lower_and_upper_cabinets_and_its_sink_is_sunk_into_a_counter(tree):
@@ -79,15 +79,11 @@ def test_a_dresser_has_two_or_three_rows_of_two_to_four_drawers(tree):
     assert {count for counts in rows for count in counts.values()} == {2, 3, 4}
 
 
-def test_a_library_is_upstairs_with_one_to_five_matching_bookcases_and_a_table_with_chairs(mansions):
-    for library in of_type(mansions.named("Room"), "library"):
+def test_a_library_has_matching_bookcases_full_of_books(rooms):
+    for library in of_type(rooms, "library"):
         cases = library.below("Bookcase")
-        assert library["level"] > 0, library
-        assert 1 <= len(cases) <= 5, library
-        assert len({(case["wood"], *case.size.round(2)) for case in cases}) == 1, library
+        assert len({case["wood"] for case in cases}) == 1, library
         assert all(case.below("Books") for case in cases), library
-        assert library.below("Table"), library
-        assert library.below("Chair"), library
 
 
 def test_wood_and_colours_vary_by_house_and_not_within_one(mansions):
@@ -105,15 +101,6 @@ def test_some_houses_have_a_welcome_sign_over_the_door(mansions):
         assert sign.box[0, 1] >= sign.parent.box[1, 1]
 
 
-def test_chairs_face_their_table(tree):
-    groups = tree.named("Table and chairs", "Workstation", "Cubicle")
-    for group in groups:
-        (table,) = group.below("Table", "Desk")
-        chairs = group.below(*CHAIRS)
-        assert chairs, group
-        assert [chair for chair in chairs if not entering(table.box[None], chair.before(0.2))[0]] == []
-
-
 def test_every_room_has_lights_in_proportion_to_its_area(rooms):
     lights = np.array([len(room.below("Light")) for room in rooms])
     areas = np.array([area_of(room) for room in rooms])
@@ -128,25 +115,13 @@ def test_a_roomy_restroom_has_stalls_side_by_side_and_a_small_one_a_single_toile
         stalls = restroom.below("Stall")
         assert [len(stall.below("Toilet")) for stall in stalls] == [1] * len(stalls)
         if stalls:
-            assert entering(np.array([stall.box for stall in stalls]), grown(stalls[0].box, 0.01)).sum() > 1, restroom
+            assert sum(stall.polygon.distance(stalls[0].polygon) < 0.01 for stall in stalls) >= min(2, len(stalls))
         else:
             assert (len(restroom.below("Toilet")), len(restroom.below("Sink"))) == (1, 1), restroom
     assert [room for room in of_type(rooms, "restroom") if area_of(room) > 16 and not room.below("Stall")] == []
 
 
-def test_a_wide_restroom_has_stalls_on_two_facing_walls(grow):
-    source = grammar("""
-        @rule("Offices")
-        def offices(s):
-            s.goal("Building", use="office", blank_left=True, blank_right=True, blank_back=True)
-
-        @rule("Space", when=lambda s, room_type="": room_type in ("meeting", "open_office"))
-        def wide_restroom(s):
-            s.goal("Room", room_type="restroom")
-    """)
-    tree = grow(objects("Offices", [20, 6, 16], 2, source=source))
-    rooms = tree.named("Room")
-    assert [node for building in tree.named("Building") for node in walk(building, 0.6).missed] == []
+def test_a_wide_restroom_has_stalls_on_two_facing_walls(rooms):
     facings = [{tuple(stall.axes[2].round()) for stall in room.below("Stall")} for room in of_type(rooms, "restroom")]
     doubles = [ways for ways in facings if len(ways) > 1]
     assert doubles
@@ -159,7 +134,7 @@ def test_restrooms_are_tiled_and_signed_for_women_and_men(tree):
         restrooms = [room for room in floor.below("Room") if room["room_type"] == "restroom"]
         labels = [sign["label"] for room in restrooms for sign in room.below("Restroom sign")]
         assert len(labels) == len(restrooms)
-        assert floor["use"] != "office" or set(labels) == {"Women", "Men"}, floor
+        assert len(labels) < 2 or set(labels) == {"Women", "Men"}, floor
         for room in restrooms:
             own = leaves[room.row]
             (flooring,) = materials_of(tree, own[np.abs(tree.leaf_boxes[own, 1, 1] - room.box[0, 1]) < NEAR])

@@ -15,7 +15,7 @@ from cityloom.rules import flex, model, rule
 DESK = model("desk.obj")
 
 @rule("Furnishing")
-def furnish(s):
+def furnish(s, room_number):
     {}
 
 @rule("Desk")
@@ -42,17 +42,16 @@ def furnished(folder, corner, furnish):
 
 
 @pytest.mark.parametrize("corner", [(0, 0, 0), (-0.6, -0.35, -0.3), (-12, 3, 5)])
-@pytest.mark.parametrize(
-    "furnish",
-    [
-        's.put(1.2, 0.7, 0.6).goal("Desk")',
-        's.put(0.7, 0.7, 1.3).turn(1).goal("Desk")',
-        's.put(2.4, 0.7, 0.6).strip("left", 1.2).goal("Desk")',
-        'for lot in s.rows(1.2, 0.6): lot.extrude(0.7).goal("Desk")',
-    ],
-)
-def test_a_model_stands_inside_its_shape(corner, furnish, tmp_path):
+def test_a_model_stands_inside_its_shape(corner, tmp_path):
+    ways = [
+        's.put(1.2, 0.7, 0.6).goal("Desk", way=0)',
+        's.put(0.7, 0.7, 1.3).turn(1).goal("Desk", way=1)',
+        's.put(2.4, 0.7, 0.6).strip("left", 1.2).goal("Desk", way=2)',
+        'for lot in s.rows(1.2, 0.6): lot.extrude(0.7).goal("Desk", way=3)',
+    ]
+    furnish = "\n    ".join(f"if room_number % 4 == {number}:\n        {way}" for number, way in enumerate(ways))
     tree, warnings = furnished(tmp_path, corner, furnish)
+    assert {desk["way"] for desk in tree.named("Desk")} == {0, 1, 2, 3}
     assert all(holds(desk.box, desk.children[0].box) for desk in tree.named("Desk"))
     assert warnings == []
 

@@ -1,120 +1,141 @@
-"""Nothing floats, overlaps, pierces a wall, blocks a door, or stands tall before a window."""
-
-from itertools import combinations
+"""Nothing floats, overlaps, leaves its room, blocks a door, or stands tall before a window, in any outline."""
 
 import numpy as np
 import pytest
+import shapely
 
-from tests.interiors.buildings import grown, is_hung, items_of
-from tests.library.geometry import NEAR, entering, holds
+from tests.interiors.buildings import is_hung, items_of, rooms_at
+from tests.interiors.tree import polygons_of
+from tests.library.geometry import NEAR
+from tests.library.showroom import catalogue
 
-HUNG = {"Cabinet", "Picture", "Mirror", "Whiteboard"}
+HUNG = {entry.goal for entry in catalogue() if entry.place == "hangs"} | {"Cabinet", "Shelf"}
+GROUPS = ("Table and chairs", "Table for two", "School place", "Workstation", "Cubicle", "Stall")
 SIGNS = ("Exit sign", "Restroom sign")
 TALL = 1.2
 #: From a facade's face through its wall, and half a metre into the room.
 WINDOW_DEPTH = 0.24 + 0.5
 
 
-@pytest.fixture(scope="module")
-def drawn(tree, rooms):
-    """The box around the leaves of each item, open door, lamp and sign."""
-    things = [thing for room in rooms for thing in items_of(room) + room.below("Door", "Lamp")] + tree.named(*SIGNS)
-    is_thing, owners = np.zeros(len(tree.boxes), bool), tree.leaf_nodes.copy()
-    is_thing[[thing.row for thing in things]] = True
-    while (climbing := (owners >= 0) & ~is_thing[owners]).any():
-        owners[climbing] = tree.nodes["parent"][owners[climbing]]
-    low, high = np.full((len(is_thing) + 1, 3), np.inf), np.full((len(is_thing) + 1, 3), -np.inf)
-    np.minimum.at(low, owners, tree.leaf_boxes[:, 0])
-    np.maximum.at(high, owners, tree.leaf_boxes[:, 1])
-    return {thing: np.array([low[thing.row], high[thing.row]]) for thing in things}
+@pytest.fixture(scope="module", params=["samples", "every_type"])
+def some(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="module")
-def contents(tree, drawn):
-    """The things in each room. A sign belongs to the room that it hangs in."""
-    found = {room: items_of(room) + room.below("Door", "Lamp") for room in tree.named("Room")}
-    for sign in tree.named(*SIGNS):
-        hosts = [room for room in sign.above("Floor").below("Room") if holds(room.box, np.array([sign.centre] * 2))]
-        assert len(hosts) == 1, sign
-        found[hosts[0]].append(sign)
+def contents(some):
+    """The items, lamps and open doors of each room. A door may open into the room that it leads from."""
+    found = {room: items_of(room) + room.below("Lamp") for room in some.named("Room")}
+    for floor in some.named("Floor"):
+        rooms = floor.below("Room")
+        doors = [door for room in rooms for door in room.below("Door")]
+        for door, host in zip(doors, rooms_at(rooms, [door.ahead(0) for door in doors]), strict=True):
+            found[host].append(door)
     return found
 
 
-def meet(one, other):
-    return entering(one[None], other)[0]
+def overlapping(things):
+    """The pairs that share some space. Things stand on rugs, so those only count against each other."""
+    plans = shapely.buffer(polygons_of(things), -NEAR, join_style="mitre")
+    return [
+        (things[one], things[other])
+        for one, other in shapely.STRtree(plans).query(plans, "intersects").T
+        if one < other
+        and (things[one].name == "Rug") == (things[other].name == "Rug")
+        and min(things[one].box[1, 1], things[other].box[1, 1]) - max(things[one].box[0, 1], things[other].box[0, 1])
+        > NEAR
+    ]
 
 
-def test_everything_is_drawn_and_stays_within_its_room(contents, drawn):
-    assert [thing for thing, box in drawn.items() if not np.isfinite(box).all()] == []
-    assert [thing for room, things in contents.items() for thing in things if not holds(room.box, drawn[thing])] == []
+def strip(node, near, far):
+    """The floor from `near` to `far` before a node's middle, and as wide as it is."""
+    side = (node.axes[0] * (node.size[0] / 2 - 2 * NEAR))[::2]
+    return shapely.Polygon(
+        [node.ahead(near) - side, node.ahead(near) + side, node.ahead(far) + side, node.ahead(far) - side]
+    )
 
 
-def test_items_stand_on_the_floor_or_hang_on_a_wall_and_lamps_on_the_ceiling(contents, drawn):
+def meeting(items, areas):
+    return [
+        items[index] for index in shapely.STRtree(polygons_of(items)).query(np.array(areas, object), "intersects")[1]
+    ]
+
+
+def test_everything_stays_within_its_rooms_polygon_and_under_its_ceiling(contents):
+    assert any(len(room.polygon.exterior.coords) > 5 for room in contents)
+    outside = []
+    for room, things in contents.items():
+        is_in = shapely.covers(room.polygon.buffer(NEAR), polygons_of(things))
+        outside += [
+            one for one, fits in zip(things, is_in, strict=True) if not fits or one.box[1, 1] > room.box[1, 1] + NEAR
+        ]
+    assert outside == []
+
+
+def test_items_stand_on_the_floor_or_hang_on_a_wall_and_lamps_on_the_ceiling(contents):
     def is_held(thing, room):
         if thing.name == "Lamp":
-            return abs(drawn[thing][1, 1] - room.box[1, 1]) <= NEAR
-        if thing.name in HUNG or thing.name in SIGNS:
-            back = thing.axes[2]
-            return abs((drawn[thing] @ back).min() - (room.box @ back).min()) <= NEAR
-        return thing.name == "Door" or abs(drawn[thing][0, 1] - room.box[0, 1]) <= NEAR
+            return abs(thing.box[1, 1] - room.box[1, 1]) <= NEAR
+        if thing.name != "Door" and is_hung(thing, room):
+            behind = strip(thing, -thing.size[2] / 2 - 0.01, -thing.size[2] / 2 - 0.02)
+            return thing.name in HUNG and not room.polygon.intersects(behind.buffer(-0.004))
+        return thing.name == "Door" or abs(thing.box[0, 1] - room.box[0, 1]) <= NEAR
 
     assert [thing for room, things in contents.items() for thing in things if not is_held(thing, room)] == []
 
 
-def test_nothing_hangs_over_an_opening(contents):
-    over = []
-    for room, things in contents.items():
-        for thing in (thing for thing in things if thing.name in HUNG or thing.name in SIGNS):
-            gaps = room.above("Floor").below("Window", "Shop front", "Entrance", "Doorway")
-            over += [(thing, gap) for gap in gaps if _is_behind(gap, thing)]
-    assert over == []
+def test_no_two_things_overlap(contents):
+    assert [pair for things in contents.values() for pair in overlapping(things)] == []
 
 
-def _is_behind(gap, thing):
-    # A facade's openings are flat, and lie in the outer face of the wall.
-    return meet(gap.box, thing.before(0.3 if gap.name != "Doorway" else 0.05, side=(2, -1)))
+def test_the_check_for_overlaps_finds_a_part_in_its_group(some):
+    group = some.named("Workstation")[0]
+    assert len(overlapping([group, *group.children])) == 2
 
 
-def test_no_two_things_overlap(contents, drawn):
-    pairs = (pair for things in contents.values() for pair in combinations(things, 2))
-    assert [(one, other) for one, other in pairs if meet(drawn[one], drawn[other])] == []
-
-
-def test_the_parts_of_a_group_keep_apart_and_within_it(tree):
-    groups = tree.named("Table and chairs", "Workstation", "Cubicle", "Stall")
+def test_the_parts_of_a_group_keep_apart_and_within_it(some):
+    groups = some.named(*GROUPS)
     assert groups
-    assert [part for group in groups for part in group.children if not holds(group.box, part.box)] == []
-    pairs = (pair for group in groups for pair in combinations(group.children, 2))
-    assert [(one, other) for one, other in pairs if meet(one.box, other.box)] == []
+    assert [
+        one for one in groups if not shapely.covers(one.polygon.buffer(NEAR), polygons_of(one.children)).all()
+    ] == []
+    assert [pair for group in groups for pair in overlapping(group.children)] == []
 
 
-def test_no_item_stands_within_an_agents_width_of_a_doorway_or_the_entrance(tree, drawn):
+def test_nothing_stands_in_a_door_or_hangs_over_an_opening(some):
     blocking = []
-    for floor in tree.named("Floor"):
-        items = [item for room in floor.below("Room") for item in items_of(room)]
-        boxes = np.reshape([drawn[item] for item in items], (-1, 2, 3))
-        ways = [way.before(0.6, side=(2, sign)) for way in floor.below("Doorway") for sign in (1, -1)]
-        ways += [way.before(0.24 + 0.6, side=(2, -1)) for way in floor.below("Entrance")]
-        blocking += [items[index] for way in ways for index in np.flatnonzero(entering(boxes, way))]
+    for floor in some.named("Floor"):
+        items = [(item, is_hung(item, room)) for room in floor.below("Room") for item in items_of(room)]
+        hung = [item for item, is_up in items if is_up]
+        low = [item for item, _ in items if item.name != "Rug" and item.box[0, 1] < floor.box[0, 1] + 2]
+        ways = floor.below("Doorway")
+        lanes = [strip(way, -0.6, 0.6) for way in ways if way["way"] == "door"]
+        blocking += meeting(low, lanes + [strip(way, 0, -0.84) for way in floor.below("Entrance")])
+        blocking += meeting(hung, [strip(way, -0.1, 0.1) for way in ways])
     assert blocking == []
 
 
-def test_an_open_door_is_hinged_at_its_doorway_and_leaves_it_clear(tree, drawn):
-    doors = [door for door in tree.named("Door") if door.parent.name == "Room"]
+def test_nothing_tall_stands_or_hangs_right_before_a_window(some):
+    tall = []
+    for floor in some.named("Floor"):
+        items = [(item, room) for room in floor.below("Room") for item in items_of(room)]
+        high = [item for item, room in items if item.box[1, 1] - room.box[0, 1] > TALL + NEAR]
+        tall += meeting(high, [strip(window, 0, NEAR - WINDOW_DEPTH) for window in floor.below("Window", "Shop front")])
+    assert tall == []
+
+
+def test_an_open_door_is_by_a_doorway_and_leaves_it_clear(some):
+    doors = [door for door in some.named("Door") if door.parent.name == "Room"]
     assert doors
     for door in doors:
-        (doorway,) = door.parent.below("Doorway")
-        assert meet(drawn[door], grown(doorway.box, 0.15)), door
-        assert not meet(drawn[door], doorway.before(0.6, 0.6)), door
+        doorway = min(door.parent.below("Doorway"), key=lambda way: way.polygon.distance(door.polygon))
+        assert doorway.polygon.distance(door.polygon) < 0.3, door
+        assert door.polygon.distance(shapely.LineString([doorway.ahead(0), doorway.ahead(0.6)])) > 0.3, door
 
 
-def test_nothing_tall_stands_right_before_a_window(tree, drawn):
-    tall = []
-    for floor in tree.named("Floor"):
-        items = [(item, room) for room in floor.below("Room") for item in items_of(room)]
-        high = [item for item, room in items if drawn[item][1, 1] - room.box[0, 1] > TALL + NEAR or is_hung(item, room)]
-        boxes = np.reshape([drawn[item] for item in high], (-1, 2, 3))
-        for window in floor.below("Window", "Shop front"):
-            view = window.before(WINDOW_DEPTH, side=(2, -1))
-            tall += [(high[index], window) for index in np.flatnonzero(entering(boxes, view))]
-    assert tall == []
+def test_a_sign_hangs_on_the_wall_of_one_room(some):
+    for floor in some.named("Floor"):
+        rooms = polygons_of(floor.below("Room"))
+        for sign in floor.below(*SIGNS):
+            (host,) = rooms[shapely.contains_xy(rooms, *sign.ahead(0))]
+            assert host.boundary.distance(sign.polygon) < NEAR, sign

@@ -80,7 +80,9 @@ def lounge(s: Shape, has_bed: bool) -> None:
 
 def television(s: Shape, sofa: Shape, viewing: float) -> None:
     width, height, depth = TELEVISION
-    place = s.put(width, height, depth, at="middle", near=sofa, opposite=sofa)
+    # In a large room the opposite wall may be too far away, so there it stands free for choice.
+    place = s.put(width, height, depth, before=sofa, gap=viewing) if s.area > 1.3 * LARGE_LOUNGE else s.resize(x=0, y=0)
+    place = place or s.put(width, height, depth, at="middle", near=sofa, opposite=sofa)
     (place or s.put(width, height, depth, before=sofa, gap=viewing)).goal("Television")
 
 

@@ -17,7 +17,7 @@ GAP = 0.02
 #: whose item fits, so the rule that furnishes it finds a place if it asks for that item first. A room that fails
 #: may cost its whole home, so these are as small as can be. None is over 1.2 m high, which would keep it from windows.
 SINGLE_BED = (1.9, 0.9, 0.8)
-TOILET_AND_SINK = (1.0, 1.05, 0.68)
+TOILET_AND_SINK = (1.0, 1.05, 0.63)
 SMALL_TABLE = (0.6, 0.9, 1.0)
 SMALL_DESK = (0.9, 1.15, 1.1)
 SMALL_SHELF = (0.5, 1.15, 0.25)
@@ -27,7 +27,7 @@ NEEDS = {
     "kitchen": (1.2, 1.15, 0.6),
     "bathroom": TOILET_AND_SINK,
     "restroom": TOILET_AND_SINK,
-    "toilet": (0.42, 0.78, 0.68),
+    "toilet": (0.42, 0.78, 0.63),
     "laundry": (0.6, 0.85, 0.6),
     "dining": SMALL_TABLE,
     "meeting": SMALL_TABLE,

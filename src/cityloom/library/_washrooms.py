@@ -80,7 +80,7 @@ def stalls(s: Shape) -> Shape:
     count = clamp(floor((long - (1.2 if is_wide else 1.7)) / STALL), 0, 5)
     if count < 2:
         return s.resize(x=0, y=0)
-    first = s.put(count * STALL, 2.0, STALL_DEPTH, least=2 * STALL, step=STALL)
+    first = s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL)
     if not first:
         return first
     sinks = s.put(min(count, 3) * SINK, 1.05, 0.48, least=SINK, step=SINK)

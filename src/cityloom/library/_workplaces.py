@@ -6,10 +6,14 @@ from cityloom.library._rooms import LANE, NEEDS
 from cityloom.rules import Shape
 
 PEW = 0.55
+#: In a narrower room, what stands by the walls leaves no aisle.
+NARROWEST = 3.2
 #: Each lot's width and depth, and the least floor that has space for rows beside its other furniture.
 ROWS = {
     "open_office": (2.0, 1.9, 0),
     "shop": (0.8, 0.45, 30),
+    "stockroom": (0.8, 0.45, 30),
+    "pharmacy": (0.8, 0.45, 30),
     "archive": (1.0, 0.35, 20),
     "storage": (0.8, 0.45, 30),
     "warehouse": (2.2, 1.0, 35),
@@ -30,7 +34,7 @@ SEATED = ("cafe", "restaurant", "canteen", "classroom", "laboratory")
 def in_rows(s: Shape, room_type: str, head: Shape) -> None:
     """`head` is what desks and pews face."""
     width, depth, least_area = ROWS[room_type]
-    if s.area < least_area:
+    if least_area > 0 and (s.area < least_area or min(s.size.x, s.size.z) < NARROWEST):
         return
     lots = s.rows(width, depth)
     for lot in lots:
@@ -67,7 +71,7 @@ def fill(lot: Shape, room_type: str, head: Shape) -> None:
             lot.strip("back", 0.32).strip("right", 0.9).resize(x=0.32).extrude(1.2).goal("Water cooler")
         else:
             lot.extrude(1.15 if is_low else 1.55).goal("Cubicle")
-    elif room_type in ("shop", "storage"):
+    elif room_type in ("shop", "storage", "stockroom", "pharmacy"):
         lot.extrude(1.15).goal("Shelf")
     elif room_type in ("archive", "library"):
         lot.extrude(1.15 if is_low else 2).goal("Archive shelf" if room_type == "archive" else "Bookcase")
@@ -83,7 +87,7 @@ def fill(lot: Shape, room_type: str, head: Shape) -> None:
     elif room_type in ("canteen", "laboratory"):
         # Two rows that stand back to back make one long table.
         lot.extrude(0.9).goal("Table and chairs")
-    else:
+    elif not head or ahead_of(head, lot) > (2.5 if room_type == "nave" else head.size.z / 2):
         looks_right = ahead_of(lot.turn(1), head.move(z=-100)) > 0
         if room_type == "classroom":
             lot.resize(x=0.95).extrude(0.9).goal("School place", looks_right=looks_right)

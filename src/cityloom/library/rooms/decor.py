@@ -15,6 +15,8 @@ from cityloom.rules import Shape, floor, material, rule
 
 #: The floor that one lamp lights, on a side.
 LAMP_SPACING = 3.2
+#: A smaller one is all lanes, with no place for a bench.
+SMALLEST_LOBBY = 4.5
 SCREED = material("screed", color="#a3a19b", roughness=0.9)
 LINOLEUM = material("linoleum", color="#a9bdb4", roughness=0.45)
 
@@ -49,6 +51,8 @@ def by_taste(count: int, taste: float, stride: int) -> int:
 @rule("Space")
 def space(s: Shape, room_type: str = "hall", use: str = "house", taste: float = 0, home: int = 0) -> None:
     """A room as it was planned. Override it to ask for a `Room` of another `room_type`."""
+    if room_type == "lobby" and s.area < SMALLEST_LOBBY:
+        room_type = "hall"
     taste += 0.377 * home
     is_private = home > 0
     if room_type in TILED:
@@ -68,7 +72,16 @@ def space(s: Shape, room_type: str = "hall", use: str = "house", taste: float = 
     else:
         finish = PLASTER_WALL
     look, wood, fabric, paint = SCHEMES[by_taste(len(SCHEMES) if is_private else PUBLIC_SCHEMES, taste, 409)]
-    s.goal("Room", flooring=flooring, wall_finish=finish, look=look, wood=wood, fabric=fabric, paint=paint)
+    s.goal(
+        "Room",
+        room_type=room_type,
+        flooring=flooring,
+        wall_finish=finish,
+        look=look,
+        wood=wood,
+        fabric=fabric,
+        paint=paint,
+    )
 
 
 @rule("Lighting")

@@ -12,12 +12,14 @@ def table_and_chairs(s: Shape, room_type: str = "") -> None:
     behind, board, before = s.split("z", SEAT if s.size.z > 1.5 else 0, flex(), SEAT)
     if room_type == "laboratory":
         board.goal("Lab bench")
-    else:
-        board.resize(y=0.75).goal("Table")
-    name = "Office chair" if room_type == "meeting" else "Stool" if room_type == "laboratory" else "Chair"
+        # One at each end, so that the bench can be worked at between them.
+        for seat in (before.strip("left", SEAT), before.strip("right", SEAT)):
+            seat.resize(x=0.36, y=0.55, z=0.36).turn(2).goal("Stool")
+        return
+    board.resize(y=0.75).goal("Table")
     for row in (behind, before.turn(2)):
         for seat in row.repeat("x", PLACE_SETTING):
-            seat.resize(x=0.44, y=0.55 if name == "Stool" else s.size.y).goal(name)
+            seat.resize(x=0.44).goal("Office chair" if room_type == "meeting" else "Chair")
 
 
 @rule("Table for two")
