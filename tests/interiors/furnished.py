@@ -5,13 +5,16 @@ import re
 from tests.pipeline.cities import grammar
 from tests.tools import ROOT
 
-#: The planner seldom makes these, so an office's rooms are given them in turn.
+#: The planner seldom makes these, so each gets a building of one room.
 RARE = (
     *("archive", "bike_store", "cafe", "canteen", "gym", "laboratory", "library", "playroom", "server_room"),
-    *("sports_hall", "warehouse", "break_room", "meeting", "stockroom", "pharmacy", "aquarium"),
+    *("sports_hall", "warehouse", "break_room", "meeting", "stockroom", "pharmacy", "restroom", "aquarium"),
 )
 RULES = grammar(f"""
+    from cityloom.rules import programme, space
+
     RARE = {RARE}
+    ONE_ROOM = programme("one room", [space("storage", (2, 60))], entrance=space("cell", (1000, 1000)))
 
     @rule("Block")
     def block(s, col=0):
@@ -28,14 +31,16 @@ RULES = grammar(f"""
         elif col == 4:
             body.resize(x=9, y=3, z=7).goal("Building", use="office", building_use="shed")
         else:
-            body.resize(y=12, z=18).goal("Building", use="office", is_rare=True, blank_back=True, blank_left=True, blank_right=True)
+            for row in s.repeat("z", 9):
+                for lot in row.repeat("x", 7.2):
+                    hut(lot.resize(x=6.6, z=8).extrude(3), RARE[(5 * row.index + lot.index) % len(RARE)])
 
-    @rule("Space", when=lambda s, is_rare=False, room_type="": is_rare and room_type not in ("hall", "stairs", "lobby"))
-    def rare(s, room_number=1, level=0):
-        if level == 3:
-            s.defer(room_type="restroom")
-        else:
-            s.defer(room_type=RARE[room_number % len(RARE)] if s.area > 20 else "storage")
+    def hut(s, kind):
+        s.goal("Building", use="office", programme=ONE_ROOM, kind=kind, blank_left=True, blank_right=True)
+
+    @rule("Space", when=lambda s, room_type="": room_type == "cell")
+    def rare(s, kind=""):
+        s.defer(room_type=kind)
 """)
 EVERY_TYPE = {
     "seed": 7,

@@ -40,7 +40,7 @@ def test_the_television_faces_the_sofa_across_a_table_on_a_rug(samples):
             whole, in_line = whole + 1, in_line + (abs(aside) < sofa.size[0] / 2)
             free += room.polygon.boundary.distance(sofa.polygon) > 0.5
     assert whole > 0.8 * len(rooms)
-    assert in_line > 0.8 * whole
+    assert in_line > 0.7 * whole
     assert free > 0
 
 

@@ -35,10 +35,12 @@ def hang(item: Shape, name: str, width: float, height: float, depth: float, low:
 
 def overhead_shelf(room: Shape) -> None:
     """For a store whose floor is all lane: a `Shelf` above the height of its door."""
+    longest = max([0, *[usable_length(wall) for wall in room.walls()]])
     for wall in room.walls():
-        if wall.size.x > 0.6 and wall.size.y > 2.5 and is_first_long_wall(room, wall):
-            wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.25).goal("Shelf")
+        if longest > 0.6 and usable_length(wall) == longest:
+            wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.2).goal("Shelf")
 
 
-def is_first_long_wall(room: Shape, wall: Shape) -> bool:
-    return wall.index == min(one.index if one.size.x > 0.6 and one.size.y > 2.5 else one.count for one in room.walls())
+def usable_length(wall: Shape) -> float:
+    """0 for a lintel. No two walls of a room tie."""
+    return wall.size.x + wall.index / 10_000 if wall.size.y > 2.5 else 0

@@ -50,8 +50,8 @@ def bed_in(place: Shape, width: float, name: str) -> None:
     picture_over(middle)
 
 
-def lounge(s: Shape, has_bed: bool) -> None:
-    """A sofa that faces the television across a coffee table on a rug."""
+def lounge(s: Shape, has_bed: bool) -> Shape:
+    """A sofa that faces the television across a coffee table on a rug. Return its box."""
     least, height, depth = NEEDS["living"]
     by_wall = s.put(2, height, depth, at="middle", least=least, step=0.6)
     if has_bed and not has_free_bed(s, 1.4 if s.area > 17 else 0.9):
@@ -76,6 +76,7 @@ def lounge(s: Shape, has_bed: bool) -> None:
     coffee_table(s, sofa)
     if s.area > 16 and s.chance(0.6):
         s.put(0.45, 0.5, 0.45, beside=sofa).goal("Side table")
+    return sofa
 
 
 def television(s: Shape, sofa: Shape, viewing: float) -> None:

@@ -83,6 +83,8 @@ def stalls(s: Shape) -> Shape:
     first = s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL)
     if not first:
         return first
+    if is_wide:
+        row_of_stalls(s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL, opposite=first))
     sinks = s.put(min(count, 3) * SINK, 1.05, 0.48, least=SINK, step=SINK)
     if not sinks:
         toilet_and_sink(first.strip("back", TOILET_AND_SINK[2]).resize(x=PAIR, y=TOILET_AND_SINK[1]))
@@ -90,8 +92,6 @@ def stalls(s: Shape) -> Shape:
     for place in sinks.repeat("x", SINK):
         sink(place)
     row_of_stalls(first)
-    if is_wide:
-        row_of_stalls(s.put(count * STALL, 2.0, STALL_DEPTH, least=STALL, step=STALL, opposite=first))
     return first
 
 

@@ -35,7 +35,7 @@ def nightstand(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     lay(s, "bedside", room=0.42)
 
 
-@rule("Dresser", variants=3)
+@rule("Dresser", variants=8)
 def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
     if is_flat(s):

@@ -25,7 +25,7 @@ LINOLEUM = material("linoleum", color="#a9bdb4", roughness=0.45)
 SCHEMES = (
     ("modern", WOODS[1], FABRICS[0], CABINET_PAINTS[3]),
     ("modern", WOODS[3], FABRICS[3], CABINET_PAINTS[2]),
-    ("classic", WOODS[2], FABRICS[4], CABINET_PAINTS[1]),
+    ("classic", WOODS[2], FABRICS[3], CABINET_PAINTS[1]),
     ("classic", WOODS[3], FABRICS[1], CABINET_PAINTS[0]),
     ("rustic", WOODS[0], FABRICS[2], CABINET_PAINTS[0]),
 )

@@ -25,6 +25,7 @@ from cityloom.rules import Shape, clamp, floor, rule
 
 #: A run of items covers at most one part in so many of its room's floor, unless it is a single item.
 SPARSENESS = 5
+BY_THE_SOFA = ("Armchair", "Floor lamp")
 #: A home has one of each.
 APPLIANCES = ("Washing machine", "Dryer")
 
@@ -39,7 +40,8 @@ def furnishing(s: Shape, room_type: str = "hall", suite: str = "", use: str = "h
         s.warn(f"rooms of type '{room_type}' stay empty; write a rule for 'Furnishing' to furnish them")
         return
     head = head_of(s, room_type) if room_type in ("classroom", "laboratory", "nave") else s
-    essentials(s, room_type, suite, home)
+    sofa = lounge(s, has_bed=suite == "studio") if room_type == "living" else s.resize(x=0, y=0)
+    essentials(s, room_type, home)
     if room_type in TABLES:
         table(s, room_type, use)
     # Seats come before what stands round them, unless their rows are so many that the room can keep track of no more.
@@ -47,12 +49,12 @@ def furnishing(s: Shape, room_type: str = "hall", suite: str = "", use: str = "h
     if are_rows_first:
         in_rows(s, room_type, head)
     if has_list:
-        further_items(s, room_type, use, home)
+        further_items(s, room_type, use, home, sofa)
     if room_type in ROWS and not are_rows_first:
         in_rows(s, room_type, head)
 
 
-def essentials(s: Shape, room_type: str, suite: str, home: int) -> None:
+def essentials(s: Shape, room_type: str, home: int) -> None:
     """These come first, since the planner has only made sure of a place for them in the bare room."""
     if room_type in FIRST:
         name, most = FIRST[room_type]
@@ -67,13 +69,11 @@ def essentials(s: Shape, room_type: str, suite: str, home: int) -> None:
         washroom(s, room_type)
     elif room_type in ("kitchen", "break_room", "staff_room"):
         kitchen(s, is_small=room_type != "kitchen")
-    elif room_type == "living":
-        lounge(s, has_bed=suite == "studio")
     elif room_type in ("bedroom", "guest_room", "ward"):
         beds(s, room_type)
 
 
-def further_items(s: Shape, room_type: str, use: str, home: int) -> None:
+def further_items(s: Shape, room_type: str, use: str, home: int, sofa: Shape) -> None:
     if room_type in AT_HOME:
         wanted = AT_HOME[room_type]
     else:
@@ -82,7 +82,7 @@ def further_items(s: Shape, room_type: str, use: str, home: int) -> None:
         if turn < len(wanted):
             name, most, share = wanted[turn]
             if s.chance(share) and belongs(name, room_type, use, home):
-                arrange(run_of(s, name, most, home), name)
+                arrange(run_of(s, name, most, home, sofa if name in BY_THE_SOFA else s.resize(x=0, y=0)), name)
 
 
 def smaller(name: str) -> tuple[float, float, float]:
@@ -98,11 +98,13 @@ def belongs(name: str, room_type: str, use: str, home: int) -> bool:
     return room_type != "lobby" or name != ("Mailboxes" if use == "office" else "Reception desk")
 
 
-def run_of(s: Shape, name: str, most: int, home: int) -> Shape:
+def run_of(s: Shape, name: str, most: int, home: int, near: Shape | None = None) -> Shape:
     """A place by a wall for as many of an item as fit side by side."""
     width, height, depth = BOXES[name]
     count = clamp(floor(s.area / (SPARSENESS * width * depth)), 1, 1 if home > 0 and name in APPLIANCES else most)
-    return s.put(count * width, height, depth, at="middle" if name in CENTRED else "end", least=width, step=width)
+    return s.put(
+        count * width, height, depth, at="middle" if name in CENTRED else "end", least=width, step=width, near=near
+    )
 
 
 def arrange(run: Shape, name: str) -> None:
