@@ -7,8 +7,8 @@ import numpy as np
 from cityloom.geometry.indices import expand
 from cityloom.interiors.cells import Cells
 from cityloom.interiors.columns import Array, ColumnTable
+from cityloom.interiors.model import SQUARES
 
-SQUARES = 64
 ONE = np.uint64(1)
 _EVERY = np.arange(SQUARES, dtype=np.uint64)
 

@@ -3,13 +3,12 @@
 import numpy as np
 import shapely
 
-from cityloom.interiors.boards import SQUARES
 from cityloom.interiors.briefs import STAIRS, WAY
 from cityloom.interiors.columns import Array, draw
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.layout import Layout, begun, joining_stairs
 from cityloom.interiors.lines import Lines
-from cityloom.interiors.model import TOO_LARGE
+from cityloom.interiors.model import SQUARES, TOO_LARGE
 from cityloom.interiors.suites import Orders, carve_into, numbered_among
 
 #: In square metres of ground floor: a house of several storeys has a hall from somewhere between these.
@@ -39,7 +38,7 @@ def lay_out_houses(drawing: Drawing, seams: Lines) -> Layout:
     counts = np.zeros((len(bodies), len(briefs)), np.intp)
     np.add.at(counts, floors.body[floor], done.counts)
     layout.score += drawing.by_body(floor, done.score)
-    layout.score -= drawing.by_body(cells.floor, cells.area * np.isin(layout.brief, (WAY, STAIRS)))
+    layout.score -= 1.5 * drawing.by_body(cells.floor, cells.area * np.isin(layout.brief, (WAY, STAIRS)))
     layout.score[(counts < briefs.fewest).any(axis=1)] = -np.inf
     return layout
 

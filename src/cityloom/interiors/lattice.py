@@ -11,14 +11,14 @@ import numpy as np
 from cityloom.geometry.indices import expand
 from cityloom.interiors.columns import Array, ColumnTable, best, draw, numbered
 from cityloom.interiors.lines import Lines, left_of
-from cityloom.interiors.model import HAIR, JAMB, PARTITION, Bodies, Standards
+from cityloom.interiors.model import HAIR, JAMB, PARTITION, SQUARES, Bodies, Standards
 
 _WIDEST_BAY = 3.2
 #: The rim of cells round a wing, which holds what juts beyond its last lines, is this wide.
 _RIM = 4.0
 #: A corridor that is wider than this needs every cell to be as wide.
 _WIDE_CELL = 1.7
-_COARSEST = 2.7
+_COARSEST, _MOST_STRAY = 2.7, 0.3
 
 
 @dataclass
@@ -56,53 +56,94 @@ class _Anchors(ColumnTable):
     weight: Array
 
 
+@dataclass
+class _Spans(ColumnTable):
+    """From one anchor to the next."""
+
+    group: Array
+    key: Array
+    low: Array
+    high: Array
+    #: Its bays are measured between the outer walls' outer faces, as a facade's are.
+    outer_low: Array
+    pitch: Array
+    bays: Array
+    #: Whether it must keep to a given grid; and the least that a bay has between its lines.
+    is_given: Array
+    room: Array
+
+
 def lattice_of(
-    each: Bodies, edges: Lines, bounds: Array, standards: Standards, corridor: float, most_cells: int | None
+    each: Bodies, edges: Lines, bounds: Array, standards: Standards, corridor: float, is_house: bool
 ) -> Lattice:
     """`each` has a row for each wing, whose `edges` and `bounds` are those of its ground floor's clear space."""
-    least = np.full(len(each), standards.door_width + 2 * JAMB + PARTITION)
-    least[:] = max(least[0], (corridor + PARTITION) * (corridor > _WIDE_CELL))
-    anchors = _spaced(_anchors(edges.take(each.grid[edges.owner, 0] == 0), bounds), max(2.3, least[0]))
-    (span,) = np.nonzero(anchors.group[:-1] == anchors.group[1:])
-    group, low, high = anchors.group[span], anchors.place[span], anchors.place[span + 1]
-    wing, reach = group // 2, standards.wall - PARTITION / 2
-    outer_low, outer_high = low - reach * anchors.inward[span], high - reach * anchors.inward[span + 1]
-    given = each.grid[wing, group % 2]
-    bays = np.where(
-        given > 0, given, np.ceil((outer_high - outer_low) / np.minimum(each.bay[wing], _WIDEST_BAY) - HAIR)
-    )
-    pitch = (outer_high - outer_low) / bays
-    while True:
-        is_halved = (given == 0) & (pitch - reach * (1 + (bays == 1)) >= 2 * least[wing])
-        is_even = (given == 0) & ~is_halved
-        count = np.where(is_even, np.maximum(1, (high - low) // least[wing]), bays * (1 + is_halved)).astype(np.intp)
-        cells = np.bincount(group, count, 2 * len(each)).reshape(-1, 2).prod(axis=1)
-        if most_cells is None or not (is_too_fine := (cells > most_cells) & (least < _COARSEST)).any():
+    narrowest = max(standards.door_width + 2 * JAMB, corridor * (corridor > _WIDE_CELL)) + PARTITION
+    anchors = _spaced(_anchors(edges.take(each.grid[edges.owner, 0] == 0), bounds), max(2.3, narrowest))
+    spans, least = _spans(anchors, each, standards.wall - PARTITION / 2), np.full(len(each), narrowest)
+    # A house is carved as one board, so a large one has larger cells.
+    while is_house:
+        cells = (
+            np.bincount(spans.group, _counts(spans, least[spans.group // 2]), 2 * len(each)).reshape(-1, 2).prod(axis=1)
+        )
+        if not (is_too_fine := (cells > SQUARES) & (least < _COARSEST)).any():
             break
         least[is_too_fine] *= 1.06
-
-    row, place = expand(count)
-    bay = np.where(is_halved[row], place // 2, place)
-    begin, end = ((outer_low[row] + (bay + step) * pitch[row]).clip(low[row], high[row]) for step in (0, 1))
-    luck = draw(
-        numbered(
-            each.key[wing[row]],
-            2 * np.rint(10 * (begin - bounds[wing, group % 2][row])).astype(np.int64) + group[row] % 2,
-        ),
-        "line",
-    )
-    spare = np.clip((pitch - max(2.45, 2 * standards.lane + 0.5)) / 2, 0, standards.play) * (given > 0)
-    lines = begin + spare[row] * (place > 0) * (most_cells is not None) * np.round(2 * luck - 1, 1)
-    halves = np.where(luck < 0.5, begin + least[wing[row]], end - least[wing[row]])
-    lines = np.where(is_halved[row] & (place % 2 == 1), halves, lines)
-    lines = np.where(is_even[row], low[row] + place * ((high - low) / count)[row], lines)
+    group, lines = _lines(spans, least[spans.group // 2], standards, is_house)
 
     is_last = np.diff(anchors.group, append=-1) != 0
     first, last = anchors.place[np.roll(is_last, 1)], anchors.place[is_last]
-    groups = np.concatenate([group[row], np.tile(np.arange(len(last)), 3)])
+    groups = np.concatenate([group, np.tile(np.arange(len(last)), 3)])
     lines = np.concatenate([lines, first - _RIM, last, last + _RIM])
     order = np.lexsort((lines, groups))
     return Lattice(lines[order], np.searchsorted(groups[order], np.arange(len(last) + 1)))
+
+
+def _spans(anchors: _Anchors, each: Bodies, reach: float) -> _Spans:
+    """`reach` is how far an outer wall's outer face lies beyond its anchor."""
+    (first,) = np.nonzero(anchors.group[:-1] == anchors.group[1:])
+    group, outer = anchors.group[first], anchors.place - reach * anchors.inward
+    wing, length = group // 2, outer[first + 1] - outer[first]
+    given = each.grid[wing, group % 2]
+    bays = np.where(given > 0, given, np.ceil(length / np.minimum(each.bay[wing], _WIDEST_BAY) - HAIR))
+    key = numbered(each.key[wing], first - np.searchsorted(anchors.group, 2 * wing))
+    room = length / bays - reach * (1 + (bays == 1))
+    return _Spans(
+        group, key, anchors.place[first], anchors.place[first + 1], outer[first], length / bays, bays, given > 0, room
+    )
+
+
+def _counts(spans: _Spans, least: Array) -> Array:
+    """Two cells for each bay where those fit, and else as many equal ones as do."""
+    free = np.where(spans.room >= 2 * least, 2 * spans.bays, np.maximum(1, (spans.high - spans.low) // least))
+    return np.where(spans.is_given, spans.bays, free).astype(np.intp)
+
+
+def _lines(spans: _Spans, least: Array, standards: Standards, is_house: bool) -> tuple[Array, Array]:
+    """The line at which each cell begins, and its group."""
+    count = _counts(spans, least)
+    row, place = expand(count)
+    spans, least, count = spans.take(row), least[row], count[row]
+    is_halved = ~spans.is_given & (spans.room >= 2 * least)
+    bay = np.where(is_halved, place // 2, place)
+    play = np.clip((spans.pitch - max(2.45, 2 * standards.lane + 0.5)) / 2, 0, standards.play)
+
+    def line_of(bay: Array) -> Array:
+        """A house's lines stray. Where it is free, every other one does, until a bay is just stairs and a hall wide."""
+        luck = 2 * draw(numbered(spans.key, bay), "stray") - 1
+        stray = np.where(
+            spans.is_given,
+            play * np.round(luck, 1),
+            np.minimum(spans.room - 2 * least, _MOST_STRAY) * np.sign(luck) * (bay % 2),
+        )
+        strayed = spans.outer_low + bay * spans.pitch + stray * (is_house & (bay > 0) & (bay < spans.bays))
+        return np.asarray(strayed.clip(spans.low, spans.high))
+
+    begin, end = line_of(bay), line_of(bay + 1)
+    halves = np.where(draw(numbered(spans.key, bay), "half") < 0.5, begin + least, end - least)
+    equal = spans.low + place * (spans.high - spans.low) / count
+    return spans.group, np.where(
+        is_halved & (place % 2 == 1), halves, np.where(is_halved | spans.is_given, begin, equal)
+    )
 
 
 def _anchors(edges: Lines, bounds: Array) -> _Anchors:

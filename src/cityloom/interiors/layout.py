@@ -14,6 +14,9 @@ from cityloom.interiors.lines import Lines, into, out_of
 from cityloom.interiors.model import NO_ROOMS, NO_STAIRS, NO_WAY_IN, PIER, U_STAIRS
 from cityloom.interiors.siting import Siting
 
+#: In metres: what the stairs leave free behind an entrance that has no hall.
+_FIRST_ROOM = (2, 3.4)
+
 
 @dataclass
 class Layout:
@@ -40,11 +43,17 @@ def begun(drawing: Drawing, seams: Lines, is_spine: Array | None, has_hall: Arra
     """With cores, and a hall or a lobby in the bodies that are to have one. Only blocks have spines."""
     cells, behind = drawing.cells, _behind_entrances(drawing)
     is_entry = (np.bincount(behind.ravel(), minlength=len(cells)) > 0) & cells.is_usable
-    cores, own = Siting(drawing, is_entry, is_spine).place()
+    doors, body = drawing.shells.entrances, drawing.body
+    along, deep = into(cells.centres(np.arange(len(cells))) - doors.point[body], doors.axis[body]).T
+    is_first_room = ~has_hall[body] & (abs(along) < _FIRST_ROOM[0] / 2) & (deep < _FIRST_ROOM[1]) & (drawing.level == 0)
+    cores, own = Siting(drawing, is_entry | is_first_room, is_spine).place()
     cells.relink(drawing.rules.passage)
     brief, plot, suite, label = np.full((4, len(cells)), -1)
     brief[own.cell], label[own.cell] = np.where(own.is_lift, LIFT, STAIRS), own.core
-    is_lobby = _lobbies(drawing, is_entry, brief < 0, behind[:, 0]) & has_hall[drawing.body]
+    is_lobby = (
+        _lobbies(drawing, is_entry, np.where(brief < 0, np.maximum(2 * abs(along), abs(deep)), np.inf), behind[:, 0])
+        & has_hall[body]
+    )
     brief[is_lobby] = LOBBY if drawing.briefs.has_lobby else WAY
 
     gates = gates_in(seams, drawing.floors, drawing.keys, cells, drawing.rules.passage)
@@ -67,15 +76,17 @@ def _behind_entrances(drawing: Drawing) -> Array:
     return drawing.cells.at(drawing.shells.ground.repeat(len(offsets)), points.reshape(-1, 2)).reshape(len(doors), -1)
 
 
-def _lobbies(drawing: Drawing, is_entry: Array, is_free: Array, entry: Array) -> Array:
-    """The cells behind each entrance, and as many more as its lobby's area asks for."""
-    cells, doors, briefs, body = drawing.cells, drawing.shells.entrances, drawing.briefs, drawing.body
+def _lobbies(drawing: Drawing, is_entry: Array, reach: Array, entry: Array) -> Array:
+    """The cells behind each entrance, and as many more as its lobby's area asks for.
+
+    `reach` is the side of the square behind the entrance that would hold each cell.
+    """
+    cells, briefs, body = drawing.cells, drawing.briefs, drawing.body
     if not briefs.most_area[LOBBY]:
         return is_entry
     ground = drawing.by_body(cells.floor, cells.area * (drawing.level == 0))
     area = np.clip(0.1 * ground, briefs.least_area[LOBBY], briefs.most_area[LOBBY])[body]
-    along, deep = into(cells.centres(np.arange(len(cells))) - doors.point[body], doors.axis[body]).T
-    is_near = (drawing.level == 0) & is_free & cells.is_usable & (4 * along * along < area) & (deep * deep < area)
+    is_near = (drawing.level == 0) & cells.is_usable & (reach * reach < area)
     piece = cells.pieces(np.where(is_entry | is_near, 0, -1))
     return np.asarray(is_entry | is_near & (piece == piece[entry][body]))
 

@@ -24,6 +24,8 @@ FLOOR, CEILING = 0.05, 0.25
 LEAF_NEAR, LEAF_FAR = 0.03, 0.07
 #: The least wall between an opening and each edge of its bay.
 PIER = 0.25
+#: The most cells of a suite that are carved at once: the bits of one number.
+SQUARES = 64
 #: Lengths that differ by less are the same.
 HAIR = 1e-6
 

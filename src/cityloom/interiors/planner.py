@@ -12,7 +12,6 @@ from cityloom.engine.values import groups
 from cityloom.geometry.indices import expand
 from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.blocks import Blocks
-from cityloom.interiors.boards import SQUARES
 from cityloom.interiors.briefs import Briefs
 from cityloom.interiors.cells import cells_of
 from cityloom.interiors.columns import Array, ColumnTable, best, numbered
@@ -32,8 +31,8 @@ _SIZES = (220, 700)
 _TRIALS = ((3, 2, 1), (8, 3, 2), (12, 4, 2))
 #: In square metres of their boxes: the largest house that is tried, and the floors that are laid out at once.
 _LARGEST_HOUSE, _AT_ONCE = 900, 120_000
-#: The share of a floor that must have a use, or else the body is planned again.
-_GOOD_ENOUGH = 0.75
+#: For each size, the share of the floor that must have a use, or else the body is planned again.
+_GOOD_ENOUGH = (0.85, 0.75, 0.7)
 
 
 @dataclass
@@ -82,7 +81,7 @@ def plan_bodies(
                     parts.append(plans)
                     for name in ("floor", "quality", "is_house", "bedrooms", "missing"):
                         getattr(outcomes, name)[body[better]] = getattr(tried, name)[better]
-            waiting = waiting[outcomes.quality[waiting] < _GOOD_ENOUGH]
+            waiting = waiting[outcomes.quality[waiting] < np.take(_GOOD_ENOUGH, size[waiting])]
         outcomes.progress = outcomes.progress if number else progress
     return Plans.joined(parts) if parts else None, outcomes
 
@@ -99,9 +98,9 @@ def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter)
     sheets = sheets_of(shells.floors, wings, meter)
     rings = to_rings(sheets.polygon)
     (on_ground,) = np.nonzero(shells.floors.level[sheets.floor] == 0)
-    ground, most_cells = rings.take(on_ground), SQUARES if briefs.is_house else None
+    ground = rings.take(on_ground)
     bounds, corridor = np.concatenate(ground.bounds, axis=1), briefs.programme.corridor
-    lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, corridor, most_cells)
+    lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, corridor, briefs.is_house)
     cells = cells_of(sheets, Lines.around(rings), lattice, shells, standards, meter)
     drawing = Drawing(bodies, shells, cells, briefs, standards, meter)
     blocks = None if briefs.is_house else Blocks(drawing, seams_of(wings))

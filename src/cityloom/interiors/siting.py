@@ -18,6 +18,8 @@ _SERVED, _TALL = (42, 26), 12
 _LEAST_SERVED_AREA = 250
 #: How many cells of each such square are tried, and how many cores are looked at in a house and in a block.
 _TRIED, _LOOKED_AT = 150, (16, 48)
+#: Straight stairs may have so much shorter treads, which often saves a cell.
+_STEEPER = 0.92
 _LONGEST, _TREAD, _SHAFT = 10, 0.25, 1.3
 
 
@@ -74,7 +76,7 @@ class Siting:
     def _least_size(self, form: Array | int, body: Array) -> tuple[Array, Array]:
         """A well's width and depth."""
         rules, well = self._drawing.rules, self._drawing.bodies.well[body]
-        straight = 2 * (well - max(0.95, rules.lane + 0.05)) + _TREAD
+        straight = _STEEPER * (2 * (well - max(0.95, rules.lane + 0.05)) + _TREAD)
         width = np.choose(form, [max(1.7, 2 * rules.lane + 0.15), rules.passage, well])
         return width, np.where(form == STRAIGHT_STAIRS, straight, well)
 

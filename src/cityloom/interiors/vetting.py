@@ -42,7 +42,9 @@ def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floo
 def quality(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays) -> Array:
     """For each body, the share of its floor that has a use; or 0 if it lacks an entrance, a purpose or a storey."""
     floors, every = drawing.floors, np.arange(len(drawing.floors))
-    worth = np.where(rooms.brief == STORE, 0.3, 1) * area * floors.repeats[rooms.floor]
+    useful = np.where(rooms.brief == STORE, 0, np.minimum(area, 1.5 * drawing.briefs.most_area[rooms.brief]))
+    useful[rooms.brief < STORE] = area[rooms.brief < STORE]
+    worth = (0.3 * area + 0.7 * useful) * floors.repeats[rooms.floor]
     whole = drawing.by_body(every, (1e-9 + shapely.area(floors.inside)) * floors.repeats)
     is_sound = drawing.by_body(rooms.floor[bays.room], bays.use == BayUse.ENTRANCE) > 0
     is_sound &= drawing.by_body(rooms.floor, drawing.briefs.is_main[rooms.brief]) > 0
