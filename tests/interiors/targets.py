@@ -10,7 +10,7 @@ from tests.interiors.tree import Node, polygons_of
 
 #: Quarter turns from an item's front.
 FRONT, ANY_SIDE = (0,), (0, 1, 2, 3)
-_SEATS, _TABLES, _RUGS = ("chair", "stool"), ("table", "desk", "island"), ("rug", "mat")
+_SEATS, _TABLES, _RUGS = ("chair", "stool"), ("table", "desk", "island", "lab bench"), ("rug", "mat")
 #: These stand on the floor, but are only parts of an item.
 _PARTS = ("Cubicle wall", "Drawer", "Clutter")
 
@@ -50,7 +50,7 @@ class Walk:
 
 
 def _is_a(node, kinds):
-    return node.name.lower().rpartition(" ")[2] in kinds
+    return f" {node.name.lower()}".endswith(tuple(f" {kind}" for kind in kinds))
 
 
 def _ways_in(room, polygon):
