@@ -30,7 +30,8 @@ def beds(s: Shape, room_type: str) -> None:
 def bed(s: Shape, width: float) -> None:
     """With its head to a wall if there is space, or else along one."""
     if not has_free_bed(s, width):
-        s.put(*SINGLE_BED).goal("Bed")
+        wide = s.put(BED_LENGTH, 0.95, 1.3) if width > 1.5 else s.resize(x=0, y=0)
+        (wide or s.put(*SINGLE_BED)).goal("Bed")
 
 
 def has_free_bed(s: Shape, width: float) -> bool:

@@ -29,6 +29,7 @@ NEEDS = {
     "restroom": TOILET_AND_SINK,
     "toilet": (0.42, 0.78, 0.63),
     "laundry": (0.6, 0.85, 0.6),
+    "bike_store": (1.7, 1.0, 0.5),
     "dining": SMALL_TABLE,
     "meeting": SMALL_TABLE,
     "study": SMALL_DESK,

@@ -1,11 +1,14 @@
 """Bathrooms, toilets and restrooms."""
 
+from cityloom.library._faces import ahead_of
 from cityloom.library._hanging import DAYLIGHT, hang
 from cityloom.library._rooms import LANE, NEEDS, TOILET_AND_SINK
 from cityloom.rules import Shape, clamp, flex, floor
 
 PAIR = TOILET_AND_SINK[0]
 SHOWER = 0.8
+#: A bathroom that is narrower may have no space for its fittings along its sides.
+NARROW = 1.75
 STALL = max(0.95, LANE + 0.2)
 STALL_DEPTH = 1.5
 SINK = 0.7
@@ -17,13 +20,33 @@ def washroom(s: Shape, room_type: str) -> None:
     place = stalls(s) if room_type == "restroom" else s.resize(x=0, y=0)
     if place:
         return
+    if room_type == "bathroom" and min(s.size.x, s.size.z) < NARROW:
+        place = s.put(PAIR + 2 * SHOWER, height, depth, least=PAIR + SHOWER, step=SHOWER)
+        if not place and fills_the_end(s):
+            return
     # A bathroom's place may take a shower as well, or a bath.
-    place = s.put(PAIR + (2 * SHOWER if room_type == "bathroom" else 0), height, depth, least=PAIR, step=SHOWER)
+    place = place or s.put(
+        PAIR + (2 * SHOWER if room_type == "bathroom" else 0), height, depth, least=PAIR, step=SHOWER
+    )
     if not place:
         s.put(*NEEDS["toilet"]).goal("Toilet")
         sink(s.put(0.36, height, 0.22))
         return
     toilet_and_sink(with_bath(s, place) if room_type == "bathroom" else place)
+
+
+def fills_the_end(s: Shape) -> bool:
+    """Put a shower and a toilet across the end of a narrow room, and a sink on the side wall before the shower."""
+    _, height, depth = TOILET_AND_SINK
+    least = max(1.2, LANE + 0.45)
+    end = s.put(max(least, NARROW), height, 1.5, least=least, step=0.1)
+    if end:
+        is_left = ahead_of(end.turn(1), s) > 0
+        back = end.strip("back", depth)
+        shower(back.setback(left=0 if is_left else 0.46, right=0.46 if is_left else 0))
+        back.strip("right" if is_left else "left", 0.46).resize(x=0.42, y=0.78).goal("Toilet")
+        sink(end.strip("front", 0.44).strip("left" if is_left else "right", 0.35).turn(1 if is_left else 3))
+    return end.exists
 
 
 def with_bath(s: Shape, first: Shape) -> Shape:

@@ -88,7 +88,11 @@ def further_items(s: Shape, room_type: str, use: str, home: int, sofa: Shape) ->
 def smaller(name: str) -> tuple[float, float, float]:
     """A form that may stand by a window."""
     width, height, depth = BOXES[name]
-    return SMALL_SHELF if name == "Shelf" else (min(width, 1.7), min(height, 1.15), depth)
+    return (
+        SMALL_SHELF
+        if name in ("Shelf", "Linen shelf", "Archive shelf")
+        else (min(width, 1.7), min(height, 1.15), depth)
+    )
 
 
 def belongs(name: str, room_type: str, use: str, home: int) -> bool:
