@@ -20,10 +20,12 @@ RELEASE = "3cfbccd"
 #: It uses only what both versions document.
 _JOB = """
 import json, sys, time
-from cityloom import generate
+from cityloom import generate, open_result
 began = time.process_time()
 totals = generate(json.loads(sys.argv[1]), sys.argv[2], workers=1).totals
 print(time.process_time() - began, time.process_time(), totals.triangles)
+if json.loads(sys.argv[1]).get("interiors"):
+    print(sum(1 for _ in open_result(sys.argv[2]).nodes("Room")))
 """
 _ROW = "{:<26}{:<9}{:>9}{:>15}{:>14}{:>10}{:>16}"
 
@@ -33,6 +35,7 @@ class Measured(NamedTuple):
     with_start_up: float
     triangles: int
     megabytes: float
+    rooms: int
 
 
 def main() -> None:
@@ -63,10 +66,10 @@ def _jobs(footprints: list[Path]) -> Iterator[tuple[str, dict[str, Any], Path]]:
         yield file.stem, {"footprints": {"path": file.name}}, file.resolve().parent
 
 
-def install_release(folder: Path) -> Path:
+def install_release(folder: Path, commit: str = RELEASE) -> Path:
     """Returns the folder to import it from. It runs on this environment's dependencies."""
     archive, target = folder / "release.tar", folder / "release"
-    subprocess.run(["git", "archive", "--prefix=release/", "-o", archive, RELEASE], cwd=EXAMPLES.parent, check=True)
+    subprocess.run(["git", "archive", "--prefix=release/", "-o", archive, commit], cwd=EXAMPLES.parent, check=True)
     install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--target"]
     subprocess.run([*install, target, archive], check=True, capture_output=True)
     return target
@@ -76,13 +79,15 @@ def measure(spec: dict[str, Any], home: Path, import_from: Path | None) -> Measu
     environment = os.environ | ({"PYTHONPATH": str(import_from)} if import_from else {})
     with scratch() as folder:
         command = [sys.executable, "-c", _JOB, json.dumps(spec), str(folder / "result")]
-        seconds, whole, triangles = subprocess.check_output(command, cwd=home, env=environment, text=True).split()
+        seconds, whole, triangles, *rooms = subprocess.check_output(
+            command, cwd=home, env=environment, text=True
+        ).split()
         size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    return Measured(float(seconds), float(whole), int(triangles), size / 1e6)
+    return Measured(float(seconds), float(whole), int(triangles), size / 1e6, sum(map(int, rooms)))
 
 
 def _print(name: str, then: Measured, now: Measured) -> None:
-    rows = [(*one, 1e6 * one.seconds / one.triangles) for one in (then, now)]
+    rows = [(*one[:4], 1e6 * one.seconds / one.triangles) for one in (then, now)]
     for label, (seconds, whole, triangles, megabytes, each) in zip((RELEASE, "this"), rows, strict=True):
         print(
             _ROW.format(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cityloom.engine import rotation
+from cityloom.engine import keys, rotation
 from cityloom.engine.bases import Bases
 from cityloom.engine.outlines.table import Outlines
 from cityloom.engine.shapes import Shapes
@@ -130,8 +130,10 @@ def book_for(plans: Plans, sites: Sites, lanes: Array, bases: Bases, outlines: O
 def _oriented(plans: Plans, of_bodies: Array, bases: Bases, table: Outlines) -> Orientations:
     def turned(basis: Array, axis: Array) -> Array:
         """Those that are turned alike share a basis."""
-        _, first, alike = np.unique(np.column_stack([basis, axis]), axis=0, return_index=True, return_inverse=True)
-        return bases.within(basis[first], rotation.level_axes(*axis[first].T)[0])[alike]
+        bits = np.ascontiguousarray(axis).view(np.uint64)
+        hashes = keys.mix(keys.mix(keys.mix(basis.astype(np.uint64), 1) + bits[:, 0], 2) + bits[:, 1], 3)
+        _, first, alike = np.unique(hashes, return_index=True, return_inverse=True)
+        return np.asarray(bases.within(basis[first], rotation.level_axes(*axis[first].T)[0])[alike])
 
     rooms, doorways = plans.rooms, plans.doorways
     own, (outline, lie) = turned(of_bodies, rooms.axis), np.zeros((2, len(rooms)), np.intp)

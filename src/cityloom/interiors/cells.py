@@ -5,6 +5,7 @@ walked. What an outer wall leaves of any other cell goes with a usable one besid
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -62,7 +63,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.sheet)
 
-    @property
+    @cached_property
     def is_lit(self) -> Array:
         return np.asarray(self.light.sum(axis=1) >= LIT)
 

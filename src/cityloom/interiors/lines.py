@@ -47,7 +47,7 @@ def norm(steps: Array) -> Array:
 def unit(steps: Array) -> Array:
     """Those that lie along an axis but for rounding do so exactly."""
     axis = steps / norm(steps)[..., None]
-    return np.where(abs(axis).min(axis=-1, keepdims=True) < 1e-7, np.rint(axis), axis) + 0.0
+    return np.where(abs(axis[..., :1] * axis[..., 1:]) < 1e-7, np.rint(axis), axis) + 0.0
 
 
 def left_of(axis: Array) -> Array:
@@ -82,8 +82,8 @@ def cut_back(rects: Array, begin: Array, end: Array) -> tuple[Array, Array]:
     """
     step = np.where(abs(end - begin) < 1e-12, 1e-12, end - begin)
     one, other = (rects[:, :2] + 1e-7 - begin) / step, (rects[:, 2:] - 1e-7 - begin) / step
-    enters = np.minimum(one, other).max(axis=1).clip(0, 1)
-    leaves = np.maximum(one, other).min(axis=1).clip(0, 1)
+    enters = np.maximum(*np.minimum(one, other).T).clip(0, 1)
+    leaves = np.minimum(*np.maximum(one, other).T).clip(0, 1)
     ends = begin + step * enters[:, None], begin + step * leaves[:, None]
     moved = np.concatenate([np.maximum(*ends), np.minimum(*ends)], axis=1)
     loss = abs(moved - rects) / np.tile(np.maximum(rects[:, 2:] - rects[:, :2], 1e-9), 2)

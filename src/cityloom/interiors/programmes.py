@@ -63,7 +63,7 @@ _SHOP = Space(
 _CORNER_SHOP = Space("shop", (9, 400), width=2.2, floors="ground", street=True, weight=0.05)
 _CAFE = Space("cafe", (25, 90), width=4, floors="ground", street=True, weight=0.3)
 _STUDIO = _on_any_floor(
-    replace(_LIVING, area=(14, 60)),
+    replace(_LIVING, area=(15, 60), width=2.7),
     replace(_KITCHEN, area=(3.4, 10), width=1.3, off=("living",), open=1),
     _BATHROOM,
     _CUPBOARD,

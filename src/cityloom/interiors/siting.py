@@ -17,7 +17,7 @@ from cityloom.interiors.outlines import around
 _SERVED, _TALL = (42, 26), 12
 _LEAST_SERVED_AREA = 250
 #: How many cells of each such square are tried, and how many cores are looked at in a house and in a block.
-_TRIED, _LOOKED_AT = 150, (16, 48)
+_TRIED, _LOOKED_AT = 150, (10, 32)
 #: Straight stairs may have so much shorter treads, which often saves a cell.
 _STEEPER = 0.92
 _LONGEST, _TREAD, _SHAFT = 10, 0.25, 1.3

@@ -24,9 +24,6 @@ from cityloom.mesh.combiner import Packing, combine
 from cityloom.mesh.layers import PROTOTYPES, Layer
 from cityloom.mesh.repeats import NO_REPEATS, Repeats, find_repeats
 
-#: A mesh of its own is a draw call, and must spare at least so many vertices.
-_LEAST_SPARED = 1000
-
 
 class Instancing(NamedTuple):
     """Which pieces become meshes of their own: so many at most, each of at least so many vertices."""
@@ -37,6 +34,8 @@ class Instancing(NamedTuple):
     as_nodes: bool = False
     #: How many kinds of row, made of the other pieces, share a mesh at most.
     rows: int = 0
+    #: A mesh of its own is a draw call, and must spare at least so many vertices.
+    least_spared: int = 1000
 
 
 @dataclass
@@ -115,7 +114,7 @@ def _worth_a_mesh(vertices: np.ndarray, counts: np.ndarray, first: Lanes, rule: 
     spared = (counts - 1) * vertices * (vertices >= rule.least_vertices)
     best = np.lexsort((first, -spared))[: rule.most]
     has_room = counts[best].cumsum() <= (limits.OBJECTS // 8 if rule.as_nodes else limits.LEAVES)
-    return np.asarray(best[(spared[best] >= _LEAST_SPARED) & has_room])
+    return np.asarray(best[(spared[best] >= rule.least_spared) & has_room])
 
 
 def _hashes(source: ParseTree) -> Keys:
