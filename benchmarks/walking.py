@@ -100,7 +100,7 @@ def samples(place: Path, areas: dict[str, float], rooms: int, seed: int) -> Iter
 
 def walk_through(spec: Spec, rooms: float = math.inf) -> tuple[Counter[str], list[str]]:
     """Generate a spec, and walk its buildings until there have been so many rooms. Returns a tally, and the misses."""
-    tally, lines = Counter[str](), []
+    tally, lines = Counter[str](), list[str]()
     with tempfile.TemporaryDirectory() as name:
         folder, began = Path(name), time.perf_counter()
         cityloom.generate(spec, folder, 1)

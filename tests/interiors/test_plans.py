@@ -192,12 +192,13 @@ def test_no_room_has_a_hole(samples, samples_folder):
     assert [hole for floor in floors for hole in holes_in(floor, scenery)] == []
 
 
-@pytest.mark.parametrize("way", [(1, 0, 0), (0, 1, 0), (0, -1, 0)])
-def test_a_face_that_looks_away_is_a_hole(way, samples, samples_folder, monkeypatch):
+@pytest.mark.parametrize("ways", [[(1, 0, 0), (-1, 0, 0)], [(0, 1, 0)], [(0, -1, 0)]])
+def test_a_face_that_looks_away_is_a_hole(ways, samples, samples_folder, monkeypatch):
     (floor,) = first_of(samples, "bungalow").below("Floor")
     scenery = Scenery(samples_folder)
     triangles = scenery.within(floor.box)
-    is_turned = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) @ way > 1e-3
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    is_turned = (normals @ np.transpose(ways) > 1e-3).any(axis=1)
     triangles[is_turned] = triangles[is_turned, ::-1]
     monkeypatch.setattr(scenery, "within", lambda box: triangles)
     assert {node for node, _ in holes_in(floor, scenery)} >= set(floor.below("Room"))
