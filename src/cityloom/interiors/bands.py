@@ -20,16 +20,19 @@ _STRETCH = 1.4
 
 @dataclass
 class Bands:
-    """For each cell: its band, or -1; its column's place along that; and whether it is at the band's back."""
+    """For each cell: its band, or -1; its column's place along that; how far behind it the band goes on; and whether
+    it is at the band's back.
+    """
 
     band: Array
     column: Array
+    behind: Array
     is_spine: Array
 
 
 def bands_of(cells: Cells, depth: float) -> Bands:
     band, column = np.full((2, len(cells)), -1)
-    is_spine = np.zeros(len(cells), bool)
+    is_spine, behind = np.zeros(len(cells), bool), np.zeros(len(cells))
     start, side = np.nonzero(cells.light >= LIT)
     run, chain = _runs(cells, start, side), _reaching(cells, start, side, depth)
     length = np.bincount(run, np.where(cells.is_on_street[start], 1.3, 1) * cells.light[start, side], len(start))[run]
@@ -44,13 +47,14 @@ def bands_of(cells: Cells, depth: float) -> Bands:
     row, place = np.nonzero(is_won)
     cell = chain[row, place]
     band[cell], column[cell] = run[row], cells.place[cell, side[row] % 2]
-    is_spine[cell] = (place == is_won.sum(axis=1)[row] - 1) & (place > 0)
+    last, inward, reach = is_won.sum(axis=1)[row] - 1, side[row] ^ 2, cells.reach
+    is_spine[cell], behind[cell] = (place == last) & (place > 0), reach[chain[row, last], inward] - reach[cell, inward]
 
     dark = np.flatnonzero(cells.is_usable & (band < 0))
     own, column[dark] = _dark_bands(cells, dark, depth)
     band[dark] = len(start) + own
     is_spine[dark] = ((band[cells.link[dark]] != band[dark, None]) & (cells.link[dark] != NONE)).any(axis=1)
-    return Bands(band, column, is_spine)
+    return Bands(band, column, behind, is_spine)
 
 
 def _runs(cells: Cells, start: Array, side: Array) -> Array:

@@ -8,6 +8,7 @@ from cityloom.interiors.bands import bands_of
 from cityloom.interiors.briefs import STORE, WAY, Briefs
 from cityloom.interiors.cells import NONE, Cells
 from cityloom.interiors.columns import Array, derived
+from cityloom.interiors.dealing import FloorBriefs, cut_plots
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.layout import begun, joining_stairs
 from cityloom.interiors.lines import Lines
@@ -26,20 +27,24 @@ class Blocks:
         layout = begun(drawing, seams, bands.is_spine, np.ones(len(drawing.bodies), bool))
         heart = drawing.shells.entrances.point.copy()
         heart[layout.cores.body[::-1]] = cells.centres(layout.cores.corner[::-1])
-        wishes = plotting.FloorBriefs(drawing.keys, drawing.suits, heart[floors.body])
+        wishes = FloorBriefs(drawing.keys, drawing.suits, heart[floors.body])
         is_free = cells.is_usable & (layout.brief < 0) & np.isfinite(layout.score)[drawing.body]
         counts = int(briefs.most[briefs.plots].sum())
         drawing.meter.charge(prices.SPACE_SET_ASIDE, counts * len(cells), counts)
-        plot, counted = plotting.cut_plots(cells, bands, is_free, wishes, briefs)
+        plot, counted = cut_plots(cells, bands, is_free, wishes, briefs)
         plot = plotting.merged(cells, plot, counted, wishes, briefs)
 
         is_border = ((plot[cells.link] != plot[:, None]) & (cells.link != NONE)).any(axis=1)
         cost = np.where(bands.is_spine, _SPINE, np.where(is_border, _BORDER, _WITHIN)) + _LIT * cells.is_lit
+        cost += _WITHIN * ((counted >= 0) & ~bands.is_spine)
         corridors, cut_off = joining_stairs(drawing, layout, cost, briefs.programme.corridor)
         # A plot is best entered near its middle. The pieces that corridors cut off are then reached by any way.
-        for dislike in (np.rint(1.5 * _from_middles(cells, plot)) + 6 * cells.is_lit, np.zeros(len(cells))):
-            corridors.reach(plot, dislike, joins=False)
-            plot = plotting.merged(cells, np.where(corridors.is_way, -1, plot), counted, wishes, briefs)
+        corridors.reach(plot, np.rint(1.5 * _from_middles(cells, plot)) + 6 * cells.is_lit, joins=False)
+        plot = plotting.merged(cells, np.where(corridors.is_way, -1, plot), counted, wishes, briefs)
+        if not (briefs.is_suite & briefs.daylight).any():
+            plot = cells.pieces(plotting.squared(cells, plot, counted))
+        corridors.reach(plot, np.zeros(len(cells)), joins=False)
+        plot = plotting.merged(cells, np.where(corridors.is_way, -1, plot), counted, wishes, briefs)
         layout.brief[corridors.is_way & (layout.brief < 0)] = WAY
         layout.gates, layout.plot = corridors.gates.take(corridors.is_passed), plot
 

@@ -35,16 +35,23 @@ def gates_in(seams: Lines, floors: Floors, keys: Array, cells: Cells, passage: f
     parts, _ = seams.divided(0.5)
     floor, part = owned_by(parts.owner, floors.body)
     point, axis = parts.at(0.5)[part], parts.axis[part]
-    offsets = np.array([(along, deep) for deep in (1.2, 0.65, 0.1) for along in (0, -0.62, 0.62)]) * passage
+    offsets = np.array([(along, deep) for deep in (1.2, 0.65, 0.1) for along in (0, -0.35, 0.35, -0.7, 0.7)]) * passage
     offsets = np.stack([offsets, offsets * (1, -1)])
     samples = (
         point[:, None, None] + offsets[..., :1] * axis[:, None, None] + offsets[..., 1:] * left_of(axis)[:, None, None]
     )
     found = cells.at(floor.repeat(offsets[..., 0].size), samples.reshape(-1, 2)).reshape(-1, *offsets.shape[:2])
-    sheet = cells.sheet[found]
-    is_sound = (found != NONE).all(axis=(1, 2)) & (sheet == sheet[..., :1]).all(axis=(1, 2))
+    is_sound = (found != NONE).all(axis=(1, 2)) & (cells.sheet[found[:, 0, 0]] != cells.sheet[found[:, 1, 0]])
+    point, axis, found, floor, part = (column[is_sound] for column in (point, axis, found, floor, part))
+    # The cells on each side must be linked among themselves, as they are to be one corridor.
+    are_linked = (cells.link[found][..., None] == found[:, :, None, None]).any(axis=3) | (
+        found[..., None] == found[:, :, None]
+    )
+    is_joined = are_linked[:, :, 0]
+    for _ in range(3):
+        is_joined = (are_linked & is_joined[..., None]).any(axis=2)
     luck = draw(numbered(keys[floor], part - np.searchsorted(parts.owner, parts.owner[part])), "gate")
-    return Gates(point, axis, found, luck).take(is_sound & (sheet[:, 0, 0] != sheet[:, 1, 0]))
+    return Gates(point, axis, found, luck).take(is_joined.all(axis=(1, 2)))
 
 
 class Corridors:
@@ -60,7 +67,7 @@ class Corridors:
         other, axis, cell = cells.link[one, side], side % 2, np.flatnonzero(is_open)
         is_narrow = cells.clear[other, 2 + axis] - cells.clear[other, axis] < width
         left, right = 2 * gates.cells[:, :, 0].T
-        toll = _GATE + np.rint(cost[gates.cells].sum(axis=(1, 2)) / 4 + 4 * gates.luck)
+        toll = _GATE + np.rint(cost[gates.cells].sum(axis=(1, 2)) / 6 + 10 * gates.luck)
         source = np.concatenate([left, right, 2 * one + axis, 2 * cell, 2 * cell + 1])
         target = np.concatenate([right, left, 2 * other + axis, 2 * cell + 1, 2 * cell])
         self._cost = np.concatenate([toll, toll, cost[other] + _NARROW * is_narrow, np.full(2 * len(cell), _TURN)])

@@ -110,7 +110,7 @@ def doors_of(
 
     left, right = room[gates.cells[:, :, 0].T]
     arches = Doors(
-        left, right, gates.point, gates.axis, np.full(len(gates), rules.door_width + 0.2), np.full(len(gates), ARCH)
+        left, right, gates.point, gates.axis, np.full(len(gates), rules.door_width), np.full(len(gates), ARCH)
     )
     arches = arches.take((left >= 0) & (right >= 0))
     return Doors.joined([doors.take(chosen), arches.take(_can_pass(arches, rooms, outlines, rules.lane))])

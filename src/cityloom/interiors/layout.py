@@ -57,6 +57,7 @@ def begun(drawing: Drawing, seams: Lines, is_spine: Array | None, has_hall: Arra
     brief[is_lobby] = LOBBY if drawing.briefs.has_lobby else WAY
 
     gates = gates_in(seams, drawing.floors, drawing.keys, cells, drawing.rules.passage)
+    gates = gates.take(np.asarray((brief[gates.cells] < 0).all(axis=(1, 2))))
     has_stairs = (drawing.bodies.storeys == 1) | (np.bincount(cores.body, minlength=len(drawing.bodies)) > 0)
     progress = np.where((behind[:, :-2] != NONE).all(axis=1), np.where(has_stairs, NO_ROOMS, NO_STAIRS), NO_WAY_IN)
     score = np.where(progress == NO_ROOMS, 0.0, -np.inf)

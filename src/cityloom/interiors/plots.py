@@ -1,4 +1,4 @@
-"""Cuts a block's bands into plots, each to be one room or one suite, and says which space of the programme each is."""
+"""Plots as corridors leave them: small ones merge, awkward ones split, and each finds the space that suits it."""
 
 from dataclasses import dataclass
 
@@ -6,137 +6,17 @@ import numpy as np
 
 from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import expand
-from cityloom.interiors.bands import Bands
 from cityloom.interiors.briefs import STORE, Briefs
 from cityloom.interiors.cells import Cells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw, numbered
+from cityloom.interiors.dealing import FloorBriefs, eligible
+from cityloom.interiors.lines import owned_by
+from cityloom.interiors.outlines import around
 
-#: A space that a floor can do without takes at most this share of what is left there.
-_SPARED = 0.16
 #: In square metres. A dark plot that is smaller joins its neighbour.
 _LEAST_DARK = 12
-
-
-@dataclass
-class FloorBriefs(ColumnTable):
-    """A row for each floor."""
-
-    key: Array
-    #: Shape (floors, briefs): the spaces that belong there.
-    suits: Array
-    #: Shape (floors, 2): the point that its counted spaces should be near.
-    heart: Array
-
-
-@dataclass
-class _Columns(ColumnTable):
-    """Band by band. Areas are whole square decimetres and widths centimetres, so that sums ignore the batch."""
-
-    floor: Array
-    begins_band: Array
-    area: Array
-    width: Array
-    is_lit: Array
-    is_on_street: Array
-    centre: Array
-    key: Array
-
-
-def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, briefs: Briefs) -> tuple[Array, Array]:
-    """For each cell: its plot, or -1; and the counted space that it was set aside for, or -1."""
-    plot, counted = np.full((2, len(cells)), -1)
-    if not len(cell := np.flatnonzero(is_free)):
-        return plot, counted
-    codes, first, column = np.unique(
-        bands.band[cell] * 2**16 + bands.column[cell], return_index=True, return_inverse=True
-    )
-    some, size = cell[first], cells.rect[cell, 2:] - cells.rect[cell, :2]
-    along = (cells.place[cell, 0] != bands.column[cell]) * 1
-    place = some - cells.first[np.searchsorted(cells.sheets.floor, cells.floor[some])]
-    columns = _Columns(
-        cells.floor[some],
-        np.diff(codes, prepend=-2) != 1,
-        np.rint(100 * np.bincount(column, (cells.area * np.where(bands.is_spine, 0.6, 1))[cell])).astype(np.int64),
-        np.rint(100 * size[first, along[first]]).astype(np.int64),
-        np.bincount(column, cells.is_lit[cell]) > 0,
-        np.bincount(column, cells.is_on_street[cell]) > 0,
-        cells.centres(some),
-        numbered(floors.key[cells.floor[some]], place),
-    )
-    space, turn = np.full((2, len(columns)), -1)
-    wanted = [(count >= briefs.fewest[row], row) for row in briefs.plots for count in range(briefs.most[row])]
-    for number, (is_spare, row) in enumerate(sorted(wanted, key=lambda one: one[0])):
-        taken = _set_aside(columns, space, floors, briefs, row, is_spare)
-        space[taken], turn[taken] = row, number
-    begins = columns.begins_band | (np.diff(turn, prepend=-1) != 0)
-    plot[cell] = (np.cumsum(begins | _cuts(columns, begins, floors, briefs) & (space < 0)) - 1)[column]
-    counted[cell] = space[column]
-    return plot, counted
-
-
-def _sums(values: Array) -> Array:
-    return np.append(0, np.cumsum(values))
-
-
-def _set_aside(columns: _Columns, space: Array, floors: FloorBriefs, briefs: Briefs, row: int, is_spare: bool) -> Array:
-    """The columns that one more of a space takes on each floor."""
-    is_free, start = space < 0, np.arange(len(columns))
-    begins = columns.begins_band | ~is_free | ~np.roll(is_free, 1)
-    firsts = np.append(np.flatnonzero(begins), len(columns))
-    first, past = firsts[np.cumsum(begins) - 1], firsts[np.cumsum(begins)]
-    areas, widths = _sums(columns.area), _sums(columns.width)
-    least, most, width = 100 * briefs.least_area[row], 100 * briefs.most_area[row], 100 * briefs.width[row] + 12
-    end = np.maximum(np.searchsorted(areas, areas[:-1] + int(0.7 * least + 0.3 * most)), start + 1)
-    end = np.minimum(np.maximum(end, np.searchsorted(widths, widths[:-1] + int(width))), past)
-    area, lit, street = (sums[end] - sums[:-1] for sums in (areas, _sums(columns.is_lit), _sums(columns.is_on_street)))
-
-    fits = is_free & floors.suits[columns.floor, row] & (area >= least) & (widths[end] - widths[:-1] >= width)
-    fits &= (lit > 0) | ~briefs.daylight[row]
-    fits &= (street > 0) | ~briefs.street[row]
-    if is_spare:
-        fits &= area <= _SPARED * np.bincount(columns.floor, columns.area * is_free)[columns.floor]
-    if briefs.beside[row].any():
-        is_named = np.append((briefs.beside[row, space] > 0) & ~is_free, False)
-        follows = np.append(~columns.begins_band, False)
-        fits &= is_named[start - 1] & follows[start] | is_named[end] & follows[end]
-    # What it leaves on either side should be nothing, or enough for a room.
-    scraps = sum((left > 0) & (left < 350) for left in (widths[:-1] - widths[first], widths[past] - widths[end]))
-    score = -3 * np.maximum(0, area / most - 1) - 2 * scraps + ((start == first) | (end == past))
-    score -= 0.1 * abs(columns.centre - floors.heart[columns.floor]).sum(axis=1) + (lit > 0) * ~briefs.daylight[row]
-    chosen = best(fits, columns.floor, np.round(score, 4))
-    return expand(end[chosen] - chosen, chosen)[1]
-
-
-def _eligible(floor: Array, is_lit: Array, is_on_street: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
-    """Shape (plots, briefs): the fillers that may stand there."""
-    has_light, has_street = is_lit[:, None] | ~briefs.daylight, is_on_street[:, None] | ~briefs.street
-    return np.asarray(floors.suits[floor] & briefs.is_filler & has_light & has_street)
-
-
-def _cuts(columns: _Columns, begins: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
-    """The columns at which plots begin: each run is dealt fillers at random, which are stretched alike to fit."""
-    first, run = np.flatnonzero(begins), np.cumsum(begins) - 1
-    area, width = np.bincount(run, columns.area), np.bincount(run, columns.width)
-    is_lit, is_on_street = (
-        2 * np.bincount(run, flag) > np.bincount(run) for flag in (columns.is_lit, columns.is_on_street)
-    )
-    weights = _eligible(columns.floor[first], is_lit, is_on_street, floors, briefs) * briefs.weight
-    weights *= np.where(briefs.street, 1e6, 1)
-    weights[:, STORE] = 1e-9
-    owner, turn = expand(np.bincount(run))
-    key, totals = numbered(columns.key[first[owner]], turn), np.cumsum(weights, axis=1)[owner]
-    row = (totals <= totals[:, -1:] * draw(key, "filler")[:, None]).sum(axis=1)
-    least, most = briefs.least_area[row], np.minimum(briefs.most_area[row], 3 * briefs.least_area[row] + 40)
-    size = 100 * (least + (most - least) * (0.25 + 0.6 * draw(key, "size")))
-    narrowest = np.rint((100 * briefs.width[row] + 20) * (area / width)[owner]).astype(np.int64)
-    size = np.maximum(np.rint(size).astype(np.int64), narrowest)
-    before, at_least = (_sums(sizes)[:-1] - _sums(sizes)[first[owner]] for sizes in (size, narrowest))
-    is_dealt = (before + size // 3 <= area[owner]) & (at_least + narrowest <= area[owner]) | (turn == 0)
-    owner, before = owner[is_dealt], before[is_dealt]
-    edges = np.rint(before * (area / np.bincount(owner, size[is_dealt]))[owner]).astype(np.int64)
-    areas = _sums(columns.area)
-    plot = np.searchsorted(areas[first[owner]] + edges, areas[:-1] + columns.area // 2, side="right")
-    return np.asarray(np.diff(plot, prepend=-1) != 0)
+#: A plot is split if that leaves so much in each part, and their boxes hold so much less that is not theirs.
+_LEAST_PART, _LEAST_GAIN = 14, 10
 
 
 @dataclass
@@ -179,9 +59,9 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
         plots = describe(cells, plot, counted, floors)
         is_set_aside = (plots.counted >= 0) & (plots.area >= 0.85 * briefs.least_area[plots.counted])
         counted[~np.append(is_set_aside, False)[plot]] = -1
-        eligible = _eligible(plots.floor, plots.light >= 2, plots.is_on_street, floors, briefs)
-        eligible &= (briefs.daylight | briefs.street) & (briefs.least_area <= plots.area[:, None])
-        has_use = (eligible & (0.8 * briefs.width <= plots.width[:, None])).any(axis=1)
+        may = eligible(plots.floor, plots.light >= 2, plots.is_on_street, floors, briefs)
+        may &= (briefs.daylight | briefs.street) & (briefs.least_area <= plots.area[:, None])
+        has_use = (may & (0.8 * briefs.width <= plots.width[:, None])).any(axis=1)
         is_small = ~is_set_aside & ~has_use & ((plots.area < _LEAST_DARK) | (plots.light >= 2) | (plots.width < 2))
         small, large = np.concatenate([plot[one], plot[other]]), np.concatenate([plot[other], plot[one]])
         is_pair = (small != large) & (small >= 0) & (large >= 0)
@@ -200,10 +80,38 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
     return plot
 
 
+def squared(cells: Cells, plot: Array, counted: Array) -> Array:
+    """With each filler that wraps round something split in two, since a room is furnished in one rectangle."""
+    cell = np.flatnonzero((plot >= 0) & (counted < 0))
+    cell = cell[np.argsort(plot[cell], kind="stable")]
+    own, count = plot[cell], plot.max() + 1
+    area, spans = np.bincount(own, cells.area[cell], count), around(np.tile(cells.place[cell], 2), own, count)
+    slack = _areas(around(cells.clear[cell], own, count)) - area
+    # Every line of the lattice that crosses such a plot, paired with each of its cells.
+    awkward = np.flatnonzero((area >= 2 * _LEAST_PART) & (slack >= _LEAST_GAIN))
+    span, line = expand(
+        (spans[awkward, 2:] - spans[awkward, :2]).astype(np.intp).ravel(), spans[awkward, :2].astype(np.intp).ravel()
+    )
+    tried, axis = awkward[span // 2], span % 2
+    cut, member = owned_by(own, tried)
+    part = 2 * cut + (cells.place[cell[member], axis[cut]] > line[cut])
+    boxes = _areas(around(cells.clear[cell[member]], part, 2 * len(tried))).reshape(-1, 2)
+    parts = np.bincount(part, cells.area[cell[member]], 2 * len(tried)).reshape(-1, 2)
+    gain = np.round(slack[tried] - (boxes - parts).sum(axis=1), 4)
+    chosen = best((parts.min(axis=1) >= _LEAST_PART) & (gain >= _LEAST_GAIN), tried, gain)
+    plot = plot.copy()
+    plot[cell[member[np.isin(cut, chosen) & (part % 2 == 1)]]] += count
+    return plot
+
+
+def _areas(rects: Array) -> Array:
+    return np.asarray((rects[:, 2:] - rects[:, :2]).prod(axis=1))
+
+
 def liking(plots: Plots, floors: FloorBriefs, briefs: Briefs) -> Array:
     """Shape (plots, briefs): how well each space would suit each plot; -inf where it cannot be there."""
     area = plots.area[:, None]
-    fits = _eligible(plots.floor, plots.light >= 1.2, plots.is_on_street, floors, briefs) & (area >= briefs.least_area)
+    fits = eligible(plots.floor, plots.light >= 1.2, plots.is_on_street, floors, briefs) & (area >= briefs.least_area)
     fits &= (plots.width[:, None] >= 0.8 * briefs.width) | briefs.is_suite
     luck = draw(numbered(plots.key[:, None], np.arange(len(briefs))), "space")
     # A race in which each space's odds are about its weight.

@@ -10,7 +10,7 @@ from cityloom.interiors.cells import INSET, NARROWING, NONE
 from cityloom.interiors.columns import Array, best, draw, numbered
 from cityloom.interiors.cores import HEAD, WELL, CoreCells, Cores, cells_of_cores, lined_up, on_every_floor
 from cityloom.interiors.drawing import Drawing
-from cityloom.interiors.model import HAIR, L_STAIRS, SIDE_EDGE, STRAIGHT_STAIRS, U_STAIRS
+from cityloom.interiors.model import HAIR, SIDE_EDGE, STRAIGHT_STAIRS, U_STAIRS
 from cityloom.interiors.outlines import around
 
 #: A block has a core for each square of so many metres that it nearly fills: a low one, and one over _TALL storeys.
@@ -127,7 +127,7 @@ class Siting:
         luck = draw(numbered(drawing.bodies.key[cores.body], place), "core")
         score = np.where(drawing.bodies.is_thrifty[cores.body], 14, 2.5) * luck - 0.8 * (well.prod(axis=1) + landings)
         if self._is_spine is None:
-            score += 3.5 * (cores.form == L_STAIRS) - 0.4 * to_door - 0.8 * to_middle
+            score += np.take((2.5, 0, 3), cores.form) - 0.4 * to_door - 0.8 * to_middle
         else:
             score += 2.5 * self._is_spine[self._upstairs(np.stack([foot, head]))].sum(axis=0)
             score += 30 * (cores.lift > 0) - 0.25 * to_door - 0.4 * to_middle

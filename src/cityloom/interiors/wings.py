@@ -7,6 +7,7 @@ import shapely
 
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
+from cityloom.geometry.corners import inner_angles
 from cityloom.geometry.indices import best_of_each
 from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.columns import Array, ColumnTable, best
@@ -19,6 +20,8 @@ _MOST_WINGS = 12
 _SHORTEST, _DEEPEST = 8, 24
 #: The sines of the angles within which walls are taken to run alike, and beyond which a wing is bent.
 _ALIKE, _BENT = 0.05, 0.16
+#: In degrees: a wall that ends at a sharper corner ends its wing.
+_END = 130
 _CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])
 
 
@@ -53,9 +56,12 @@ def wings_of(bodies: Bodies, may_bend: bool, meter: Meter) -> Wings:
     if not may_bend:
         return main
     # Without their jogs, and with a curve's facets joined to chords.
-    walls = Lines.around(to_rings(shapely.simplify(bodies.outline[free], 0.7)))
+    rings = to_rings(shapely.simplify(bodies.outline[free], 0.7))
+    walls, is_end = Lines.around(rings), inner_angles(rings) < _END
     walls.owner = free[walls.owner]
-    wings = Wings.joined([main, *_bent_wings(walls, main.axis, meter)])
+    wings = Wings.joined(
+        [main, *_bent_wings(walls, np.stack([is_end, is_end[rings.following]], axis=1), main.axis, meter)]
+    )
     return wings.take(np.argsort(wings.body, kind="stable"))
 
 
@@ -72,9 +78,13 @@ def _commonest_axes(walls: Lines) -> Array:
     return unit(into(axis, OUTWARD[side_facing(axis)]))
 
 
-def _bent_wings(walls: Lines, main: Array, meter: Meter) -> list[Wings]:
-    """Each is the rectangle between a long, bent wall and a wall across from it that runs alike."""
-    bent = walls.take((walls.length >= _SHORTEST) & (_skew(walls.axis, main[walls.owner]) > _BENT))
+def _bent_wings(walls: Lines, is_end: Array, main: Array, meter: Meter) -> list[Wings]:
+    """Each is the rectangle between a long, bent wall and a wall across from it that runs alike.
+
+    It goes on past a corner that `is_end`, so that it takes all of a slanted end.
+    """
+    (rows,) = np.nonzero((walls.length >= _SHORTEST) & (_skew(walls.axis, main[walls.owner]) > _BENT))
+    bent = walls.take(rows)
     one, other = owned_by(walls.owner, bent.owner)
     meter.charge(prices.LINES_PAIRED, len(one))
     axis, middle = bent.axis[one], bent.at(0.5)[one]
@@ -88,7 +98,8 @@ def _bent_wings(walls: Lines, main: Array, meter: Meter) -> list[Wings]:
     bent, depth = bent.take(one[nearest]), depth[nearest]
 
     corner = into(bent.begin, bent.axis)
-    claims = np.concatenate([corner - (0, 1), corner + np.stack([bent.length, depth + 2], axis=1)], axis=1)
+    before, after = (is_end[rows[one[nearest]]] * depth[:, None]).T
+    claims = np.tile(corner, 2) + np.stack([-before, np.full(len(bent), -1), bent.length + after, depth + 2], axis=1)
     found, is_left = list[Wings](), np.ones(len(bent), bool)
     while is_left.any() and len(found) < _MOST_WINGS:
         longest = best(is_left, bent.owner, np.round(bent.length, 6))

@@ -32,7 +32,7 @@ _HOUSE = 12.0
 #: where an interior's mesh must also hold all of its floor.
 _INSTANCING = {
     ("web", EXTERIOR): Instancing(most=56, least_vertices=8),
-    ("web", INTERIOR): Instancing(most=500, least_vertices=8),
+    ("web", INTERIOR): Instancing(most=500, least_vertices=8, least_spared=200),
     ("portable", EXTERIOR): Instancing(most=36, least_vertices=64, as_nodes=True, rows=35),
     ("portable", INTERIOR): Instancing(most=0, least_vertices=0),
 }
