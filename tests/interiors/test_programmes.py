@@ -21,7 +21,7 @@ INN = programme(
     "inn",
     [
         space("taproom", (30, 70), count=1, width=4, floors="ground", street=True),
-        space("cellar", (8, 25), count=1, floors="ground", beside="taproom"),
+        space("cellar", (8, 25), count=1, floors="ground", beside="taproom", joins="taproom"),
         space("attic", (6, 25), count=2, floors="upper"),
         space("cabin", (40, 75), width=6, home=True, rooms=SUITE),
         space("nook", (2, 40), weight=0.01),
@@ -102,6 +102,7 @@ def test_rooms_open_off_what_they_name(inns):
     ways = {(door["room_type"], door["from_type"], door["way"]) for inn in inns for door in inn.below("Doorway")}
     assert {way[1:] for way in ways if way[0] == "galley"} == {("parlour", "open")}
     assert {way[1:] for way in ways if way[0] == "head"} == {("berth", "door")}
+    assert ("cellar", "taproom", "door") in ways
     assert {way[1] for way in ways if way[0] == "berth"} <= {"hall", "parlour"}
 
 

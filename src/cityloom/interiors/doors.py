@@ -76,7 +76,10 @@ def doors_of(
     own, other = rooms.take(contacts.room), rooms.take(contacts.parent)
     is_within, are_ways = own.plot == other.plot, (own.brief < STORE) & (other.brief < STORE)
     is_earlier = is_within & (own.brief >= STORE) & ((other.brief < STORE) | (other.label < own.label))
-    is_joined = is_earlier & (briefs.joins[own.brief, other.brief] > 0)
+    are_single = (np.minimum(own.plot, other.plot) >= 0) & (np.maximum(own.suite, other.suite) < 0)
+    is_joined = (is_earlier | are_single) & (briefs.joins[own.brief, other.brief] > 0)
+    # Where each of two names the other, one way will do.
+    is_joined &= is_within | (briefs.joins[other.brief, own.brief] == 0) | (contacts.room > contacts.parent)
     is_open = is_within & are_ways | is_joined & (draw(own.key, "open") < briefs.open[own.brief])
     is_to_stairs = ((own.brief == STAIRS) | (other.brief == STAIRS)) & (own.plot < 0)
     way = np.where(is_open, np.where(is_to_stairs, ARCH, OPEN), np.where(own.is_entry, ARCH, DOOR))

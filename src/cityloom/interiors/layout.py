@@ -14,7 +14,7 @@ from cityloom.interiors.lines import Lines, into, out_of
 from cityloom.interiors.model import NO_ROOMS, NO_STAIRS, NO_WAY_IN, PIER, U_STAIRS
 from cityloom.interiors.siting import Siting
 
-#: In metres: what the stairs leave free behind an entrance that has no hall.
+#: In metres: what the stairs leave free behind an entrance that leads into a lobby, or has no hall.
 _FIRST_ROOM = (2, 3.4)
 
 
@@ -45,7 +45,8 @@ def begun(drawing: Drawing, seams: Lines, is_spine: Array | None, has_hall: Arra
     is_entry = (np.bincount(behind.ravel(), minlength=len(cells)) > 0) & cells.is_usable
     doors, body = drawing.shells.entrances, drawing.body
     along, deep = into(cells.centres(np.arange(len(cells))) - doors.point[body], doors.axis[body]).T
-    is_first_room = ~has_hall[body] & (abs(along) < _FIRST_ROOM[0] / 2) & (deep < _FIRST_ROOM[1]) & (drawing.level == 0)
+    is_spared = ~has_hall | drawing.briefs.has_lobby & ~drawing.bodies.is_thrifty
+    is_first_room = is_spared[body] & (abs(along) < _FIRST_ROOM[0] / 2) & (deep < _FIRST_ROOM[1]) & (drawing.level == 0)
     cores, own = Siting(drawing, is_entry | is_first_room, is_spine).place()
     cells.relink(drawing.rules.passage)
     brief, plot, suite, label = np.full((4, len(cells)), -1)

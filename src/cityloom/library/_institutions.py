@@ -26,7 +26,7 @@ HOTEL = programme(
     "hotel",
     [
         space("restaurant", (35, 140), count=1, width=4, daylight=True, floors="ground"),
-        space("kitchen", (12, 35), count=(0, 1), width=2.4, floors="ground", beside="restaurant"),
+        space("kitchen", (12, 35), count=(0, 1), width=2.4, floors="ground", beside="restaurant", joins="restaurant"),
         space("restroom", (7, 22), count=(0, 2), width=2.2, floors="ground"),
         space("gym", (22, 60), count=(0, 1), width=3.5, floors="ground"),
         space("linen_room", (4, 14), count=(0, 1), floors="upper"),
