@@ -14,8 +14,9 @@ from cityloom.interiors.layout import begun, joining_stairs
 from cityloom.interiors.lines import Lines
 from cityloom.interiors.suites import Orders, carve_into, numbered_among
 
-#: What a corridor pays for a cell at the back of a band, between two plots, and within one; and more for a lit one.
-_SPINE, _BORDER, _WITHIN, _LIT = 2.0, 6, 12, 5
+#: What a corridor pays for a cell at the back of a band, along a blank wall, between two plots and within one; and
+#: more for a lit one.
+_SPINE, _BLANK, _BORDER, _WITHIN, _LIT = 2.0, 3, 6, 12, 5
 #: How much more space a suite's rooms keep for their items when it is carved again.
 _CAUTION = 0.3
 
@@ -36,6 +37,7 @@ class Blocks:
 
         is_border = ((plot[cells.link] != plot[:, None]) & (cells.link != NONE)).any(axis=1)
         cost = np.where(bands.is_spine, _SPINE, np.where(is_border, _BORDER, _WITHIN)) + _LIT * cells.is_lit
+        cost[(cells.link == NONE).any(axis=1) & ~cells.is_lit] = _BLANK
         cost += _WITHIN * ((counted >= 0) & ~bands.is_spine)
         corridors, cut_off = joining_stairs(drawing, layout, cost, briefs.programme.corridor)
         # A plot is best entered near its middle. The pieces that corridors cut off are then reached by any way.

@@ -33,6 +33,8 @@ _TRIALS = ((3, 2, 1), (8, 3, 2), (12, 4, 2))
 _LARGEST_HOUSE, _AT_ONCE = 900, 120_000
 #: For each size, the share of the floor that must have a use, or else the body is planned again.
 _GOOD_ENOUGH = (0.85, 0.75, 0.7)
+#: Flats that are worse than this are tried as one house.
+_POOR = 0.74
 
 
 @dataclass
@@ -65,7 +67,8 @@ def plan_bodies(
     size, spread = np.searchsorted(_SIZES, shapely.area(bodies.outline)), _spread(bodies)
     for number, (programme, is_house) in enumerate(programmes):
         briefs, is_too_large = Briefs(programme, is_house, standards), is_house & (spread > _LARGEST_HOUSE)
-        waiting, progress = np.flatnonzero((outcomes.floor < 0) & ~is_too_large), TOO_LARGE * is_too_large
+        is_open = (outcomes.floor < 0) | is_house & (outcomes.quality < _POOR)
+        waiting, progress = np.flatnonzero(is_open & ~is_too_large), TOO_LARGE * is_too_large
         for attempt, counts in enumerate(_TRIALS):
             trials = np.take(counts, size)
             for _, some in groups(

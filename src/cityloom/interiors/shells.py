@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.outlines.overlays import moved
 from cityloom.geometry.corners import inner_angles
@@ -16,6 +17,8 @@ from cityloom.interiors.model import FRONT, HAIR, PIER, SIDE_EDGE, Bodies, Stand
 
 #: A shorter wall has no windows, unless it is a facet of a curve: one that turns by at most so many degrees.
 _SHORTEST_WALL, _SHORTEST_FACET, _FACET_TURN = 1.9, 0.9, 46
+#: In metres. A wall that looks at its own building from nearer than this is in a court.
+_VIEW = 30
 #: Walls are tested for neighbours in pieces of this length.
 _PIECE = 0.8
 
@@ -36,7 +39,7 @@ class Floors(ColumnTable):
 class OuterWalls(Lines):
     """Their outer faces, by floor."""
 
-    #: The side of the body that it faces most, or -1 in a courtyard. The entrance's wall is a front.
+    #: The side of the body that it faces most, or -1 in a court. The entrance's wall is a front.
     side: Array
     may_open: Array
 
@@ -74,6 +77,7 @@ def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: M
     is_new = (level == 0) | (np.diff(tier, prepend=0) != 0) | (np.diff(forward, prepend=0) != 0)
     outlines = _outlines(bodies.take(body[is_new]), tier[is_new], forward[is_new], meter)
     shell = np.cumsum(is_new) - 1
+    meter.charge(prices.LINES_PAIRED, int((shapely.get_num_coordinates(outlines) ** 2).sum()) // 4)
     of_shells = _walls(outlines, bodies.blank[body[is_new]])
 
     storey, piece, pieces = _covered(bodies, standards, of_shells, body, level, shell)
@@ -111,7 +115,9 @@ def _walls(outlines: Array, blank: Array) -> OuterWalls:
     limit = np.concatenate(rings.bounds, axis=1)[lines.owner, SIDE_EDGE[side]]
     is_blank = blank[lines.owner, side] & (abs(lines.at(0.5)[every, 1 - side % 2] - limit) < 0.01)
     shortest = np.where(is_gentle & is_gentle[rings.following], _SHORTEST_FACET, _SHORTEST_WALL)
-    side = np.where(rings.is_hole[rings.ring_of_point], -1, side)
+    if len(wall := np.flatnonzero(~rings.is_convex[lines.owner])):
+        views = lines.at(0.5)[wall, None] - left_of(lines.axis[wall])[:, None] * np.array([[0.01], [_VIEW]])
+        side[wall[shapely.intersects(outlines[lines.owner[wall]], shapely.linestrings(views))]] = -1
     return OuterWalls(lines.owner, lines.begin, lines.end, side, ~is_blank & (lines.length >= shortest))
 
 

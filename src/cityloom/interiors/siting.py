@@ -130,7 +130,7 @@ class Siting:
             score += np.take((2.5, 0, 3), cores.form) - 0.4 * to_door - 0.8 * to_middle
         else:
             score += 2.5 * self._is_spine[self._upstairs(np.stack([foot, head]))].sum(axis=0)
-            score += 30 * (cores.lift > 0) - 0.25 * to_door - 0.4 * to_middle
+            score += 30 * (cores.lift > 0) * ~drawing.bodies.is_thrifty[cores.body] - 0.25 * to_door - 0.4 * to_middle
         is_open = self._is_free & ~self._is_entry
         return is_open[corner] & is_open[foot] & is_open[far] & self._is_free[head], score
 

@@ -72,9 +72,10 @@ def carve_into(layout: Layout, drawing: Drawing, suite: Array, is_way: Array, or
     label = np.full(len(cells), -1)
     label[cell] = suite[cell] * rows.shape[1] + turn[cell] % rows.shape[1]
     is_left = (turn == turns.shape[1]) & (label >= 0)
-    _absorb(cells, label, is_left, suite, (briefs.most_area[rows] * (rows != WAY)).ravel())
+    spare = _absorb(cells, label, is_left, suite, (briefs.most_area[rows] * (rows != WAY)).ravel(), is_door)
     layout.brief[cell] = rows.take(label[cell])
     layout.label[cell] = np.where(layout.brief[cell] == WAY, -1, label[cell] % rows.shape[1])
+    layout.brief[spare], layout.plot[spare], layout.suite[spare], layout.label[spare] = WAY, -1, -1, -1
     placed = np.unique(label[cell])
     counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=count * len(briefs))
     return Carved(score, np.bincount(suite[is_left], cells.area[is_left], count), counts.reshape(count, -1))
@@ -89,8 +90,11 @@ def _turns(orders: Orders) -> tuple[Array, Array]:
     return np.where(place < 2 * briefs, place % briefs, -1), place < briefs
 
 
-def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array) -> None:
-    """Give each run of cells that no room took to the room beside it that has most use for them, if one has any."""
+def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array, is_door: Array) -> Array:
+    """Give each run of cells that no room took to the room beside it that has most use for them, if one has any.
+
+    Returns the cells that are better left to the corridor.
+    """
     piece = cells.pieces(np.where(is_left, suite, -1))
     cell, side = np.nonzero(is_left[:, None] & (cells.link != NONE))
     other = cells.link[cell, side]
@@ -102,8 +106,10 @@ def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area:
         most_area[room], 1
     )
     score = np.minimum(contact, 3) - np.where(most_area[room] > 0, 4 * np.maximum(0.6, fullness), 5 + spare / 2)
-    may_be_store = (spare >= 2.5) & np.isin(run, run[(most_area[room] == 0) | (most_area[room] > PASSABLE)])
-    chosen = best((score > -3.5) | ~may_be_store, run, np.round(score, 4))
+    is_large, has_way_in = spare >= 2.5, np.isin(run, run[(most_area[room] == 0) | (most_area[room] > PASSABLE)])
+    is_outside = is_large & ~has_way_in & np.isin(run, piece[is_door])
+    chosen = best(~is_outside & ((score > -3.5) | ~(is_large & has_way_in)), run, np.round(score, 4))
     taker = np.full(piece.max() + 2, -1)
     taker[run[chosen]] = room[chosen]
     label[:] = np.where(taker[piece] >= 0, taker[piece], label)
+    return np.isin(piece, run[is_outside])

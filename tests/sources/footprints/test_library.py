@@ -10,7 +10,7 @@ from shapely import affinity, box
 
 import cityloom
 from tests.exporters.reading import triangles_of
-from tests.interiors.tree import Node, Tree, trees_of
+from tests.interiors.tree import trees_of
 from tests.interiors.walking import walk
 from tests.pipeline.cities import generated, layer_files, manifest_of, nodes_of
 from tests.pipeline.gltf import exteriors
@@ -190,38 +190,27 @@ def test_the_region_size_and_properties_named_like_parameters_change_no_node(ter
     assert {node["id"]: node for node in nodes_of(other)} == {node["id"]: node for node in nodes_of(terrace)}
 
 
-def test_near_rectangles_have_interiors_at_any_angle_and_the_others_are_counted(tmp_path):
+def test_any_outline_has_an_interior_at_any_angle(tmp_path):
     clipped = box(0, 0, 15, 11) - box(14, 10, 16, 12)
     buildings = {
         "straight": (affinity.translate(clipped, 5, 5), {"height": 6.6, "building": "apartments"}),
         "turned": (affinity.rotate(box(40, 10, 52, 19), 33), {"height": 8, "building": "house"}),
-        "concave": (affinity.translate(OUTLINES["concave"], 70, 5), {"height": 7}),
-        "court": (affinity.translate(OUTLINES["courtyard"], 100, 5), {"height": 7}),
+        "concave": (affinity.translate(OUTLINES["concave"], 70, 5), {"height": 4}),
+        "court": (affinity.translate(OUTLINES["courtyard"], 100, 5), {"height": 4}),
     }
     folder = generated(site(tmp_path, buildings) | {"interiors": {"enabled": True}}, tmp_path / "result")
-    warnings = [(one["message"], one["count"]) for one in manifest_of(folder)["diagnostics"]]
-    assert warnings == [("a building is too far from a rectangle for an interior", 2)]
+    assert manifest_of(folder)["diagnostics"] == []
 
     (tree,) = trees_of(folder)
-    furnished = [building for building in tree.named("Footprint") if building.below("Room")]
-    assert sorted(building["source_id"] for building in furnished) == ["straight", "turned"]
-    for building in furnished:
-        found = walk(squared(folder, building), 0.6)
+    assert len(tree.named("Building")) == len(buildings)
+    for building in tree.named("Building"):
+        found = walk(building, 0.6)
         assert (found.rooms > 5, found.missed) == (True, [])
     result = cityloom.open_result(folder)
     graphs = list(result.portals())
-    assert {graph["id"] for graph in graphs} == {"footprint_straight", "footprint_turned"}
+    assert {graph["id"] for graph in graphs} == {f"footprint_{name}" for name in buildings}
     for graph in graphs:
         assert result.floorplan(tmp_path / "plan.png", graph["id"])["labels"]
-
-
-def squared(folder, building):
-    """The building in a tree that is turned so that its walls lie along the axes, and with the box of its floors."""
-    (path,) = layer_files(folder, "tree").values()
-    turned = Tree(path, onto=building.axes)
-    floors = np.array([floor.box for floor in Node(turned, building.row).below("Floor")])
-    turned.boxes[building.row] = floors[:, 0].min(axis=0), floors[:, 1].max(axis=0)
-    return Node(turned, building.row)
 
 
 def highest_edge(triangles):

@@ -170,7 +170,10 @@ def building(
             else:
                 entrance_side, entrance_bay = way_in(body, stretch) if is_entered else (-1, -1)
     jetty = 0 if is_exact or is_bare or body.has_outline or steps > 0 else look["jetty"]
-    if building_use not in ("canopy", "structure"):
+    if building_use in ("canopy", "structure"):
+        if body.wants_interior:
+            body.note("a canopy or a bare structure has no inside, and gets no interior")
+    else:
         levels = [base_storeys + step * tier_storeys if step < steps else storeys for step in range(MOST_SETBACKS)]
         entrance = (-1 if first_level > 0 else entrance_side, entrance_bay)
         has_decks = balconies and facade in WITH_BALCONIES
