@@ -449,8 +449,8 @@ class Shape(Protocol):
     def rooms(self, goal: str) -> None:
         """Ask for a goal on the clear space of each room of the planned storey that this shape's centre is in.
 
-        It gets the attributes `room_type`, `room_number`, `room_index`, `home`, `suite`, `has_lift`, `stair_form` and
-        `layer`.
+        It gets the attributes `room_type`, `room_number`, `room_index`, `home`, `suite`, `has_lift`, `stair_form`,
+        `floors_below`, `floors_above` and `layer`.
         """
 
     def stairwell(self) -> tuple["Shape", "Shape", "Shape"]:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.interiors.buildings import KINDS, floors_of, kind_of, objects, sampler
+from cityloom.base.errors import InputError
+from tests.interiors.buildings import KINDS, UNFURNISHED, floors_of, kind_of, objects, sampler
 from tests.interiors.walking import walk
 from tests.pipeline.cities import city, generated, grammar, layer_files, manifest_of, nodes_of
 
@@ -29,6 +30,19 @@ def test_more_bedrooms_than_fit_are_a_warning(grow, tmp_path):
     tree = grow(objects("House", [9.6, 3, 9], 3, params={"house_bedrooms": 12}))
     assert all(house.below("Bed") for house in tree.named("Building"))
     assert [found["count"] for found in warnings_of(tmp_path) if "bedroom" in found["message"]] == [3]
+
+
+def test_an_unknown_form_of_stairs_is_an_error(grow):
+    with pytest.raises(InputError, match="house_stairs must be any, u, l or straight, not 'spiral'"):
+        grow(objects("House", [9.6, 6, 9], params={"house_stairs": "spiral"}))
+
+
+@pytest.mark.parametrize(("height", "lift"), [(6, True), (18, False)])
+def test_an_attribute_decides_on_a_lift_at_any_height(height, lift, grow):
+    source = 'from cityloom.rules import rule\n@rule("Own")\ndef own(s):\n'
+    source += f'    s.goal("Building", use="flats", lift={lift})\n'
+    rooms = grow(objects("Own", [20, height, 13], source=source + UNFURNISHED)).named("Room")
+    assert {room["has_lift"] for room in rooms} == {False, lift}
 
 
 def test_only_buildings_whose_centre_is_in_the_area_get_an_interior(grow, tmp_path):

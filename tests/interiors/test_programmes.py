@@ -1,5 +1,6 @@
 """A user's programme is followed, on any outline, and a faulty one is an error at its line."""
 
+import math
 from collections import Counter, defaultdict
 
 import pytest
@@ -130,11 +131,35 @@ def test_the_librarys_institutions_have_their_rooms(goal, types, grow, tmp_path)
     assert messages_of(tmp_path) == []
 
 
+def test_a_wide_corridor_is_as_wide_as_was_asked(grow):
+    spaces = '[space("cell", (12, 30), daylight=True)]'
+    rooms = grow(asking(spaces, size=(40, 6, 15), more=", corridor=2.0")).named("Room")
+    ways = [room.polygon for room in rooms if room["room_type"] == "hall"]
+    wide = sum(way.buffer(-0.99, join_style="mitre").buffer(0.99, join_style="mitre").area for way in ways)
+    assert wide > 0.9 * sum(way.area for way in ways) > 60
+
+
+def test_a_crescent_is_entered_wherever_its_wings_meet(grow, tmp_path):
+    def crescent(turn):
+        angles = [turn + 2.4 * step / 10 for step in range(11)]
+        arcs = [(0.5, angle) for angle in angles] + [(0.3, angle) for angle in angles[::-1]]
+        return [(round(0.5 + r * math.cos(angle), 4), round(0.5 + r * math.sin(angle), 4)) for r, angle in arcs]
+
+    rules = '@rule("Crescents")\ndef crescents(s):\n'
+    for number in range(8):
+        rules += f'    s.move(x={70 * number}).outline({crescent(0.8 * number)}).goal("Building", use="office")\n'
+    tree = grow(objects("Crescents", [64, 6, 64], source=HEAD + rules + UNFURNISHED))
+    assert messages_of(tmp_path) == []
+    assert [bool(building.below("Room")) for building in tree.named("Building")] == [True] * 8
+
+
 def test_a_space_that_does_not_fit_is_named_and_the_rest_is_planned(grow, tmp_path):
-    tree = grow(asking('[space("hangar", (900, 1000), count=1), space("cell", (8, 30))]'))
+    tree = grow(
+        asking('[space("hangar", (900, 1000), count=1), space("cell", (8, 30)), space("rink", (30, 60), 1, 20)]')
+    )
     assert "cell" in {room["room_type"] for room in tree.named("Room")}
     (message,) = messages_of(tmp_path)
-    assert "no place for a 'hangar'" in message
+    assert "what its programme needs: 'hangar', 'rink'" in message
 
 
 @pytest.mark.parametrize(

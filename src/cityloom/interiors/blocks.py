@@ -19,6 +19,8 @@ from cityloom.interiors.suites import Orders, carve_into, numbered_among
 _SPINE, _BLANK, _BORDER, _WITHIN, _LIT = 2.0, 3, 6, 12, 5
 #: How much more space a suite's rooms keep for their items when it is carved again.
 _CAUTION = 0.3
+#: In square metres.
+_WORTH_RESCUING = 9
 
 
 class Blocks:
@@ -46,17 +48,21 @@ class Blocks:
         if not (briefs.is_suite & briefs.daylight).any():
             plot = cells.pieces(plotting.squared(cells, plot, counted))
         corridors.reach(plot, np.zeros(len(cells)), joins=False)
+        if briefs.has_wide_corridors:
+            corridors.widen(np.where(is_free, cost, np.inf), briefs.programme.corridor)
         plot = plotting.merged(cells, np.where(corridors.is_way, -1, plot), counted, wishes, briefs)
         layout.brief[corridors.is_way & (layout.brief < 0)] = WAY
         layout.gates, layout.plot = corridors.gates.take(corridors.is_passed), plot
 
-        self.layout, self._drawing, self._is_way = layout, drawing, corridors.is_way
+        self.layout, self._drawing, self._is_way, self._wishes = layout, drawing, corridors.is_way, wishes
         self._plots = plots = plotting.describe(cells, plot, counted, wishes)
-        self._liking = plotting.liking(plots, wishes, briefs)
-        space, waste = self._fill(np.ones(len(plots), bool), drawing.rules.lane)
+        self._liking, self._waste = plotting.liking(plots, wishes, briefs), np.zeros(len(plots))
+        self._fill(np.ones(len(plots), bool), drawing.rules.lane)
+        self._rescue_daylight()
+        space = self._liking.argmax(axis=1)
         is_served = np.bincount(plot + 1, corridors.is_way[cells.link].any(axis=1), len(plots) + 1)[1:] > 0
         worth = plots.area * np.where(briefs.is_main | (briefs.most > 0), 1, 0.3)[space] * is_served
-        waste = np.maximum(waste, plots.area - briefs.most_area[space])
+        waste = np.maximum(self._waste, plots.area - briefs.most_area[space])
         layout.score += drawing.by_body(plots.floor, (worth - waste) * np.sqrt(floors.repeats[plots.floor]))
         layout.score[cut_off] -= 1e5
 
@@ -64,13 +70,29 @@ class Blocks:
         self._plots.key[plots] = derived(self._plots.key[plots], "again")
         self._fill(np.isin(np.arange(len(self._plots)), plots), self._drawing.rules.lane + _CAUTION)
 
-    def _fill(self, is_waiting: Array, lane: float) -> tuple[Array, Array]:
-        """Make some plots the space that suits each best, of those that can be carved from it.
+    def _rescue_daylight(self) -> None:
+        """A plot that has windows, but no space that needs them would fit, joins a filler beside it."""
+        briefs, plots, layout, space = self._drawing.briefs, self._plots, self.layout, self._liking.argmax(axis=1)
+        is_wasted = (plots.light >= 2) & ~briefs.is_main[space] & ~briefs.daylight[space] & (plots.counted < 0)
+        is_wasted &= (briefs.is_main & briefs.daylight).any() & (plots.area >= _WORTH_RESCUING)
+        is_kept = (plots.counted >= 0) | (plots.light < 2) | (plots.area > briefs.most_area[space]) & ~is_wasted
+        small, large = plotting.mergers(
+            self._drawing.cells, layout.plot, plots, is_wasted, np.where(is_kept, -np.inf, 9 * is_wasted)
+        )
+        small, large = (plot[(small < large) | ~np.isin(small, large)] for plot in (small, large))
+        taker = np.append(np.arange(len(plots)), -1)
+        taker[small] = large
+        layout.plot[:] = taker[layout.plot]
+        for column in (plots.area, plots.light):
+            column[large], column[small] = column[large] + column[small], 0
+        plots.width[large] = np.maximum(plots.width[large], plots.width[small])
+        self._liking[large], self._waste[small] = plotting.liking(plots.take(large), self._wishes, briefs), 0
+        self._fill(np.isin(np.arange(len(plots)), large), self._drawing.rules.lane)
 
-        Returns every plot's space, and the area that the rooms of these had no use for.
-        """
+    def _fill(self, is_waiting: Array, lane: float) -> None:
+        """Make some plots the space that suits each best, of those that can be carved from it."""
         layout, briefs, plots = self.layout, self._drawing.briefs, self._plots
-        waste, was_tried = np.zeros(len(plots)), np.zeros(len(plots), bool)
+        was_tried = np.zeros(len(plots), bool)
         while is_waiting.any():
             is_own = np.append(is_waiting, False)[layout.plot]
             space = self._liking.argmax(axis=1)
@@ -81,14 +103,13 @@ class Blocks:
             is_thrifty = self._drawing.bodies.is_thrifty[self._drawing.floors.body[plots.floor[plot]]] | was_tried[plot]
             orders = Orders(plots.key[plot], briefs.fewest * may, briefs.most * may, is_thrifty)
             done = carve_into(layout, self._drawing, suite, self._is_way, orders, lane)
-            waste[plot] = done.waste
+            self._waste[plot] = done.waste
             failed = plot[(done.counts < orders.fewest).any(axis=1) | ~done.counts[:, STORE + 1 :].any(axis=1)]
             # A suite that fails is tried once more with smaller rooms, before the next best space is.
             hopeless = failed[was_tried[failed]]
             self._liking[hopeless, space[hopeless]] = -np.inf
             was_tried[failed] = ~was_tried[failed]
             is_waiting = np.isin(np.arange(len(plots)), failed)
-        return self._liking.argmax(axis=1), waste
 
 
 def _band_depth(briefs: Briefs) -> float:

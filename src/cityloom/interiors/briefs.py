@@ -24,6 +24,7 @@ class Briefs:
         ways = [Space(name, _ANY_SIZE) for name in (HALL, "stairs", HALL)]
         spaces = [*ways, lobby, Space("storage", _ANY_SIZE, weight=0), *own]
         self.programme, self.is_house, self.house = programme, is_house, STORE + 1
+        self.has_wide_corridors = programme.corridor > 1.7
         self.has_lobby = lobby.name != HALL
         #: Those that a floor is divided into, and the rows of each suite's rooms.
         self.plots = range(STORE + 1, len(spaces))

@@ -9,11 +9,12 @@ import numpy as np
 
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
-from cityloom.geometry.graphs import Arrows
+from cityloom.geometry.graphs import Arrows, components
 from cityloom.geometry.indices import best_of_each
 from cityloom.interiors.cells import NONE, Cells
 from cityloom.interiors.columns import Array, ColumnTable, draw, numbered
 from cityloom.interiors.lines import Lines, left_of, owned_by
+from cityloom.interiors.model import FRONT, RIGHT
 from cityloom.interiors.shells import Floors
 
 _TURN, _NARROW, _GATE = 6, 3, 10
@@ -101,6 +102,19 @@ class Corridors:
                 node = node[self._distance[node] > 0]
                 taken += [node // 2, self.gates.cells[gate].ravel()]
             self._join(np.concatenate(taken))
+
+    def widen(self, cost: Array, width: float) -> None:
+        """Give each straight run that is narrower than a width the cells along its cheaper side."""
+        cells, is_way = self._cells, self.is_way & np.isfinite(cost)
+        for along in (FRONT, RIGHT):
+            (cell,) = np.nonzero(is_way & self.is_way[cells.link[:, [along, along + 2]]].any(axis=1))
+            goes_on = cell[is_way[cells.link[cell, along]]]
+            run = components(len(cells), goes_on, cells.link[goes_on, along])[cell]
+            beside = cells.link[cell[:, None], [along + 1, (along + 3) % 4]]
+            tolls = [np.bincount(run, np.minimum(toll, _GATE * 3))[run] for toll in cost[beside].T]
+            taken = np.where(tolls[0] <= tolls[1], *beside.T)
+            is_narrow = (cells.clear[cell, along + 2] - cells.clear[cell, along] < width) & ~is_way[beside].all(axis=1)
+            self.is_way[taken[is_narrow & np.isfinite(cost[taken])]] = True
 
     def _join(self, cell: Array) -> None:
         self.is_way[cell] = True

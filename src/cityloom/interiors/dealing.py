@@ -53,7 +53,12 @@ def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, b
     columns = _Columns(
         cells.floor[some],
         np.diff(codes, prepend=-2) != 1,
-        np.rint(100 * np.bincount(column, (cells.area * np.where(bands.is_spine, 0.6, 1))[cell])).astype(np.int64),
+        np.rint(
+            100
+            * np.bincount(
+                column, (cells.area * np.where(bands.is_spine, 0.1 if briefs.has_wide_corridors else 0.5, 1))[cell]
+            )
+        ).astype(np.int64),
         np.rint(100 * size[first, along[first]]).astype(np.int64),
         np.bincount(column, cells.is_lit[cell]) > 0,
         np.bincount(column, cells.is_on_street[cell]) > 0,
@@ -110,6 +115,7 @@ def _set_aside(columns: _Columns, space: Array, floors: FloorBriefs, briefs: Bri
     area, lit, street = (sums[end] - sums[:-1] for sums in (areas, _sums(columns.is_lit), _sums(columns.is_on_street)))
 
     fits = is_free & floors.suits[columns.floor, row] & (area >= least) & (widths[end] - widths[:-1] >= width)
+    fits &= 100 * area >= 90 * briefs.width[row] * (widths[end] - widths[:-1])
     fits &= (lit > 0) | ~briefs.daylight[row]
     fits &= (street > 0) | ~briefs.street[row]
     if is_spare:

@@ -9,7 +9,7 @@ from cityloom.interiors.access import Reached, reached
 from cityloom.interiors.bays import Bays, bays_of
 from cityloom.interiors.briefs import LIFT, STAIRS
 from cityloom.interiors.columns import Array, rank
-from cityloom.interiors.cores import core_rects
+from cityloom.interiors.cores import WELL, core_rects
 from cityloom.interiors.doors import Doors, on_edges
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.floorspace import lane_width
@@ -25,7 +25,7 @@ from cityloom.interiors.walls import GAP, GLAZED, LINTEL, Pieces, leaves_of, pie
 @dataclass
 class Finished:
     plans: Plans
-    #: For each body: its `vetting.quality`, its bedrooms, and the row of a space that it is short of, or -1.
+    #: For each body: its `vetting.quality`, its bedrooms, and the spaces that it is short of.
     quality: Array
     bedrooms: Array
     missing: Array
@@ -41,8 +41,9 @@ def finish(drawing: Drawing, layout: Layout, is_chosen: Array) -> Finished:
     edges, faces = Lines.around(rings), doors.from_both_sides().faces(rooms)
     bays = bays_of(drawing, rooms, edges, found.outlines)
     pieces, is_core = pieces_of(edges, _cuts(faces, doors, bays, edges)), np.isin(rooms.brief, (STAIRS, LIFT))
+    cores = core_rects(layout.cores, layout.core_cells, drawing.cells, found.room, drawing.bodies.well)
     hung = np.flatnonzero(doors.way == DOOR)
-    with_leaf, backing = leaves_of(faces.take(np.append(hung, hung + len(doors))), ~is_core, pieces, edges)
+    with_leaf, backing = leaves_of(faces.take(np.append(hung, hung + len(doors))), cores[:, WELL], pieces, edges)
     leaves = backing.lines(edges)
 
     furnished, is_found = furnishable(found.outlines, edges)
@@ -57,7 +58,7 @@ def finish(drawing: Drawing, layout: Layout, is_chosen: Array) -> Finished:
     parent = doors.parent - np.searchsorted(rooms.floor, rooms.floor[doors.room])
     plans = Plans(
         Levels(drawing.bodies.lane[floors.body], floors.level, floors.repeats),
-        _described(drawing, layout, found, furnished),
+        _described(drawing, layout, found, furnished, cores),
         space,
         edges,
         RoomWalls(**vars(drawn.lines(edges)), is_lintel=drawn.kind == LINTEL),
@@ -71,7 +72,7 @@ def finish(drawing: Drawing, layout: Layout, is_chosen: Array) -> Finished:
     )
 
 
-def _described(drawing: Drawing, layout: Layout, found: Reached, furnished: Array) -> Rooms:
+def _described(drawing: Drawing, layout: Layout, found: Reached, furnished: Array, wells: Array) -> Rooms:
     briefs, cores, rooms = drawing.briefs, layout.cores, found.rooms
     names, is_core = np.array([*briefs.names, ""]), np.isin(rooms.brief, (STAIRS, LIFT))
     facing, form = np.zeros(len(rooms), np.intp), np.full(len(rooms), -1)
@@ -87,7 +88,7 @@ def _described(drawing: Drawing, layout: Layout, found: Reached, furnished: Arra
         found.outlines.box,
         found.outlines.polygon,
         furnished,
-        core_rects(cores, layout.core_cells, drawing.cells, found.room, drawing.bodies.well),
+        wells,
         facing,
         names[rooms.brief],
         names[rooms.suite],

@@ -16,8 +16,6 @@ from cityloom.interiors.model import HAIR, JAMB, PARTITION, SQUARES, Bodies, Sta
 _WIDEST_BAY = 3.2
 #: The rim of cells round a wing, which holds what juts beyond its last lines, is this wide.
 _RIM = 4.0
-#: A corridor that is wider than this needs every cell to be as wide.
-_WIDE_CELL = 1.7
 _COARSEST, _MOST_STRAY = 2.7, 0.3
 
 
@@ -73,11 +71,9 @@ class _Spans(ColumnTable):
     room: Array
 
 
-def lattice_of(
-    each: Bodies, edges: Lines, bounds: Array, standards: Standards, corridor: float, is_house: bool
-) -> Lattice:
+def lattice_of(each: Bodies, edges: Lines, bounds: Array, standards: Standards, is_house: bool) -> Lattice:
     """`each` has a row for each wing, whose `edges` and `bounds` are those of its ground floor's clear space."""
-    narrowest = max(standards.door_width + 2 * JAMB, corridor * (corridor > _WIDE_CELL)) + PARTITION
+    narrowest = standards.door_width + 2 * JAMB + PARTITION
     anchors = _spaced(_anchors(edges.take(each.grid[edges.owner, 0] == 0), bounds), max(2.3, narrowest))
     spans, least = _spans(anchors, each, standards.wall - PARTITION / 2), np.full(len(each), narrowest)
     # A house is carved as one board, so a large one has larger cells.

@@ -76,9 +76,9 @@ def owned_by(owner: Array, wanted: Array) -> tuple[Array, Array]:
 
 
 def cut_back(rects: Array, begin: Array, end: Array) -> tuple[Array, Array]:
-    """Each rectangle with one side moved in until a line no longer crosses it; and the length that did.
+    """Each rectangle cut back until a line no longer crosses it; and the length that did.
 
-    It keeps the most area that it can on the line's left.
+    One side moves in, or the two at a corner, to keep the most area on the line's left.
     """
     step = np.where(abs(end - begin) < 1e-12, 1e-12, end - begin)
     one, other = (rects[:, :2] + 1e-7 - begin) / step, (rects[:, 2:] - 1e-7 - begin) / step
@@ -86,8 +86,15 @@ def cut_back(rects: Array, begin: Array, end: Array) -> tuple[Array, Array]:
     leaves = np.minimum(*np.maximum(one, other).T).clip(0, 1)
     ends = begin + step * enters[:, None], begin + step * leaves[:, None]
     moved = np.concatenate([np.maximum(*ends), np.minimum(*ends)], axis=1)
-    loss = abs(moved - rects) / np.tile(np.maximum(rects[:, 2:] - rects[:, :2], 1e-9), 2)
-    inward = left_of(step) / norm(step)[:, None]
+    size, inward = np.maximum(rects[:, 2:] - rects[:, :2], 1e-9), left_of(step) / norm(step)[:, None]
+    loss = abs(moved - rects) / np.tile(size, 2)
     loss[np.concatenate([inward, -inward], axis=1) < -0.2] = np.inf
-    is_moved = (np.arange(4) == np.round(loss, 6).argmin(axis=1)[:, None]) & (leaves > enters)[:, None]
-    return np.where(is_moved, moved, rects), np.maximum(0, leaves - enters) * norm(step)
+    kept = np.where(np.arange(4) == np.round(loss, 6).argmin(axis=1)[:, None], moved, rects)
+
+    # The best corner is halfway between the places where the line meets the two sides that stay.
+    far = np.where(inward > 0, rects[:, 2:], rects[:, :2])
+    corner = begin + step * np.add(*((far - begin) / step).T).clip(2 * enters, 2 * leaves)[:, None] / 2
+    is_better = np.multiply(*(abs(far - corner) / size).T) > 1.02 - loss.min(axis=1)
+    is_better &= abs(inward[:, 0] * inward[:, 1]) > 0.01
+    kept[is_better] = np.concatenate([np.minimum(far, corner), np.maximum(far, corner)], axis=1)[is_better]
+    return np.where((leaves > enters)[:, None], kept, rects), np.maximum(0, leaves - enters) * norm(step)

@@ -48,7 +48,7 @@ class Outcomes(ColumnTable):
     bedrooms: Array
     #: How far its layouts got; see `Layout.progress`.
     progress: Array
-    #: The name of a space that it has too few of, or "".
+    #: The names of the spaces that it has too few of, or "".
     missing: Array
 
     @staticmethod
@@ -97,13 +97,14 @@ def _spread(bodies: Bodies) -> Array:
 def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter) -> tuple[Plans | None, Outcomes]:
     """Of the bodies that share a lane, only the one with the best layout gets a plan."""
     meter.charge(prices.ATTEMPT, len(bodies))
-    shells, wings = shells_of(bodies, standards, briefs.is_house, meter), wings_of(bodies, not briefs.is_house, meter)
+    shells = shells_of(bodies, standards, briefs.is_house, meter)
+    wings = wings_of(bodies, shells.entrances.point, not briefs.is_house, meter)
     sheets = sheets_of(shells.floors, wings, meter)
     rings = to_rings(sheets.polygon)
     (on_ground,) = np.nonzero(shells.floors.level[sheets.floor] == 0)
     ground = rings.take(on_ground)
-    bounds, corridor = np.concatenate(ground.bounds, axis=1), briefs.programme.corridor
-    lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, corridor, briefs.is_house)
+    bounds = np.concatenate(ground.bounds, axis=1)
+    lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, briefs.is_house)
     cells = cells_of(sheets, Lines.around(rings), lattice, shells, standards, meter)
     drawing = Drawing(bodies, shells, cells, briefs, standards, meter)
     blocks = None if briefs.is_house else Blocks(drawing, seams_of(wings))
@@ -119,9 +120,11 @@ def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter)
         blocks.carve_again(done.failed)
         done = finish(drawing, layout, is_chosen)
     outcomes.is_house[:], outcomes.bedrooms = briefs.is_house, done.bedrooms
-    outcomes.missing = np.array([*briefs.names, ""], object)[done.missing]
+    outcomes.missing = done.missing
     # One that is short of what was asked for is worth less than any that is not.
     outcomes.quality = done.quality / (
-        1 + (done.missing >= 0) + briefs.is_house * np.maximum(0, bodies.bedrooms - done.bedrooms)
+        1
+        + np.char.count(done.missing.astype(str), "'") / 2
+        + briefs.is_house * np.maximum(0, bodies.bedrooms - done.bedrooms)
     )
     return done.plans, outcomes

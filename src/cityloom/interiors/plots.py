@@ -54,7 +54,7 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
 
     `counted` loses the cells that no longer make up their space.
     """
-    plot, (one, other, _) = cells.pieces(plot), cells.pairs()
+    plot = cells.pieces(plot)
     for _ in range(5):
         plots = describe(cells, plot, counted, floors)
         is_set_aside = (plots.counted >= 0) & (plots.area >= 0.85 * briefs.least_area[plots.counted])
@@ -63,21 +63,28 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
         may &= (briefs.daylight | briefs.street) & (briefs.least_area <= plots.area[:, None])
         has_use = (may & (0.8 * briefs.width <= plots.width[:, None])).any(axis=1)
         is_small = ~is_set_aside & ~has_use & ((plots.area < _LEAST_DARK) | (plots.light >= 2) | (plots.width < 2))
-        small, large = np.concatenate([plot[one], plot[other]]), np.concatenate([plot[other], plot[one]])
-        is_pair = (small != large) & (small >= 0) & (large >= 0)
-        pairs, contact = np.unique(small[is_pair] * len(plots) + large[is_pair], return_counts=True)
-        small, large = np.divmod(pairs, max(1, len(plots)))
-        score = contact - plots.area[large] / 40 - 3 * is_set_aside[large] + 2 * is_small[large]
-        if not len(chosen := best(is_small[small], small, np.round(score, 4))):
+        small, large = mergers(cells, plot, plots, is_small, 2 * is_small - 3 * is_set_aside)
+        if not len(small):
             break
-        # No plot is in two mergers at once, or a row of small ones would become one.
-        turn = np.full(len(plots), len(chosen))
-        np.minimum.at(turn, np.append(small[chosen], large[chosen]), np.tile(np.arange(len(chosen)), 2))
-        is_sliver = plots.area[small[chosen]] < _LEAST_DARK / 2
-        chosen = chosen[(turn[small[chosen]] == turn[large[chosen]]) | is_sliver]
-        root = np.unique(components(len(plots), small[chosen], large[chosen]), return_inverse=True)[1]
+        root = np.unique(components(len(plots), small, large), return_inverse=True)[1]
         plot = np.append(root, -1)[plot]
     return plot
+
+
+def mergers(cells: Cells, plot: Array, plots: Plots, is_small: Array, appeal: Array) -> tuple[Array, Array]:
+    """Pairs of a small plot and the neighbour that it joins. One whose appeal is -inf takes none."""
+    one, other, _ = cells.pairs()
+    small, large = plot[np.append(one, other)], plot[np.append(other, one)]
+    is_pair = (small != large) & np.append(is_small, False)[small] & np.append(np.isfinite(appeal), False)[large]
+    pairs, contact = np.unique(small[is_pair] * len(plots) + large[is_pair], return_counts=True)
+    small, large = np.divmod(pairs, max(1, len(plots)))
+    chosen = best(small >= 0, small, np.round(contact - plots.area[large] / 40 + appeal[large], 4))
+    small, large = small[chosen], large[chosen]
+    # No plot is in two mergers at once, or a row of small ones would become one.
+    turn = np.full(len(plots), len(chosen))
+    np.minimum.at(turn, np.append(small, large), np.tile(np.arange(len(chosen)), 2))
+    is_due = (turn[small] == turn[large]) | (plots.area[small] < _LEAST_DARK / 2)
+    return small[is_due], large[is_due]
 
 
 def squared(cells: Cells, plot: Array, counted: Array) -> Array:

@@ -68,12 +68,18 @@ _STUDIO = _on_any_floor(
     _BATHROOM,
     _CUPBOARD,
 )
+_BEDSIT = _on_any_floor(
+    replace(_LIVING, area=(10.5, 60), width=2.3),
+    replace(_BATHROOM, area=(2.6, 6.3), width=1.25),
+    replace(_KITCHEN, area=(2, 10), width=0, off=_HALL_OR_LIVING[::-1], open=1),
+)
 FLATS = Programme(
     "flats",
     (
         *(_SHOP, _CORNER_SHOP, _CAFE),
         Space("flat", (38, 105), width=6.5, home=True, rooms=_on_any_floor(*_ROOMS_OF_A_HOME)),
         Space("studio", (26, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
+        Space("studio", (20, 60), width=2.4, home=True, weight=0.02, rooms=_BEDSIT),
         Space("bike_store", (8, 40), width=2.2, floors="ground", weight=0.02),
         Space("laundry", (6, 25), width=2, floors="ground", weight=0.01),
         Space("gym", (22, 70), width=3.5, floors="ground", weight=0.01),

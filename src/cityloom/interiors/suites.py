@@ -72,10 +72,12 @@ def carve_into(layout: Layout, drawing: Drawing, suite: Array, is_way: Array, or
     label = np.full(len(cells), -1)
     label[cell] = suite[cell] * rows.shape[1] + turn[cell] % rows.shape[1]
     is_left = (turn == turns.shape[1]) & (label >= 0)
-    spare = _absorb(cells, label, is_left, suite, (briefs.most_area[rows] * (rows != WAY)).ravel(), is_door)
+    most_area = (briefs.most_area[rows] * (rows != WAY)).ravel()
+    spare = _absorb(cells, label, is_left, suite, most_area, briefs.daylight[rows].ravel(), is_door)
     layout.brief[cell] = rows.take(label[cell])
     layout.label[cell] = np.where(layout.brief[cell] == WAY, -1, label[cell] % rows.shape[1])
     layout.brief[spare], layout.plot[spare], layout.suite[spare], layout.label[spare] = WAY, -1, -1, -1
+    is_way |= spare
     placed = np.unique(label[cell])
     counts = np.bincount(placed // rows.shape[1] * len(briefs) + rows.take(placed), minlength=count * len(briefs))
     return Carved(score, np.bincount(suite[is_left], cells.area[is_left], count), counts.reshape(count, -1))
@@ -90,7 +92,9 @@ def _turns(orders: Orders) -> tuple[Array, Array]:
     return np.where(place < 2 * briefs, place % briefs, -1), place < briefs
 
 
-def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array, is_door: Array) -> Array:
+def _absorb(
+    cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array, likes_light: Array, is_door: Array
+) -> Array:
     """Give each run of cells that no room took to the room beside it that has most use for them, if one has any.
 
     Returns the cells that are better left to the corridor.
@@ -106,6 +110,7 @@ def _absorb(cells: Cells, label: Array, is_left: Array, suite: Array, most_area:
         most_area[room], 1
     )
     score = np.minimum(contact, 3) - np.where(most_area[room] > 0, 4 * np.maximum(0.6, fullness), 5 + spare / 2)
+    score += 3.5 * (likes_light[room] & np.isin(run, piece[cells.is_lit]))  # a store would waste its windows
     is_large, has_way_in = spare >= 2.5, np.isin(run, run[(most_area[room] == 0) | (most_area[room] > PASSABLE)])
     is_outside = is_large & ~has_way_in & np.isin(run, piece[is_door])
     chosen = best(~is_outside & ((score > -3.5) | ~(is_large & has_way_in)), run, np.round(score, 4))

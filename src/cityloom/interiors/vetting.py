@@ -16,8 +16,8 @@ from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.floorspace import Floorspace, centimetres, lane_width
 from cityloom.interiors.model import BayUse
 
-#: A room keeps its type down to this share of its least area.
-_SHORTFALL = 0.87
+#: A room keeps its type down to these shares of its least area and its least width.
+_SHORTFALL, _NARROWING = 0.87, 0.75
 
 
 def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floorspace) -> Array:
@@ -28,6 +28,8 @@ def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floo
     if len(asking := np.flatnonzero(is_typed & briefs.needs[rooms.brief].any(axis=1))):
         sizes, lane = centimetres(briefs.needs[rooms.brief[asking]]), lane_width(drawing.rules.lane)
         is_unfit[asking] |= ~placement.has_place(space, asking, rooms.key[asking], sizes, lane, drawing.meter)
+    is_counted = (rooms.suite < 0) & (briefs.most[rooms.brief] > 0)
+    is_unfit |= is_counted & (space.size.min(axis=1) < 100 * _NARROWING * briefs.width[rooms.brief])
     rooms.brief[is_unfit] = STORE
 
     # A house is one suite on all its floors.
@@ -36,6 +38,7 @@ def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floo
     is_due = briefs.holds[rooms.suite[first]] & (drawing.suits[rooms.floor[first]] | briefs.is_house)
     is_lacking = ((counts.reshape(is_due.shape) < briefs.fewest) & is_due).any(axis=1)[suite] & (rooms.suite >= 0)
     rooms.brief[is_lacking & is_typed], rooms.suite[is_lacking] = STORE, -1
+    bays.use[(rooms.brief[bays.room] == STORE) & (bays.use != BayUse.ENTRANCE)] = BayUse.WINDOW
     return np.unique(rooms.plot[is_lacking])
 
 
@@ -53,7 +56,7 @@ def quality(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays) -> Array:
 
 
 def missing(drawing: Drawing, rooms: Drafts) -> Array:
-    """For each body, the first space of its programme of which some floor has too few; or -1."""
+    """For each body, the names of the spaces of which some floor has too few, as one string."""
     briefs, floors = drawing.briefs, drawing.floors
     plots = rooms.take(np.unique(rooms.plot, return_index=True)[1])
     counts = np.zeros((len(floors), len(briefs)), np.intp)
@@ -62,4 +65,6 @@ def missing(drawing: Drawing, rooms: Drafts) -> Array:
     np.logical_or.at(
         is_short, floors.body, (counts < briefs.fewest) & drawing.suits & np.isin(range(len(briefs)), briefs.plots)
     )
-    return np.where(is_short.any(axis=1), is_short.argmax(axis=1), -1)
+    patterns, pattern = np.unique(is_short, axis=0, return_inverse=True)
+    lists = [", ".join(dict.fromkeys(repr(briefs.names[row]) for row in np.flatnonzero(one))) for one in patterns]
+    return np.asarray(np.array(lists, object)[pattern])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cityloom.interiors import rects
 from cityloom.interiors.columns import Array, ColumnTable, best
 from cityloom.interiors.lines import Lines, into, left_of, owned_by
 from cityloom.interiors.model import LEAF_FAR, LEAF_NEAR
@@ -39,13 +40,14 @@ def pieces_of(edges: Lines, cuts: Pieces) -> Pieces:
     return pieces.take(np.lexsort((pieces.span[:, 0], pieces.edge)))
 
 
-def leaves_of(faces: Lines, may_hold: Array, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces]:
+def leaves_of(faces: Lines, wells: Array, pieces: Pieces, edges: Lines) -> tuple[Array, Pieces]:
     """The doors that have a leaf, and the stretch of wall that each lies against.
 
     A leaf lies along the next wall if its door is in a corner, and else folds right back. `faces` are those in
-    the rooms that the doors lead into, and then those on their other sides, where a leaf goes if it must.
+    the rooms that the doors lead into, and then those on their other sides, where a leaf goes if it must. None
+    lies in its room's well.
     """
-    pieces = pieces.take(np.isin(pieces.kind, (PLAIN, GLAZED)) & may_hold[edges.owner[pieces.edge]])
+    pieces = pieces.take(np.isin(pieces.kind, (PLAIN, GLAZED)))
     walls = pieces.lines(edges)
     door, piece = owned_by(walls.owner, faces.owner)
     width, axis, middle, length = faces.length[door], faces.axis[door], faces.at(0.5)[door], walls.length[piece]
@@ -56,9 +58,16 @@ def leaves_of(faces: Lines, may_hold: Array, pieces: Pieces, edges: Lines) -> tu
     folds = (abs(near[:, 1]) < 1e-3) & (abs(far[:, 1]) < 1e-3) & (gap < 1e-3)
     is_facing = into(left_of(walls.axis[piece]), axis)[:, 0] * np.sign(near[:, 0]) < -0.97
     swings = is_facing & (abs(near[:, 1]) < 0.1) & (far[:, 1] > 0) & (gap > 0) & (gap < 0.45)
+    hinge, way = np.where(
+        hinges_at_end[:, None], (walls.end[piece], -walls.axis[piece]), (walls.begin[piece], walls.axis[piece])
+    )
+    tip = hinge + way * (width[:, None] + LEAF_NEAR)
+    is_clear = ~rects.overlap(
+        np.column_stack([np.minimum(hinge, tip) - 0.01, np.maximum(hinge, tip) + 0.01]), wells[walls.owner[piece]]
+    )
     is_outside, door = np.divmod(door, max(1, len(faces) // 2))
     score = 2 * swings - 6 * is_outside - 3 * (pieces.kind[piece] == GLAZED) - np.round(10 * gap, 4)
-    chosen = best((folds | swings) & (length >= width + LEAF_NEAR + LEAF_FAR), door, score)
+    chosen = best((folds | swings) & is_clear & (length >= width + LEAF_NEAR + LEAF_FAR), door, score)
     # A piece that is too short for two leaves has the first.
     chosen = chosen[
         best(np.ones(len(chosen), bool), piece[chosen], -is_outside[chosen], 1 + (length >= 2 * width + 0.2)[chosen])

@@ -22,6 +22,8 @@ _SHORTEST, _DEEPEST = 8, 24
 _ALIKE, _BENT = 0.05, 0.16
 #: In degrees: a wall that ends at a sharper corner ends its wing.
 _END = 130
+#: In metres: how far a wing's end keeps from the entrance, whose hall must lie in one wing.
+_DOOR_CLEAR = 1.8
 _CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])
 
 
@@ -46,7 +48,7 @@ class Sheets(ColumnTable):
     polygon: Array
 
 
-def wings_of(bodies: Bodies, may_bend: bool, meter: Meter) -> Wings:
+def wings_of(bodies: Bodies, entrances: Array, may_bend: bool, meter: Meter) -> Wings:
     main = Wings(np.arange(len(bodies)), np.tile([1.0, 0.0], (len(bodies), 1)), np.zeros((len(bodies), 4)))
     if not len(free := np.flatnonzero(~bodies.is_box & (bodies.grid[:, 0] == 0))):
         return main
@@ -59,9 +61,13 @@ def wings_of(bodies: Bodies, may_bend: bool, meter: Meter) -> Wings:
     rings = to_rings(shapely.simplify(bodies.outline[free], 0.7))
     walls, is_end = Lines.around(rings), inner_angles(rings) < _END
     walls.owner = free[walls.owner]
-    wings = Wings.joined(
-        [main, *_bent_wings(walls, np.stack([is_end, is_end[rings.following]], axis=1), main.axis, meter)]
-    )
+    bent = _bent_wings(walls, np.stack([is_end, is_end[rings.following]], axis=1), main.axis, meter)
+    for wing in bent:
+        door, ends = into(entrances[wing.body], wing.axis), wing.claim[:, ::2]
+        is_near = (abs(ends - door[:, :1]) < _DOOR_CLEAR) & (door[:, 1:] > wing.claim[:, 1:2])
+        is_near &= door[:, 1:] < wing.claim[:, 3:]
+        ends[is_near] = (door[:, :1] + np.copysign(_DOOR_CLEAR, ends - door[:, :1]))[is_near]
+    wings = Wings.joined([main, *bent])
     return wings.take(np.argsort(wings.body, kind="stable"))
 
 

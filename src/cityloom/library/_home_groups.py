@@ -1,5 +1,6 @@
 """The groups of furniture that people sit and sleep in."""
 
+from cityloom.library._faces import ahead_of
 from cityloom.library._hanging import hang
 from cityloom.library._rooms import LANE, NEEDS, SINGLE_BED
 from cityloom.rules import Shape, flex
@@ -31,7 +32,9 @@ def bed(s: Shape, width: float) -> None:
     """With its head to a wall if there is space, or else along one."""
     if not has_free_bed(s, width):
         wide = s.put(BED_LENGTH, 0.95, 1.3) if width > 1.5 else s.resize(x=0, y=0)
-        (wide or s.put(*SINGLE_BED)).goal("Bed")
+        place = wide or s.put(*SINGLE_BED)
+        # Its head is toward the corner.
+        place.goal("Bed", is_head_right=ahead_of(place.turn(1), s) < 0)
 
 
 def has_free_bed(s: Shape, width: float) -> bool:

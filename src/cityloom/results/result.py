@@ -201,8 +201,9 @@ class StoredResult:
         where = self.manifest.shards.where
         for shard in itertools.chain(where(lambda one: one.has_interior), where(lambda one: not one.has_interior)):
             tree = self.tree(shard)
-            if (row := tree.find(node)) is not None:
-                return tree, row
+            for name in (node, f"footprint_{node}"):  # the second is for a `source_id`
+                if (row := tree.find(name)) is not None:
+                    return tree, row
         hint = "`cityloom portals` lists the furnished buildings"
         raise InputError(Diagnostic("error", f"no node has the id {node!r}", hint=hint))
 

@@ -210,7 +210,9 @@ def test_any_outline_has_an_interior_at_any_angle(tmp_path):
     graphs = list(result.portals())
     assert {graph["id"] for graph in graphs} == {f"footprint_{name}" for name in buildings}
     for graph in graphs:
-        assert result.floorplan(tmp_path / "plan.png", graph["id"])["labels"]
+        names = graph["id"], graph["id"].removeprefix("footprint_")
+        by_id, by_source_id = (result.floorplan(tmp_path / "plan.png", name)["labels"] for name in names)
+        assert by_id == by_source_id != []
 
 
 def highest_edge(triangles):

@@ -81,7 +81,7 @@ def _title(page: Pen, interior: Interior, shown: int, width: int) -> None:
     facts = f"{_count(len(floors), 'floor')}, {_count(sum(len(floor.rooms) for floor in floors), 'room')}"
     facts += f"; {_count(shown, 'floor')} shown" if shown < len(floors) else ""
     attributes = floors[0].rooms[0].node["attributes"]
-    use = attributes.get("programme") or attributes.get("use", building["name"])
+    use = attributes.get("programme") or attributes.get("building_use") or attributes.get("use", building["name"])
     page.text((_BORDER, 32), str(use).capitalize(), 24, align=0)
     page.text((_BORDER, 60), building["id"], 13, LINE, align=0)
     page.text((width - _BORDER, 60), facts, 13, LINE, align=1)

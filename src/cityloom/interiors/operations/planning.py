@@ -164,7 +164,10 @@ def _fit_to_plan(site: Site, bodies: Bodies, wanted: Array, height: Array, stand
     is_narrow = (size.min(axis=1) < 2 * standards.wall + standards.passage) | (2 * tiers >= bays.min(axis=1))
     faults = {
         "is not a solid with upright walls": shapely.is_missing(bodies.outline) | (height == 0),
-        _too_small(site): is_narrow | (standards.entrance_width < standards.lane + JAMB),
+        _too_small(site): is_narrow,
+        f"has an entrance that {_too_small(site)}": np.full(
+            len(size), standards.entrance_width < standards.lane + JAMB
+        ),
         f"has storeys under {_LOWEST_STOREY:g} m": height / bodies.storeys < _LOWEST_STOREY - HAIR,
         f"has over {limits.PLANNED_CORNERS} corners": shapely.get_num_coordinates(bodies.outline)
         > limits.PLANNED_CORNERS,
@@ -195,9 +198,11 @@ def _report(site: Site, outcomes: Outcomes, bedrooms: Array) -> None:
             f"a building {cause}, and gets no interior",
             (outcomes.floor < 0) & (outcomes.progress == progress),
         )
-    for name in sorted(set(outcomes.missing) - {""}):
+    for names in sorted(set(outcomes.missing) - {""}):
         site.remark(
-            "warning", f"a building has no place for a {name!r} that its programme needs", outcomes.missing == name
+            "warning",
+            f"a building has a floor with no place for what its programme needs: {names}",
+            outcomes.missing == names,
         )
     is_short = outcomes.is_house & (outcomes.bedrooms < bedrooms)
     site.remark("warning", "a house is too small for the bedrooms that were asked for, and has fewer", is_short)

@@ -54,6 +54,7 @@ def rooms(site: Site, s: Shapes, goal: str) -> None:
     for lanes, turn in all_turns(counts * planned):
         room = first[lanes] + turn
         drawn, table = book.rooms.drawn[room], book.plans.rooms
+        below = book.rooms.storey[room] - np.searchsorted(book.storeys.body, book.rooms.body[room])
         attributes = {
             "room_type": _words(table.type[drawn]),
             "room_number": book.rooms.number[room] * 1.0,
@@ -62,6 +63,8 @@ def rooms(site: Site, s: Shapes, goal: str) -> None:
             "suite": _words(table.suite[drawn]),
             "has_lift": table.has_lift[drawn],
             "stair_form": _words(table.stair_form[drawn]),
+            "floors_below": below * 1.0,
+            "floors_above": book.sites.storeys[book.rooms.body[room]] - 1.0 - below,
             "layer": "interior",
         }
         boxes = book.boxes(room, table.box[drawn], book.bases.rooms[drawn])

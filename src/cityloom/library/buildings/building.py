@@ -109,6 +109,7 @@ def building(
     roof_turn: int = ANY_TURN,
     roof_headroom: float = OPEN_SKY,
     programme: Programme | None = None,
+    lift: bool | None = None,
 ) -> None:
     """Storeys on a grid of bays, in tiers that each step in by one bay all round, under a roof."""
     if STYLE not in STYLES:
@@ -178,7 +179,7 @@ def building(
         entrance = (-1 if first_level > 0 else entrance_side, entrance_bay)
         has_decks = balconies and facade in WITH_BALCONIES
         body = planned(
-            body, use, building_use, programme, storeys, entrance, stretch, blank, levels, shop, has_decks, jetty
+            body, use, building_use, programme, storeys, entrance, stretch, blank, levels, shop, lift, has_decks, jetty
         )
     if front_yard > 0:
         path_bay = entrance_bay if stretch == 1 else (bays - 1) / 2

@@ -25,4 +25,6 @@ def hotel(s: Shape) -> None:
 @rule("Clinic")
 def clinic(s: Shape) -> None:
     """A `Building` of waiting, consulting and treatment rooms, with wards upstairs."""
-    solid(s, 2).goal("Building", use="office", programme=CLINIC, facade="modern", wall=WHITE_PLASTER, words="CLINIC")
+    solid(s, 2).goal(
+        "Building", use="office", programme=CLINIC, lift=True, facade="modern", wall=WHITE_PLASTER, words="CLINIC"
+    )

@@ -45,10 +45,12 @@ def sofa(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str =
 
 
 @rule("Bed", variants=1)
-def bed(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str = "classic") -> None:
-    """A made bed, as tall as its headboard. That is at the back, or in a wide box on the left."""
+def bed(
+    s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str = "classic", is_head_right: bool = False
+) -> None:
+    """A made bed, as tall as its headboard. That is at the back, or in a wide box on the left or the right."""
     is_sideways = s.size.x > 1.5 * s.size.z
-    whole = solid(s, 0.95).turn(1 if is_sideways else 0)
+    whole = solid(s, 0.95).turn((3 if is_head_right else 1) if is_sideways else 0)
     headboard, rest, footboard = whole.split("z", rel(0.03), flex(), rel(0 if look == "modern" else 0.025))
     feet, frame, mattress, bedding = rest.split("y", rel(0.15), rel(0.18), rel(0.22), rel(0.1))
     if look == "modern":

@@ -23,10 +23,14 @@ def room(
     has_lift: bool = False,
     level: int = 0,
     storeys: int = 1,
+    floors_below: int = -1,
+    floors_above: int = 0,
     flooring: Material = CARPET,
     wall_finish: Material = PLASTER_WALL,
 ) -> None:
     """The clear space of a room, from its floor's surface to its ceiling."""
+    if floors_below >= 0:
+        level, storeys = floors_below, floors_below + 1 + floors_above
     is_stairs = room_type == "stairs"
     has_flights = is_stairs and level < storeys - 1
     well, foot, head = s.stairwell()
@@ -45,7 +49,7 @@ def room(
             wall.move(z=-0.06).extrude(0.06).top().fill(IRON)
     s.doorway("Doorway", "Door")
     if is_stairs:
-        well.resize(y=s.size.y + SLAB).goal("Stairs")
+        well.resize(y=s.size.y + SLAB).goal("Stairs", level=level, storeys=storeys)
     elif has_lift:
         well.goal("Lift")
     else:
