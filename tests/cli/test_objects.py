@@ -11,8 +11,8 @@ from tests.pipeline.gltf import exteriors
 STOOLS = grammar('''
     LEGS = param("legs", 3)
 
-    @rule("Stool")
-    def stool(s, seat=0.4):
+    @rule("Perch")
+    def perch(s, seat=0.4):
         """Something to sit on.
 
         It has no back.
@@ -25,7 +25,7 @@ STOOLS = grammar('''
 
     @rule("chair")
     def chair(s):
-        s.goal("Stool")
+        s.goal("Perch")
 ''')
 
 
@@ -49,12 +49,12 @@ def test_goals_lists_the_public_goals_and_the_params(cityloom):
     Path("stools.py").write_text(STOOLS)
     listed = json.loads(cityloom("goals", "stools.py", "--json").out)
     goals = {goal.pop("name"): goal for goal in listed["goals"]}
-    assert goals["Stool"] == {"summary": "Something to sit on.", "files": ["stools.py"], "attributes": ["seat"]}
+    assert goals["Perch"] == {"summary": "Something to sit on.", "files": ["stools.py"], "attributes": ["seat"]}
     assert [file.split("/")[0] for file in goals["Chair"]["files"]] == ["stools.py", "library"]
     assert not any(name.startswith("_") for name in goals)
     assert {"name": "legs", "default": 3, "file": "stools.py"} in listed["params"]
     lines = [" ".join(line.split()) for line in cityloom("goals", "stools.py").out.splitlines()]
-    assert {"Goals", "Stool Something to sit on. (stools.py; reads seat)", "Params", "legs 3 (stools.py)"} <= set(lines)
+    assert {"Goals", "Perch Something to sit on. (stools.py; reads seat)", "Params", "legs 3 (stools.py)"} <= set(lines)
 
 
 def test_goals_of_a_grammar_with_errors_exits_with_2(cityloom):

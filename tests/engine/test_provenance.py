@@ -138,12 +138,12 @@ def test_a_warning_in_the_library_points_at_each_line_that_led_there_also_when_r
         house, building = manifest_of(tmp_path)["diagnostics"]
         assert (house["file"], house["line"], house["count"]) == ("a.py", 4 + added, 3)
         assert (building["file"], building["line"], building["count"]) == ("a.py", 7 + added, 2)
-        assert house["message"].startswith("in this 'House', a building is too small for an agent")
+        assert house["message"].startswith("in this 'House', a building is too small for its")
         assert "(in library/_planning.py:" in house["message"]
 
 
 def test_a_shape_that_no_rule_of_the_library_takes_is_a_warning_at_the_users_line():
-    (warning,) = diagnose(start_rule('s.goal("Furnishing", room_type="gym")'))
+    (warning,) = diagnose(start_rule('s.goal("Furnishing", room_type="sauna")'))
     assert (warning.file, warning.line) == ("a.py", 6)
     assert "no rule for 'Furnishing' applies" in warning.message
 

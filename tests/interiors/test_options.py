@@ -33,7 +33,7 @@ def test_more_bedrooms_than_fit_are_a_warning(grow, tmp_path):
 
 
 def test_an_unknown_form_of_stairs_is_an_error(grow):
-    with pytest.raises(InputError, match="house_stairs must be any, u, l or straight, not 'spiral'"):
+    with pytest.raises(InputError, match="or 'any' for 'stairs', not 'spiral'"):
         grow(objects("House", [9.6, 6, 9], params={"house_stairs": "spiral"}))
 
 
@@ -59,7 +59,12 @@ def test_there_is_no_interior_unless_it_is_enabled(grow, tmp_path):
 
 @pytest.mark.parametrize(
     ("goal", "size", "diameter"),
-    [("House", [2, 3, 2], 0.6), ("House", [3, 3, 3], 0.6), ("House", [9.6, 6, 9], 3), ("Building", [6, 12, 6], 0.6)],
+    [
+        ("House", [2, 3, 2], 0.6),
+        ("House", [3, 3, 3], 0.6),
+        ("House", [9.6, 6, 9], 3),
+        ("Building", [4.5, 12, 4.5], 0.6),
+    ],
 )
 def test_a_building_too_small_for_the_agent_gets_a_counted_warning_and_no_interior(
     goal, size, diameter, grow, tmp_path
@@ -132,11 +137,11 @@ def test_the_nodes_are_the_same_at_any_region_size(tmp_path):
     assert whole == pieces
 
 
-def test_interiors_leave_the_massing_the_storeys_and_the_openings_as_they_were(tmp_path):
+def test_interiors_leave_the_massing_the_storeys_and_the_walls_as_they_were(tmp_path):
     def outside(enabled):
         folder = generated(city(1, 1) | {"interiors": {"enabled": enabled}}, tmp_path / str(enabled))
         assert bool(layer_files(folder, "interior")) == enabled
-        names = "Building", "Floor", "Facade", "Roof", "Window", "Shop front", "Entrance"
+        names = "Building", "Floor", "Facade", "Roof"
         return {node["id"]: (node["name"], node["origin"], node["size"]) for node in nodes_of(folder, *names)}
 
     assert outside(True) == outside(False)

@@ -7,7 +7,7 @@ HALL, CORRIDOR = "hall", "corridor"
 
 
 @dataclass(frozen=True)
-class Space:
+class SpaceSpec:
     """One kind of room, or of suite."""
 
     name: str
@@ -23,14 +23,14 @@ class Space:
     weight: float = 1
     street: bool = False
     home: bool = False
-    rooms: tuple["Space", ...] = ()
+    rooms: tuple["SpaceSpec", ...] = ()
 
 
 @dataclass(frozen=True)
-class Programme:
+class ProgrammeSpec:
     name: str
-    spaces: tuple[Space, ...]
-    entrance: Space | None = None
+    spaces: tuple[SpaceSpec, ...]
+    entrance: SpaceSpec | None = None
     corridor: float = 1.3
 
     @property

@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.model import LoadedModel
-from cityloom.assets.programme import Programme, Space
+from cityloom.assets.programme import ProgrammeSpec, SpaceSpec
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
 from cityloom.engine.faults import Fault, require
@@ -49,8 +49,8 @@ KINDS: dict[type, Kind] = {
     Material: Kind.MATERIAL,
     LoadedModel: Kind.MODEL,
     LoadedFont: Kind.FONT,
-    Space: Kind.SPACE,
-    Programme: Kind.PROGRAMME,
+    SpaceSpec: Kind.SPACE,
+    ProgrammeSpec: Kind.PROGRAMME,
     Sizes: Kind.SIZE,
     Shapes: Kind.SHAPE,
     Vectors: Kind.VECTOR,

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from cityloom.assets.font import LoadedFont
 from cityloom.assets.material import Material, Texture
 from cityloom.assets.model import LoadedModel
-from cityloom.assets.programme import Programme, Space
+from cityloom.assets.programme import ProgrammeSpec, SpaceSpec
 from cityloom.base import limits
 from cityloom.engine import prices
 from cityloom.engine.faults import Fault, LimitFault
@@ -32,7 +32,7 @@ Flags: TypeAlias = bool | NDArray[np.bool_]
 Wholes: TypeAlias = int | NDArray[np.integer]
 Lanes: TypeAlias = NDArray[np.intp]
 #: What is declared once, and is known by its name.
-Named: TypeAlias = Material | LoadedModel | LoadedFont | Space | Programme
+Named: TypeAlias = Material | LoadedModel | LoadedFont | SpaceSpec | ProgrammeSpec
 Asset: TypeAlias = Named | Texture
 #: Any value of the language, or a part of one. It must be narrowed before use, by its type or by `operators.number`.
 Value: TypeAlias = "Column | Flags | str | Asset | tuple[Value, ...] | Cases | type[Unset] | Make | None"

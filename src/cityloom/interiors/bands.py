@@ -9,7 +9,7 @@ import numpy as np
 
 from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import best_of_each
-from cityloom.interiors.cells import LIT, NONE, Cells
+from cityloom.interiors.cells import LIT, NONE, PlanCells
 from cityloom.interiors.columns import Array
 
 #: In metres. A wing that is thinner than this has rooms on one side only.
@@ -30,7 +30,7 @@ class Bands:
     is_spine: Array
 
 
-def bands_of(cells: Cells, depth: float) -> Bands:
+def bands_of(cells: PlanCells, depth: float) -> Bands:
     band, column = np.full((2, len(cells)), -1)
     is_spine, behind = np.zeros(len(cells), bool), np.zeros(len(cells))
     start, side = np.nonzero(cells.light >= LIT)
@@ -57,7 +57,7 @@ def bands_of(cells: Cells, depth: float) -> Bands:
     return Bands(band, column, behind, is_spine)
 
 
-def _runs(cells: Cells, start: Array, side: Array) -> Array:
+def _runs(cells: PlanCells, start: Array, side: Array) -> Array:
     """Numbers alike the lit cells that follow one another along a wall, with any jog of one cell."""
     number = np.full((len(cells), 4), -1)
     number[start, side] = np.arange(len(start))
@@ -67,7 +67,7 @@ def _runs(cells: Cells, start: Array, side: Array) -> Array:
     return components(len(start), one, number[others[one, jog], side[one]])
 
 
-def _reaching(cells: Cells, start: Array, side: Array, depth: float) -> Array:
+def _reaching(cells: PlanCells, start: Array, side: Array, depth: float) -> Array:
     """Shape (columns, places): the cells that each lit one would like behind it, and then NONE."""
     reach, inward, chain = cells.reach, side ^ 2, [start]
     farthest = 2 * _STRETCH * depth
@@ -83,7 +83,7 @@ def _reaching(cells: Cells, start: Array, side: Array, depth: float) -> Array:
     return np.asarray(cell * (middle <= limit[:, None] + 1e-4))
 
 
-def _dark_bands(cells: Cells, dark: Array, depth: float) -> tuple[Array, Array]:
+def _dark_bands(cells: PlanCells, dark: Array, depth: float) -> tuple[Array, Array]:
     """Each dark area is cut along its longer side into equal bands."""
     label = np.full(len(cells), -1)
     label[dark] = 0

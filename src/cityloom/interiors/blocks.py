@@ -6,7 +6,7 @@ from cityloom.engine import prices
 from cityloom.interiors import plots as plotting
 from cityloom.interiors.bands import bands_of
 from cityloom.interiors.briefs import STORE, WAY, Briefs
-from cityloom.interiors.cells import NONE, Cells
+from cityloom.interiors.cells import NONE, PlanCells
 from cityloom.interiors.columns import Array, derived
 from cityloom.interiors.dealing import FloorBriefs, cut_plots
 from cityloom.interiors.drawing import Drawing
@@ -23,7 +23,7 @@ _CAUTION = 0.3
 _WORTH_RESCUING = 9
 
 
-class Blocks:
+class BlockLayout:
     def __init__(self, drawing: Drawing, seams: Lines) -> None:
         cells, briefs, floors = drawing.cells, drawing.briefs, drawing.floors
         bands = bands_of(cells, _band_depth(briefs))
@@ -119,7 +119,7 @@ def _band_depth(briefs: Briefs) -> float:
     return float(np.clip(np.round(np.sqrt(area) + briefs.programme.corridor / 2, 3), 6.5, 12))
 
 
-def _from_middles(cells: Cells, plot: Array) -> Array:
+def _from_middles(cells: PlanCells, plot: Array) -> Array:
     """How far each cell is from the middle of its plot."""
     centres, sizes = cells.centres(np.arange(len(cells))), np.maximum(1, np.bincount(plot + 1))
     offsets = [along - (np.bincount(plot + 1, along) / sizes)[plot + 1] for along in centres.T]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.geometry.indices import expand
-from cityloom.interiors.cells import Cells
+from cityloom.interiors.cells import PlanCells
 from cityloom.interiors.columns import Array, ColumnTable
 from cityloom.interiors.model import SQUARES
 
@@ -56,7 +56,7 @@ def unpacked(squares: Array) -> Array:
     return np.asarray((squares[..., None] >> _EVERY & ONE) > 0)
 
 
-def boards_of(cells: Cells, cell: Array, suite: Array, worth: Array) -> tuple[Boards, Array]:
+def boards_of(cells: PlanCells, cell: Array, suite: Array, worth: Array) -> tuple[Boards, Array]:
     """Boards for suites that are numbered from 0, and the cell of each square, or NONE where it is not the suite's.
 
     A suite that is too large loses the rows and columns at its edges whose cells are worth least.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityloom.assets.programme import CORRIDOR, HALL, Programme, Space
+from cityloom.assets.programme import CORRIDOR, HALL, ProgrammeSpec, SpaceSpec
 from cityloom.interiors.columns import Array
 from cityloom.interiors.model import Standards
 
@@ -18,11 +18,13 @@ WAY, STAIRS, LIFT, LOBBY, STORE = range(5)
 class Briefs:
     """Every array has an entry for each row. A house is one suite, whose row is `house`."""
 
-    def __init__(self, programme: Programme, is_house: bool, standards: Standards) -> None:
-        lobby = programme.entrance or Space(HALL if is_house else "lobby", (0, 0 if is_house else 9))
-        own = (Space(programme.name, _ANY_SIZE, home=True, rooms=programme.spaces),) if is_house else programme.spaces
-        ways = [Space(name, _ANY_SIZE) for name in (HALL, "stairs", HALL)]
-        spaces = [*ways, lobby, Space("storage", _ANY_SIZE, weight=0), *own]
+    def __init__(self, programme: ProgrammeSpec, is_house: bool, standards: Standards) -> None:
+        lobby = programme.entrance or SpaceSpec(HALL if is_house else "lobby", (0, 0 if is_house else 9))
+        own = (
+            (SpaceSpec(programme.name, _ANY_SIZE, home=True, rooms=programme.spaces),) if is_house else programme.spaces
+        )
+        ways = [SpaceSpec(name, _ANY_SIZE) for name in (HALL, "stairs", HALL)]
+        spaces = [*ways, lobby, SpaceSpec("storage", _ANY_SIZE, weight=0), *own]
         self.programme, self.is_house, self.house = programme, is_house, STORE + 1
         self.has_wide_corridors = programme.corridor > 1.7
         self.has_lobby = lobby.name != HALL

@@ -15,7 +15,7 @@ from cityloom.engine.meter import Meter
 from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import expand
 from cityloom.interiors.columns import Array
-from cityloom.interiors.lattice import Lattice
+from cityloom.interiors.lattice import PlanLattice
 from cityloom.interiors.lines import Lines, cut_back, into, left_of, out_of, owned_by, side_facing
 from cityloom.interiors.model import FRONT, HAIR, OUTWARD, PARTITION, RIGHT, SIDE_EDGE, Standards
 from cityloom.interiors.shells import Shells
@@ -35,11 +35,11 @@ _SIGNS = np.array([1, 1, -1, -1])
 
 
 @dataclass
-class Cells:
+class PlanCells:
     """Sheet by sheet, and row by row from the back."""
 
     sheets: Sheets
-    lattice: Lattice
+    lattice: PlanLattice
     #: Each sheet's first cell.
     first: Array
     sheet: Array
@@ -109,7 +109,9 @@ class Cells:
             self.link[one[fits], side], self.link[other[fits], side + 2] = other[fits], one[fits]
 
 
-def cells_of(sheets: Sheets, edges: Lines, lattice: Lattice, shells: Shells, rules: Standards, meter: Meter) -> Cells:
+def cells_of(
+    sheets: Sheets, edges: Lines, lattice: PlanLattice, shells: Shells, rules: Standards, meter: Meter
+) -> PlanCells:
     """`edges` are those of the sheets."""
     shape = lattice.shape[sheets.wing]
     counts = shape.prod(axis=1)
@@ -122,7 +124,7 @@ def cells_of(sheets: Sheets, edges: Lines, lattice: Lattice, shells: Shells, rul
     rect = np.concatenate([lattice.lines[line], lattice.lines[line + 1]], axis=1)
     step = np.stack([shape[sheet, 0], np.ones(len(sheet), np.intp)], axis=1)
     first, step = np.cumsum(counts) - counts, np.concatenate([step, -step], axis=1)
-    cells = Cells(sheets, lattice, first, sheet, sheets.floor[sheet], place, rect, rect + INSET, step)
+    cells = PlanCells(sheets, lattice, first, sheet, sheets.floor[sheet], place, rect, rect + INSET, step)
 
     inward = _cut(cells, edges, meter)
     size = cells.clear[:, 2:] - cells.clear[:, :2]
@@ -139,7 +141,7 @@ def cells_of(sheets: Sheets, edges: Lines, lattice: Lattice, shells: Shells, rul
     return cells
 
 
-def _cut(cells: Cells, edges: Lines, meter: Meter) -> Array:
+def _cut(cells: PlanCells, edges: Lines, meter: Meter) -> Array:
     """Cut the clear spaces back to the walls. Returns, for each cell, the sum of the walls that cross it, inward."""
     edges, _ = edges.divided(8)
     wing = cells.sheets.wing[edges.owner]
@@ -159,7 +161,7 @@ def _cut(cells: Cells, edges: Lines, meter: Meter) -> Array:
     return np.stack([np.bincount(cell, way, len(cells)) for way in (*ways.T, crossing)], axis=1)
 
 
-def _give_hosts(cells: Cells, inward: Array, is_inside: Array) -> None:
+def _give_hosts(cells: PlanCells, inward: Array, is_inside: Array) -> None:
     cells.host = np.arange(len(cells)) * cells.is_usable
     part = np.flatnonzero(~cells.is_usable & (is_inside | (inward[:, 2] > HAIR)))
     beside = (part[:, None] + cells.step[part]).clip(0, len(cells) - 1)
@@ -170,7 +172,7 @@ def _give_hosts(cells: Cells, inward: Array, is_inside: Array) -> None:
         cells.host[part] = np.where(cells.host[part] > 0, cells.host[part], chosen)
 
 
-def _let_in_light(cells: Cells, shells: Shells, wall: float) -> None:
+def _let_in_light(cells: PlanCells, shells: Shells, wall: float) -> None:
     parts, stretch = shells.glazing.divided(0.4)
     inward = left_of(parts.axis)
     cell = cells.at(parts.owner, parts.at(0.5) + inward * (wall + 0.02))

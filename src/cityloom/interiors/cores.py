@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.geometry.indices import expand
-from cityloom.interiors.cells import INSET, NARROWING, NONE, Cells
+from cityloom.interiors.cells import INSET, NARROWING, NONE, PlanCells
 from cityloom.interiors.columns import Array, ColumnTable
 from cityloom.interiors.lines import owned_by
 from cityloom.interiors.model import L_STAIRS, SIDE_EDGE, STRAIGHT_STAIRS, U_STAIRS
 from cityloom.interiors.outlines import around
-from cityloom.interiors.shells import Floors
+from cityloom.interiors.shells import PlanFloors
 
 WELL, FOOT, HEAD = range(3)
 
@@ -41,7 +41,7 @@ class CoreCells(ColumnTable):
     is_lift: Array
 
 
-def cells_of_cores(cores: Cores, cells: Cells) -> CoreCells:
+def cells_of_cores(cores: Cores, cells: PlanCells) -> CoreCells:
     """On the ground floor."""
     width = cores.across + cores.lift
     core, number = expand(width * (cores.deep + 1) + 1)
@@ -54,7 +54,7 @@ def cells_of_cores(cores: Cores, cells: Cells) -> CoreCells:
     return CoreCells(core, cell.clip(0, len(cells) - 1), part, (column >= own.across) & ~is_head).take(is_kept)
 
 
-def lined_up(own: CoreCells, cells: Cells, clear: Array) -> Array:
+def lined_up(own: CoreCells, cells: PlanCells, clear: Array) -> Array:
     """The clear space of each of the cores' cells, narrowed so that those of a row or a column agree."""
     clear = clear[own.cell]
     for side, narrow in enumerate(NARROWING):
@@ -65,7 +65,7 @@ def lined_up(own: CoreCells, cells: Cells, clear: Array) -> Array:
     return clear
 
 
-def on_every_floor(cores: Cores, cells: Cells, common: Array, floors: Floors, shift: Array) -> CoreCells:
+def on_every_floor(cores: Cores, cells: PlanCells, common: Array, floors: PlanFloors, shift: Array) -> CoreCells:
     """The cores' cells, which are narrowed to the clear space that all floors have in `common`."""
     own = cells_of_cores(cores, cells)
     row, floor = owned_by(floors.body, cores.body[own.core])
@@ -79,7 +79,7 @@ def on_every_floor(cores: Cores, cells: Cells, common: Array, floors: Floors, sh
     return own
 
 
-def core_rects(cores: Cores, own: CoreCells, cells: Cells, room: Array, well: Array) -> Array:
+def core_rects(cores: Cores, own: CoreCells, cells: PlanCells, room: Array, well: Array) -> Array:
     """Shape (rooms, 3, 4): each room's well and its two landings, or zeros.
 
     `room` is each cell's, and `well` each body's depth.

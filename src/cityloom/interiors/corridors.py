@@ -11,11 +11,11 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.geometry.graphs import Arrows, components
 from cityloom.geometry.indices import best_of_each
-from cityloom.interiors.cells import NONE, Cells
+from cityloom.interiors.cells import NONE, PlanCells
 from cityloom.interiors.columns import Array, ColumnTable, draw, numbered
 from cityloom.interiors.lines import Lines, left_of, owned_by
 from cityloom.interiors.model import FRONT, RIGHT
-from cityloom.interiors.shells import Floors
+from cityloom.interiors.shells import PlanFloors
 
 _TURN, _NARROW, _GATE = 6, 3, 10
 
@@ -31,7 +31,7 @@ class Gates(ColumnTable):
     luck: Array
 
 
-def gates_in(seams: Lines, floors: Floors, keys: Array, cells: Cells, passage: float) -> Gates:
+def gates_in(seams: Lines, floors: PlanFloors, keys: Array, cells: PlanCells, passage: float) -> Gates:
     """`keys` are the floors'."""
     parts, _ = seams.divided(0.5)
     floor, part = owned_by(parts.owner, floors.body)
@@ -58,7 +58,9 @@ def gates_in(seams: Lines, floors: Floors, keys: Array, cells: Cells, passage: f
 class Corridors:
     """`is_way` marks the cells that have been joined, and `is_passed` the gates."""
 
-    def __init__(self, cells: Cells, cost: Array, width: float, gates: Gates, is_start: Array, meter: Meter) -> None:
+    def __init__(
+        self, cells: PlanCells, cost: Array, width: float, gates: Gates, is_start: Array, meter: Meter
+    ) -> None:
         """`cost` is that of taking each cell: a whole number, or infinite. Narrower cells than `width` cost more."""
         self._cells, self._meter = cells, meter
         self.gates = gates = gates.take(np.isfinite(cost[gates.cells].sum(axis=(1, 2))))

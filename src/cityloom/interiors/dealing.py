@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.geometry.indices import expand
 from cityloom.interiors.bands import Bands
 from cityloom.interiors.briefs import STORE, Briefs
-from cityloom.interiors.cells import Cells
+from cityloom.interiors.cells import PlanCells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw, numbered
 
 #: A space that a floor can do without takes at most this share of what is left there.
@@ -26,7 +26,7 @@ class FloorBriefs(ColumnTable):
 
 
 @dataclass
-class _Columns(ColumnTable):
+class _Slices(ColumnTable):
     """Band by band. Areas are whole square decimetres and widths centimetres, so that sums ignore the batch."""
 
     floor: Array
@@ -39,7 +39,9 @@ class _Columns(ColumnTable):
     key: Array
 
 
-def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, briefs: Briefs) -> tuple[Array, Array]:
+def cut_plots(
+    cells: PlanCells, bands: Bands, is_free: Array, floors: FloorBriefs, briefs: Briefs
+) -> tuple[Array, Array]:
     """For each cell: its plot, or -1; and the counted space that it was set aside for, or -1."""
     plot, counted = np.full((2, len(cells)), -1)
     if not len(cell := np.flatnonzero(is_free)):
@@ -50,7 +52,7 @@ def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, b
     some, size = cell[first], cells.rect[cell, 2:] - cells.rect[cell, :2]
     along = (cells.place[cell, 0] != bands.column[cell]) * 1
     place = some - cells.first[np.searchsorted(cells.sheets.floor, cells.floor[some])]
-    columns = _Columns(
+    columns = _Slices(
         cells.floor[some],
         np.diff(codes, prepend=-2) != 1,
         np.rint(
@@ -87,7 +89,7 @@ def cut_plots(cells: Cells, bands: Bands, is_free: Array, floors: FloorBriefs, b
     return plot, counted
 
 
-def _fillers_beside(columns: _Columns, is_filler: Array) -> Array:
+def _fillers_beside(columns: _Slices, is_filler: Array) -> Array:
     """For each column, the nearest filler's column in its band, or -1."""
     every, band = np.arange(len(columns)), np.append(np.cumsum(columns.begins_band), -1)
     before = np.maximum.accumulate(np.where(is_filler, every, -1))
@@ -102,7 +104,7 @@ def _sums(values: Array) -> Array:
     return np.append(0, np.cumsum(values))
 
 
-def _set_aside(columns: _Columns, space: Array, floors: FloorBriefs, briefs: Briefs, row: int, is_spare: bool) -> Array:
+def _set_aside(columns: _Slices, space: Array, floors: FloorBriefs, briefs: Briefs, row: int, is_spare: bool) -> Array:
     """The columns that one more of a space takes on each floor."""
     is_free, start = space < 0, np.arange(len(columns))
     begins = columns.begins_band | ~is_free | ~np.roll(is_free, 1)
@@ -138,7 +140,7 @@ def eligible(floor: Array, is_lit: Array, is_on_street: Array, floors: FloorBrie
     return np.asarray(floors.suits[floor] & briefs.is_filler & has_light & has_street)
 
 
-def _cuts(columns: _Columns, begins: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
+def _cuts(columns: _Slices, begins: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
     """The columns at which plots begin: each run is dealt fillers at random, which are stretched alike to fit."""
     first, run = np.flatnonzero(begins), np.cumsum(begins) - 1
     area, width = np.bincount(run, columns.area), np.bincount(run, columns.width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.interiors.briefs import STAIRS, STORE, Briefs
-from cityloom.interiors.cells import Cells
+from cityloom.interiors.cells import PlanCells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw
 from cityloom.interiors.corridors import Gates
 from cityloom.interiors.lines import Lines, into, left_of, out_of, owned_by
@@ -69,7 +69,7 @@ class _Contacts(ColumnTable):
 
 
 def doors_of(
-    cells: Cells, room: Array, gates: Gates, rooms: Drafts, outlines: RoomOutlines, briefs: Briefs, rules: Standards
+    cells: PlanCells, room: Array, gates: Gates, rooms: Drafts, outlines: RoomOutlines, briefs: Briefs, rules: Standards
 ) -> Doors:
     """`room` is each cell's, or -1 where no door may open."""
     contacts = _contacts(cells, room)
@@ -119,7 +119,7 @@ def doors_of(
     return Doors.joined([doors.take(chosen), arches.take(_can_pass(arches, rooms, outlines, rules.lane))])
 
 
-def _contacts(cells: Cells, room: Array) -> _Contacts:
+def _contacts(cells: PlanCells, room: Array) -> _Contacts:
     one, other, side = cells.pairs()
     is_wall = (room[one] != room[other]) & (room[one] >= 0) & (room[other] >= 0)
     one, other, side = one[is_wall], other[is_wall], side[is_wall]

@@ -7,23 +7,23 @@ import numpy as np
 
 from cityloom.engine.meter import Meter
 from cityloom.interiors.briefs import Briefs
-from cityloom.interiors.cells import Cells
+from cityloom.interiors.cells import PlanCells
 from cityloom.interiors.columns import Array, numbered
 from cityloom.interiors.model import Bodies, Standards
-from cityloom.interiors.shells import Floors, Shells
+from cityloom.interiors.shells import PlanFloors, Shells
 
 
 @dataclass
 class Drawing:
     bodies: Bodies
     shells: Shells
-    cells: Cells
+    cells: PlanCells
     briefs: Briefs
     rules: Standards
     meter: Meter
 
     @property
-    def floors(self) -> Floors:
+    def floors(self) -> PlanFloors:
         return self.shells.floors
 
     @cached_property

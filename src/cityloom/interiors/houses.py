@@ -52,4 +52,8 @@ def _share_bedrooms(drawing: Drawing, floor: Array, orders: Orders) -> None:
     before: Array = np.cumsum(may) - may
     count, extra = np.divmod(wanted, np.maximum(1, drawing.by_body(floor, may).astype(np.intp)[body]))
     share = np.minimum(count + (before - before[np.searchsorted(body, body)] < extra), _MOST_ON_A_FLOOR) * may
-    orders.fewest[wanted > 0, row] = orders.most[wanted > 0, row] = share[wanted > 0]
+    # Only so many are needed as leave space for the other rooms that are.
+    taken = np.delete(orders.fewest * drawing.briefs.least_area, row, axis=1).sum(axis=1)
+    fitting = (shapely.area(drawing.floors.inside[floor]) - 1.3 * taken) // (1.6 * drawing.briefs.least_area[row])
+    orders.fewest[wanted > 0, row] = np.minimum(share, np.maximum(1, fitting))[wanted > 0]
+    orders.most[wanted > 0, row] = share[wanted > 0]

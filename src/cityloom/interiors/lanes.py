@@ -9,7 +9,7 @@ from cityloom.interiors import rects
 from cityloom.interiors.columns import Array, best, rank
 from cityloom.interiors.floorspace import CAPACITY, CLEAR, FRONT, MARGIN, PATH, SOLID, Floorspace, centimetres
 from cityloom.interiors.lines import Lines, left_of, side_facing
-from cityloom.interiors.model import LEAF_FAR, SIDE_EDGE
+from cityloom.interiors.model import LEAF_FAR, OUTWARD, SIDE_EDGE
 from cityloom.interiors.outlines import around
 
 #: In metres. A wall that is nearer than this to a side of the rectangle is that side's wall.
@@ -38,7 +38,8 @@ def reserve_lanes(
     room = np.append(doors.owner, gaps.owner)
     door_count = np.bincount(room, minlength=count)
     is_closed = is_closed | (door_count > _MOST_DOORS) | (door_count == 0) | (size < lane).any(axis=1)
-    is_glazed = np.bincount(4 * windows.owner + side_facing(-left_of(windows.axis)), minlength=4 * count) > 0
+    window, side = np.nonzero(left_of(windows.axis) @ OUTWARD.T < -0.5)  # a slanted one counts for two sides
+    is_glazed = np.bincount(4 * windows.owner[window] + side, minlength=4 * count) > 0
     empty = np.zeros((count, CAPACITY, 4), np.int32), np.zeros((count, CAPACITY), np.int8), np.zeros(count, np.intp)
     sides = is_glazed.reshape(-1, 4), _skew(boxes, edges)
     space = Floorspace(size, *sides, *empty, door_count * ~is_closed, np.ones(count, bool), is_closed)
@@ -61,9 +62,12 @@ def reserve_lanes(
     squares = rects.swept(stands, stands, half)
     add(room, np.column_stack([np.minimum(squares, thresholds)[:, :2], np.maximum(squares, thresholds)[:, 2:]]), FRONT)
     for lines, kind in ((leaves, SOLID), (wide, CLEAR)):
-        lines = lines.take(~is_closed[lines.owner])
+        lines = lines.take(~is_closed[lines.owner] & rects.overlap(_along(lines, RECESS + 0.1), boxes[lines.owner]))
         strips = measured(lines.owner, _along(lines, 0, LEAF_FAR))
-        is_within = (strips[:, 2:] > strips[:, :2]).all(axis=1)
+        is_within = (strips[:, 2:] > strips[:, :2]).any(axis=1)
+        # One in a recess takes a sliver, since items go back to their walls.
+        strips[:, :2] = np.minimum(strips[:, :2], size[lines.owner] - 1)
+        strips[:, 2:] = np.maximum(strips[:, 2:], 1)
         add(lines.owner[is_within], strips[is_within], kind)
 
     trunks, feet = _trunks(room, stands, size, count)

@@ -20,7 +20,7 @@ _COARSEST, _MOST_STRAY = 2.7, 0.3
 
 
 @dataclass
-class Lattice:
+class PlanLattice:
     """Wing w has the lines from `first[2 w]` along x, and those from `first[2 w + 1]` along z."""
 
     lines: Array
@@ -71,7 +71,7 @@ class _Spans(ColumnTable):
     room: Array
 
 
-def lattice_of(each: Bodies, edges: Lines, bounds: Array, standards: Standards, is_house: bool) -> Lattice:
+def lattice_of(each: Bodies, edges: Lines, bounds: Array, standards: Standards, is_house: bool) -> PlanLattice:
     """`each` has a row for each wing, whose `edges` and `bounds` are those of its ground floor's clear space."""
     narrowest = standards.door_width + 2 * JAMB + PARTITION
     anchors = _spaced(_anchors(edges.take(each.grid[edges.owner, 0] == 0), bounds), max(2.3, narrowest))
@@ -91,7 +91,7 @@ def lattice_of(each: Bodies, edges: Lines, bounds: Array, standards: Standards, 
     groups = np.concatenate([group, np.tile(np.arange(len(last)), 3)])
     lines = np.concatenate([lines, first - _RIM, last, last + _RIM])
     order = np.lexsort((lines, groups))
-    return Lattice(lines[order], np.searchsorted(groups[order], np.arange(len(last) + 1)))
+    return PlanLattice(lines[order], np.searchsorted(groups[order], np.arange(len(last) + 1)))
 
 
 def _spans(anchors: _Anchors, each: Bodies, reach: float) -> _Spans:

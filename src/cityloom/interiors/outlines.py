@@ -10,7 +10,7 @@ from cityloom.engine.meter import Meter
 from cityloom.geometry.indices import best_of_each
 from cityloom.geometry.polygons import to_rings
 from cityloom.geometry.rings import Rings
-from cityloom.interiors.cells import NARROWING, NONE, Cells
+from cityloom.interiors.cells import NARROWING, NONE, PlanCells
 from cityloom.interiors.columns import Array, ColumnTable
 from cityloom.interiors.lines import Lines, cut_back
 from cityloom.interiors.model import HAIR, LEAF_FAR, PARTITION
@@ -57,7 +57,7 @@ def standoff(lane: float) -> float:
     return (lane + LEAF_FAR) / 2
 
 
-def outlines_of(cells: Cells, room: Array, lane: float, meter: Meter) -> RoomOutlines:
+def outlines_of(cells: PlanCells, room: Array, lane: float, meter: Meter) -> RoomOutlines:
     """`room` numbers the usable cells of each from 0."""
     count, room = room.max() + 1, np.where(cells.host != NONE, room[cells.host], -1)
     cell = np.flatnonzero(room >= 0)
@@ -104,15 +104,24 @@ def _largest(shapes: Array) -> Array:
 
 
 def furnishable(outlines: RoomOutlines, edges: Lines) -> tuple[Array, Array]:
-    """A large rectangle inside each room, and whether one was found. The wall that costs most is cut away first."""
-    rects, edges = outlines.box.copy(), edges.take(~outlines.is_box[edges.owner])
+    """A large rectangle inside each room, and whether one was found. It is the better of two ways to cut."""
+    edges = edges.take(~outlines.is_box[edges.owner])
+    one, other = (_cut_down(outlines, edges, is_longest_first) for is_longest_first in (False, True))
+    worth = [(rects[:, 2:] - rects[:, :2]).prod(axis=1) * is_found for rects, is_found in (one, other)]
+    return np.where((worth[1] > worth[0] + 0.01)[:, None], other[0], one[0]), one[1] | other[1]
+
+
+def _cut_down(outlines: RoomOutlines, edges: Lines, is_longest_first: bool) -> tuple[Array, Array]:
+    """Each room's box, cut back from the longest wall that crosses it or else the one that costs most, and so on."""
+    rects = outlines.box.copy()
     for _ in range(_MOST_CUTS):
         kept, crossing = cut_back(rects[edges.owner], edges.begin, edges.end)
-        edges, kept = edges.take(crossing > 0), kept[crossing > 0]
+        edges, kept, crossing = edges.take(crossing > 0), kept[crossing > 0], crossing[crossing > 0]
         if not len(edges):
             break
-        worst = best_of_each(edges.owner, -np.round((kept[:, 2:] - kept[:, :2]).prod(axis=1), 6))
-        rects[edges.owner[worst]] = kept[worst]
+        urgency = crossing if is_longest_first else -(kept[:, 2:] - kept[:, :2]).prod(axis=1)
+        first = best_of_each(edges.owner, np.round(urgency, 6))
+        rects[edges.owner[first]] = kept[first]
     is_found = outlines.is_box | shapely.contains_xy(outlines.polygon, (rects[:, :2] + rects[:, 2:]) / 2)
     is_found[edges.owner] = False
     return rects, is_found

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from cityloom.assets.programme import Programme
+from cityloom.assets.programme import ProgrammeSpec
 from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.values import groups
 from cityloom.geometry.indices import expand
 from cityloom.geometry.polygons import to_rings
-from cityloom.interiors.blocks import Blocks
+from cityloom.interiors.blocks import BlockLayout
 from cityloom.interiors.briefs import Briefs
 from cityloom.interiors.cells import cells_of
 from cityloom.interiors.columns import Array, ColumnTable, best, numbered
@@ -57,7 +57,7 @@ class Outcomes(ColumnTable):
 
 
 def plan_bodies(
-    bodies: Bodies, programmes: list[tuple[Programme, bool]], standards: Standards, meter: Meter
+    bodies: Bodies, programmes: list[tuple[ProgrammeSpec, bool]], standards: Standards, meter: Meter
 ) -> tuple[Plans | None, Outcomes]:
     """Each programme, with whether it is a house's, is tried for the bodies that those before it could not fit.
 
@@ -107,7 +107,7 @@ def _attempt(bodies: Bodies, briefs: Briefs, standards: Standards, meter: Meter)
     lattice = lattice_of(bodies.take(wings.body), Lines.around(ground), bounds, standards, briefs.is_house)
     cells = cells_of(sheets, Lines.around(rings), lattice, shells, standards, meter)
     drawing = Drawing(bodies, shells, cells, briefs, standards, meter)
-    blocks = None if briefs.is_house else Blocks(drawing, seams_of(wings))
+    blocks = None if briefs.is_house else BlockLayout(drawing, seams_of(wings))
     layout = blocks.layout if blocks else lay_out_houses(drawing, seams_of(wings))
 
     outcomes = replace(Outcomes.none(len(bodies)), floor=shells.ground, progress=layout.progress)

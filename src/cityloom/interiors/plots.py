@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import expand
 from cityloom.interiors.briefs import STORE, Briefs
-from cityloom.interiors.cells import Cells
+from cityloom.interiors.cells import PlanCells
 from cityloom.interiors.columns import Array, ColumnTable, best, draw, numbered
 from cityloom.interiors.dealing import FloorBriefs, eligible
 from cityloom.interiors.lines import owned_by
@@ -20,7 +20,7 @@ _LEAST_PART, _LEAST_GAIN = 14, 10
 
 
 @dataclass
-class Plots(ColumnTable):
+class FloorPlots(ColumnTable):
     floor: Array
     area: Array
     #: The metres of wall that may have windows.
@@ -33,7 +33,7 @@ class Plots(ColumnTable):
     key: Array
 
 
-def describe(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs) -> Plots:
+def describe(cells: PlanCells, plot: Array, counted: Array, floors: FloorBriefs) -> FloorPlots:
     """`plot` is numbered from 0 with no gaps."""
     cell = np.flatnonzero(plot >= 0)
     own, some = plot[cell], cell[np.unique(plot[cell], return_index=True)[1]]
@@ -46,10 +46,10 @@ def describe(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs) -> 
     light, street = (np.bincount(own, values[cell]) for values in (cells.light.sum(axis=1), cells.is_on_street))
     place = some - cells.first[np.searchsorted(cells.sheets.floor, cells.floor[some])]
     key = numbered(floors.key[cells.floor[some]], place)
-    return Plots(cells.floor[some], area, np.round(light, 4), street > 0, np.round(width, 4), space, key)
+    return FloorPlots(cells.floor[some], area, np.round(light, 4), street > 0, np.round(width, 4), space, key)
 
 
-def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
+def merged(cells: PlanCells, plot: Array, counted: Array, floors: FloorBriefs, briefs: Briefs) -> Array:
     """Plots in one piece each, where those that are too small for any use have joined a neighbour.
 
     `counted` loses the cells that no longer make up their space.
@@ -71,7 +71,7 @@ def merged(cells: Cells, plot: Array, counted: Array, floors: FloorBriefs, brief
     return plot
 
 
-def mergers(cells: Cells, plot: Array, plots: Plots, is_small: Array, appeal: Array) -> tuple[Array, Array]:
+def mergers(cells: PlanCells, plot: Array, plots: FloorPlots, is_small: Array, appeal: Array) -> tuple[Array, Array]:
     """Pairs of a small plot and the neighbour that it joins. One whose appeal is -inf takes none."""
     one, other, _ = cells.pairs()
     small, large = plot[np.append(one, other)], plot[np.append(other, one)]
@@ -87,7 +87,7 @@ def mergers(cells: Cells, plot: Array, plots: Plots, is_small: Array, appeal: Ar
     return small[is_due], large[is_due]
 
 
-def squared(cells: Cells, plot: Array, counted: Array) -> Array:
+def squared(cells: PlanCells, plot: Array, counted: Array) -> Array:
     """With each filler that wraps round something split in two, since a room is furnished in one rectangle."""
     cell = np.flatnonzero((plot >= 0) & (counted < 0))
     cell = cell[np.argsort(plot[cell], kind="stable")]
@@ -115,7 +115,7 @@ def _areas(rects: Array) -> Array:
     return np.asarray((rects[:, 2:] - rects[:, :2]).prod(axis=1))
 
 
-def liking(plots: Plots, floors: FloorBriefs, briefs: Briefs) -> Array:
+def liking(plots: FloorPlots, floors: FloorBriefs, briefs: Briefs) -> Array:
     """Shape (plots, briefs): how well each space would suit each plot; -inf where it cannot be there."""
     area = plots.area[:, None]
     fits = eligible(plots.floor, plots.light >= 1.2, plots.is_on_street, floors, briefs) & (area >= briefs.least_area)

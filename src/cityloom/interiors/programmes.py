@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-from cityloom.assets.programme import CORRIDOR, HALL, Programme, Space
+from cityloom.assets.programme import CORRIDOR, HALL, ProgrammeSpec, SpaceSpec
 
 _HALL_OR_LIVING = (HALL, "living")
-_LIVING = Space("living", (12, 43), width=2.5, daylight=True, floors="ground")
-_KITCHEN = Space("kitchen", (5, 15), width=1.7, floors="ground", off=("living", HALL), joins=("living",), open=0.6)
-_BEDROOM = Space("bedroom", (8, 20), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
-_BATHROOM = Space("bathroom", (3, 6.3), width=1.35, floors="upper", off=_HALL_OR_LIVING)
-_EN_SUITE = Space("bathroom", (3, 6), (0, 1), 1.4, floors="upper", off=("bedroom",), weight=0.6)
-_STUDY = Space("study", (5.5, 12), (0, 1), 2, daylight=True, off=_HALL_OR_LIVING, weight=0.8)
-_DINING = Space(
+_LIVING = SpaceSpec("living", (12, 43), width=2.5, daylight=True, floors="ground")
+_KITCHEN = SpaceSpec("kitchen", (5, 15), width=1.7, floors="ground", off=("living", HALL), joins=("living",), open=0.6)
+_BEDROOM = SpaceSpec("bedroom", (8, 20), (1, 5), 2.2, daylight=True, floors="upper", off=_HALL_OR_LIVING, weight=2.2)
+_BATHROOM = SpaceSpec("bathroom", (3, 6.3), width=1.35, floors="upper", off=_HALL_OR_LIVING)
+_EN_SUITE = SpaceSpec("bathroom", (3, 6), (0, 1), 1.4, floors="upper", off=("bedroom",), weight=0.6)
+_STUDY = SpaceSpec("study", (5.5, 12), (0, 1), 2, daylight=True, off=_HALL_OR_LIVING, weight=0.8)
+_DINING = SpaceSpec(
     "dining", (8, 20), (0, 1), 2.4, floors="ground", off=("living", HALL, "kitchen"), beside=("kitchen",), weight=1.5
 )
-_LAUNDRY = Space("laundry", (2.6, 7), (0, 1), 1.3, floors="ground", off=("kitchen", HALL), weight=0.5)
-_TOILET = Space("toilet", (1.5, 3.2), (0, 1), floors="ground", weight=0.9)
-_CLOSET = Space("closet", (2.2, 6), (0, 1), floors="upper", off=("bedroom",), weight=0.3)
-_CUPBOARD = Space("storage", (1, 6), (0, 1), off=(HALL, "living", "kitchen"), weight=0.2)
+_LAUNDRY = SpaceSpec("laundry", (2.6, 7), (0, 1), 1.3, floors="ground", off=("kitchen", HALL), weight=0.5)
+_TOILET = SpaceSpec("toilet", (1.5, 3.2), (0, 1), floors="ground", weight=0.9)
+_CLOSET = SpaceSpec("closet", (2.2, 6), (0, 1), floors="upper", off=("bedroom",), weight=0.3)
+_CUPBOARD = SpaceSpec("storage", (1, 6), (0, 1), off=(HALL, "living", "kitchen"), weight=0.2)
 
 _ROOMS_OF_A_HOME = (
     _LIVING,
@@ -32,36 +32,36 @@ _ROOMS_OF_A_HOME = (
     _CLOSET,
     _CUPBOARD,
 )
-HOUSE = Programme(
+HOUSE = ProgrammeSpec(
     "house",
     (
         *_ROOMS_OF_A_HOME[:-1],
-        Space("library", (9, 20), (0, 1), 2.4, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
-        Space("playroom", (9, 20), (0, 1), 2.4, daylight=True, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
-        Space("pantry", (1.5, 5), (0, 1), floors="ground", off=("kitchen",), weight=0.3),
+        SpaceSpec("library", (9, 20), (0, 1), 2.4, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
+        SpaceSpec("playroom", (9, 20), (0, 1), 2.4, daylight=True, floors="ground", off=_HALL_OR_LIVING, weight=0.6),
+        SpaceSpec("pantry", (1.5, 5), (0, 1), floors="ground", off=("kitchen",), weight=0.3),
         _CUPBOARD,
     ),
 )
 
 
-def _on_any_floor(*rooms: Space) -> tuple[Space, ...]:
+def _on_any_floor(*rooms: SpaceSpec) -> tuple[SpaceSpec, ...]:
     return tuple(replace(room, floors="all") for room in rooms)
 
 
-_SHOP = Space(
+_SHOP = SpaceSpec(
     "shop",
     (22, 110),
     width=2.8,
     floors="ground",
     street=True,
     rooms=(
-        Space("shop", (12, 110), width=2.2, street=True, off=(CORRIDOR,)),
-        Space("stockroom", (4, 22), (0, 1), 1.5, off=("shop",)),
+        SpaceSpec("shop", (12, 110), width=2.2, street=True, off=(CORRIDOR,)),
+        SpaceSpec("stockroom", (4, 22), (0, 1), 1.5, off=("shop",)),
         replace(_TOILET, off=("stockroom", "shop")),
     ),
 )
-_CORNER_SHOP = Space("shop", (9, 400), width=2.2, floors="ground", street=True, weight=0.05)
-_CAFE = Space("cafe", (25, 90), width=4, floors="ground", street=True, weight=0.3)
+_CORNER_SHOP = SpaceSpec("shop", (9, 400), width=2.2, floors="ground", street=True, weight=0.05)
+_CAFE = SpaceSpec("cafe", (25, 90), width=4, floors="ground", street=True, weight=0.3)
 _STUDIO = _on_any_floor(
     replace(_LIVING, area=(15, 60), width=2.7),
     replace(_KITCHEN, area=(3.4, 10), width=1.3, off=("living",), open=1),
@@ -73,32 +73,32 @@ _BEDSIT = _on_any_floor(
     replace(_BATHROOM, area=(2.6, 6.3), width=1.25),
     replace(_KITCHEN, area=(2, 10), width=0, off=_HALL_OR_LIVING[::-1], open=1),
 )
-FLATS = Programme(
+FLATS = ProgrammeSpec(
     "flats",
     (
         *(_SHOP, _CORNER_SHOP, _CAFE),
-        Space("flat", (38, 105), width=6.5, home=True, rooms=_on_any_floor(*_ROOMS_OF_A_HOME)),
-        Space("studio", (26, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
-        Space("studio", (20, 60), width=2.4, home=True, weight=0.02, rooms=_BEDSIT),
-        Space("bike_store", (8, 40), width=2.2, floors="ground", weight=0.02),
-        Space("laundry", (6, 25), width=2, floors="ground", weight=0.01),
-        Space("gym", (22, 70), width=3.5, floors="ground", weight=0.01),
-        Space("storage", (2, 40), weight=0.01),
+        SpaceSpec("flat", (38, 105), width=6.5, home=True, rooms=_on_any_floor(*_ROOMS_OF_A_HOME)),
+        SpaceSpec("studio", (26, 40), width=3.6, home=True, weight=0.2, rooms=_STUDIO),
+        SpaceSpec("studio", (20, 60), width=2.4, home=True, weight=0.02, rooms=_BEDSIT),
+        SpaceSpec("bike_store", (8, 40), width=2.2, floors="ground", weight=0.02),
+        SpaceSpec("laundry", (6, 25), width=2, floors="ground", weight=0.01),
+        SpaceSpec("gym", (22, 70), width=3.5, floors="ground", weight=0.01),
+        SpaceSpec("storage", (2, 40), weight=0.01),
     ),
 )
-OFFICE = Programme(
+OFFICE = ProgrammeSpec(
     "office",
     (
-        Space("restroom", (7, 22), (0, 2), 2.2),
-        Space("break_room", (12, 30), (0, 1), 2.6),
-        Space("server_room", (7, 20), (0, 1), 2.2, floors="ground"),
+        SpaceSpec("restroom", (7, 22), (0, 2), 2.2),
+        SpaceSpec("break_room", (12, 30), (0, 1), 2.6),
+        SpaceSpec("server_room", (7, 20), (0, 1), 2.2, floors="ground"),
         *(_SHOP, _CORNER_SHOP, _CAFE),
-        Space("open_office", (40, 150), width=5, daylight=True),
-        Space("office", (7, 30), width=2.3, daylight=True),
-        Space("meeting", (12, 50), width=3, weight=0.4),
-        Space("open_office", (45, 150), width=5, weight=0.1),
-        Space("archive", (8, 40), width=2, weight=0.08),
+        SpaceSpec("open_office", (40, 150), width=5, daylight=True),
+        SpaceSpec("office", (7, 30), width=2.3, daylight=True),
+        SpaceSpec("meeting", (12, 50), width=3, weight=0.4),
+        SpaceSpec("open_office", (45, 150), width=5, weight=0.1),
+        SpaceSpec("archive", (8, 40), width=2, weight=0.08),
     ),
-    entrance=Space("lobby", (0, 36)),
+    entrance=SpaceSpec("lobby", (0, 36)),
 )
 BY_USE = {"house": HOUSE, "flats": FLATS, "office": OFFICE}

@@ -87,7 +87,10 @@ def fill(space: Floorspace, rooms: Array, width: Array, depth: Array, lane: int,
     """As many units as fit in some distinct, open rooms. They are reserved with their lanes."""
     size = space.size[rooms]
     turn = (size[:, 1] > size[:, 0]) * 1
-    lattice, taken = _lattice(rects.turned_size(size, turn), width, depth, lane), _taken(space, rooms, turn)
+    extent = rects.turned_size(size, turn)
+    is_open = _open_sides(_taken(space, rooms, turn), extent)
+    turn += 2 * (is_open[:, 0] & ~is_open[:, 1])
+    lattice, taken = _lattice(extent, width, depth, lane, is_open[:, 0] | is_open[:, 1]), _taken(space, rooms, turn)
     meter.charge(prices.ROW_LAID, int((lattice.rows * (4 + space.count[rooms])).sum()))
     meter.charge(
         prices.UNIT_LAID, int((lattice.rows * (np.maximum(0, lattice.length) // width).astype(np.int64)).sum())
@@ -121,11 +124,25 @@ def _narrowed(fronts: Array, lane: int) -> Array:
     return np.asarray(fronts + spare[:, None] * np.array([1, 0, -1, 0], np.int32))
 
 
-def _lattice(size: Array, width: Array, depth: Array, lane: int) -> _Lattice:
+def _open_sides(taken: _Taken, size: Array) -> Array:
+    """Shape (rooms, 2): whether a third of the side at the first row, and of that at the last, is one way in."""
+    (x0, z0, x1, z1), (length, across) = taken.rect.T, size[taken.owner].T
+    is_long = taken.is_door & (3 * (x1 - x0) > length) & (x1 - x0 > 2 * (z1 - z0))
+    sides = is_long & (z0 + z1 < across), is_long & (z0 + z1 >= across)
+    return np.stack([np.bincount(taken.owner, side, len(size)) > 0 for side in sides], axis=1)
+
+
+def _lattice(size: Array, width: Array, depth: Array, lane: int, is_open: Array) -> _Lattice:
+    """No row has its back to a far side that is open."""
+
+    def rows_in(across: Array) -> Array:
+        pairs = np.maximum(0, across) // (2 * depth + lane)
+        return np.asarray(2 * pairs + (across - pairs * (2 * depth + lane) >= depth + lane))
+
     length, across = size.T - 2 * _INSET
-    pairs = np.maximum(0, across) // (2 * depth + lane)
-    rows = 2 * pairs + (across - pairs * (2 * depth + lane) >= depth + lane)
-    return _Lattice(length, across, width, depth, rows, (across - rows * depth) // np.maximum(1, (rows + 1) // 2))
+    used = across - lane * (is_open & (rows_in(across) % 2 == 0) & (across >= depth + 2 * lane))
+    rows = rows_in(used)
+    return _Lattice(length, across, width, depth, rows, (used - rows * depth) // np.maximum(1, (rows + 1) // 2))
 
 
 def _taken(space: Floorspace, rooms: Array, turn: Array) -> _Taken:

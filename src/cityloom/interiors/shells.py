@@ -24,7 +24,7 @@ _PIECE = 0.8
 
 
 @dataclass
-class Floors(ColumnTable):
+class PlanFloors(ColumnTable):
     """In order of body and level."""
 
     body: Array
@@ -52,7 +52,7 @@ class Glazing(Lines):
 
 
 @dataclass
-class Entrances(ColumnTable):
+class FrontDoors(ColumnTable):
     """One for each body: its wall on the ground floor, its middle, and the axis that has the inside on its left."""
 
     wall: Array
@@ -62,10 +62,10 @@ class Entrances(ColumnTable):
 
 @dataclass
 class Shells:
-    floors: Floors
+    floors: PlanFloors
     walls: OuterWalls
     glazing: Glazing
-    entrances: Entrances
+    entrances: FrontDoors
     #: Each body's ground floor.
     ground: Array
 
@@ -86,7 +86,7 @@ def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: M
     is_new |= (level == 1) | (pattern != np.roll(pattern, 1)) | every_storey
     first = np.flatnonzero(is_new)
     inside = moved(meter, outlines, np.full(len(outlines), -standards.wall))
-    floors = Floors(body[first], level[first], np.diff(first, append=len(body)), inside[shell[first]])
+    floors = PlanFloors(body[first], level[first], np.diff(first, append=len(body)), inside[shell[first]])
 
     floor, wall = owned_by(of_shells.owner, shell[first])
     walls, ground = of_shells.take(wall), np.flatnonzero(floors.level == 0)
@@ -134,7 +134,7 @@ def _covered(
     return storey[is_covered], piece[is_covered], pieces
 
 
-def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array, standards: Standards) -> Entrances:
+def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array, standards: Standards) -> FrontDoors:
     """One that is too near a corner to be walked through slides along its wall, unless it must keep to a grid."""
     body, wall = owned_by(walls.owner, ground)
     some = walls.take(wall)
@@ -142,7 +142,7 @@ def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array, standards: Stan
     nearest = best(body >= 0, body, -np.round(norm(some.at(share) - bodies.door[body]), 6))
     some, is_free = some.take(nearest), bodies.grid[:, 0] == 0
     margin = np.minimum(0.5, (standards.entrance_width / 2 + max(standards.wall, PIER) + 0.06) / some.length) * is_free
-    return Entrances(wall[nearest], some.at(share[nearest].clip(margin, 1 - margin)), some.axis)
+    return FrontDoors(wall[nearest], some.at(share[nearest].clip(margin, 1 - margin)), some.axis)
 
 
 def _glazing(walls: OuterWalls, original: Array, pieces: Lines, covered: Array) -> Glazing:

@@ -7,7 +7,7 @@ import numpy as np
 from cityloom.interiors import boards as bits
 from cityloom.interiors.briefs import PASSABLE, STORE, WAY
 from cityloom.interiors.carving import OVERSIZE, Suites, carve
-from cityloom.interiors.cells import NONE, Cells
+from cityloom.interiors.cells import NONE, PlanCells
 from cityloom.interiors.columns import Array, ColumnTable, best
 from cityloom.interiors.drawing import Drawing
 from cityloom.interiors.layout import Layout
@@ -50,10 +50,10 @@ def carve_into(layout: Layout, drawing: Drawing, suite: Array, is_way: Array, or
         return Carved(np.zeros(0), np.zeros(0), orders.most)
     turns, is_needed = _turns(orders)
     turn, score = np.full(len(cells), turns.shape[1]), np.zeros(count)
-    is_lit, is_door = cells.is_lit, np.asarray((is_way & (suite < 0))[cells.link].any(axis=1))
+    is_lit, is_door = cells.is_lit & ~layout.is_entry, np.asarray((is_way & (suite < 0))[cells.link].any(axis=1))
     worth = 1.0 + 2 * is_lit + 4 * is_door + 50 * is_way
     flags: dict[str, Array] = {"free": cells.is_usable & ~is_way, "hall": is_way, "doors": is_door}
-    flags |= {"entry": layout.is_entry & ~is_way, "lit": is_lit, "bright": cells.light.max(axis=1) >= 1.5}
+    flags |= {"entry": layout.is_entry & ~is_way, "lit": is_lit, "bright": is_lit & (cells.light.max(axis=1) >= 1.5)}
     flags |= {"street": cells.is_on_street, "large": cells.area > 2}
     for first in range(0, count, _AT_ONCE):
         some, cell = slice(first, first + _AT_ONCE), np.flatnonzero((suite >= first) & (suite < first + _AT_ONCE))
@@ -93,7 +93,7 @@ def _turns(orders: Orders) -> tuple[Array, Array]:
 
 
 def _absorb(
-    cells: Cells, label: Array, is_left: Array, suite: Array, most_area: Array, likes_light: Array, is_door: Array
+    cells: PlanCells, label: Array, is_left: Array, suite: Array, most_area: Array, likes_light: Array, is_door: Array
 ) -> Array:
     """Give each run of cells that no room took to the room beside it that has most use for them, if one has any.
 

@@ -23,7 +23,7 @@ _SHORTFALL, _NARROWING = 0.87, 0.75
 def demote(drawing: Drawing, rooms: Drafts, area: Array, bays: Bays, space: Floorspace) -> Array:
     """Change the rooms that fail. Returns the plots of the suites that do."""
     briefs, is_typed = drawing.briefs, rooms.brief > STORE
-    is_dark = briefs.daylight[rooms.brief] & (np.bincount(bays.room, minlength=len(rooms)) == 0)
+    is_dark = briefs.daylight[rooms.brief] & (np.bincount(bays.room, bays.use != BayUse.ENTRANCE, len(rooms)) == 0)
     is_unfit = is_typed & (is_dark | (area < _SHORTFALL * briefs.least_area[rooms.brief]))
     if len(asking := np.flatnonzero(is_typed & briefs.needs[rooms.brief].any(axis=1))):
         sizes, lane = centimetres(briefs.needs[rooms.brief[asking]]), lane_width(drawing.rules.lane)

@@ -13,7 +13,7 @@ from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.columns import Array, ColumnTable, best
 from cityloom.interiors.lines import Lines, into, out_of, owned_by, side_facing, unit
 from cityloom.interiors.model import OUTWARD, PARTITION, Bodies
-from cityloom.interiors.shells import Floors
+from cityloom.interiors.shells import PlanFloors
 
 _MOST_WINGS = 12
 #: In metres: a wing is at least so long, and at most so deep.
@@ -28,7 +28,7 @@ _CORNERS = np.array([(0, 1), (2, 1), (2, 3), (0, 3)])
 
 
 @dataclass
-class Wings(ColumnTable):
+class PlanWings(ColumnTable):
     """In order of body. A body's first wing is all that its others leave."""
 
     body: Array
@@ -48,8 +48,8 @@ class Sheets(ColumnTable):
     polygon: Array
 
 
-def wings_of(bodies: Bodies, entrances: Array, may_bend: bool, meter: Meter) -> Wings:
-    main = Wings(np.arange(len(bodies)), np.tile([1.0, 0.0], (len(bodies), 1)), np.zeros((len(bodies), 4)))
+def wings_of(bodies: Bodies, entrances: Array, may_bend: bool, meter: Meter) -> PlanWings:
+    main = PlanWings(np.arange(len(bodies)), np.tile([1.0, 0.0], (len(bodies), 1)), np.zeros((len(bodies), 4)))
     if not len(free := np.flatnonzero(~bodies.is_box & (bodies.grid[:, 0] == 0))):
         return main
     walls = Lines.around(to_rings(bodies.outline[free]))
@@ -67,7 +67,7 @@ def wings_of(bodies: Bodies, entrances: Array, may_bend: bool, meter: Meter) -> 
         is_near = (abs(ends - door[:, :1]) < _DOOR_CLEAR) & (door[:, 1:] > wing.claim[:, 1:2])
         is_near &= door[:, 1:] < wing.claim[:, 3:]
         ends[is_near] = (door[:, :1] + np.copysign(_DOOR_CLEAR, ends - door[:, :1]))[is_near]
-    wings = Wings.joined([main, *bent])
+    wings = PlanWings.joined([main, *bent])
     return wings.take(np.argsort(wings.body, kind="stable"))
 
 
@@ -84,7 +84,7 @@ def _commonest_axes(walls: Lines) -> Array:
     return unit(into(axis, OUTWARD[side_facing(axis)]))
 
 
-def _bent_wings(walls: Lines, is_end: Array, main: Array, meter: Meter) -> list[Wings]:
+def _bent_wings(walls: Lines, is_end: Array, main: Array, meter: Meter) -> list[PlanWings]:
     """Each is the rectangle between a long, bent wall and a wall across from it that runs alike.
 
     It goes on past a corner that `is_end`, so that it takes all of a slanted end.
@@ -106,28 +106,28 @@ def _bent_wings(walls: Lines, is_end: Array, main: Array, meter: Meter) -> list[
     corner = into(bent.begin, bent.axis)
     before, after = (is_end[rows[one[nearest]]] * depth[:, None]).T
     claims = np.tile(corner, 2) + np.stack([-before, np.full(len(bent), -1), bent.length + after, depth + 2], axis=1)
-    found, is_left = list[Wings](), np.ones(len(bent), bool)
+    found, is_left = list[PlanWings](), np.ones(len(bent), bool)
     while is_left.any() and len(found) < _MOST_WINGS:
         longest = best(is_left, bent.owner, np.round(bent.length, 6))
-        found.append(Wings(bent.owner[longest], bent.axis[longest], claims[longest]))
+        found.append(PlanWings(bent.owner[longest], bent.axis[longest], claims[longest]))
         wing, wall = owned_by(bent.owner, found[-1].body)
         point = into(bent.at(0.5)[wall], found[-1].axis[wing])
         is_left[wall[((point >= claims[longest[wing], :2]) & (point <= claims[longest[wing], 2:])).all(axis=1)]] = False
     return found
 
 
-def seams_of(wings: Wings) -> Lines:
+def seams_of(wings: PlanWings) -> Lines:
     """The sides of the later wings' claims, by body."""
     later = wings.take(np.diff(wings.body, prepend=-1) == 0)
     corners = _corners(later, 0)
     return Lines(later.body.repeat(4), corners.reshape(-1, 2), np.roll(corners, -1, axis=1).reshape(-1, 2))
 
 
-def _corners(wings: Wings, grown: float) -> Array:
+def _corners(wings: PlanWings, grown: float) -> Array:
     return out_of((wings.claim + grown * np.array([-1, -1, 1, 1]))[:, _CORNERS], wings.axis[:, None])
 
 
-def sheets_of(floors: Floors, wings: Wings, meter: Meter) -> Sheets:
+def sheets_of(floors: PlanFloors, wings: PlanWings, meter: Meter) -> Sheets:
     floor, wing = owned_by(wings.body, floors.body)
     place = wing - np.searchsorted(wings.body, wings.body[wing])
     polygons, rest = floors.inside[floor], floors.inside.copy()

@@ -11,7 +11,6 @@ from cityloom.rules import Programme, Shape, param, programme, space
 #: With 0, it is left to each house's size.
 HOUSE_BEDROOMS = param("house_bedrooms", 0, low=0, high=20)
 HOUSE_STAIRS = param("house_stairs", "any")
-STAIR_FORMS = ("any", "u", "l", "straight")
 LIFT_STOREYS = 5
 MOST_STOREYS = 200
 
@@ -54,7 +53,6 @@ def planned(
             fault = "is off the ground or walled in" if entrance[0] < 0 else f"has over {MOST_STOREYS} storeys"
             body.warn(f"a building {fault}, and gets no interior")
         return body
-    assert HOUSE_STAIRS in STAIR_FORMS, f"the param house_stairs must be any, u, l or straight, not '{HOUSE_STAIRS}'"
     wall = body.sides()[entrance[0]]
     bay = wall.size.x / bays_of(wall.size.x, stretch)
     is_special = given is None and building_use in PROGRAMMES

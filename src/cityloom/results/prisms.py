@@ -16,7 +16,7 @@ Ring = list[Point]
 T = TypeVar("T")
 
 
-class Piece(NamedTuple):
+class PrismPiece(NamedTuple):
     """Seen from above, `outline` runs clockwise and `holes` run the other way. No ring repeats its first corner."""
 
     outline: Ring
@@ -50,9 +50,9 @@ class Prism:
         return self.box.width * self.box.depth if self.fills_box else self.polygon.area
 
     @property
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[PrismPiece]:
         """The largest first. A box has its own four corners."""
-        return [Piece(self.box.corners(), [])] if self.fills_box else pieces_of(self.polygon)
+        return [PrismPiece(self.box.corners(), [])] if self.fills_box else pieces_of(self.polygon)
 
     def distance(self, point: Point) -> float:
         """How far outside the polygon a point is."""
@@ -71,12 +71,12 @@ class Nearby(Generic[T]):
         return [self._things[row] for row in sorted(self._tree.query(shape, "dwithin", reach).tolist())]
 
 
-def pieces_of(shape: BaseGeometry) -> list[Piece]:
+def pieces_of(shape: BaseGeometry) -> list[PrismPiece]:
     """The largest first. Each ring begins at its corner that is furthest to the back left."""
     polygons = [part for part in shapely.get_parts(shape) if isinstance(part, shapely.Polygon) and not part.is_empty]
     # With z down the page, shapely's anticlockwise is clockwise.
     polygons = [shapely.orient_polygons(one) for one in sorted(polygons, key=lambda one: -round(one.area, 6))]
-    return [Piece(_ring(one.exterior), [_ring(hole) for hole in one.interiors]) for one in polygons]
+    return [PrismPiece(_ring(one.exterior), [_ring(hole) for hole in one.interiors]) for one in polygons]
 
 
 def _ring(ring: shapely.LinearRing) -> Ring:
@@ -85,7 +85,7 @@ def _ring(ring: shapely.LinearRing) -> Ring:
     return [(x, z) for x, z in np.roll(corners, -first, axis=0).tolist()]
 
 
-def edges_of(pieces: Iterable[Piece]) -> Iterator[tuple[Point, Point]]:
+def edges_of(pieces: Iterable[PrismPiece]) -> Iterator[tuple[Point, Point]]:
     for piece in pieces:
         for ring in (piece.outline, *piece.holes):
             yield from pairwise([*ring, ring[0]])

@@ -17,7 +17,7 @@ DISTANCES = np.array([-2, -0.25, 0, 0.7, 5])
 def test_sweeping_gives_the_mitred_buffer(form, monkeypatch):
     monkeypatch.setattr(overlays, "_CROWDED", 0)
     outlines = np.full(len(DISTANCES), shapely.affinity.rotate(OUTLINES[form](120), 17))
-    swept = overlays._offset(Meter(), outlines, DISTANCES)
+    swept = overlays.moved(Meter(), outlines, DISTANCES)
     buffered = shapely.buffer(outlines, DISTANCES, join_style="mitre", mitre_limit=4)
     assert shapely.is_valid(swept).all()
     assert shapely.area(shapely.symmetric_difference(swept, buffered)) == pytest.approx(0, abs=1e-6)
@@ -27,8 +27,8 @@ def test_sweeping_gives_the_mitred_buffer(form, monkeypatch):
 
 def test_a_stars_offset_is_the_same_in_any_batch():
     star, others = files.star(400), [files.comb(200), shapely.box(0, 0, 9, 9)]
-    (alone,) = overlays._offset(Meter(), np.array([star]), np.array([0.7]))
-    together = overlays._offset(Meter(), np.array([*others, star]), np.array([3, 1, 0.7]))
+    (alone,) = overlays.moved(Meter(), np.array([star]), np.array([0.7]))
+    together = overlays.moved(Meter(), np.array([*others, star]), np.array([3, 1, 0.7]))
     assert together[-1].equals_exact(alone, 0)
 
 

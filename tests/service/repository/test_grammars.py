@@ -13,14 +13,14 @@ from tests.pipeline.cities import grammar
 from tests.service.accounts.studio import problem, refused
 from tests.service.repository.people import HUT, HUT_FILES, Person, fulfil, sha256
 
-CHAIR, STOOL = fulfil("Chair", "Throne"), fulfil("Stool", "Tripod")
+CHAIR, STOOL = fulfil("Chair", "Throne"), fulfil("Perch", "Tripod")
 
 
 def test_each_version_stays_as_it_was_saved(ada):
     created = ada.http("PUT", "/v1/grammars/ADA/seats", json={"source": grammar(CHAIR), "tags": ["Oak", "oak"]})
     assert (created.status_code, created.json()["name"], created.json()["visibility"]) == (201, "ada/seats", "private")
     second = ada.save("seats", STOOL + fulfil("_Leg", "Leg"), base_version=1)
-    assert (second.version, second.goals, second.tags) == (2, ["Stool"], ["oak"])
+    assert (second.version, second.goals, second.tags) == (2, ["Perch"], ["oak"])
     first = ada.client.grammar("ada/seats@1")
     assert (first.source, first.goals, first.modified_at) == (grammar(CHAIR), ["Chair"], first.created_at)
     page = ada.http("GET", "/v1/grammars/ada/seats/versions?limit=1").json()

@@ -16,7 +16,7 @@ from cityloom.exporters.floorplans.rasters import VALUES, PixelGrid, occupancy, 
 from cityloom.exporters.floorplans.sheet import picture, typical_floors
 from cityloom.results.boxes import Box, tidy
 from cityloom.results.furniture import HEADROOM, LOWEST_OBSTACLE, is_in_the_way
-from cityloom.results.prisms import Piece, Prism, Ring
+from cityloom.results.prisms import Prism, PrismPiece, Ring
 from cityloom.results.rooms import Floor, Interior, Opening, Room
 
 KIND, FORMAT = "cityloom floor plan", 2
@@ -180,7 +180,7 @@ def _polygon(prism: Prism) -> Json:
     return largest | ({"other_pieces": others} if others else {})
 
 
-def _piece(piece: Piece) -> Json:
+def _piece(piece: PrismPiece) -> Json:
     return {"outline": _ring(piece.outline), "holes": [_ring(hole) for hole in piece.holes]}
 
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from cityloom.assets.font import NOTO_SANS
 from cityloom.results.boxes import Box, Point
-from cityloom.results.prisms import Piece
+from cityloom.results.prisms import PrismPiece
 
 #: Pillow's lines are jagged, so a sheet is drawn this many times too large and then reduced.
 OVERSAMPLING = 2
@@ -79,7 +79,7 @@ class Pen:
         if edge:
             self.line([*points, points[0]], edge)
 
-    def area(self, pieces: Sequence[Piece], fill: str, hatching: str | None = None) -> None:
+    def area(self, pieces: Sequence[PrismPiece], fill: str, hatching: str | None = None) -> None:
         """Fill polygons, and leave what is in their holes as it was."""
         for piece in pieces:
             if not piece.holes and not hatching:

@@ -15,7 +15,7 @@ from cityloom.geometry.indices import expand
 from cityloom.results.boxes import Box, along
 from cityloom.results.furniture import is_in_the_way
 from cityloom.results.openings import BALCONY_JOINT
-from cityloom.results.prisms import Nearby, Piece, Prism, bounds_of, edges_of, grown, pieces_of, united
+from cityloom.results.prisms import Nearby, Prism, PrismPiece, bounds_of, edges_of, grown, pieces_of, united
 from cityloom.results.rooms import Floor, Interior
 
 VALUES = {"occupied": 0, "outside": 128, "stairs": 192, "free": 255}
@@ -70,7 +70,7 @@ class PixelGrid:
         inside = (abs(x * dx + z * dz) <= box.width / 2) & (abs(z * dx - x * dz) <= box.depth / 2)
         raster[top:bottom, left:right][inside] = value
 
-    def fill(self, raster: NDArray[Any], pieces: Sequence[Piece], value: int) -> None:
+    def fill(self, raster: NDArray[Any], pieces: Sequence[PrismPiece], value: int) -> None:
         """Set the pixels whose centres are in a polygon: those with an odd number of its edges to their left."""
         if not pieces:
             return

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cityloom.assets.programme import CORRIDOR, HALL, Programme, Space
+from cityloom.assets.programme import CORRIDOR, HALL, ProgrammeSpec, SpaceSpec
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
 from cityloom.engine.faults import Fault, require
@@ -29,7 +29,7 @@ def space(
     street: Flags,
     home: Flags,
     rooms: Value,
-) -> Space:
+) -> SpaceSpec:
     _check_name(site, name)
     areas = _numbers(site, area, "area", 1_000_000)
     require(len(areas) == 2 and areas[0] <= areas[1] > 0, "area is the least and the most square metres, as in (9, 16)")
@@ -43,7 +43,7 @@ def space(
     inside = _spaces(site, rooms, "rooms")
     require(not any(room.rooms for room in inside), "a suite cannot hold another suite")
     check_rooms(inside, (HALL, CORRIDOR))
-    return Space(
+    return SpaceSpec(
         name,
         (areas[0], areas[1]),
         None if counts is None else (int(counts[0]), int(counts[1])),
@@ -61,9 +61,11 @@ def space(
     )
 
 
-def programme(site: Site, name: str, spaces: Value, entrance: Space | None, corridor: Column) -> Programme:
+def programme(site: Site, name: str, spaces: Value, entrance: SpaceSpec | None, corridor: Column) -> ProgrammeSpec:
     _check_name(site, name)
-    found = Programme(name, _spaces(site, spaces, "spaces"), entrance, _numbers(site, (corridor,), "corridor", 6)[0])
+    found = ProgrammeSpec(
+        name, _spaces(site, spaces, "spaces"), entrance, _numbers(site, (corridor,), "corridor", 6)[0]
+    )
     require(bool(found.spaces or entrance), "a programme needs at least one space")
     require(entrance is None or not entrance.rooms, "the entrance is one room, and cannot be a suite")
     is_short = sum(1 + len(one.rooms) for one in found.spaces) <= limits.SPACES
@@ -73,7 +75,7 @@ def programme(site: Site, name: str, spaces: Value, entrance: Space | None, corr
     return found
 
 
-def check_rooms(rooms: Sequence[Space], ways: Sequence[str]) -> None:
+def check_rooms(rooms: Sequence[SpaceSpec], ways: Sequence[str]) -> None:
     """The rooms of a suite or a house are placed in order, so each can name only those before it."""
     is_short = sum((room.count or (1, 1))[1] for room in rooms) <= limits.ROOMS_OF_A_SUITE
     require(is_short, f"a suite or a floor of a house may have at most {limits.ROOMS_OF_A_SUITE} rooms")
@@ -82,7 +84,7 @@ def check_rooms(rooms: Sequence[Space], ways: Sequence[str]) -> None:
         require(bool(room.off), f"{room.name!r} opens off nothing, so it could not be entered")
 
 
-def _check_named(one: Space, known: list[str], what: str) -> None:
+def _check_named(one: SpaceSpec, known: list[str], what: str) -> None:
     for name in (*one.off, *one.beside, *one.joins):
         if name not in known:
             hint = did_you_mean(name, known) or f"it can name {', '.join(map(repr, dict.fromkeys(known)))}"
@@ -115,8 +117,8 @@ def _names(site: Site, items: Value, name: str) -> tuple[str, ...]:
     return tuple(map(str, found))
 
 
-def _spaces(site: Site, items: Value, name: str) -> tuple[Space, ...]:
+def _spaces(site: Site, items: Value, name: str) -> tuple[SpaceSpec, ...]:
     found = as_list(listed(site.meter, items))
     for item in found:
-        require(isinstance(item, Space), f"{name} takes what space() gives, not {kind_of(item)}")
-    return tuple(item for item in found if isinstance(item, Space))
+        require(isinstance(item, SpaceSpec), f"{name} takes what space() gives, not {kind_of(item)}")
+    return tuple(item for item in found if isinstance(item, SpaceSpec))

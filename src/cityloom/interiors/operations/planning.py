@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import shapely
 
-from cityloom.assets.programme import HALL, Programme
+from cityloom.assets.programme import HALL, ProgrammeSpec
 from cityloom.base import limits
 from cityloom.base.diagnostics import did_you_mean
 from cityloom.engine import prices, rotation
@@ -69,7 +69,7 @@ def plan(
     play: Column,
     entrance_width: Column,
     needs: Value,
-    programme: Programme | None,
+    programme: ProgrammeSpec | None,
     bay: Column,
     stairs: str,
     balconies: Flags,
@@ -204,7 +204,7 @@ def _report(site: Site, outcomes: Outcomes, bedrooms: Array) -> None:
             f"a building has a floor with no place for what its programme needs: {names}",
             outcomes.missing == names,
         )
-    is_short = outcomes.is_house & (outcomes.bedrooms < bedrooms)
+    is_short = (outcomes.floor >= 0) & (outcomes.bedrooms < bedrooms)
     site.remark("warning", "a house is too small for the bedrooms that were asked for, and has fewer", is_short)
 
 
@@ -258,7 +258,7 @@ def _constant(value: Column) -> float:
     return most
 
 
-def _needs(site: Site, needs: Value, programme: Programme | None) -> dict[str, tuple[float, float, float]]:
+def _needs(site: Site, needs: Value, programme: ProgrammeSpec | None) -> dict[str, tuple[float, float, float]]:
     """A programme's own types need not be the only ones, so that one table can serve several."""
     sizes, known = {}, sorted({"hall", "stairs", "lobby"}.union(*(one.types for one in BY_USE.values())))
     require(needs is None or type(needs) is DictValue, f"needs must be a dict, not {kind_of(needs)}")
