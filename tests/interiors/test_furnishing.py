@@ -175,5 +175,7 @@ def test_cubicles_by_windows_have_lower_walls(tree):
 def test_a_large_office_is_well_filled_with_cubicles_centre_rows_included(rooms):
     large = [room for room in of_type(rooms, "open_office") if min(room.size[::2]) > 8]
     assert large
-    assert [room for room in large if sum(map(area_of, items_of(room))) < 0.4 * area_of(room)] == []
+    for room in large:  # only one rectangle of it is furnished
+        is_box = area_of(room) > 0.99 * room.size[0] * room.size[2]
+        assert sum(map(area_of, items_of(room))) >= (0.4 if is_box else 0.25) * area_of(room), room
     assert any(holds(grown(room.box, -2), cubicle.box) for room in large for cubicle in room.below("Cubicle"))

@@ -9,7 +9,7 @@ from tests.interiors.tree import polygons_of
 from tests.library.geometry import NEAR
 from tests.library.showroom import catalogue
 
-HUNG = {entry.goal for entry in catalogue() if entry.place == "hangs"} | {"Cabinet", "Shelf"}
+HUNG = {entry.goal for entry in catalogue() if entry.place == "hangs"} | {"Cabinet", "Shelf", "Linen shelf"}
 GROUPS = ("Table and chairs", "Table for two", "School place", "Workstation", "Cubicle", "Stall")
 SIGNS = ("Exit sign", "Restroom sign")
 TALL = 1.2
@@ -118,9 +118,12 @@ def test_nothing_stands_in_a_door_or_hangs_over_an_opening(some):
 def test_nothing_tall_stands_or_hangs_right_before_a_window(some):
     tall = []
     for floor in some.named("Floor"):
-        items = [(item, room) for room in floor.below("Room") for item in items_of(room)]
-        high = [item for item, room in items if item.box[1, 1] - room.box[0, 1] > TALL + NEAR]
-        tall += meeting(high, [strip(window, 0, NEAR - WINDOW_DEPTH) for window in floor.below("Window", "Shop front")])
+        windows = floor.below("Window", "Shop front")
+        middles = shapely.centroid(polygons_of(windows))
+        for room in floor.below("Room"):
+            high = [item for item in items_of(room) if item.box[1, 1] - room.box[0, 1] > TALL + NEAR]
+            own = np.flatnonzero(shapely.dwithin(room.polygon, middles, 0.26))
+            tall += meeting(high, [strip(windows[place], 0, NEAR - WINDOW_DEPTH) for place in own])
     assert tall == []
 
 

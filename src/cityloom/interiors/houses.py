@@ -38,7 +38,7 @@ def lay_out_houses(drawing: Drawing, seams: Lines) -> Layout:
     counts = np.zeros((len(bodies), len(briefs)), np.intp)
     np.add.at(counts, floors.body[floor], done.counts)
     layout.score += drawing.by_body(floor, done.score)
-    layout.score -= 1.5 * drawing.by_body(cells.floor, cells.area * np.isin(layout.brief, (WAY, STAIRS)))
+    layout.score -= 3 * drawing.by_body(cells.floor, cells.area * np.isin(layout.brief, (WAY, STAIRS)))
     layout.score[(counts < briefs.fewest).any(axis=1)] = -np.inf
     return layout
 

@@ -33,12 +33,12 @@ def hang(item: Shape, name: str, width: float, height: float, depth: float, low:
                 box.goal(name)
 
 
-def overhead_shelf(room: Shape) -> None:
-    """For a store whose floor is all lane: a `Shelf` above the height of its door."""
+def overhead_shelf(room: Shape, name: str) -> None:
+    """For a store whose floor is all lane: a shelf above the height of its door."""
     longest = max([0, *[usable_length(wall) for wall in room.walls()]])
     for wall in room.walls():
         if longest > 0.6 and usable_length(wall) == longest:
-            wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.2).goal("Shelf")
+            wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.2).goal(name)
 
 
 def usable_length(wall: Shape) -> float:

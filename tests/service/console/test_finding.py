@@ -74,7 +74,7 @@ def test_zoom_to_puts_a_node_in_plain_sight(page, town):
 
     zoom_to(first("Space", room_type="kitchen"), cut="0")
     zoom_to(first("Space", room_type="bedroom", level=1), cut="1")
-    zoom_to(first("Lamp", room_type="bathroom"), cut="")
+    zoom_to(first("Lamp", room_type="toilet", level=0), cut="")
     # The address can bring back a view from below.
     eye, at = camera(page)
     assert eye[1] < at[1]

@@ -12,7 +12,7 @@ SIZE = {"width": 320, "height": 360}
 BLOCK = {
     "seed": 3,
     "grid": {"width": 1, "length": 1, "big_share": 0},
-    "params": {"house_storeys": 2},
+    "params": {"house_storeys": 2, "house_stairs": "u"},
     "interiors": {"enabled": True, "area": [0, -30, 30, 0]},
     "output": {"profile": "web"},
 }
@@ -58,7 +58,7 @@ def test_a_walk_from_the_street_reaches_an_upstairs_room_and_is_stopped_by_its_w
     assert min(np.linalg.norm(point_in(spawn, 0.5, 0, 0.5) - start) for spawn in result.nodes("Spawn")) < 0.01
 
     # Along the pavement, up the garden path, and through the hall.
-    hall, foot = door - outward, point_in(stairs, 0.25, 0, 1) + np.multiply(stairs["axes"][2], 0.4)
+    hall, foot = door - 0.7 * outward, point_in(stairs, 0.25, 0, 1) + np.multiply(stairs["axes"][2], 0.4)
     walker.go(door + outward * ((start - door) @ outward), hall, *ground.way(hall, foot))
     assert walker.feet[1] == pytest.approx(stairs["origin"][1], abs=0.02)
 

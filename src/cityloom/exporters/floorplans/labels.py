@@ -22,7 +22,7 @@ _SMALLER, _WRAPPED, _TURNED = 0.05, 0.02, 0.08
 
 
 @dataclass(frozen=True)
-class _Setting:
+class _Lettering:
     lines: Sequence[str]
     size: int
     way: Point
@@ -40,7 +40,7 @@ def name_room(pen: Pen, room: Room, doors: Sequence[Opening]) -> None:
     corners = np.array([box.grown(0.04, 0.04).corners() for box in solid + swings]).reshape(-1, 4, 2)
     weights = np.array([1.0] * len(solid) + [0.1] * len(swings))
 
-    tried: list[tuple[float, _Setting, Point]] = []
+    tried: list[tuple[float, _Lettering, Point]] = []
     for layout in sorted(_layouts(room), key=lambda layout: layout.loss):
         if tried and min(cost for cost, _, _ in tried) <= layout.loss:
             break
@@ -53,16 +53,16 @@ def name_room(pen: Pen, room: Room, doors: Sequence[Opening]) -> None:
     _write(pen, layout, Box(spot, layout.way, 0, 0), area)
 
 
-def _layouts(room: Room) -> Iterator[_Setting]:
+def _layouts(room: Room) -> Iterator[_Lettering]:
     words = legible(room.type.replace("_", " ").upper()).split() or ["ROOM", str(room.number or "")]
     halves = ([" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, min(len(words), 12)))
     wrapped = min(halves, key=lambda lines: max(map(len, lines)), default=None)
     turns = [readable(way) for way in (room.box.right, room.box.front) if abs(way[1]) > 0.02]
     for step, size in enumerate(_SIZES):
         for way, loss in (((1.0, 0.0), 0.0), *((way, _TURNED) for way in turns)):
-            yield _Setting([" ".join(words)], size, way, step**1.5 * _SMALLER + loss)
+            yield _Lettering([" ".join(words)], size, way, step**1.5 * _SMALLER + loss)
             if wrapped:
-                yield _Setting(wrapped, size, way, step**1.5 * _SMALLER + loss + _WRAPPED)
+                yield _Lettering(wrapped, size, way, step**1.5 * _SMALLER + loss + _WRAPPED)
 
 
 def _best_place(
@@ -91,7 +91,7 @@ def _best_place(
     return float(covered[best]), (x, z)
 
 
-def _write(pen: Pen, layout: _Setting, place: Box, area: str) -> None:
+def _write(pen: Pen, layout: _Lettering, place: Box, area: str) -> None:
     size, way = layout.size, layout.way
     line = pen.measure(area, size)[1]
     last = len(layout.lines) * line / 2

@@ -63,8 +63,8 @@ def essentials(s: Shape, room_type: str, home: int) -> None:
             width, height, depth = NEEDS[room_type] if room_type in NEEDS else smaller(name)
             run = s.put(width, height, depth)
         arrange(run, name)
-        if not run and name == "Shelf":
-            overhead_shelf(s)
+        if not run and name in ("Shelf", "Linen shelf"):
+            overhead_shelf(s, name)
     elif room_type in ("bathroom", "toilet", "restroom"):
         washroom(s, room_type)
     elif room_type in ("kitchen", "break_room", "staff_room"):
