@@ -143,9 +143,9 @@ def test_a_warning_in_the_library_points_at_each_line_that_led_there_also_when_r
 
 
 def test_a_shape_that_no_rule_of_the_library_takes_is_a_warning_at_the_users_line():
-    (warning,) = diagnose(start_rule('s.goal("Gable", facade="igloo")'))
+    (warning,) = diagnose(start_rule('s.goal("Balcony", joinery="igloo")'))
     assert (warning.file, warning.line) == ("a.py", 6)
-    assert "no rule for 'Gable' applies" in warning.message
+    assert "no rule for 'Balcony' applies" in warning.message
 
 
 @pytest.mark.parametrize(

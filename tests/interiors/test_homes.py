@@ -13,7 +13,8 @@ TOWN = {"seed": 3, "grid": {"width": 2, "length": 2}}
 
 @pytest.fixture(scope="module")
 def town():
-    return homes.survey([TOWN | {"params": {"density": density}} for density in (-1, -0.1, 0.3)], workers=1)
+    districts = enumerate((-1, -0.1, 0.3))
+    return homes.survey([TOWN | {"seed": seed, "params": {"density": one}} for seed, one in districts], workers=1)
 
 
 @pytest.mark.parametrize("kind", ["houses", "flats"])

@@ -26,7 +26,7 @@ def test_each_version_stays_as_it_was_saved(ada):
     page = ada.http("GET", "/v1/grammars/ada/seats/versions?limit=1").json()
     last = ada.http("GET", f"/v1/grammars/ada/seats/versions?limit=1&cursor={page['next']}").json()
     assert (page["items"][0]["version"], last["items"][0]["version"], last["next"]) == (2, 1, None)
-    assert (ada.listed(goal="stool"), ada.listed(goal="Chair", source="mine")) == (["ada/seats"], [])
+    assert (ada.listed(goal="perch"), ada.listed(goal="Chair", source="mine")) == (["ada/seats"], [])
     with refused(404, "has no version 3; its newest is 2"):
         ada.client.grammar("seats@3")
 
