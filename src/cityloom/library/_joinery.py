@@ -13,7 +13,7 @@ def thin(face: Shape, material: Material) -> None:
     """Draw part of a window: from both sides if it can be seen from within."""
     face.fill(material)
     if face.has_interior:
-        reverse(face).fill(material)
+        reverse(face).move(z=0.004).fill(material)  # in one plane, the two would be black to a path tracer
 
 
 def glaze(pane: Shape, glass: Material) -> None:

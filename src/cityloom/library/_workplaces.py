@@ -12,7 +12,7 @@ NARROWEST = 3.2
 ROWS = {
     "open_office": (2.0, 1.9, 0),
     "shop": (0.8, 0.45, 30),
-    "stockroom": (0.8, 0.45, 30),
+    "stockroom": (0.8, 0.45, 14),
     "pharmacy": (0.8, 0.45, 30),
     "archive": (1.0, 0.35, 20),
     "storage": (0.8, 0.45, 30),
