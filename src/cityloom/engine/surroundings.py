@@ -26,8 +26,9 @@ _PAIRS_AT_ONCE = 1_000_000
 class Surroundings:
     #: Each one's properties, as text.
     tags: list[dict[str, str]]
-    #: Shape (stretches, 6): x and z of both ends of a wall against a neighbour, from its start shape's origin, and
-    #: that neighbour's bottom and top. Those of start shape i are from `firsts[i]` to `firsts[i + 1]`.
+    #: Shape (stretches, 6): x and z of both ends of a wall against a neighbour, or of a neighbour's wall within it,
+    #: from its start shape's origin; and that neighbour's bottom and top. Those of start shape i are from `firsts[i]`
+    #: to `firsts[i + 1]`.
     shared: Floats
     firsts: Lanes
 

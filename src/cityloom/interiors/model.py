@@ -64,6 +64,8 @@ class Standards:
     stair_forms: tuple[int, ...]
     #: Whether a neighbour stands against some walls, given their bodies' lanes, their ends, and levels from and to.
     is_covered: Callable[[Array, Array, Array, Array, Array], Array]
+    #: For some lanes, the walls of their neighbours: a place among the lanes, two ends, and levels from and to.
+    neighbours: Callable[[Array], tuple[Array, Array, Array]]
 
     @property
     def door_width(self) -> float:

@@ -14,6 +14,7 @@ from cityloom.interiors.cells import NARROWING, NONE, PlanCells
 from cityloom.interiors.columns import Array, ColumnTable
 from cityloom.interiors.lines import Lines, cut_back
 from cityloom.interiors.model import HAIR, LEAF_FAR, PARTITION
+from cityloom.interiors.shells import largest
 
 _MOST_CUTS = 12
 
@@ -76,9 +77,9 @@ def outlines_of(cells: PlanCells, room: Array, lane: float, meter: Meter) -> Roo
     outlines.polygon[is_shaped] = shapely.buffer(polygons, -PARTITION / 2, join_style="mitre")
     sheets = cells.sheets.polygon[cells.sheet[cell[np.searchsorted(own, np.flatnonzero(is_cut))]]]
     meter.charge(prices.ROOM_CORNER, int((40 + shapely.get_num_coordinates(sheets) // 2).sum()))
-    cut = _largest(shapely.intersection(outlines.polygon[is_cut], sheets))
+    cut = largest(shapely.intersection(outlines.polygon[is_cut], sheets))
     outlines.polygon[is_cut], outlines.box[is_cut] = cut, shapely.bounds(cut)
-    outlines.walkable[is_cut] = _largest(shapely.buffer(cut, -standoff(lane), quad_segs=2))
+    outlines.walkable[is_cut] = largest(shapely.buffer(cut, -standoff(lane), quad_segs=2))
     is_full = shapely.area(outlines.polygon) > (outlines.box[:, 2:] - outlines.box[:, :2]).prod(axis=1) - HAIR
     outlines.polygon[is_full] = None
     return outlines
@@ -93,14 +94,6 @@ def _united(rects: Array, owner: Array) -> Array:
     # A little overlap keeps rounding from leaving a crack between two rows.
     boxes = shapely.box(*(runs + 1e-9 * np.array([-1, -1, 1, 1])).T)
     return np.asarray(shapely.buffer(shapely.geometrycollections(boxes, indices=owner[~goes_on]), 0))
-
-
-def _largest(shapes: Array) -> Array:
-    """The largest polygon of each."""
-    if len(several := np.flatnonzero(shapely.get_num_geometries(shapes) > 1)):
-        parts, owner = shapely.get_parts(shapes[several], return_index=True)
-        shapes[several] = parts[best_of_each(owner, np.round(shapely.area(parts), 6))]
-    return shapes
 
 
 def furnishable(outlines: RoomOutlines, edges: Lines) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from cityloom.engine import prices
 from cityloom.engine.meter import Meter
 from cityloom.engine.outlines.overlays import moved
 from cityloom.geometry.corners import inner_angles
-from cityloom.geometry.indices import expand
+from cityloom.geometry.indices import best_of_each, expand
 from cityloom.geometry.polygons import to_rings
 from cityloom.interiors.columns import Array, ColumnTable, best, numbered
 from cityloom.interiors.lines import Lines, into, left_of, norm, owned_by, side_facing
@@ -87,6 +87,7 @@ def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: M
     first = np.flatnonzero(is_new)
     inside = moved(meter, outlines, np.full(len(outlines), -standards.wall))
     floors = PlanFloors(body[first], level[first], np.diff(first, append=len(body)), inside[shell[first]])
+    _keep_out_neighbours(floors, *standards.neighbours(bodies.lane[floors.body]), standards.wall, meter)
 
     floor, wall = owned_by(of_shells.owner, shell[first])
     walls, ground = of_shells.take(wall), np.flatnonzero(floors.level == 0)
@@ -95,6 +96,31 @@ def shells_of(bodies: Bodies, standards: Standards, every_storey: bool, meter: M
     walls.side[entrances.wall], walls.may_open[entrances.wall] = FRONT, True
     covered = (np.cumsum(is_new) - 1)[storey[is_new[storey]]] * len(pieces) + piece[is_new[storey]]
     return Shells(floors, walls, _glazing(walls, wall, pieces, covered), entrances, ground)
+
+
+def _keep_out_neighbours(
+    floors: PlanFloors, floor: Array, ends: Array, levels: Array, wall: float, meter: Meter
+) -> None:
+    """Where buildings overlap, a floor ends at the other's walls, and keeps its largest piece."""
+    is_level = (levels[:, 0] < (floors.level + floors.repeats)[floor] - 0.1) & (
+        levels[:, 1] > floors.level[floor] + 0.1
+    )
+    (rows,) = np.nonzero(is_level & shapely.contains_xy(floors.inside[floor], ends.mean(axis=1)))
+    if len(rows):
+        cut, owner = np.unique(floor[rows], return_inverse=True)
+        walls = shapely.multilinestrings(np.asarray(shapely.linestrings(ends[rows])), indices=owner)
+        corners = shapely.get_num_coordinates(floors.inside[cut]) + 4 * np.bincount(owner)
+        meter.charge(prices.LINES_PAIRED, int((corners**2).sum()))
+        thick = shapely.buffer(walls, 2 * wall, cap_style="square", join_style="mitre")
+        floors.inside[cut] = largest(shapely.difference(floors.inside[cut], thick))
+
+
+def largest(shapes: Array) -> Array:
+    """The largest polygon of each."""
+    if len(several := np.flatnonzero(shapely.get_num_geometries(shapes) > 1)):
+        parts, owner = shapely.get_parts(shapes[several], return_index=True)
+        shapes[several] = parts[best_of_each(owner, np.round(shapely.area(parts), 6))]
+    return shapes
 
 
 def _outlines(bodies: Bodies, tier: Array, forward: Array, meter: Meter) -> Array:

@@ -14,6 +14,8 @@ from cityloom.interiors.layout import Layout
 
 _AT_ONCE = 1024
 _HALL = -1
+#: In square metres: what has no way in, and is larger than this, stays solid rather than swell a bathroom.
+_MOST_FORCED = 12
 
 
 @dataclass
@@ -113,7 +115,9 @@ def _absorb(
     score += 3.5 * (likes_light[room] & np.isin(run, piece[cells.is_lit]))  # a store would waste its windows
     is_large, has_way_in = spare >= 2.5, np.isin(run, run[(most_area[room] == 0) | (most_area[room] > PASSABLE)])
     is_outside = is_large & ~has_way_in & np.isin(run, piece[is_door])
-    chosen = best(~is_outside & ((score > -3.5) | ~(is_large & has_way_in)), run, np.round(score, 4))
+    chosen = best(
+        ~is_outside & ((score > -3.5) | ~(is_large & has_way_in) & (spare < _MOST_FORCED)), run, np.round(score, 4)
+    )
     taker = np.full(piece.max() + 2, -1)
     taker[run[chosen]] = room[chosen]
     label[:] = np.where(taker[piece] >= 0, taker[piece], label)

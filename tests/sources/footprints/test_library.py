@@ -215,6 +215,22 @@ def test_any_outline_has_an_interior_at_any_angle(tmp_path):
         assert by_id == by_source_id != []
 
 
+def test_rooms_keep_clear_of_a_building_that_is_mapped_over_their_own(tmp_path):
+    shed = affinity.rotate(box(22, 8, 34, 20), 20, origin=(0, 0))
+    buildings = {
+        "block": (affinity.rotate(box(5, 5, 30, 17), 20, origin=(0, 0)), {"height": 6.6, "building": "apartments"}),
+        "shed": (shed, {"height": 3}),
+    }
+    spec = site(tmp_path, buildings) | {"interiors": {"enabled": True, "buildings": ["block"]}}
+    (tree,) = trees_of(generated(spec, tmp_path / "result"))
+    block, shed = sorted(tree.named("Building"), key=lambda building: building.id)
+    assert block.polygon.intersection(shed.polygon).area > 50
+    rooms = [room.polygon for room in block.below("Room") if room["level"] == 0]
+    assert len(rooms) > 5
+    assert not shapely.intersects(rooms, shed.polygon).any()
+    assert walk(block, 0.6).missed == []
+
+
 def highest_edge(triangles):
     """The lowest and the highest corner, in plan, of what reaches the top."""
     points = triangles.reshape(-1, 3)

@@ -10,6 +10,7 @@ from cityloom.engine.operators import kind_of
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import Site, builtin
 from cityloom.engine.values import Flags, Lanes, Value, Vectors, from_each, merge, take
+from cityloom.geometry.indices import expand
 from cityloom.geometry.primitives import Floats
 from cityloom.grammar.kinds import Kind
 
@@ -64,6 +65,16 @@ def is_shared(site: Site, s: Shapes) -> Flags:
     near, far = (np.array([site.each(at) for at in rotation.in_start(site.bases, s.basis, end)]) for end in ends)
     asking = np.flatnonzero(site.each(s.real))
     return np.bincount(asking, shared_share(site, asking, near[:, asking], far[:, asking]), size) > 0
+
+
+def stretches_of(site: Site, lanes: Lanes) -> tuple[Lanes, Floats]:
+    """Each place in `lanes`, paired with every row of `Surroundings.shared` that its start shape has."""
+    around, start = site.run.surroundings, _start_of_each(site)[lanes]
+    if around is None:
+        return lanes[:0], np.zeros((0, 6))
+    site.meter.charge(prices.PAIR_OF_WALLS, int((counts := np.diff(around.firsts)[start]).sum()))
+    place, row = expand(counts, around.firsts[start])
+    return place, around.shared[row]
 
 
 def shared_share(site: Site, lanes: Lanes, near: Floats, far: Floats) -> Floats:

@@ -12,7 +12,7 @@ from cityloom.base.diagnostics import did_you_mean
 from cityloom.engine import prices, rotation
 from cityloom.engine.builtins.faces import face
 from cityloom.engine.builtins.scopes import length, positive
-from cityloom.engine.builtins.surroundings import shared_share
+from cityloom.engine.builtins.surroundings import shared_share, stretches_of
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.operators import as_list, kind_of, listed, number, numbers, whole
 from cityloom.engine.outlines.table import Fronts
@@ -23,6 +23,7 @@ from cityloom.geometry.polygons import to_polygons
 from cityloom.interiors.book import PlanBook, Sites, book_for
 from cityloom.interiors.columns import Array
 from cityloom.interiors.floorspace import lane_width
+from cityloom.interiors.lines import into
 from cityloom.interiors.model import CEILING, DOOR_HEIGHT, FLOOR, HAIR, JAMB, STAIR_FORMS, Bodies, Standards
 from cityloom.interiors.operations.declarations import check_rooms
 from cityloom.interiors.operations.selection import wants_interior
@@ -125,7 +126,8 @@ def plan(
     forms = tuple(form for form, word in enumerate(STAIR_FORMS) if stairs in (word, "any"))
     sizes = _constant(wall), _constant(play), _constant(entrance_width)
     is_covered = partial(_is_covered, site, s, height / levels)
-    standards = Standards(lane(site), *sizes, _needs(site, needs, programme), forms, is_covered)
+    neighbours = partial(_neighbours, site, s, height / levels)
+    standards = Standards(lane(site), *sizes, _needs(site, needs, programme), forms, is_covered, neighbours)
 
     lanes = np.flatnonzero(_fit_to_plan(site, bodies, wanted, height, standards))
     building = np.full(len(wanted), -1)
@@ -241,6 +243,14 @@ def _is_covered(
     )
     near, far = (np.array(rotation.in_start(site.bases, basis, point)) for point in ends)
     return shared_share(site, lanes, near, far) > 0
+
+
+def _neighbours(site: Site, s: Shapes, storey: Array, lanes: Array) -> tuple[Array, Array, Array]:
+    place, stretches = stretches_of(site, lanes)
+    lanes, zero = lanes[place], np.zeros(len(place))
+    axis = np.array(rotation.in_start(site.bases, site.each(s.basis)[lanes], Vectors(zero + 1, zero, zero)))[::2].T
+    ends = np.stack([into(stretches[:, first : first + 2], axis) for first in (0, 2)], axis=1)
+    return place, ends, (stretches[:, 4:] - site.each(s.corner.y)[lanes, None]) / storey[lanes, None]
 
 
 def _count(wanted: Array, value: Column, name: str, least: int) -> Array:

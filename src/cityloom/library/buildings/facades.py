@@ -125,7 +125,7 @@ def wall_of_bays(
         elif bay_use in ("entrance", "shop_door"):
             bay_use = "door"
         elif bay_use in ("", "window"):
-            bay_use = "shop" if level == 0 and facade in GLAZED else "window"
+            bay_use = "shop" if level == 0 and facade in GLAZED and use == "office" else "window"
         if has_plinth and s.has_interior and bay_use != "shop":  # the plan says where the doors are
             first, last = (facing == "back" and bay.index == end for end in (0, bay.count - 1))
             plinth(bay, bay.size.x / 2 if bay_use == "door" else 0, first, last)

@@ -52,6 +52,19 @@ def shared_walls(outlines: Polygons, have_walls: NDArray[np.bool_]) -> tuple[Edg
     return Edges(owner[order], begin[order], end[order]), other[order]
 
 
+def with_intruders(
+    outlines: Polygons, have_walls: NDArray[np.bool_], walls: Edges, other: Lanes
+) -> tuple[Edges, Lanes]:
+    """Shared walls, where one that stands well inside the other building is listed for that one too."""
+    (deep,) = np.nonzero(have_walls[walls.owner] & shapely.contains_xy(outlines[other], (walls.begin + walls.end) / 2))
+    middles = shapely.points((walls.begin[deep] + walls.end[deep]) / 2)
+    deep = deep[~shapely.dwithin(shapely.boundary(outlines[other[deep]]), middles, _GAP)]
+    owner, row = np.append(walls.owner, other[deep]), np.append(np.arange(len(other)), deep)
+    order = np.argsort(owner, kind="stable")
+    found = Edges(owner[order], walls.begin[row[order]], walls.end[row[order]])
+    return found, np.append(other, walls.owner[deep])[order]
+
+
 def scopes(
     outlines: Polygons, shared: Edges, obstacles: Polygons, fronts: Floats | None = None
 ) -> tuple[Floats, Floats, Floats]:

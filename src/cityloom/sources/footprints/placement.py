@@ -61,7 +61,8 @@ class _Placed:
     """The buildings in their own coordinates."""
 
     def __init__(self, kept: list[Footprint], outlines: Polygons) -> None:
-        walls, other = neighbours.shared_walls(outlines, np.array([one.has_walls for one in kept]))
+        have_walls = np.array([one.has_walls for one in kept])
+        walls, other = neighbours.shared_walls(outlines, have_walls)
         is_in_the_way = [one.has_walls and one.described.min_height < _DOOR for one in kept]
         doors = {one.part_of or one.id: one.door for one in kept if one.door}
         fronts = np.array([doors.get(one.part_of or one.id, (0, 0, 0, 0))[2:] for one in kept]) if doors else None
@@ -76,11 +77,12 @@ class _Placed:
         points, owner = shapely.get_coordinates(outlines, return_index=True)
         self._outlines = shapely.to_wkb(shapely.set_coordinates(outlines.copy(), own(points, owner)), byte_order=1)
         self._area = np.round(shapely.area(outlines), 3)
+        at_the_door = np.hypot(*(walls.end - walls.begin).T) * (bottom[other] - ground[walls.owner] < _DOOR)
+        self._entered = _entered(kept, shapely.length(outlines) - np.bincount(walls.owner, at_the_door, len(kept)))
+        walls, other = neighbours.with_intruders(outlines, have_walls, walls, other)
         spans = np.column_stack([bottom[other], top[other]]) - ground[walls.owner, None]
         self._shared = np.round(np.hstack([own(walls.begin, walls.owner), own(walls.end, walls.owner), spans]), 3) + 0.0
         self._firsts = np.searchsorted(walls.owner, np.arange(len(kept) + 1))
-        at_the_door = np.hypot(*(walls.end - walls.begin).T) * (spans[:, 0] < _DOOR)
-        self._entered = _entered(kept, shapely.length(outlines) - np.bincount(walls.owner, at_the_door, len(kept)))
         self._has_doors = bool(doors)
 
     def of(self, rows: Lanes) -> list[Building]:

@@ -27,7 +27,7 @@ class Building:
     size: list[float]
     #: Well-known binary.
     outline: bytes
-    #: For each stretch against a neighbour: x and z of both ends, and the neighbour's bottom and top.
+    #: For each stretch against a neighbour, or of its wall within: x and z of both ends, and its bottom and top.
     shared: list[list[float]]
     attributes: dict[str, Any]
     tags: dict[str, str]
