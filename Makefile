@@ -62,6 +62,7 @@ bench: venv
 	$(BIN)/python -m benchmarks.run
 	$(BIN)/python -m benchmarks.startup
 	$(BIN)/python -m benchmarks.interiors
+	$(BIN)/python -m benchmarks.homes
 	$(BIN)/python -m benchmarks.reuse
 	$(BIN)/python -m benchmarks.profiles
 	$(BIN)/python -m benchmarks.levels
