@@ -81,9 +81,8 @@ class Survey:
             rooms = {node["attributes"]["room_number"]: node for node in nodes if node["name"] == "Room"}
             attributes = building["attributes"]
             if attributes.get("building_use", "house") in _COUNTED_USES and polygon_of(building).area >= _LEAST_AREA:
-                self.furnished[attributes.get("part_of") or attributes.get("source_id", "")][building["id"]] = bool(
-                    rooms
-                )
+                whole = attributes.get("part_of") or attributes.get("source_id", "")
+                self.furnished[whole][building["id"]] = bool(rooms)
             if rooms:
                 self._add_floor((folder, building["id"]), floor, rooms, nodes)
 
@@ -93,11 +92,8 @@ class Survey:
             [polygon_of(node).envelope.centroid for node in nodes if node["name"] in ("Window", "Balcony door")]
         )
         doors = defaultdict(list)
-        for one, other in (
-            (node["attributes"]["from_room"], node["attributes"]["to_room"])
-            for node in nodes
-            if node["name"] == "Doorway"
-        ):
+        for way in (node["attributes"] for node in nodes if node["name"] == "Doorway"):
+            one, other = way["from_room"], way["to_room"]
             doors[one].append(other)
             doors[other].append(one)
         types = {number: room["attributes"]["room_type"] for number, room in rooms.items()}
@@ -112,13 +108,10 @@ class Survey:
             if attributes["home"]:
                 home = self.homes["houses" if attributes["suite"] == "house" else "flats"][key, attributes["home"]]
                 home.append((kind, polygon.area))
-                self.faults["bedrooms behind a room that is no hall or living room"] += (
-                    kind == "bedroom" and number not in open_to_all
-                )
-                self.faults["bedrooms and living rooms with no window"] += kind in (
-                    "bedroom",
-                    "living",
-                ) and not polygon.dwithin(windows, 0.26)
+                is_behind = kind == "bedroom" and number not in open_to_all
+                is_dark = kind in ("bedroom", "living") and not polygon.dwithin(windows, 0.26)
+                self.faults["bedrooms behind a room that is no hall or living room"] += is_behind
+                self.faults["bedrooms and living rooms with no window"] += is_dark
 
     def print_homes(self) -> None:
         for name, homes in self.homes.items():
