@@ -9,19 +9,16 @@ from cityloom.rules import Material, Shape, flex
 FRAME = 0.07
 
 
-def thin(face: Shape, material: Material, thickness: float = 0.004) -> None:
-    """Draw part of a window: from both sides if it can be seen from within.
-
-    Two opaque faces in one plane would be black to a path tracer.
-    """
+def thin(face: Shape, material: Material) -> None:
+    """Draw part of a window: from both sides if it can be seen from within."""
     face.fill(material)
     if face.has_interior:
-        reverse(face).move(z=thickness).fill(material)
+        reverse(face).fill(material)
 
 
 def glaze(pane: Shape, glass: Material) -> None:
     """Glass that hides an empty building, and shows a furnished one."""
-    thin(pane, CLEAR_GLASS if pane.has_interior else glass, 0)  # lower levels merge the two
+    thin(pane, CLEAR_GLASS if pane.has_interior else glass)
 
 
 def framed(hole: Shape, material: Material) -> Shape:
