@@ -52,15 +52,11 @@ def cut_plots(
     some, size = cell[first], cells.rect[cell, 2:] - cells.rect[cell, :2]
     along = (cells.place[cell, 0] != bands.column[cell]) * 1
     place = some - cells.first[np.searchsorted(cells.sheets.floor, cells.floor[some])]
+    usable = cells.area * np.where(bands.is_spine, 0.1 if briefs.has_wide_corridors else 0.5, 1)
     columns = _Slices(
         cells.floor[some],
         np.diff(codes, prepend=-2) != 1,
-        np.rint(
-            100
-            * np.bincount(
-                column, (cells.area * np.where(bands.is_spine, 0.1 if briefs.has_wide_corridors else 0.5, 1))[cell]
-            )
-        ).astype(np.int64),
+        np.rint(100 * np.bincount(column, usable[cell])).astype(np.int64),
         np.rint(100 * size[first, along[first]]).astype(np.int64),
         np.bincount(column, cells.is_lit[cell]) > 0,
         np.bincount(column, cells.is_on_street[cell]) > 0,

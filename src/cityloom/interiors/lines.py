@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityloom.geometry.indices import expand
+from cityloom.geometry.proximity import lengths
 from cityloom.geometry.rings import Rings
 from cityloom.interiors.columns import Array, Owned
 from cityloom.interiors.model import OUTWARD
@@ -23,7 +24,7 @@ class Lines(Owned):
 
     @property
     def length(self) -> Array:
-        return norm(self.end - self.begin)
+        return lengths(self.end - self.begin)
 
     @property
     def axis(self) -> Array:
@@ -40,13 +41,9 @@ class Lines(Owned):
         return Lines(whole.owner, whole.at(place / count[row]), whole.at((place + 1) / count[row])), row
 
 
-def norm(steps: Array) -> Array:
-    return np.asarray(np.sqrt(steps[..., 0] ** 2 + steps[..., 1] ** 2))
-
-
 def unit(steps: Array) -> Array:
     """Those that lie along an axis but for rounding do so exactly."""
-    axis = steps / norm(steps)[..., None]
+    axis = steps / lengths(steps)[..., None]
     return np.where(abs(axis[..., :1] * axis[..., 1:]) < 1e-7, np.rint(axis), axis) + 0.0
 
 
@@ -86,7 +83,7 @@ def cut_back(rects: Array, begin: Array, end: Array) -> tuple[Array, Array]:
     leaves = np.minimum(*np.maximum(one, other).T).clip(0, 1)
     ends = begin + step * enters[:, None], begin + step * leaves[:, None]
     moved = np.concatenate([np.maximum(*ends), np.minimum(*ends)], axis=1)
-    size, inward = np.maximum(rects[:, 2:] - rects[:, :2], 1e-9), left_of(step) / norm(step)[:, None]
+    size, inward = np.maximum(rects[:, 2:] - rects[:, :2], 1e-9), left_of(step) / lengths(step)[:, None]
     loss = abs(moved - rects) / np.tile(size, 2)
     loss[np.concatenate([inward, -inward], axis=1) < -0.2] = np.inf
     kept = np.where(np.arange(4) == np.round(loss, 6).argmin(axis=1)[:, None], moved, rects)
@@ -97,4 +94,4 @@ def cut_back(rects: Array, begin: Array, end: Array) -> tuple[Array, Array]:
     is_better = np.multiply(*(abs(far - corner) / size).T) > 1.02 - loss.min(axis=1)
     is_better &= abs(inward[:, 0] * inward[:, 1]) > 0.01
     kept[is_better] = np.concatenate([np.minimum(far, corner), np.maximum(far, corner)], axis=1)[is_better]
-    return np.where((leaves > enters)[:, None], kept, rects), np.maximum(0, leaves - enters) * norm(step)
+    return np.where((leaves > enters)[:, None], kept, rects), np.maximum(0, leaves - enters) * lengths(step)

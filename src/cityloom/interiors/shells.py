@@ -11,8 +11,9 @@ from cityloom.engine.outlines.overlays import moved
 from cityloom.geometry.corners import inner_angles
 from cityloom.geometry.indices import best_of_each, expand
 from cityloom.geometry.polygons import to_rings
+from cityloom.geometry.proximity import lengths
 from cityloom.interiors.columns import Array, ColumnTable, best, numbered
-from cityloom.interiors.lines import Lines, into, left_of, norm, owned_by, side_facing
+from cityloom.interiors.lines import Lines, into, left_of, owned_by, side_facing
 from cityloom.interiors.model import FRONT, HAIR, PIER, SIDE_EDGE, Bodies, Standards
 
 #: A shorter wall has no windows, unless it is a facet of a curve: one that turns by at most so many degrees.
@@ -165,7 +166,7 @@ def _entrances(bodies: Bodies, walls: OuterWalls, ground: Array, standards: Stan
     body, wall = owned_by(walls.owner, ground)
     some = walls.take(wall)
     share = (into(bodies.door[body] - some.begin, some.axis)[:, 0] / some.length).clip(0, 1)
-    nearest = best(body >= 0, body, -np.round(norm(some.at(share) - bodies.door[body]), 6))
+    nearest = best(body >= 0, body, -np.round(lengths(some.at(share) - bodies.door[body]), 6))
     some, is_free = some.take(nearest), bodies.grid[:, 0] == 0
     margin = np.minimum(0.5, (standards.entrance_width / 2 + max(standards.wall, PIER) + 0.06) / some.length) * is_free
     return FrontDoors(wall[nearest], some.at(share[nearest].clip(margin, 1 - margin)), some.axis)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityloom.geometry.indices import expand
 from cityloom.interiors import rects
 from cityloom.interiors.columns import Array, ColumnTable
+from cityloom.interiors.lines import owned_by
 
 
 @dataclass
@@ -20,8 +20,7 @@ class Strips(ColumnTable):
 def pairs(owners: Array, others: Array) -> tuple[Array, Array]:
     """The rows of each two that have one owner, in the order of the first."""
     order = np.argsort(others, kind="stable")
-    first, end = (np.searchsorted(others[order], owners + step) for step in (0, 1))
-    one, place = expand(end - first, first)
+    one, place = owned_by(others[order], owners)
     return one, order[place]
 
 
