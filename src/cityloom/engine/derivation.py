@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,14 @@ from cityloom.grammar.program import Constant, Function, Goal, GoalKey, Module, 
 from cityloom.spec.tables import GROUND_GOAL, MODELS_GRAMMAR, Interiors
 
 
+class Company(NamedTuple):
+    """Some start shapes with a goal of their own. Each attribute has a value for each of them."""
+
+    goal: str
+    rows: Lanes
+    attributes: dict[str, Value]
+
+
 @dataclass
 class Starts:
     """A shard's start shapes. Each is derived about its own origin, so that its place cannot change its rounding."""
@@ -57,6 +66,8 @@ class Starts:
     surroundings: Surroundings | None = None
     #: Those of them that are cells of ground, and ask for a goal of their own.
     ground: Ground | None = None
+    #: Those that ask for neither the ground's goal nor the source's.
+    others: Sequence[Company] = ()
 
     @property
     def features(self) -> list[str]:
@@ -121,12 +132,16 @@ class Engine:
         with explaining_faults(meter):
             meter.charge(prices.START, count)
             shapes, ids, rows = _start_shapes(run, starts), keys.start_keys(seed, starts.ids), np.arange(count)
+            companies = list(starts.others)
             if starts.ground:
-                run.ground, cells = GroundBook.of(starts.ground, count, meter), starts.ground.starts
-                _add_roots(run, self.program.goals[GoalKey.of(GROUND_GOAL, None)], shapes, ids, {}, cells)
-                rows = np.delete(rows, cells)
+                run.ground = GroundBook.of(starts.ground, count, meter)
+                companies.insert(0, Company(GROUND_GOAL, starts.ground.starts, {}))
+            for name, members, attributes in companies:
+                _add_roots(run, self.program.goals[GoalKey.of(name, None)], shapes, ids, attributes, members)
+                rows = np.setdiff1d(rows, members)
             if len(rows):
-                _add_roots(run, goal, shapes, ids, starts.attributes, rows)
+                own = {name: take(value, rows) for name, value in starts.attributes.items()}
+                _add_roots(run, goal, shapes, ids, own, rows)
             for asked, batch in run.queue.drain():
                 run.usage.goals.add(asked)
                 self._fulfil(run, asked, batch)
@@ -203,8 +218,7 @@ class Engine:
 
 
 def _add_roots(run: Derivation, goal: Goal, s: Shapes, ids: Keys, attributes: dict[str, Value], rows: Lanes) -> None:
-    own = {name: take(value, rows) for name, value in attributes.items()}
-    roots = add_nodes(run, goal.name, take(s, rows), ids[rows], own, parent=-1, start=rows, depth=0)
+    roots = add_nodes(run, goal.name, take(s, rows), ids[rows], attributes, parent=-1, start=rows, depth=0)
     for first in range(0, len(rows), BATCH):
         run.queue.put(goal, roots.take(run.meter, np.arange(first, min(first + BATCH, len(rows)))))
 

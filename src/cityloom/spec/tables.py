@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, WrapValidator, field_validator, mod
 
 from cityloom.base import limits
 from cityloom.geometry.globe import Origin
+from cityloom.spec.edits import Edit
 from cityloom.spec.references import NAME, OWNER, Reference
 from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain
 from cityloom.spec.values import (
@@ -24,6 +25,7 @@ from cityloom.spec.values import (
     Share,
     Table,
 )
+from cityloom.spec.zoning import Zoning
 
 #: The name of the grammar that `[models]` stands for.
 MODELS_GRAMMAR = "[models]"
@@ -165,8 +167,10 @@ class Spec(Table):
     footprints: Footprints | None = None
     osm: Osm | None = None
     terrain: Terrain | None = None
+    zoning: Zoning | None = None
     models: Models | None = None
     attach: Annotated[list[Attachment], Field(max_length=limits.ATTACHMENTS)] = []
+    edit: list[Edit] = []
     params: Annotated[dict[Name, ParamValue], Field(max_length=limits.PARAMS)] = {}
     interiors: Interiors = Field(default_factory=Interiors)
     output: Output = Field(default_factory=Output)
