@@ -12,7 +12,7 @@ from cityloom.engine.meter import Meter
 from cityloom.engine.provenance import Deferral
 from cityloom.engine.queue import Batch
 from cityloom.engine.tree import AttributeRun
-from cityloom.engine.values import Lanes, Value, take, width
+from cityloom.engine.values import Lanes, Unset, Value, is_set, take, width
 from cityloom.grammar.program import Goal
 
 #: A run takes as much memory as so many stored values, for each of its attributes.
@@ -52,6 +52,20 @@ def with_deferred(meter: Meter, runs: list[AttributeRun], deferrals: Iterable[De
             values = run.values if len(within) == 2 else _cut(run.values, slice(low - run.first, high - run.first))
             pieces.setdefault((low, high), {}).update(values)
     return [AttributeRun(low, high - low, values) for (low, high), values in sorted(pieces.items())]
+
+
+def without_gaps(meter: Meter, run: AttributeRun) -> list[AttributeRun]:
+    """The same as runs in which every node has every attribute. Start shapes in different zones may each lack some."""
+    have = [np.broadcast_to(given, run.size) for given in map(is_set, run.values.values()) if given is not True]
+    if not have:
+        return [run]
+    breaks = (np.flatnonzero(np.diff(have).any(axis=0)) + 1).tolist()
+    _pay_to_cut(meter, run.values, len(breaks) + 1)
+    pieces = []
+    for low, high in pairwise([0, *breaks, run.size]):
+        if values := {name: one for name, one in _cut(run.values, slice(low, high)).items() if one is not Unset}:
+            pieces.append(AttributeRun(run.first + low, high - low, values))
+    return pieces
 
 
 def _runs_of(meter: Meter, deferral: Deferral) -> Iterator[AttributeRun]:

@@ -16,7 +16,7 @@ from cityloom.engine import keys, operators, prices, rule_settings
 from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
-from cityloom.engine.deferrals import HandedOn, with_deferred
+from cityloom.engine.deferrals import HandedOn, with_deferred, without_gaps
 from cityloom.engine.faults import Fault, LimitFault
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.ground import Ground, GroundBook
@@ -219,6 +219,8 @@ class Engine:
 
 def _add_roots(run: Derivation, goal: Goal, s: Shapes, ids: Keys, attributes: dict[str, Value], rows: Lanes) -> None:
     roots = add_nodes(run, goal.name, take(s, rows), ids[rows], attributes, parent=-1, start=rows, depth=0)
+    if attributes:
+        run.tree.attributes += without_gaps(run.meter, run.tree.attributes.pop())
     for first in range(0, len(rows), BATCH):
         run.queue.put(goal, roots.take(run.meter, np.arange(first, min(first + BATCH, len(rows)))))
 

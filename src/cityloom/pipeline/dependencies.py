@@ -142,7 +142,7 @@ def fingerprint(value: object) -> str:
 
 
 def _describe(value: object, pieces: list[bytes]) -> None:
-    if value is None or isinstance(value, str | bytes | int | float):
+    if value is None or isinstance(value, str | bytes | int | float | type):
         pieces.append(f"{value!r},".encode())
     elif isinstance(value, np.ndarray):
         pieces += f"{value.dtype.str}{value.shape}".encode(), value.tobytes()
