@@ -16,14 +16,14 @@ def test_terrain_files_keep_their_names_and_are_told_apart(tmp_path, kind, sourc
     spec = parse_spec({kind: {"path": "data/town.zip"}, "terrain": {"path": given}})
     inputs = source.inputs(spec, tmp_path)
     assert inputs.paths == {"path": "town.zip"}
-    assert inputs.terrain == [
+    assert inputs.others["terrain"] == [
         "N43E007.hgt",
         "terrain-2/N43E007.hgt",
         "N43E007.hgt",
         "terrain-2/town.zip",
         "C_hills.tif",
     ]
-    sent = [inputs.files[name] for name in ["town.zip", *inputs.terrain]]
+    sent = [inputs.files[name] for name in ["town.zip", *inputs.others["terrain"]]]
     assert sent == [tmp_path / path.replace("\\", "/") for path in ["data/town.zip", *given]]
     parse_spec({kind: inputs.paths, "files": dict.fromkeys(inputs.files, "0" * 64)})
 

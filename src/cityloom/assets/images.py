@@ -2,9 +2,13 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from cityloom.assets.files import AssetError, Files
@@ -22,20 +26,38 @@ def read_image(name: str, files: Files) -> Texture:
 
 def decode_image(name: str, data: bytes) -> Texture:
     """The file itself if it is a PNG or JPEG that every importer shows alike, and otherwise a PNG of it."""
+    with _loaded(name, io.BytesIO(data)) as image:
+        # glTF importers ignore EXIF, and would show a photograph on its side.
+        if image.getexif().get(ExifTags.Base.Orientation) not in range(2, 9):
+            if image.format == "PNG" and data[_PNG_DEPTH_OFFSET] <= 8:
+                return Texture(data, "png", _mean(_eight_bit(image)))
+            # An MPO, which phones write, is a JPEG with more pictures after its end.
+            if image.format in ("JPEG", "MPO") and image.mode in ("RGB", "L"):
+                return Texture(data, "jpg", _mean(_eight_bit(image)))
+        return encode_image(_eight_bit(ImageOps.exif_transpose(image)))
+
+
+def upright_pixels(name: str, path: Path, most: int) -> NDArray[np.uint8]:
+    """RGBA, of shape (rows, columns, 4). A side longer than `most` loses some of its pixels, and none are blended."""
+    with _loaded(name, path) as whole:
+        image = whole.resize((min(whole.width, most), min(whole.height, most)), Image.Resampling.NEAREST)
+        whole.close()
+        ImageOps.exif_transpose(image, in_place=True)
+        pixels = np.array(_eight_bit(image).convert("RGBA"))
+        if image.mode.startswith("I") and "transparency" in image.info:
+            pixels[np.asarray(image) == image.info["transparency"], 3] = 0
+        return pixels
+
+
+@contextmanager
+def _loaded(name: str, file: Path | io.BytesIO) -> Iterator[Image.Image]:
     try:
         # Pillow warns of odd metadata and of large images. The first is harmless, and the second is refused here.
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
             if max(image.size) > limits.IMAGE_SIDE:
                 raise Image.DecompressionBombError
             image.load()
-            # glTF importers ignore EXIF, and would show a photograph on its side.
-            if image.getexif().get(ExifTags.Base.Orientation) not in range(2, 9):
-                if image.format == "PNG" and data[_PNG_DEPTH_OFFSET] <= 8:
-                    return Texture(data, "png", _mean(_eight_bit(image)))
-                # An MPO, which phones write, is a JPEG with more pictures after its end.
-                if image.format in ("JPEG", "MPO") and image.mode in ("RGB", "L"):
-                    return Texture(data, "jpg", _mean(_eight_bit(image)))
-            return encode_image(_eight_bit(ImageOps.exif_transpose(image)))
+            yield image
     except Image.DecompressionBombError:
         reason = f"{name!r} is wider or taller than the limit of {limits.IMAGE_SIDE:,} pixels"
         raise AssetError(reason, "scale it down") from None

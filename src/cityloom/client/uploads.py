@@ -42,17 +42,17 @@ class UploadCalls(Calls):
 
             readers.append(models_grammar(spec.models))
         tables = self._upload_files_of(readers, spec.params, folder)
-        if not tables and not spec.subject.paths:
+        if not tables and not spec.reads_files:
             return spec
         table = spec.model_dump()
         table["files"] = tables.get(MODELS_GRAMMAR)
-        if spec.subject.paths:
+        if spec.reads_files:
             from cityloom.sources import kind_of  # the engine is slow to import
 
             inputs = kind_of(spec).inputs(spec, folder)
             table[spec.kind] |= inputs.paths
-            if spec.terrain:
-                table["terrain"]["path"] = spec.terrain.path_for(inputs.terrain)
+            for key, path in inputs.others.items():
+                table[key]["path"] = path
             table["files"] = (table["files"] or {}) | {name: self.upload(path) for name, path in inputs.files.items()}
         for entry in table["grammars"]:
             if not isinstance(entry, str):

@@ -84,7 +84,7 @@ def run(spec: Spec, file: Path | None, files: Files, store: Store, options: RunO
     destination = Destination(store, options.keep_old, options.waiting, None if options.is_named else author)
     with placed_in(file):
         # Planning comes before the lock, so that a bad spec neither waits nor makes a folder.
-        if spec.subject.paths or not options.is_named:
+        if spec.reads_files or not options.is_named:
             destination.check()
         job = plan(spec, files, None, None, origin := kept_origin(spec, destination))
         with destination, threadpool_limits(1, "blas"):

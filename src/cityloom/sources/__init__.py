@@ -22,4 +22,6 @@ def kind_of(spec: Spec) -> type[Source]:
 
 def from_spec_alone(spec: Spec) -> Source | None:
     """The source, unless it has files to read. The reader of a result does not have those."""
-    return None if spec.subject.paths else kind_of(spec).survey(spec, Files())
+    if spec.grid:  # its regions, its ids and its streets are the same whatever its zoning
+        spec = spec.model_copy(update={"zoning": None})
+    return None if spec.reads_files else kind_of(spec).survey(spec, Files())

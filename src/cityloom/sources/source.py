@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -44,17 +44,20 @@ class Inputs(NamedTuple):
     paths: dict[str, str]
     #: The files on this machine, by their names there.
     files: dict[str, Path]
-    #: What `terrain.path` says there.
-    terrain: Sequence[str] = ()
+    #: For each of the spec's `file_tables`, what its `path` says there.
+    others: Mapping[str, str | list[str]] = {}
 
-    def with_terrain(self, spec: Spec, folder: Path) -> "Inputs":
-        """A .hgt file's name says where it lies, so one whose name is taken goes into a folder and keeps it."""
-        files, names = dict(self.files), []
-        for path in (local_path(folder, given) for given in spec.terrain_paths):
-            name = _sent_name(path)
-            choices = itertools.chain([name], (f"terrain-{number}/{name}" for number in itertools.count(2)))
-            names.append(next(choice for choice in choices if files.setdefault(choice, path) == path))
-        return Inputs(self.paths, files, names)
+    def with_others(self, spec: Spec, folder: Path) -> "Inputs":
+        """A file's name may say where it lies or what it is, so one whose name is taken keeps it in a folder."""
+        files, others = dict(self.files), {}
+        for key, table in spec.file_tables.items():
+            names = []
+            for path in (local_path(folder, given) for given in table.paths):
+                name = _sent_name(path)
+                choices = itertools.chain([name], (f"{key}-{number}/{name}" for number in itertools.count(2)))
+                names.append(next(choice for choice in choices if files.setdefault(choice, path) == path))
+            others[key] = table.path_for(names)
+        return Inputs(self.paths, files, others)
 
 
 def local_path(folder: Path, given: str) -> Path:
@@ -87,7 +90,7 @@ class Source(ABC):
         """The files that it reads. `folder` is the spec's."""
         local = {key: local_path(folder, path) for key, path in spec.subject.paths.items()}
         names = {key: _sent_name(path) for key, path in local.items()}
-        return Inputs(names, {names[key]: path for key, path in local.items()}).with_terrain(spec, folder)
+        return Inputs(names, {names[key]: path for key, path in local.items()}).with_others(spec, folder)
 
     @classmethod
     @abstractmethod

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from cityloom.spec.parser import parse_spec
-from cityloom.spec.suffixes import table_for
+from cityloom.spec.suffixes import is_picture, table_for
 from cityloom.spec.tables import MODELS_GRAMMAR, Spec
 
 
@@ -17,10 +17,8 @@ def published_spec(spec: Spec) -> dict[str, Any]:
     table["grammars"] = published_grammars(table)
     for key, path in spec.subject.paths.items():
         table[spec.kind][key] = _published_path(path, spec.kind)
-    if spec.terrain:
-        table["terrain"]["path"] = spec.terrain.path_for(
-            [_published_path(one, "terrain") for one in spec.terrain.paths]
-        )
+    for key, other in spec.file_tables.items():
+        table[key]["path"] = other.path_for([_published_path(path, key) for path in other.paths])
     return table
 
 
@@ -28,7 +26,7 @@ def _published_path(path: str, stand_in: str) -> str:
     if not _leaves_the_folder(path):
         return path
     name = PureWindowsPath(path).name
-    return name if table_for(name) else stand_in  # it may be a folder's
+    return name if table_for(name) or is_picture(name) else stand_in  # it may be a folder's
 
 
 def published_names(names: list[str], imported: Iterable[str] = ()) -> dict[str, str]:

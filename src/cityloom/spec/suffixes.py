@@ -1,4 +1,4 @@
-"""What its name says of a file of footprints, of OpenStreetMap or of terrain."""
+"""What its name says of a file of footprints, of OpenStreetMap, of terrain or of zoning."""
 
 import re
 import unicodedata
@@ -27,6 +27,10 @@ def suffix_of(name: str) -> str:
 
 def has_a_formats_suffix(name: str) -> bool:
     return bool(suffix_of(name)) and suffix_of(name) in RANK_OF
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith((".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".dds", ".tga"))
 
 
 def table_for(name: str) -> str | None:

@@ -193,6 +193,8 @@ class Spec(Table):
             raise KeyedError("terrain", f"needs a real place, from [osm] or [footprints], and not [{self.kind}]")
         if self.terrain and self.footprints and self.footprints.elevation:
             raise KeyedError("footprints.elevation", "cannot go with [terrain], which gives each building its ground")
+        if self.zoning and self.object:
+            raise KeyedError("zoning", "needs a city to lie over, and [object] makes none")
         if self.models and self.models.plain:
             if self.grid is None or self.grid.goal.casefold() != "tile":
                 raise KeyedError("models.plain", 'tile models need a [grid] whose goal is "Tile"')
@@ -234,6 +236,17 @@ class Spec(Table):
         """With ground, the nearest whole number of its cells."""
         size, cell = self.output.region_size, limits.CELL_METRES
         return max(1, int(size / cell + 0.5)) * cell if self.has_ground else size
+
+    @property
+    def file_tables(self) -> dict[str, Terrain | Zoning]:
+        """The tables besides its source's whose `path` names files, by their keys."""
+        tables = {"terrain": self.terrain, "zoning": self.zoning}
+        return {key: table for key, table in tables.items() if table and table.paths}
+
+    @property
+    def reads_files(self) -> bool:
+        """Whether its start shapes follow from any."""
+        return bool(self.subject.paths or self.file_tables)
 
     @property
     def terrain_paths(self) -> list[str]:

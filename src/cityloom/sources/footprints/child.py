@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel
 from shapely.errors import GEOSException
 
 from cityloom.base.diagnostics import did_you_mean
@@ -25,6 +26,7 @@ from cityloom.sources.footprints.survey import ANSWER, SHARES, SKIPPED, STREETS,
 from cityloom.sources.footprints.town import Town, interpret
 from cityloom.sources.footprints.units import THIRD_COORDINATE
 from cityloom.sources.footprints.vocabulary import collisions
+from cityloom.sources.footprints.zoned import give_zones, zones_over
 from cityloom.sources.ground.maps import Map
 from cityloom.sources.source import Street
 from cityloom.sources.terrain.errors import TerrainError
@@ -45,6 +47,8 @@ def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Pat
     skipped = _write_skipped(town.skipped, folder / SKIPPED, remarks)
     if not (town.footprints or (mapped and mapped.ways)):
         raise _nothing_to_build(skipped)
+    zones = zones_over(town, mapped, request, folder)
+    give_zones(town.footprints, zones)
     laid = None
     if mapped:
         from cityloom.sources.footprints.siting import site  # slow to import
@@ -60,7 +64,7 @@ def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Pat
         built=len(town.footprints),
         skipped=dict(sorted(skipped.items())),
         without_height=len(without_height),
-        remarks=remarks.diagnostics(),
+        remarks=[*remarks.diagnostics(), *zones.diagnostics],
         shares=list(
             write_shares(town.footprints, request.region_size, folder / SHARES, laid.division if laid else None)
         ),
@@ -123,7 +127,7 @@ def _confine(allowance: ReadingLimits) -> None:
     signal.setitimer(signal.ITIMER_REAL, allowance.seconds)
 
 
-def serve(survey: Callable[[SurveyRequest, Path], Index]) -> None:
+def serve(survey: Callable[[SurveyRequest, Path], BaseModel]) -> None:
     """Take a request on standard input, and answer in the folder that is the argument."""
     folder, request = Path(sys.argv[1]), SurveyRequest.model_validate_json(sys.stdin.buffer.read())
     restrict_gdal()

@@ -1,6 +1,6 @@
 """A feature that is to be built, while the file is surveyed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,8 @@ class Footprint:
     reason: str = ""
     #: Only a town that has ground has doors, and a building of several parts has one.
     door: Door | None = None
+    #: What its zone sets besides that which is `described`.
+    zoned: dict[str, object] = field(default_factory=dict)
 
     @property
     def bottom(self) -> float:

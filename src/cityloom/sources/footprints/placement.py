@@ -117,7 +117,7 @@ class _Placed:
                 "door_x": round(x, 3),
                 "door_z": round(z, 3),
             }
-        return found
+        return one.zoned | found
 
 
 def _entered(kept: list[Footprint], free_walls: Floats) -> dict[str, Footprint]:

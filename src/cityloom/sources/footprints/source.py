@@ -15,7 +15,7 @@ from cityloom.engine.derivation import Starts
 from cityloom.engine.ground import CELL
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.surroundings import Surroundings
-from cityloom.engine.values import Vectors, from_each
+from cityloom.engine.values import Vectors
 from cityloom.geometry.globe import Origin
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, side_files_on_disk
@@ -24,6 +24,7 @@ from cityloom.sources.footprints.shares import Building, PackedCell
 from cityloom.sources.footprints.survey import SKIPPED, STREETS, Survey, take_survey
 from cityloom.sources.scattered import Scattered
 from cityloom.sources.source import AddFile, Findings, Inputs, local_path
+from cityloom.sources.zoning.attributes import from_tables
 from cityloom.spec.references import is_file_name
 from cityloom.spec.suffixes import plain_path
 from cityloom.spec.tables import Spec
@@ -43,7 +44,7 @@ class FootprintSource(Scattered[Building | PackedCell]):
 
     @classmethod
     def inputs(cls, spec: Spec, folder: Path) -> Inputs:
-        """The file, its side files, and the terrain."""
+        """The file, its side files, and those of the other tables."""
         path = local_path(folder, spec.subject.paths["path"])
         try:
             path /= file_in(path)
@@ -58,7 +59,7 @@ class FootprintSource(Scattered[Building | PackedCell]):
         if len(paths) > limits.FILES:
             problem = f"has more than the limit of {limits.FILES:,} files"
             raise InputError(Diagnostic("error", problem, str(path), hint="zip it"))
-        return Inputs({"path": name}, paths).with_terrain(spec, folder)
+        return Inputs({"path": name}, paths).with_others(spec, folder)
 
     @classmethod
     def survey(cls, spec: Spec, files: Files, earlier_place: Origin | None = None) -> Self:
@@ -97,7 +98,7 @@ class FootprintSource(Scattered[Building | PackedCell]):
             ids=[one.id for one in buildings],
             origins=np.array([one.origin for one in buildings]).T,
             shapes=Shapes(Vectors(-width / 2 * is_centred, 0.0, -depth / 2 * is_centred), Vectors(width, 0.0, depth)),
-            attributes={name: from_each([one.attributes[name] for one in buildings]) for name in model},
+            attributes=from_tables([one.attributes for one in buildings]),
             axes=axes + 0.0,
             outlines=shapely.from_wkb([one.outline for one in buildings]),
             surroundings=Surroundings(

@@ -28,6 +28,8 @@ from cityloom.sources.footprints.errors import GIVE_CRS, OUT_OF_MEMORY, WANTED_T
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, link, side_files, side_files_on_disk
 from cityloom.sources.footprints.index import Index, Share
 from cityloom.sources.footprints.shares import Building, PackedCell, decode, digest
+from cityloom.sources.zoning.zonemap import ZoneMap, storey_height
+from cityloom.sources.zoning.zones import ZONE_MAP
 from cityloom.spec.sources import Footprints
 from cityloom.spec.tables import Spec
 from cityloom.storage.folder import FolderStore
@@ -35,7 +37,6 @@ from cityloom.storage.store import Store
 
 SHARES, SKIPPED, ANSWER = "shares", "skipped.json", "answer.json"
 STREETS = "streets-{}.json"
-_STOREY_HEIGHT = 3.0
 #: The signals that a process brings on itself. Any other came from outside, and says nothing of the file.
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
 
@@ -85,7 +86,7 @@ class Survey:
 
 
 def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) -> Survey:
-    """Read the files that a spec's `[footprints]` or `[osm]` names, and its `[terrain]`."""
+    """Read the files that a spec's `[footprints]` or `[osm]` names, with its `[terrain]` and its `[zoning]`."""
     name, scratch = spec.subject.paths["path"], TemporaryDirectory(prefix="cityloom-")
     with ExitStack() as failing:
         failing.callback(scratch.cleanup)
@@ -100,7 +101,9 @@ def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) 
                 request = request_for(spec, path, files.are_uploads, earlier_origin)
                 with _naming_the_key("terrain.path"):
                     request.terrain = [(one, str(_whole(one, files, reading))) for one in spec.terrain_paths]
-                index = _read_index(request, Path(reading))
+                if spec.zoning:
+                    Path(reading, ZONE_MAP).write_bytes(ZoneMap.read(spec, files, is_on_earth=True).packed())
+                index = Index.model_validate(ask_child(request, Path(reading)))
             except FootprintError as error:
                 raise InputError(_diagnostic(error, name, spec.kind)) from None
             for kept in (SHARES, SKIPPED, *map(STREETS.format, range(index.street_files))):
@@ -124,7 +127,6 @@ def _naming_the_key(key: str) -> Iterator[None]:
 def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin: Origin | None = None) -> SurveyRequest:
     """An extract's buildings are read as footprints are."""
     options = spec.footprints or Footprints(**spec.subject.model_dump())
-    storey = spec.params.get("storey_height")
     return SurveyRequest(
         path=str(path),
         kind=spec.kind,
@@ -132,7 +134,7 @@ def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin:
         origin=spec.output.place,
         earlier_origin=earlier_origin,
         region_size=spec.region_size,
-        storey_height=storey if isinstance(storey, int | float) and storey >= 1 else _STOREY_HEIGHT,
+        storey_height=storey_height(spec),
         allowance=ReadingLimits(limits.READING_SECONDS, limits.READING_BYTES) if is_upload else None,
     )
 
@@ -143,7 +145,8 @@ def _diagnostic(error: FootprintError, name: str, kind: str) -> Diagnostic:
     return Diagnostic("error", f"{name!r} {error.message}", key=f"{kind}.{error.key}", hint=error.hint)
 
 
-def _read_index(request: SurveyRequest, folder: Path) -> Index:
+def ask_child(request: SurveyRequest, folder: Path) -> object:
+    """The JSON that the child process of a kind makes of its file."""
     settings = {"PROJ_NETWORK": "OFF", "OPENBLAS_NUM_THREADS": "1"}
     environment = os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command = [sys.executable, "-P", "-m", f"cityloom.sources.{request.kind}.child", str(folder)]
@@ -156,7 +159,7 @@ def _read_index(request: SurveyRequest, folder: Path) -> Index:
     if "terrain" in answer:
         name, problem, hint = answer["terrain"]
         raise InputError(Diagnostic("error", f"{name!r} {problem}", key="terrain.path", hint=hint))
-    return Index.model_validate(answer["index"])
+    return answer["index"]
 
 
 def _failure(request: SurveyRequest, code: int, printed: str) -> Exception:

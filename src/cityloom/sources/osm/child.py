@@ -37,7 +37,8 @@ def survey(request: SurveyRequest, folder: Path) -> Index:
     town.skipped += found.skipped
     del extract, found
     index = index_of(town, mapped, request, folder, remarks)
-    return index.model_copy(update={"remarks": [replace(one, key="osm", hint="") for one in index.remarks]})
+    said = [replace(one, key="osm", hint="") if one.key.startswith("footprints") else one for one in index.remarks]
+    return index.model_copy(update={"remarks": said})
 
 
 def _places(found: Sorted, box: list[float] | None) -> np.ndarray:

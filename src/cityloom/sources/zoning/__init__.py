@@ -1,0 +1,1 @@
+"""What `[zoning]` wants where. `zones.Zones` is what a source asks."""

@@ -1,0 +1,122 @@
+"""Zoning on the grid and on real places, from the spec to the result."""
+
+import pickle
+
+import pytest
+
+import cityloom
+from cityloom import pipeline
+from cityloom.assets.files import Files
+from cityloom.pipeline.dependencies import fingerprint
+from cityloom.spec.parser import parse_spec
+from tests.pipeline.cities import city, generated, grammar, manifest_of, nodes_of
+from tests.sources.footprints.files import HOME, feature, lot, prisms, write_geojson
+from tests.sources.zoning.paintings import COLORS, painted, square
+
+pytestmark = pytest.mark.usefixtures("here")
+PICTURE = {"path": "zones.png", "colors": COLORS}
+MOODS = grammar("""
+    @rule("Block")
+    def block(s, district="none", mood=-1):
+        s.extrude(5).fill(RED)
+        s.mark("Seen", seen=(district, mood))
+""")
+
+
+def rebuilt(folder):
+    return [shard["region"] for shard in manifest_of(folder)["shards"] if not shard["reused"]]
+
+
+def test_each_tile_takes_the_zone_at_its_middle_and_others_keep_the_default(here):
+    painted("r.g", ".b.").save("zones.png")
+    drawn = [square(80, -40, 20, mood=3), square(140, -40, 20, mood="dark", col=9), square(0, -20, 20, mood=5)]
+    out = generated(city(3, 2, MOODS) | {"zoning": PICTURE | {"zones": drawn}}, here / "out")
+    assert [one["attributes"]["seen"] for one in nodes_of(out, "Seen")] == [
+        *(["none", -1], ["suburb", 3], ["none", "dark"]),
+        *(["downtown", -1], ["none", -1], ["park", -1]),
+    ]
+    first, _, third, *_ = (one["attributes"] for one in nodes_of(out, "Block"))
+    assert not first.keys() & {"district", "mood"}
+    assert third["col"] == 2
+
+
+def test_repainting_a_corner_of_a_grid_rebuilds_only_that_corner(here):
+    spec = city(4, 4, MOODS, region_size=120) | {"zoning": dict(PICTURE)}
+    painted("rrgb", "r.gg", "bb..", "bg..").save("zones.png")
+    generated(spec, out := here / "out")
+    painted("rrgr", "r.gg", "bb..", "bg..", scale=7).save("zones.png")
+    assert rebuilt(generated(spec, out)) == [[1, 1]]
+    spec["zoning"] |= {"colors": dict(reversed(COLORS.items())), "zones": [square(0, -60, 60, mood=1, big_share=1)]}
+    assert rebuilt(generated(spec, out)) == [[0, 0]]
+    del spec["zoning"]
+    assert rebuilt(generated(spec, out)) == [[0, 0], [0, 1], [1, 1]]
+
+
+def test_the_library_builds_a_park_and_leaves_an_unzoned_tile_as_it_was(here):
+    def contents(folder, tile):
+        found = [one for one in nodes_of(folder) if one["id"].startswith(tile)]
+        return {one["id"]: one for one in found}
+
+    painted("g.").save(path := here / "zones.png")
+    spec = city(2, 1, tile_size=40) | {"zoning": {"path": str(path), "colors": {"#0f0": "park"}}}
+    zoned, plain = generated(spec, here / "zoned"), generated(city(2, 1, tile_size=40), here / "plain")
+    names = {one["name"] for one in contents(zoned, "tile_0_0").values()}
+    assert {"Park", "Lawn", "Path", "Garden", "Tree", "Street"} <= names
+    assert "Building" not in names
+    assert contents(zoned, "tile_1_0") == contents(plain, "tile_1_0") != {}
+
+    path.unlink()
+    result = cityloom.open_result(zoned)
+    assert manifest_of(zoned)["spec"]["zoning"]["path"] == "zones.png"
+    assert result.verify() == []
+    assert list(result.streets()) == list(cityloom.open_result(plain).streets()) != []
+
+
+def test_a_worker_needs_no_picture_and_a_watcher_sees_it_change(here):
+    painted("rg").save("zones.png")
+    plan = pipeline.plan(parse_spec(city(2, 1, MOODS) | {"zoning": PICTURE}), Files(here))
+    assert not plan.files.have_changed()
+    (here / "zones.png").unlink()
+    assert plan.files.have_changed()
+    copy = pickle.loads(pickle.dumps(plan))
+    assert fingerprint(copy.source.identity(0)) == fingerprint(plan.source.identity(0))
+    assert copy.source.starts(0).attributes["district"].options == ("downtown", "park")
+
+
+def by_id(folder):
+    return {one["attributes"]["source_id"]: one["attributes"] for one in nodes_of(folder, "Prism")}
+
+
+def test_a_real_place_keeps_what_is_mapped_and_rebuilds_only_a_repainted_corner(here):
+    houses = [
+        feature(lot(10, 10), "bare"),
+        feature(lot(40, 10), "mapped", height=7, **{"building:colour": "#112233"}),
+        feature(lot(70, 10), "shed", building="shed"),
+        feature(lot(310, 10), "east"),
+        feature(lot(10, 310), "north"),
+        feature(lot(310, 310), "far"),
+    ]
+    spec = prisms(write_geojson(here / "town.geojson", houses), {"origin": [*HOME, 0]})
+    tall = {"height": 30, "wall_color": "#ffeedd", "style": "glass", "area": 1}
+    spec["zoning"] = {"path": "zones.png", "colors": {"#f00": tall, "#0f0": "park", "#00f": {"storeys": 4}}}
+    painted("g.", "rb").save("zones.png")
+    found = by_id(generated(spec, out := here / "out"))
+    assert [(one["height"], one["wall_color"]) for one in map(found.get, ("bare", "mapped", "shed"))] == [
+        (30, "#ffeedd"),
+        (7, "#112233"),
+        (0, "#ffeedd"),
+    ]
+    assert (found["mapped"]["style"], round(found["mapped"]["area"])) == ("glass", 80)
+    assert {name: one["storeys"] for name, one in found.items() if "storeys" in one} == {"east": 4}
+    assert {name: one["district"] for name, one in found.items() if "district" in one} == {"north": "park"}
+
+    painted("gr", "rb").save("zones.png")
+    assert rebuilt(generated(spec, out)) == [[1, 1]]
+
+
+def test_the_picture_covers_the_bbox(here):
+    spec = prisms(write_geojson(here / "town.geojson", [feature(lot(10, 10), "a"), feature(lot(60, 10), "b")]))
+    spec["footprints"]["bbox"] = list(lot(-200, -100, 400, 150).bounds)
+    painted("rrrrrrrrbbgrrrrr", "r" * 16).save("zones.png")
+    found = by_id(generated(spec | {"zoning": PICTURE}, here / "out"))
+    assert (found["a"]["district"], found["b"]["district"]) == ("suburb", "park")
