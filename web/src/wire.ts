@@ -1432,7 +1432,7 @@ export interface components {
         Summary: {
             /**
              * Kind
-             * @description The spec's table: `grid`, `object`, `footprints` or `osm`.
+             * @description The spec's table: `town`, `grid`, `object`, `footprints` or `osm`.
              */
             kind: string;
             /** Goal */

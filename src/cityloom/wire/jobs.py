@@ -33,7 +33,7 @@ class JobEnergy(BaseModel):
 class Summary(BaseModel):
     """A job's spec in brief."""
 
-    kind: str = Field(description="The spec's table: `grid`, `object`, `footprints` or `osm`.")
+    kind: str = Field(description="The spec's table: `town`, `grid`, `object`, `footprints` or `osm`.")
     goal: str
     size: str = Field(description='For people: "12 × 9 tiles", "3 variants", or the name of a file.')
     seed: int

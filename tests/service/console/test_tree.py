@@ -135,7 +135,7 @@ def test_a_footprints_markup_shows_as_text_and_an_attachment_to_it_can_be_pasted
         expect(page.get_by_role("listbox", name="Matches")).to_have_text(NAME + MARKUP)
 
         details.get_by_role("button", name="Attach").click()
-        form = page.get_by_role("dialog", name=f"Attach to every {NAME}")
+        form = page.get_by_role("dialog", name=f"Attach to {NAME}")
         for text, fault in [
             ("{", "not JSON"),
             ("[]", "in braces"),

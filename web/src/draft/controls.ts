@@ -6,6 +6,9 @@ import { numberOrText, wholeOrText } from "../ui/typed";
 
 type Table = Record<string, unknown>;
 
+/** The value of an option that no word can have. */
+const OTHER = " ";
+
 export function read(table: object, key: string): unknown {
   return key.split(".").reduce<unknown>((inner, part) => (inner as Table | undefined)?.[part], table);
 }
@@ -88,6 +91,52 @@ export function choice(table: object, key: string, options: Record<string, strin
   const oninput = () => write(table, key, control.value || undefined);
   const control = select({ name: key, oninput }, options, String(read(table, key) ?? ""));
   return control;
+}
+
+/** A field that offers some words, and takes any other. `none` says what it means to give none, if one may. */
+export function wordChoice(
+  table: object,
+  key: string,
+  label: string,
+  none: string | null,
+  words: string[],
+  name = key,
+) {
+  const given = String(read(table, key) ?? "");
+  const isOwn = given !== "" && !words.includes(given);
+  const own = textInput(table, key, { name: null, "aria-label": `${label}, in your own word`, hidden: !isOwn });
+  const oninput = () => {
+    own.hidden = list.value !== OTHER;
+    own.value = "";
+    write(table, key, (own.hidden && list.value) || undefined);
+  };
+  const first = none !== null ? { "": none } : given === "" && { "": "Choose…" };
+  const options = { ...first, ...Object.fromEntries(words.map((word) => [word, word])), [OTHER]: "Another…" };
+  const list = select({ name, oninput }, options, isOwn ? OTHER : given);
+  const element = field(label, list);
+  list.after(own);
+  return element;
+}
+
+/** A field for "#rrggbb", which is typed or picked. */
+export function colourInput(table: object, key: string, label: string, attributes: Attributes = {}): HTMLElement {
+  const withSign = (text: string) => text.replace(/^#?([0-9a-f]{6})$/i, "#$1").toLowerCase();
+  const text = input(table, key, withSign, attributes);
+  const oninput = () => {
+    text.value = picker.value;
+    write(table, key, picker.value);
+  };
+  const picker = h("input", { type: "color", "aria-label": `${label}: pick`, oninput });
+  const follow = () => {
+    picker.value = /^#[0-9a-f]{6}$/i.test(withSign(text.value)) ? withSign(text.value) : "#cccccc";
+  };
+  text.addEventListener("input", follow);
+  follow();
+  const element = field(label, text);
+  const pair = h("span", { class: "colour-pair" }, picker);
+  text.replaceWith(pair);
+  pair.append(text);
+  return element;
 }
 
 export function checkbox(table: object, key: string, label: string, byDefault: boolean, help?: Child): HTMLElement {

@@ -1,4 +1,4 @@
-/** The fields that upload a spec's footprints, its OpenStreetMap extract and its terrain. */
+/** The fields that upload a spec's footprints, its OpenStreetMap extract, its terrain and its zoning. */
 
 import { type Child, fill, h } from "../dom";
 import { field } from "../ui/fields";
@@ -6,9 +6,22 @@ import { explain, notice } from "../ui/states";
 import { announce } from "./controls";
 import type { Spec } from "./draft";
 import { belongsTo } from "./side-files";
-import { addTerrain, type FileTable, pathsOf, removeTerrain, replaceFile, sendingOf, setTerrain } from "./source-files";
+import {
+  addTerrain,
+  type FileTable,
+  type OnUpload,
+  pathsOf,
+  removeFile,
+  removeTerrain,
+  replaceFile,
+  sendingOf,
+  setTerrain,
+} from "./source-files";
 
 const MOST_NAMED = 5;
+const REAL_HEIGHTS =
+  "Heights as .hgt, zipped or not, or as GeoTIFF. Without them the ground is flat. " +
+  "Where files overlap, the first counts. If you edit one, choose it again.";
 
 interface FileField {
   label: string;
@@ -80,7 +93,25 @@ export function osmFile(spec: Spec): Child {
   });
 }
 
-export function terrainFiles(spec: Spec): Child {
+export function zoningFile(spec: Spec, onUpload: OnUpload, onRemove: () => void): Child {
+  const remover = (changed: () => void) => {
+    const onclick = () => {
+      removeFile(spec, "zoning");
+      onRemove();
+      changed();
+    };
+    return h("button", { type: "button", class: "link", "aria-label": "Remove the zoning file", onclick }, "Remove");
+  };
+  return fileField(spec, "zoning", {
+    label: "Zoning file",
+    help: "A picture that is laid over the city, north up, or GeoJSON polygons. What you draw lies on top of it.",
+    multiple: false,
+    send: (chosen) => replaceFile(spec, "zoning", chosen, onUpload),
+    show: (changed) => spec.zoning?.path && [uploaded(spec, "zoning"), " ", remover(changed)],
+  });
+}
+
+export function terrainFiles(spec: Spec, help = REAL_HEIGHTS): Child {
   const row = (path: string, index: number, changed: () => void) => {
     const button = (text: string, label: string, change: () => void) => {
       const onclick = () => {
@@ -100,9 +131,7 @@ export function terrainFiles(spec: Spec): Child {
   };
   return fileField(spec, "terrain", {
     label: "Terrain",
-    help:
-      "Heights as .hgt, zipped or not, or as GeoTIFF. Without them the ground is flat. " +
-      "Where files overlap, the first counts. If you edit one, choose it again.",
+    help,
     multiple: true,
     send: (chosen) => addTerrain(spec, chosen),
     show: (changed) => pathsOf(spec, "terrain").map((path, index) => row(path, index, changed)),

@@ -3,6 +3,7 @@
 import "./draft.css";
 import { ApiError } from "../api";
 import { type Child, fill, h } from "../dom";
+import { planEditor } from "../plan";
 import { href, remember, type Visit } from "../router";
 import { actionButton } from "../ui/dialog";
 import { form, markFields, showError } from "../ui/fields";
@@ -10,6 +11,7 @@ import { card, pageHead } from "../ui/layout";
 import { notice } from "../ui/states";
 import { announce } from "./controls";
 import { type Draft, draftOf, type Spec, specOf } from "./draft";
+import { editFields } from "./edits";
 import { estimator, type Purpose } from "./estimate";
 import { otherKeys } from "./other-keys";
 import { grammarFields, paramFields } from "./rules";
@@ -18,6 +20,7 @@ import { uploadEvents } from "./source-files";
 import { type DraftStore, draftStore } from "./store";
 import { subjectFields } from "./subject";
 import { suggestions } from "./suggestions";
+import { zoningFileFields } from "./zoning";
 
 /** Fill the shared draft from the job that the address names, if any, and say so. A reload does not do it again. */
 export async function takeAddress(address: string, { query, signal }: Visit): Promise<Child> {
@@ -42,7 +45,7 @@ export interface SpecPage {
   submit(spec: Spec): Promise<void>;
 }
 
-export function specPage({ signal }: Visit, page: SpecPage): Child {
+export function specPage({ query, signal }: Visit, page: SpecPage): Child {
   const { store } = page;
   const [before, fields, others] = [h("div"), h("div", { class: "stack" }), h("div")];
   const cards = h("div", { class: "stack" }, fields, others);
@@ -54,6 +57,8 @@ export function specPage({ signal }: Visit, page: SpecPage): Child {
     else markFields(cards, []);
   });
   let purpose = page.purpose();
+  let drawn = new AbortController();
+  let showZoning = () => {};
 
   function changed(): void {
     store.save();
@@ -80,9 +85,20 @@ export function specPage({ signal }: Visit, page: SpecPage): Child {
       );
     fill(note, why && notice("info", why, " ", undo));
     fill(before, page.before?.());
+    drawn.abort();
+    drawn = new AbortController();
+    const shown = AbortSignal.any([signal, drawn.signal]);
+    const plan = planEditor(draft, shown);
+    const zoning = card("Zoning", plan.element, zoningFileFields(draft, shown));
+    showZoning = () => {
+      zoning.hidden = draft.kind === "object";
+      plan.refresh();
+    };
     fill(
       fields,
       card("What to generate", subjectFields(draft)),
+      zoning,
+      card("Edits", editFields(draft, shown)),
       card("Settings", settingFields(draft)),
       card("Grammars", grammarFields(draft)),
       card("Params", paramFields(draft)),
@@ -112,6 +128,7 @@ export function specPage({ signal }: Visit, page: SpecPage): Child {
   element.className = "columns spec-form";
   fill(element, h("div", { class: "stack" }, before, cards, source), side, suggestions(signal));
   before.addEventListener("input", () => (page.purpose() === purpose ? store.save() : changed()));
+  fields.addEventListener("input", () => showZoning());
   fields.addEventListener("input", () => fill(others, otherKeys(store.draft, fields)));
   cards.addEventListener("input", changed);
   const onUploaded = () => {
@@ -121,6 +138,9 @@ export function specPage({ signal }: Visit, page: SpecPage): Child {
   };
   uploadEvents.addEventListener("end", onUploaded, { signal });
   draw(page.origin ?? (store.replaced && "This draft took the place of another."));
+  // The router scrolls to the top once this has returned.
+  if (query.get("show") === "plan")
+    setTimeout(() => fields.querySelector(".plan")?.scrollIntoView({ block: "center" }));
   const startOver = async () => restart((await page.fresh?.()) ?? draftOf(), "You started over.");
   const lead = "Your draft is kept while this tab is open.";
   return [pageHead(page.title, lead, actionButton("Start over", startOver)), note, element];

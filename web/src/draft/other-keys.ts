@@ -8,11 +8,12 @@ import { type Draft, fileTablesOf, KINDS, type Spec } from "./draft";
 import { FILE_TABLES, filesWithout } from "./source-files";
 
 function keysOf({ kind, spec }: Draft): string[] {
+  const isSent = (key: string) => key !== "terrain.relief" || kind === "town";
   return Object.entries(spec).flatMap(([key, value]) => {
     if ([kind, ...fileTablesOf(kind), "interiors", "output"].includes(key))
-      return Object.keys(value ?? {}).map((inner) => `${key}.${inner}`);
+      return Object.keys(value ?? {}).flatMap((inner) => (isSent(`${key}.${inner}`) ? `${key}.${inner}` : []));
     // The other kinds' tables are not sent, and the rest have rows of their own.
-    return key in KINDS || ["terrain", "grammars", "files"].includes(key) ? [] : [key];
+    return key in KINDS || ["terrain", "zoning", "edit", "grammars", "files"].includes(key) ? [] : [key];
   });
 }
 

@@ -1,6 +1,7 @@
 /** The fields for a spec's settings and attachments. */
 
 import { type Child, fill, h } from "../dom";
+import { type Selectors, selectionInWords } from "../edits/edit";
 import { field, select } from "../ui/fields";
 import {
   checkbox,
@@ -101,10 +102,13 @@ export function attachmentFields({ attach }: Draft): Child {
     });
     return [
       field("At every node named", textInput(row.entry, "node", { ...named("node"), list: GOALS })),
+      field("Or at the id", textInput(row.entry, "id", named("id"))),
       field("Name", textInput(row.entry, "name", { ...named("name"), placeholder: "As the node" })),
       field("Share", numberInput(row.entry, "share", { ...named("share"), placeholder: 1 })),
       field("Offset", numbersInput(row.entry, "offset", { ...named("offset"), placeholder: "0, 0, 0" })),
       field("Data", data),
+      ("where" in row.entry || "area" in row.entry) &&
+        h("p", { class: "help" }, selectionInWords(row.entry as Selectors)),
     ];
   };
   return [

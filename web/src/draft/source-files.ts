@@ -6,7 +6,7 @@ import type { Spec } from "./draft";
 import { belongsTo, mainFile } from "./side-files";
 
 /** The tables that have a `path`. */
-export const FILE_TABLES = ["footprints", "osm", "terrain"] as const;
+export const FILE_TABLES = ["footprints", "osm", "terrain", "zoning"] as const;
 export type FileTable = (typeof FILE_TABLES)[number];
 
 interface Sending {
@@ -72,20 +72,30 @@ function queue(spec: Spec, table: FileTable, name: string, run: (signal: AbortSi
   sending.ended = sending.ended.then(() => run(signal)).then(end, end);
 }
 
-/** Puts a file and its side files in the place of the table's earlier one. */
-export function replaceFile(spec: Spec, table: FileTable, chosen: File[]): void {
+export function removeFile(spec: Spec, table: FileTable): void {
   sendingOf(spec, table).stop.abort();
   delete sendings.get(spec)?.[table];
-  // The earlier file goes now, so that no job is made from it while this one is on its way.
   spec.files = filesWithout(spec, [table]);
   write(spec, `${table}.path`, undefined);
+}
+
+/** Looks at a file that has arrived, before the spec names it. */
+export type OnUpload = (file: File, hash: string) => Promise<void>;
+
+/** Puts a file and its side files in the place of the table's earlier one. */
+export function replaceFile(spec: Spec, table: FileTable, chosen: File[], onUpload?: OnUpload): void {
+  // The earlier file goes now, so that no job is made from it while this one is on its way.
+  removeFile(spec, table);
   const names = chosen.map(({ name }) => name);
   const main = mainFile(names);
   queue(spec, table, main ?? names.join(", "), async (signal) => {
     if (main === undefined) throw new Error("choose one file with its side files, or a zip");
     const hashes: [string, string][] = [];
-    for (const file of chosen.filter(({ name }) => belongsTo(main, name)))
-      hashes.push([file.name, await upload(file, signal)]);
+    for (const file of chosen.filter(({ name }) => belongsTo(main, name))) {
+      const hash = await upload(file, signal);
+      await onUpload?.(file, hash);
+      hashes.push([file.name, hash]);
+    }
     signal.throwIfAborted();
     write(spec, `${table}.path`, list(spec, table, hashes) + main);
   });
@@ -118,5 +128,5 @@ export function removeTerrain(spec: Spec, path: string | undefined): void {
 
 export function setTerrain(spec: Spec, paths: string[]): void {
   if (paths.length) write(spec, "terrain.path", paths.length === 1 ? paths[0] : paths);
-  else delete spec.terrain;
+  else delete spec.terrain?.path;
 }

@@ -1,4 +1,4 @@
-/** The fields for what is to be generated: a grid, an object, footprints or a town from OpenStreetMap. */
+/** The fields for what is to be generated: an invented town, a grid, an object, footprints or a town from OpenStreetMap. */
 
 import { type Child, fill, h } from "../dom";
 import { field, group } from "../ui/fields";
@@ -7,9 +7,11 @@ import { checkbox, choice, numberInput, numbersInput, textInput, wholeInput } fr
 import { type Draft, KINDS, type Kind, type Spec } from "./draft";
 import { footprintFile, osmFile, terrainFiles } from "./file-fields";
 import { GOALS } from "./suggestions";
+import { townFields } from "./town";
 import { filterFields } from "./where";
 
 const ABOUT = {
+  town: "An invented town, with winding streets, squares and parks, on hills, a river or a coast",
   grid: "A city of square tiles",
   object: "One goal, in a box",
   footprints: "Buildings on outlines from a file",
@@ -69,7 +71,13 @@ function boundingBox(spec: Spec, kind: Kind): Child {
 
 function osmFields({ spec }: Draft): Child {
   const goal = textInput(spec, "osm.goal", { placeholder: "Footprint", list: GOALS });
-  return [osmFile(spec), terrainFiles(spec), boundingBox(spec, "osm"), field("Goal", goal, "Asked of every building")];
+  return [
+    osmFile(spec),
+    terrainFiles(spec),
+    boundingBox(spec, "osm"),
+    field("Goal", goal, "Asked of every building"),
+    checkbox(spec, "osm.fill", "Fill empty blocks", false, "Invents lots and buildings where none are mapped."),
+  ];
 }
 
 function footprintFields({ spec, where }: Draft): Child {
@@ -104,7 +112,13 @@ function footprintFields({ spec, where }: Draft): Child {
   ];
 }
 
-const FIELDS = { grid: gridFields, object: objectFields, footprints: footprintFields, osm: osmFields };
+const FIELDS = {
+  town: townFields,
+  grid: gridFields,
+  object: objectFields,
+  footprints: footprintFields,
+  osm: osmFields,
+};
 
 export function subjectFields(draft: Draft): Child {
   const fields = h("div", { class: "stack" }, FIELDS[draft.kind](draft));

@@ -10,5 +10,8 @@ export async function attachToDraft(job: string, attachment: Attachment): Promis
   if (store.draft.job !== job) await store.startFromJob(job);
   store.draft.attach.push(attachmentRow(attachment));
   store.save();
-  toast([`The attachment to ${attachment.node} is in your draft. `, h("a", { href: "#/new" }, "Open the draft")]);
+  toast([
+    `The attachment to ${attachment.node ?? "this node"} is in your draft. `,
+    h("a", { href: "#/new" }, "Open the draft"),
+  ]);
 }

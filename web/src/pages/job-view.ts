@@ -2,6 +2,7 @@ import "../jobs/jobs.css";
 import { ApiError, api, path } from "../api";
 import { h } from "../dom";
 import { attachToDraft } from "../jobs/attach";
+import { jobEditor } from "../jobs/editor";
 import { askToFurnish } from "../jobs/furnish";
 import { titleOf } from "../jobs/status";
 import { href, type PageView } from "../router";
@@ -13,6 +14,7 @@ export const jobViewPage: PageView = async ({ params: { id = "" }, signal, setTi
   if (job.state !== "succeeded")
     throw new ApiError(409, "a job can be viewed once it has succeeded, and this one has not");
   setTitle(titleOf(job.summary));
+  const editor = jobEditor(job, signal);
   const room = h("div", { class: "viewer-room" });
   // The viewer measures its host, which is in the document only once this has returned.
   setTimeout(() => {
@@ -23,7 +25,8 @@ export const jobViewPage: PageView = async ({ params: { id = "" }, signal, setTi
       panel: innerWidth >= 900,
       address: true,
       onAttach: (attachment) => attachToDraft(id, attachment),
-      onFurnish: (wish) => askToFurnish(id, wish, signal),
+      onFurnish: async (wish) => askToFurnish(await editor.spec(), wish, signal),
+      editor,
     });
     signal.addEventListener("abort", () => viewer.dispose());
   });
@@ -33,6 +36,8 @@ export const jobViewPage: PageView = async ({ params: { id = "" }, signal, setTi
       { class: "viewer-head" },
       h("a", { href: href(`/jobs/${id}`) }, "← Back to the job"),
       h("h1", {}, titleOf(job.summary)),
+      job.summary.kind !== "object" &&
+        h("a", { class: "end", href: href("/new", { from: id, show: "plan" }) }, "Draw zones"),
     ),
     room,
   ];

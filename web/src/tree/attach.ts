@@ -3,13 +3,15 @@
 import { ApiError, fieldError } from "../api";
 import { fill, h } from "../dom";
 import { dialog } from "../ui/dialog";
-import { field, form, markFields } from "../ui/fields";
+import { field, form, markFields, select } from "../ui/fields";
 import { numberOrText } from "../ui/typed";
 import type { TreeNode, Triple } from "./nodes";
 import { tomlEntry } from "./toml";
 
 export interface Attachment {
-  node: string;
+  /** The name of the nodes, or else the id of one. */
+  node?: string;
+  id?: string;
   name?: string;
   data?: Record<string, unknown>;
   offset?: Triple;
@@ -22,18 +24,14 @@ export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment
   const data = h("textarea", { name: "data", rows: 2, class: "mono", spellcheck: "false" });
   const typed = (name: string, value: number) => h("input", { name, value, autocomplete: "off" });
   const [share, x, y, z] = [typed("share", 100), typed("x", 0), typed("y", 0), typed("z", 0)];
+  const reach = select({}, { every: `Every ${node.name}`, one: "This one alone" });
   const text = h("pre", { class: "tree-toml", role: "region", "aria-label": "TOML", tabindex: 0 });
   const copied = h("span", { class: "muted", role: "status" });
   const fields = h(
     "div",
     { class: "stack" },
-    h(
-      "p",
-      {},
-      "Puts an empty glTF node at every ",
-      h("strong", {}, node.name),
-      " of the result, for an engine's spawners and scripts.",
-    ),
+    h("p", {}, "Puts an empty glTF node with your data into the result, for an engine's spawners and scripts."),
+    field("At", reach),
     h("div", { class: "fields" }, field("Name", name), field("Share of them, %", share)),
     field("Data", data, 'A JSON object, such as {"prefab": "Pedestrian"}. It becomes the node\'s extras.'),
     h("div", { class: "tree-offset" }, field("Right, m", x), field("Up, m", y), field("Forward, m", z)),
@@ -47,11 +45,11 @@ export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment
     fill(text, "…");
     fill(copied);
     try {
-      const percent = numberIn(share, 0, 100);
+      const percent = share.disabled ? 100 : numberIn(share, 0, 100);
       const metres = (input: HTMLInputElement) => numberIn(input, -1000, 1000);
       const offset: Triple = [metres(x), metres(y), metres(z)];
       const attachment = {
-        node: node.name,
+        ...(reach.value === "one" ? { id: node.id } : { node: node.name }),
         ...(name.value.trim() && { name: name.value.trim() }),
         ...(data.value.trim() && { data: parseData(data.value) }),
         ...(offset.some(Boolean) && { offset }),
@@ -78,10 +76,11 @@ export function askAttachment(node: TreeNode, onAttach?: (attachment: Attachment
     fill(copied, "Copied");
   }
 
+  reach.addEventListener("input", () => (share.disabled = reach.value === "one"));
   if (!onAttach) fields.addEventListener("input", read);
   read();
   const element = dialog(
-    `Attach to every ${node.name}`,
+    `Attach to ${node.name}`,
     form(
       submit,
       fields,

@@ -2,6 +2,7 @@
 
 import { type Child, fill, h } from "../dom";
 import { creditText } from "../ui/credit";
+import { actionButton } from "../ui/dialog";
 import { HELP, type Input, type Mode, WALKING_HINT } from "./help";
 import type { Action } from "./walk";
 import "./viewer.css";
@@ -14,6 +15,8 @@ export interface Commands {
   retry(): void;
   /** Absent where the address does not hold the view. */
   copyLink?: () => void;
+  /** Absent where the result cannot be changed. */
+  listEdits?: () => Promise<void>;
   hold(action: Action, isHeld: boolean): void;
 }
 
@@ -65,7 +68,12 @@ export class Chrome {
       { class: "viewer-tools", role: "group", "aria-label": "Viewer" },
       group(this.#orbit, this.#walk),
       group(button("Show all", steering(commands.showAll)), this.#floors),
-      group(commands.copyLink && button("Copy link", commands.copyLink), help, this.#treeButton),
+      group(
+        commands.listEdits && actionButton("Edits", commands.listEdits),
+        commands.copyLink && button("Copy link", commands.copyLink),
+        help,
+        this.#treeButton,
+      ),
     );
     const status = h("div", { class: "viewer-status" }, this.#text, this.#retry);
     const pad = h(

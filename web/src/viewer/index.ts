@@ -1,6 +1,7 @@
 import { h } from "../dom";
 import type { Attachment } from "../tree";
 import { emptyState } from "../ui/states";
+import type { Editor } from "./editing";
 import type { Wish } from "./furnish";
 import { Viewer } from "./viewer";
 
@@ -20,6 +21,8 @@ export interface ViewerOptions {
   onAttach?: (attachment: Attachment) => void | Promise<void>;
   /** With it, the viewer offers to furnish a chosen building that has no interior. */
   onFurnish?: (wish: Wish) => Promise<void>;
+  /** With it, the viewer offers to change a chosen building, and lists the edits. */
+  editor?: Editor;
 }
 
 /** Fills `host`, which must have a height of its own. */

@@ -6,6 +6,7 @@ import { h } from "../dom";
 import { keepLooking } from "../ui/live";
 import { showLines, type Wish } from "./furnish";
 import { mountViewer } from "./index";
+import { pastingEditor } from "./pasting";
 
 const main = h("main", { class: "full" });
 document.body.append(main);
@@ -24,7 +25,7 @@ async function readVersion(): Promise<string | null> {
 
 async function follow(): Promise<void> {
   let shown = await readVersion();
-  let viewer = mountViewer(main, options);
+  let viewer = mountViewer(main, { ...options, editor: pastingEditor(files) });
   await keepLooking(
     () => pause,
     new AbortController().signal,
@@ -32,7 +33,8 @@ async function follow(): Promise<void> {
       const version = await readVersion();
       if (version === null || version === shown) return;
       viewer.dispose();
-      viewer = mountViewer(main, { ...options, note: shown ? "The result was generated again." : "" });
+      const note = shown ? "The result was generated again." : "";
+      viewer = mountViewer(main, { ...options, editor: pastingEditor(files), note });
       shown = version;
     },
   );

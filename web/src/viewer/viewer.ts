@@ -1,6 +1,7 @@
 // Joins the picture, the toolbar, the tree and the address.
 
 import { Vector3 } from "three";
+import { h } from "../dom";
 import { mountTree, type Tree, type TreeNode } from "../tree";
 import { Nodes } from "../tree/nodes";
 import { sentence } from "../ui/format";
@@ -9,6 +10,7 @@ import { AddressKeeper, NOWHERE, type Place, pointText, readAddress } from "./ad
 import { Chrome } from "./chrome";
 import { watchClicks } from "./clicks";
 import { Cutter } from "./cutter";
+import { type Editor, editOffer, listEdits } from "./editing";
 import { mayPass } from "./files";
 import { furnishOffer, type Wish } from "./furnish";
 import type { ViewerOptions } from "./index";
@@ -31,6 +33,7 @@ export class Viewer {
   readonly #address: AddressKeeper | null;
   /** The id of the node that is chosen, or is about to be. */
   #node: string | null = null;
+  #chosen: TreeNode | null = null;
   /** How many questions to the parse tree are unanswered, and what went wrong with the last. */
   #questions = 0;
   #trouble = "";
@@ -41,12 +44,14 @@ export class Viewer {
   constructor(host: HTMLElement, context: WebGL2RenderingContext, options: ViewerOptions) {
     this.#options = options;
     this.#nearby = new Nearby(new Nodes(options.nodes), this.#life.signal);
+    const { editor } = options;
     const commands = {
       orbit: () => this.#leaveWalk(),
       walk: () => this.#ask(this.#startWalk()),
       showAll: () => this.#showAll(),
       cut: (level: number | null) => this.#ask(this.#cutter.cutAt(level === null ? null : { level, height: null })),
       copyLink: options.address ? () => this.#copyLink() : undefined,
+      listEdits: editor && (() => this.#listEdits(editor)),
       retry: () => this.#retry(),
       hold: (action: Action, isHeld: boolean) => this.#world.walker?.hold(action, isHeld),
     };
@@ -67,7 +72,7 @@ export class Viewer {
       onChoose: (node) => this.#choose(node),
       onFrame: (node) => this.#ask(this.#zoomTo(node)),
       onAttach: options.onAttach,
-      offer: options.onFurnish && ((path) => furnishOffer(path, this.#nearby, (wish) => this.#furnish(wish))),
+      offer: (path) => this.#offers(path),
     });
     const follow = (place: Place) => this.#world.view && this.#goTo(place);
     this.#address = options.address ? new AddressKeeper(() => this.#place, follow, this.#life.signal) : null;
@@ -89,6 +94,26 @@ export class Viewer {
   #copyLink(): void {
     this.#address?.write();
     void this.#chrome.copyLink(this.#options.isPrivate ? "It opens only in this browser." : "");
+  }
+
+  #offers(path: TreeNode[]): HTMLElement {
+    const { editor, onFurnish } = this.#options;
+    return h(
+      "div",
+      { class: "row viewer-offers" },
+      editor && editOffer(path, editor),
+      onFurnish && furnishOffer(path, this.#nearby, (wish) => this.#furnish(wish)),
+    );
+  }
+
+  #listEdits(editor: Editor): Promise<void> {
+    return listEdits(editor, this.#node, (id) => this.#ask(this.#showNode(id)));
+  }
+
+  async #showNode(id: string): Promise<void> {
+    this.#chrome.showPanel(true);
+    await this.#tree.show(id, this.#world.view?.at.toArray() ?? null);
+    if (this.#chosen?.id === id) await this.#zoomTo(this.#chosen);
   }
 
   async #furnish(wish: Wish): Promise<void> {
@@ -164,6 +189,7 @@ export class Viewer {
 
   #choose(node: TreeNode | null): void {
     this.#node = node?.id ?? null;
+    this.#chosen = node;
     this.#world.outline(node);
     this.#ask(this.#cutter.choose(node));
   }
