@@ -49,7 +49,7 @@ MAY_BE_MINIATURES = TILE <= 12 and len(FOLLOWERS) > 0 and mostly_within(TILE)
 ARE_GIANTS = not mostly_within(60)
 
 @rule("Tile")
-def tile(s, big_share, border_south, border_east, border_north, border_west):
+def tile(s, big_share, border_south, border_east, border_north, border_west, district=""):
     borders = (border_south, border_east, border_north, border_west)
     # The side to face: of a corner's two, the one that has the other on its right.
     front = sum(side for side in range(4) if borders[side] and not borders[side - 1])
@@ -69,7 +69,9 @@ def tile(s, big_share, border_south, border_east, border_north, border_west):
         height = ground.surface * scale if is_small or is_large else 0
     plot = s.inset(MARGIN).move(y=height)
     kit_scale = s.size.x / TILE if shares_scale else 1
-    if s.chance(big_share):
+    if district == "park":
+        plot.mark("Park")
+    elif s.chance(big_share):
         plot.turn(s.randint(0, 3)).goal("Big building", kit_scale=kit_scale)
     else:
         north, south = plot.split("z", flex(), flex())

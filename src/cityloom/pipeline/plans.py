@@ -27,6 +27,7 @@ from cityloom.pipeline.loader import load_engine
 from cityloom.pipeline.names import Names
 from cityloom.sources import kind_of
 from cityloom.sources.source import Findings, Source
+from cityloom.sources.zoning.doubts import doubts_about_zones
 from cityloom.spec.parser import parse_spec
 from cityloom.spec.tables import Grammar, Interiors, Spec
 from cityloom.storage.manifest import Pin
@@ -205,6 +206,7 @@ def _plan(spec: Spec, files: Files, reach: Reach, source: Source | None, earlier
     source = source or kind_of(spec).survey(spec, files, earlier_origin)
     diagnostics = [*names.for_the_user(diagnostics), *source.diagnostics, *_remarks_on_area(spec.interiors, source)]
     diagnostics += _remarks_on_buildings(spec.interiors)
+    diagnostics += doubts_about_zones(spec, source.zone_samples, engine.program, goal)
     return Plan(spec, files, engine, goal, source, diagnostics, names, reach)
 
 

@@ -31,7 +31,7 @@ class GridSource(Lattice):
         self._grid, self.cell = grid, grid.tile_size
         self._has_streets, self._zones = has_streets, zones
         if zones is not None:
-            self.findings, self.diagnostics = zones.findings, zones.diagnostics
+            self.findings, self.diagnostics, self.zone_samples = zones.findings, zones.diagnostics, zones.samples
 
     @classmethod
     def survey(cls, spec: Spec, files: Files, earlier_place: Origin | None = None) -> Self:

@@ -26,6 +26,8 @@ from cityloom.storage.store import Store
 AddFile = Callable[[str, bytes], str]
 #: A stretch between two junctions, with the keys that docs/street-network.md lists.
 Street = dict[str, Any]
+#: An attribute's name, and a value that a zone gives it.
+Wish = tuple[str, bool | float | str]
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ class Source(ABC):
     credit: str | None = None
     findings: Findings | None = None
     diagnostics: Sequence[Diagnostic] = ()
+    #: Its `Zones.samples`, which are checked against the job's rules.
+    zone_samples: Sequence[Wish] = ()
     #: The distance between start shapes, if they have one.
     spacing: float | None = None
     #: Sources that differ in this have no start shape in common.

@@ -28,6 +28,8 @@ def check_wishes(wishes: Wishes) -> Wishes:
     for name, value in wishes.items():
         if not name.isidentifier():
             raise KeyedError(name, "is not an attribute's name, which has letters, digits and '_'")
+        if name == "source_id":
+            raise KeyedError(name, "tells one building from another, so a zone cannot set it")
         if name in NUMBERS and (isinstance(value, str | bool) or not 0 <= value <= NUMBERS[name]):
             raise KeyedError(name, f"must be a number from 0 to {NUMBERS[name]:,.0f}, not {value!r:.60}")
         if name == "storeys" and float(value) % 1:

@@ -69,6 +69,7 @@ def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Pat
             write_shares(town.footprints, request.region_size, folder / SHARES, laid.division if laid else None)
         ),
         street_files=_write_streets(laid.streets(), folder) if laid else 0,
+        zone_samples=zones.samples,
     )
 
 

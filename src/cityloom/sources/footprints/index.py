@@ -42,6 +42,7 @@ class Index(BaseModel, defer_build=True):
     shares: list[Share]
     #: How many files hold its streets.
     street_files: int = 0
+    zone_samples: list[tuple[str, bool | float | str]] = []
 
     @model_validator(mode="before")
     @classmethod

@@ -40,6 +40,7 @@ class FootprintSource(Scattered[Building | PackedCell]):
             {share.region: share.buildings + share.cells for share in self._index.shares}, spec.region_size
         )
         self.place, self.diagnostics = self._index.origin, self._index.remarks
+        self.zone_samples = self._index.zone_samples
         self.findings = Findings(self._index.model_dump(), survey.files)
 
     @classmethod

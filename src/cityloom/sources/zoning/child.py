@@ -9,7 +9,6 @@ import shapely
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.measures import measure
-from cityloom.base.roles import ROLE
 from cityloom.grammar.attributes import ENGINE_WORDS
 from cityloom.sources.footprints import dataset, geography
 from cityloom.sources.footprints.child import serve
@@ -66,7 +65,7 @@ def _wishes(tags: Tags, number: int) -> Wishes:
     wishes: Wishes = {}
     for column, text in tags.items():
         name = column.lower() if column.lower() in (*NUMBERS, *WORDS) else column
-        if name.isidentifier() and len(name) <= limits.NAME_LENGTH and name not in (*ENGINE_WORDS, ROLE):
+        if name.isidentifier() and len(name) <= limits.NAME_LENGTH and name not in (*ENGINE_WORDS, "source_id"):
             wishes[name] = _value(name, text)
     try:
         return check_wishes(wishes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from cityloom.assets.files import Files
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.primitives import Floats
-from cityloom.sources.source import Findings
+from cityloom.sources.source import Findings, Wish
 from cityloom.sources.zoning.zonemap import ZoneMap
 from cityloom.spec.tables import Spec
 from cityloom.spec.zoning import Wishes
@@ -20,6 +21,7 @@ from cityloom.storage.folder import FolderStore
 
 #: The name of a packed `ZoneMap` among a survey's files.
 ZONE_MAP = "zoning"
+_SAMPLES = 20
 
 
 class Zones:
@@ -54,7 +56,9 @@ class Zones:
     ) -> Self:
         """With the `findings` of another process, the user's file is not read again."""
         if findings:
-            return cls(ZoneMap.unpacked(findings.shares.read(ZONE_MAP)), bounds, place)
+            zones = cls(ZoneMap.unpacked(findings.shares.read(ZONE_MAP)), bounds, place)
+            zones.findings = findings
+            return zones
         return cls(ZoneMap.read(spec, files, place is not None), bounds, place)
 
     def __bool__(self) -> bool:
@@ -69,6 +73,16 @@ class Zones:
         self._scratch = TemporaryDirectory(prefix="cityloom-")
         Path(self._scratch.name, ZONE_MAP).write_bytes(self._map.packed())
         return Findings({"zoning": ZONE_MAP}, FolderStore(Path(self._scratch.name)))
+
+    @property
+    def samples(self) -> list[Wish]:
+        """Of what the file's polygons set: the first few different values of each attribute."""
+        return [
+            (name, value)
+            for name, values in zip(self._names, self._values, strict=True)
+            for value in islice(dict.fromkeys(values[self._first_area :][: len(self._map.wishes)]), _SAMPLES)
+            if value is not None
+        ]
 
     def at(self, points: Floats) -> dict[str, NDArray[Any]]:
         """For x and z of shape (points, 2), a column of objects for each attribute that any zone sets.
