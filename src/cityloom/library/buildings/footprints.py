@@ -16,6 +16,8 @@ GUESSED_HEIGHTS = {
     "worship": (13, 17),
     "tower": (22, 32),
 }
+#: The fewest and the most storeys that are guessed for flats and offices, in a zone that names a district.
+DISTRICT_STOREYS = {"suburb": (2, 3), "town": (3, 5), "centre": (5, 8), "downtown": (8, 20)}
 
 
 @rule("Footprint")
@@ -26,6 +28,7 @@ def footprint(
     levels: float = 0,
     building_use: str = "",
     style: str = "",
+    district: str = "",
     roof_form: str = "",
     roof_shape: str = "",
     roof_height: float = 0,
@@ -38,7 +41,7 @@ def footprint(
     """A building on an outline, as tall, as coloured and as roofed as its attributes say."""
     lot, is_part = ground(s), part_of != ""
     use = building_use or ("flats" if is_part else guessed_use(lot, height))
-    tall = height - min_height if height else s.size.y or guessed_height(lot, use, style)
+    tall = height - min_height if height else s.size.y or guessed_height(lot, use, style, district)
     form = roof_shape or roof_form
     if form == "" and 0 < roof_height < height:
         form = "pyramid" if use == "tower" else lot.choice(["gable", "hip"])
@@ -86,10 +89,11 @@ def guessed_use(lot: Shape, height: float) -> str:
     return "office" if height > 25 and lot.chance(0.25 if height < 90 else 0.7) else "flats"
 
 
-def guessed_height(lot: Shape, use: str, style: str) -> float:
+def guessed_height(lot: Shape, use: str, style: str, district: str) -> float:
     if use in GUESSED_HEIGHTS:
         return lot.uniform(*GUESSED_HEIGHTS[use])
     if use == "house" or lot.area < 80:
         return STOREY * lot.randint(2, 3) + 2
     fewest, most = look_of(style, use)["storeys"]
-    return STOREY * (lot.randint(fewest + 1, most + 1) if most else lot.randint(3, 6))
+    usual = DISTRICT_STOREYS[district] if district in DISTRICT_STOREYS else (3, 6)
+    return STOREY * (lot.randint(fewest + 1, most + 1) if most else lot.randint(usual[0], usual[1]))
