@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 from steps import ROOT
 
 import cityloom
@@ -113,12 +113,12 @@ GUIDES = {
 }
 
 
-def preview(result: Path) -> Image.Image:
-    """Without its empty border, and `WIDTH` wide."""
+def preview(result: Path, width: int = WIDTH) -> Image.Image:
+    """Without its empty border."""
     with Image.open(result / "preview.png") as whole:
         picture = whole.convert("RGB")
     picture = picture.crop(ImageChops.difference(picture, Image.new("RGB", picture.size, BACKGROUND)).getbbox())
-    return picture.resize((WIDTH, round(picture.height * WIDTH / picture.width)), Image.Resampling.LANCZOS)
+    return picture.resize((width, round(picture.height * width / picture.width)), Image.Resampling.LANCZOS)
 
 
 def operation(drawing: str, result: Path) -> Image.Image:
@@ -131,19 +131,35 @@ def operation(drawing: str, result: Path) -> Image.Image:
 def sheet(panels: dict[str, Image.Image]) -> Image.Image:
     """The pictures in rows, each above its caption."""
     columns = 2 if len(panels) == 4 else min(COLUMNS, len(panels))
-    cell_width = WIDTH + 2 * MARGIN
+    cell_width = max(picture.width for picture in panels.values()) + 2 * MARGIN
     cell_height = MARGIN + max(picture.height for picture in panels.values()) + CAPTION
     whole = Image.new("RGB", (columns * cell_width, -(-len(panels) // columns) * cell_height), BACKGROUND)
     for number, (caption, picture) in enumerate(panels.items()):
         row, column = divmod(number, columns)
-        left, bottom = column * cell_width + MARGIN, (row + 1) * cell_height - CAPTION
+        left, bottom = column * cell_width + (cell_width - picture.width) // 2, (row + 1) * cell_height - CAPTION
         whole.paste(picture, (left, bottom - picture.height))
-        middle = left + WIDTH / 2, bottom + CAPTION / 2
+        middle = left + picture.width / 2, bottom + CAPTION / 2
         ImageDraw.Draw(whole).text(middle, caption, "#202428", ImageFont.load_default(15), anchor="mm")
     return whole
 
 
+def zoning(folder: Path) -> Image.Image:
+    """The first example of that page, with a picture for it."""
+    text = (ROOT / "docs" / "zoning.md").read_text("utf-8").split("```")[1]
+    (folder / "spec.toml").write_text(text, "utf-8")
+    painting = Image.new("RGB", (400, 300), "#e0c040")
+    brush = ImageDraw.Draw(painting)
+    brush.ellipse((110, -60, 290, 150), "#d04030")
+    brush.rounded_rectangle((95, 150, 255, 255), 30, "#40a040")
+    brush.rounded_rectangle((300, -40, 440, 205), 30, "#4060d0")
+    (painting := painting.filter(ImageFilter.GaussianBlur(6))).save(folder / "zones.png")
+    cityloom.generate(folder / "spec.toml", folder / "result", workers=1)
+    return sheet({"zones.png": painting, "the result": preview(folder / "result", 2 * WIDTH)})
+
+
 def draw(name: str, folder: Path) -> Image.Image:
+    if name == "zoning":
+        return zoning(folder)
     if name in GUIDES:
         subprocess.run([sys.executable, "-m", "tests.manual", name, folder], cwd=ROOT, check=True)
         return sheet({caption: preview(folder / result) for result, caption in GUIDES[name].items()})
@@ -151,7 +167,7 @@ def draw(name: str, folder: Path) -> Image.Image:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*OPERATIONS, *GUIDES]:
+    for name in sys.argv[1:] or [*OPERATIONS, *GUIDES, "zoning"]:
         with tempfile.TemporaryDirectory() as folder:
             picture = draw(name, Path(folder)).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
         picture.save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)

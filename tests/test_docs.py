@@ -38,6 +38,7 @@ REFERENCE = (
     "osm",
     "ground-rules",
     "street-network",
+    "zoning",
     "results",
     "engines",
 )
@@ -120,6 +121,7 @@ def test_the_language_page_has_every_operation():
         ("interiors", ["Interiors"]),
         ("footprints", ["Footprints"]),
         ("osm", ["Osm", "Terrain"]),
+        ("zoning", ["Zoning"]),
         ("language", ["Models", "ModelFile"]),
     ],
 )

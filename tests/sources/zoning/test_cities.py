@@ -3,6 +3,7 @@
 import pickle
 
 import pytest
+import shapely
 
 import cityloom
 from cityloom import pipeline
@@ -11,6 +12,8 @@ from cityloom.pipeline.dependencies import fingerprint
 from cityloom.spec.parser import parse_spec
 from tests.pipeline.cities import city, generated, grammar, manifest_of, nodes_of
 from tests.sources.footprints.files import HOME, feature, lot, prisms, write_geojson
+from tests.sources.osm.towns import PLAIN, OsmTown
+from tests.sources.osm.towns import spec as osm_spec
 from tests.sources.zoning.paintings import COLORS, painted, square
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -54,8 +57,7 @@ def test_repainting_a_corner_of_a_grid_rebuilds_only_that_corner(here):
 
 def test_the_library_builds_a_park_and_leaves_an_unzoned_tile_as_it_was(here):
     def contents(folder, tile):
-        found = [one for one in nodes_of(folder) if one["id"].startswith(tile)]
-        return {one["id"]: one for one in found}
+        return {one["id"]: one for one in nodes_of(folder) if one["id"].startswith(tile)}
 
     painted("g.").save(path := here / "zones.png")
     spec = city(2, 1, tile_size=40) | {"zoning": {"path": str(path), "colors": {"#0f0": "park"}}}
@@ -120,3 +122,50 @@ def test_the_picture_covers_the_bbox(here):
     painted("rrrrrrrrbbgrrrrr", "r" * 16).save("zones.png")
     found = by_id(generated(spec | {"zoning": PICTURE}, here / "out"))
     assert (found["a"]["district"], found["b"]["district"]) == ("suburb", "park")
+
+
+def test_the_parts_of_a_mapped_building_share_a_zone_and_a_warning_keeps_its_key(here):
+    town = OsmTown()
+    town.area(0, 0, 40, 10, building="yes")
+    parts = [town.area(west, 0, east, 10, building__part="yes") for west, east in ((0, 30), (30, 40))]
+    drawn = [square(-5, -30, 35, style="timber"), square(30, -30, 35, style="glass"), square(0, 50, 9, style="glass")]
+    spec = osm_spec(town.write(here / "town.osm"), rules=PLAIN) | {"zoning": {"zones": drawn}}
+    plan = pipeline.plan(parse_spec(spec), Files(here))
+    found = [one for shard in range(plan.shards) for one in plan.source._share(shard) if hasattr(one, "attributes")]
+    assert {one.attributes["source_id"]: one.attributes["style"] for one in found} == dict.fromkeys(parts, "timber")
+    assert [one.key for one in plan.diagnostics if one.severity == "warning"] == ["zoning.zones.2"]
+
+
+def test_a_district_guides_the_guess_at_a_footprints_height(here):
+    rules = grammar("""
+        @rule("Block")
+        def block(s, col=0):
+            s.inset(20).goal("Footprint", height=9 if col == 2 else 0)
+
+        @rule("Building")
+        def building(s):
+            s.fill(RED)
+    """)
+    painted("brr").save("zones.png")
+    out = generated(city(3, 1, rules) | {"zoning": PICTURE}, here / "out")
+    suburb, downtown, mapped = (one["size"][1] for one in nodes_of(out, "Building"))
+    assert suburb <= 9 == mapped < 24 <= downtown
+
+
+def test_what_no_rule_knows_is_warned_of(here):
+    def warnings(*grammars, **zoning):
+        plan = pipeline.plan(parse_spec(city(1, 1) | {"zoning": zoning, "grammars": list(grammars)}), Files(here))
+        return [(one.key, one.message, one.hint) for one in plan.diagnostics if one.key.startswith("zoning")]
+
+    write_geojson(here / "a.geojson", [feature(shapely.box(0, 0, 60, 60), district="dowtown", hieght=1)])
+    drawn = [square(0, -60, 60, district="park", storey=3, mood=1), square(0, -60, 60, district="docks")]
+    misspelt, unknown, in_the_file = warnings(path="a.geojson", zones=drawn)
+    assert misspelt == ("zoning.zones.0", "no rule reads the attribute 'storey'", "did you mean 'storeys'?")
+    assert unknown[:2] == ("zoning.zones.1", "'docks' is not a known district")
+    assert in_the_file == ("zoning.path", "'dowtown' is not a known district", "did you mean 'downtown'?")
+    docks = grammar("""
+        @rule("Big building", when=lambda s, district="": district == "docks")
+        def docks(s):
+            s.fill(BLUE)
+    """)
+    assert warnings({"name": "docks.py", "source": docks}, zones=drawn[1:]) == []
