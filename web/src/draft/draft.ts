@@ -102,7 +102,7 @@ export function specOf({ kind, spec, params, attach, where, colours = [] }: Draf
   if (kind !== "town") delete terrain?.relief;
   if (used.includes("terrain")) made.terrain = terrain;
   if (used.includes("zoning"))
-    made.zoning = isPicture(zoning?.path) ? { ...zoning, colors: colorsOf(colours) } : zoning;
+    made.zoning = isPicture(zoning?.path, colours) ? { ...zoning, colors: colorsOf(colours) } : zoning;
   if (kind === "footprints") made.footprints = { ...footprints, where: whereOf(where) };
   const unused = FILE_TABLES.filter((table) => !used.includes(table));
   made.files = filesWithout(spec, unused);

@@ -2,13 +2,12 @@
 
 import { api, path } from "../api";
 import { type Child, fill, h } from "../dom";
-import { diagnosticsOf, type Edit, type Edited } from "../edits/edit";
+import { diagnosticsOf, type Edit, type Edited, isAlike } from "../edits/edit";
 import { editInWords, editList, undoButton } from "../edits/list";
 import { group } from "../ui/fields";
 import type { Job } from "../wire";
 import { announce } from "./controls";
 import type { Draft, Spec } from "./draft";
-import { isSame } from "./store";
 
 export function editFields({ spec, job }: Draft, signal: AbortSignal): Child {
   const list = h("div", { tabindex: -1 });
@@ -24,7 +23,7 @@ export function editFields({ spec, job }: Draft, signal: AbortSignal): Child {
     };
     const warnings = diagnosticsOf(
       ran,
-      ran.edits.findIndex((other) => isSame(other, edit)),
+      ran.edits.findIndex((other) => isAlike(other, edit)),
     );
     const named = group(`Edit ${index + 1}`, `edit.${index}`, editInWords(edit, warnings));
     named.querySelector("legend")?.classList.add("unseen");

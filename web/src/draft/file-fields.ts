@@ -19,9 +19,6 @@ import {
 } from "./source-files";
 
 const MOST_NAMED = 5;
-const REAL_HEIGHTS =
-  "Heights as .hgt, zipped or not, or as GeoTIFF. Without them the ground is flat. " +
-  "Where files overlap, the first counts. If you edit one, choose it again.";
 
 interface FileField {
   label: string;
@@ -93,25 +90,42 @@ export function osmFile(spec: Spec): Child {
   });
 }
 
-export function zoningFile(spec: Spec, onUpload: OnUpload, onRemove: () => void): Child {
-  const remover = (changed: () => void) => {
-    const onclick = () => {
-      removeFile(spec, "zoning");
-      onRemove();
-      changed();
-    };
-    return h("button", { type: "button", class: "link", "aria-label": "Remove the zoning file", onclick }, "Remove");
+/** What has arrived, with a button that takes it away. */
+function removable(spec: Spec, table: FileTable, onRemove: () => void): Child {
+  const onclick = () => {
+    removeFile(spec, table);
+    onRemove();
   };
+  const button = h(
+    "button",
+    { type: "button", class: "link", "aria-label": `Remove the ${table} file`, onclick },
+    "Remove",
+  );
+  return pathsOf(spec, table).length > 0 && [uploaded(spec, table), " ", button];
+}
+
+export function zoningFile(spec: Spec, onUpload: OnUpload): Child {
   return fileField(spec, "zoning", {
     label: "Zoning file",
     help: "A picture that is laid over the city, north up, or GeoJSON polygons. What you draw lies on top of it.",
     multiple: false,
     send: (chosen) => replaceFile(spec, "zoning", chosen, onUpload),
-    show: (changed) => spec.zoning?.path && [uploaded(spec, "zoning"), " ", remover(changed)],
+    show: (changed) => removable(spec, "zoning", changed),
   });
 }
 
-export function terrainFiles(spec: Spec, help = REAL_HEIGHTS): Child {
+export function heightPicture(spec: Spec): Child {
+  if (pathsOf(spec, "terrain").length > 1) return terrainFiles(spec);
+  return fileField(spec, "terrain", {
+    label: "Terrain",
+    help: "A grey picture, north up, where white is highest. Without one, the relief makes hills.",
+    multiple: false,
+    send: (chosen) => replaceFile(spec, "terrain", chosen),
+    show: (changed) => removable(spec, "terrain", changed),
+  });
+}
+
+export function terrainFiles(spec: Spec): Child {
   const row = (path: string, index: number, changed: () => void) => {
     const button = (text: string, label: string, change: () => void) => {
       const onclick = () => {
@@ -131,7 +145,9 @@ export function terrainFiles(spec: Spec, help = REAL_HEIGHTS): Child {
   };
   return fileField(spec, "terrain", {
     label: "Terrain",
-    help,
+    help:
+      "Heights as .hgt, zipped or not, or as GeoTIFF. Without them the ground is flat. " +
+      "Where files overlap, the first counts. If you edit one, choose it again.",
     multiple: true,
     send: (chosen) => addTerrain(spec, chosen),
     show: (changed) => pathsOf(spec, "terrain").map((path, index) => row(path, index, changed)),

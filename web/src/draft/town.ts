@@ -5,7 +5,7 @@ import { field, group } from "../ui/fields";
 import { wholeOrText } from "../ui/typed";
 import { checkbox, choice, numberInput, textInput } from "./controls";
 import type { Draft } from "./draft";
-import { terrainFiles } from "./file-fields";
+import { heightPicture } from "./file-fields";
 import { GOALS } from "./suggestions";
 
 export interface Town {
@@ -53,9 +53,13 @@ export function townFields({ spec }: Draft): Child {
     h(
       "div",
       { class: "fields" },
-      field("Relief", numberInput(spec, "terrain.relief", { placeholder: "Flat" }), "Metres from lowest to highest"),
+      field(
+        "Relief",
+        numberInput(spec, "terrain.relief", { placeholder: "Flat" }),
+        "Metres from lowest to highest; 30 with a picture",
+      ),
       field("Goal", textInput(spec, "town.goal", { placeholder: "Lot", list: GOALS }), "Asked of every lot"),
     ),
-    terrainFiles(spec, "A grey picture, north up, where white is highest. Without one, the relief makes hills."),
+    heightPicture(spec),
   ];
 }

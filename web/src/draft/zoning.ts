@@ -22,7 +22,7 @@ export interface ColourRow {
 const STYLES = ["mixed", "haussmann", "terrace", "timber", "mediterranean", "glass"];
 /** How far apart in RGB two colours may be, and be taken for one. */
 const SAME_COLOUR = 24;
-const PICTURE = /\.(png|jpe?g|webp|gif|bmp|tiff?)$/i;
+const PICTURE = /\.(png|jpe?g|webp|gif|bmp|tiff?|tga|dds)$/i;
 
 export function colourRows(colors: Colors = {}): ColourRow[] {
   return Object.entries(colors).map(([colour, set]) => ({
@@ -53,14 +53,15 @@ export function zoneFields(set: Attributes, key: string): Child {
   ];
 }
 
-export function isPicture(path = ""): boolean {
-  return PICTURE.test(path);
+/** A file that came with colours is a picture, whatever its name. */
+export function isPicture(path: string | undefined, rows: ColourRow[]): boolean {
+  return path !== undefined && (PICTURE.test(path) || rows.length > 0);
 }
 
 /** Keeps the rows that set something, and adds one for each other main colour of a new picture. */
 async function offerColours(rows: ColourRow[], file: File, hash: string): Promise<void> {
   const colours = await keepPicture(file, hash);
-  const given = rows.filter(({ set }) => Object.keys(set).length > 0);
+  const given = rows.filter(({ set }) => PICTURE.test(file.name) && Object.keys(set).length > 0);
   const isListed = (found: string) => given.some(({ colour = "" }) => colourDistance(colour, found) < SAME_COLOUR);
   rows.splice(
     0,
@@ -83,9 +84,10 @@ export function zoningFileFields(draft: Draft, signal: AbortSignal): Child {
   const colours = h("div");
   const draw = () => {
     const blank = () => ({ set: {} });
-    fill(colours, isPicture(spec.zoning?.path) && rowList({ noun: "colour", rows, blank, show }, about).element);
+    fill(colours, isPicture(spec.zoning?.path, rows) && rowList({ noun: "colour", rows, blank, show }, about).element);
   };
   uploadEvents.addEventListener("end", draw, { signal });
   draw();
-  return [zoningFile(spec, (file, hash) => offerColours(rows, file, hash), draw), colours];
+  const file = zoningFile(spec, (chosen, hash) => offerColours(rows, chosen, hash));
+  return [h("div", { class: "stack", oninput: draw }, file), colours];
 }

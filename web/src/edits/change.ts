@@ -4,7 +4,7 @@ import { fieldError } from "../api";
 import { fill, h } from "../dom";
 import { colourInput, wholeInput, wordChoice } from "../draft/controls";
 import { field, select } from "../ui/fields";
-import { amended, type Edit, editOf, type Target } from "./edit";
+import { amended, type Edit, editOf, isAlike, type Target } from "./edit";
 
 /** A new list of edits, as the fields of a dialog have it. */
 export interface Proposal {
@@ -66,7 +66,7 @@ export function changeOf(targets: [Target, ...Target[]], edits: Edit[], storeys:
   function read(): ReturnType<Proposal["read"]> {
     const [{ id }, earlier] = [target.node, own(target)];
     const next = remove.checked ? { id, remove: true } : checked({ ...typed, id });
-    if (JSON.stringify(next) === JSON.stringify(earlier && checked(earlier))) return null;
+    if (isAlike(next, earlier)) return null;
     // The building's own edit would match nothing once its lot is something else.
     const isAnew = target !== targets[0] && (remove.checked || typed.goal !== earlier?.goal);
     const kept = isAnew ? edits.filter((edit) => edit !== own(targets[0])) : edits;

@@ -15,7 +15,7 @@ export interface Selectors {
 export interface Edit extends Selectors {
   set?: Record<string, unknown>;
   goal?: string;
-  model?: string;
+  model?: { path: string };
   remove?: boolean;
 }
 
@@ -58,6 +58,13 @@ export function amended(edits: Edit[], earlier: Edit | undefined, next: Edit | u
   return all.filter((edit) => !!edit);
 }
 
+/** Of edits or lists of them, whatever the order of their keys, which the service changes. */
+export function isAlike(one: unknown, other: unknown): boolean {
+  const sorted = (_: string, value: unknown) =>
+    value instanceof Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
+}
+
 export function diagnosticsOf({ diagnostics }: Edited, index: number): Diagnostic[] {
   return diagnostics.filter(({ key }) => `${key}.`.startsWith(`edit.${index}.`));
 }
@@ -78,7 +85,7 @@ export function changeInWords({ set = {}, goal, model, remove }: Edit): string {
     key === "storeys"
       ? `${value} storey${value === 1 ? "" : "s"}`
       : `${NAMES.get(key) ?? `${key} =`} ${paramText(value)}`;
-  const parts = [remove && "removed", goal && `replaced by ${goal}`, model && `replaced by ${model}`];
+  const parts = [remove && "removed", goal && `replaced by ${goal}`, model && `replaced by ${model.path}`];
   const text = [...parts, ...Object.entries(set).map(setting)].filter(Boolean).join(", ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

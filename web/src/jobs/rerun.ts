@@ -29,8 +29,8 @@ export interface Rerun {
   failure: string;
   name: string;
   /** Called once the service has the job. */
-  onStart?(spec: Spec): void;
-  onFailure?(spec: Spec): void;
+  onStart?(job: string, spec: Spec): void;
+  onFailure?(job: string): void;
 }
 
 /** `signal` is the page's. The user may close the dialog and look around while the job runs. */
@@ -65,7 +65,7 @@ export function askToRerun(rerun: Rerun, signal: AbortSignal): void {
       fields.disabled = false;
       throw error;
     });
-    rerun.onStart?.(sent);
+    rerun.onStart?.(id, sent);
     estimate.refuse(null);
     button.hidden = estimate.element.hidden = true;
     close.focus();
@@ -79,7 +79,7 @@ export function askToRerun(rerun: Rerun, signal: AbortSignal): void {
     const shown = Object.fromEntries(new URLSearchParams(location.hash.replace(/^[^?]*/, "")));
     const view = href(`/jobs/${id}/view`, rerun.view(shown));
     if (ended.state !== "succeeded") {
-      rerun.onFailure?.(sent);
+      rerun.onFailure?.(id);
       const message = [`${rerun.failure}, since the job did not succeed. `, link()];
       if (!element.open) return toast(message, "bad");
       const errors = ended.diagnostics.filter(({ severity }) => severity === "error");

@@ -38,6 +38,7 @@ export function planEditor(draft: Draft, signal: AbortSignal) {
   let rows = new Map<Figure, HTMLElement>();
   /** The city's area when the frame was last fitted to it. */
   let fitted = "";
+  let kind = draft.kind;
 
   function fit(): void {
     const corners = figures.all.flatMap(({ points }) => points);
@@ -86,7 +87,8 @@ export function planEditor(draft: Draft, signal: AbortSignal) {
 
   function refresh(): void {
     figures.hasStreets = draft.kind === "town";
-    if (pen.tool === "street" && !figures.hasStreets) pen.use("select");
+    if (kind !== draft.kind) pen.use("select");
+    kind = draft.kind;
     if (pen.chosen && !figures.all.includes(pen.chosen)) pen.choose(null);
     if (String([backdrop.area, board.clientWidth]) !== fitted) fit();
     backdrop.draw();

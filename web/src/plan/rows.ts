@@ -11,7 +11,7 @@ import type { Pen } from "./pen";
 function streetFields(street: OwnStreet, key: string): Child {
   return [
     field("Street name", textInput(street, "name", { name: `${key}.name`, placeholder: "None" })),
-    field("Street width, m", numberInput(street, "width", { name: `${key}.width`, placeholder: "Usual" })),
+    field("Street width, m", numberInput(street, "width", { name: `${key}.width`, placeholder: 11 })),
   ];
 }
 
