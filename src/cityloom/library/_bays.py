@@ -1,9 +1,11 @@
 """The grid that every building is drawn on: whole bays in plan, and equal storeys in height."""
 
-from cityloom.rules import Shape, ceil, floor, param, sqrt
+from cityloom.rules import Shape, ceil, clamp, floor, param, sqrt
 
 STOREY = param("storey_height", 3.0, low=2.5, high=6)
 LOWEST_STOREY = 2.5
+#: The most storeys that can be asked for.
+TALLEST = 200
 NARROWEST_BAY = 2.6
 WIDEST_BAY = 3.2
 #: Keeps a length that is an exact number of bays or storeys from being rounded the wrong way.
@@ -54,3 +56,13 @@ def mass(plot: Shape, storeys: int) -> Shape:
     if plot.size.y > 0:
         storeys = min(storeys, max(1, floor(plot.size.y / STOREY + SLACK)))
     return on_bays(plot).extrude(storeys * STOREY)
+
+
+def wanted_storeys(storeys: float, built_storeys: int) -> int:
+    """How many were asked for, or 0. A building on another's roof does not take on the number that that has built."""
+    return 0 if storeys == built_storeys else int(clamp(round(storeys), 0, TALLEST))
+
+
+def with_storeys(body: Shape, storeys: int) -> Shape:
+    """A solid as it is, if it has so many storeys, and else as high as they are."""
+    return body if storeys_in(body.size.y) == storeys else body.resize(y=0).extrude(storeys * STOREY)

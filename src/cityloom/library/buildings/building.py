@@ -7,12 +7,15 @@ from cityloom.library._bays import (
     LOWEST_STOREY,
     NARROWEST_BAY,
     SLACK,
+    STOREY,
     WIDEST_BAY,
     bays_in,
     mass,
     on_bays,
     storeys_in,
+    wanted_storeys,
     width_of,
+    with_storeys,
 )
 from cityloom.library._facade_kinds import GLAZED, WITH_BALCONIES, facade_kind
 from cityloom.library._faces import ground, standing, walls
@@ -52,10 +55,14 @@ def house(
     blank_left: bool = False,
     blank_right: bool = False,
     usual: Sequence[object] = (),
+    storeys: int = 0,
+    built_storeys: int = 0,
 ) -> None:
     """A home under a pitched roof. The shape is its walls, and the roof goes on top."""
     body = s if s.size.y > 0 else mass(s, s.randint(1, 2))
-    if HOUSE_STOREYS > 0:
+    if wanted_storeys(storeys, built_storeys) > 0:
+        body = with_storeys(body, wanted_storeys(storeys, built_storeys))
+    elif HOUSE_STOREYS > 0:
         body = mass(ground(body), HOUSE_STOREYS)
     masonry, tiles = s.choice(MASONRY), s.choice(TILES)
     form = "gable" if blank_left or blank_right or s.chance(0.6) else "hip"
@@ -110,6 +117,9 @@ def building(
     roof_headroom: float = OPEN_SKY,
     programme: Programme | None = None,
     lift: bool | None = None,
+    storeys: int = 0,
+    built_storeys: int = 0,
+    edited_roof_form: int = 0,
 ) -> None:
     """Storeys on a grid of bays, in tiers that each step in by one bay all round, under a roof."""
     if STYLE not in STYLES:
@@ -125,9 +135,16 @@ def building(
     facade = settled(facade, usual, look["facades"], 17 * draw % 1)
     if wall_material == "glass" and facade not in GLAZED:
         facade = "grid" if design % 2 else "banded"
-    form = settled(roof_form, usual, look["roofs"], 251 * draw % 1)
+    form = settled(roof_form, () if edited_roof_form > 0 else usual, look["roofs"], 251 * draw % 1)
 
     body = s if s.size.y > 0 and is_exact else on_bays(s) if s.size.y > 0 else mass(s, 4)
+    wanted = wanted_storeys(storeys, built_storeys)
+    if 0 < wanted <= first_level:
+        return  # this part begins above the top storey
+    wanted = max(0, wanted - first_level)
+    if wanted > 0:
+        is_own = is_exact or look["storey"] > 0
+        body = ground(body).extrude(wanted * (look["storey"] or STOREY)) if is_own else with_storeys(body, wanted)
     width, has_neighbours = width_of(body), any(side.is_shared for side in body.sides())
     shop = (use == "flats" and s.chance(look["shops"])) if shop is None else shop
     balconies = (width >= 6 and s.chance(look["balconies"])) if balconies is None else balconies
@@ -141,8 +158,11 @@ def building(
             is_in_row = body.face("left").is_shared or body.face("right").is_shared
             roof_turn = ridge_turn(body, form, look, is_in_row)
         exact_storeys -= roof_form == "" and form == "mansard" and exact_storeys > 2  # the attic is one of them
-        form, roof_rise = roof_within(body, form, look, design, roof_rise, roof_turn, exact_storeys, building_use)
-        body = body.extrude(body.size.y - roof_rise)
+        # The roof comes out of a given height, but goes on top of a given number of storeys.
+        whole = body.extrude(1.7 * body.size.y + roof_rise) if wanted > 0 and form != "flat" else body
+        levels_below = wanted or exact_storeys
+        form, roof_rise = roof_within(whole, form, look, design, roof_rise, roof_turn, levels_below, building_use)
+        body = body if wanted > 0 else body.extrude(body.size.y - roof_rise)
 
     is_bare = building_use in ("canopy", "structure") or body.size.y < LOWEST_WALL or width < 1
     base_storeys, tier_storeys, storeys = max(1, base_storeys), max(1, tier_storeys), storeys_in(body.size.y)
@@ -156,7 +176,9 @@ def building(
     entrance_side, stretch = 0, 1.0
     if not is_bare:
         stretch = facade_kind(facade)["stretch"]
-        if look["storey"] > 0:
+        if wanted > 0:
+            storeys = wanted
+        elif look["storey"] > 0:
             storeys = max(1, round(body.size.y / look["storey"]))
         elif LOWEST_STOREY * exact_storeys - SLACK <= body.size.y <= 6 * exact_storeys:
             storeys = exact_storeys
@@ -206,6 +228,7 @@ def building(
                     tier=tier,
                     use=use,
                     storeys=first_level + storeys,
+                    built_storeys=first_level + storeys,
                     facade=facade,
                     wall=wall,
                     shop=shop and (use != "house" or not body.has_interior),
@@ -232,11 +255,12 @@ def building(
                 has_neighbours=has_neighbours,
             )
         if tier < steps:
-            block.top().goal("Roof terrace", wall=wall)
+            block.top().goal("Roof terrace", wall=wall, storeys=end, built_storeys=end)
         elif building_use != "canopy" or form != "flat":
             block.setback(front=-jetty * min(storeys - 1, 2)).top().goal(
                 "Roof",
                 storeys=storeys,
+                built_storeys=storeys,
                 paint=paint,
                 facade=facade,
                 wall=wall,

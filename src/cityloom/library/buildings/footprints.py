@@ -1,6 +1,6 @@
 """Reads a footprint's data, guesses what that leaves out, and asks for a `Building` that keeps to it."""
 
-from cityloom.library._bays import STOREY
+from cityloom.library._bays import STOREY, wanted_storeys
 from cityloom.library._faces import ground
 from cityloom.library._roof_measures import ANY_TURN, OPEN_SKY
 from cityloom.library._styles import look_of
@@ -37,12 +37,16 @@ def footprint(
     part_of: str = "",
     kin: float = 0,
     shop: bool | None = None,
+    storeys: int = 0,
+    edited_roof_form: int = 0,
 ) -> None:
     """A building on an outline, as tall, as coloured and as roofed as its attributes say."""
     lot, is_part = ground(s), part_of != ""
     use = building_use or ("flats" if is_part else guessed_use(lot, height))
     tall = height - min_height if height else s.size.y or guessed_height(lot, use, style, district)
     form = roof_shape or roof_form
+    if edited_roof_form > 0 and roof_form != roof_shape:
+        form, roof_height = roof_form, 0
     if form == "" and 0 < roof_height < height:
         form = "pyramid" if use == "tower" else lot.choice(["gable", "hip"])
     elif form == "" and is_part and use in ("house", "worship"):
@@ -53,6 +57,9 @@ def footprint(
         width = min(nave.size.x, nave.size.z)
         if width >= 5 and tall > 2.2 * max(8, min(lot.size.x, lot.size.z)):  # so it is the height of a spire
             tall, headroom = 0.5 * tall, 0.5 * tall
+    first_level = max(1, round(min_height / STOREY)) if min_height > 0 else 0
+    if wanted_storeys(storeys, 0) > first_level:
+        tall = (wanted_storeys(storeys, 0) - first_level) * STOREY + roof_height
     lot.move(y=min_height).extrude(tall).goal(
         "Building",
         role="none",  # the footprint is the building
@@ -62,7 +69,7 @@ def footprint(
         shop=True if use == "shop" else shop,
         kin=kin if is_part else 0,
         exact_storeys=max(0, round(levels - min_height / STOREY)),
-        first_level=max(1, round(min_height / STOREY)) if min_height > 0 else 0,
+        first_level=first_level,
         roof_form=form,
         roof_rise=roof_height,
         roof_turn=quarters_to_the_eaves(lot, roof_orientation, roof_direction),
