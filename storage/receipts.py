@@ -27,6 +27,14 @@ class Consulted(_ReceiptPart):
     buildings: tuple[float, float, float, float] | None = None
     agent: bool = False
     interior: bool = False
+    #: Hashes of the ids and the source ids of its start shapes.
+    starts: str = ""
+    #: Around the centre of every node that it has had.
+    area: tuple[float, float, float, float] | None = None
+    #: Of the nodes that edits or `defer` changed: their names, the area of their centres, and what was set on them.
+    altered: list[str] = []
+    altered_area: tuple[float, float, float, float] | None = None
+    altered_attributes: list[str] = []
 
 
 class Remark(_ReceiptPart):

@@ -67,6 +67,8 @@ class ShardRecord(ManifestPart):
     reports: dict[str, PartialSum] | None = None
     #: The ids in `interiors.buildings` that chose any of its buildings; None if there are none.
     chosen: list[str] | None = None
+    #: The digests of the edits and attachments that selected any of its nodes; None if there are none.
+    matched: list[str] | None = None
     diagnostics: list[Diagnostic] = []
 
     @property

@@ -10,9 +10,10 @@ from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.client.calls import Calls, parse
 from cityloom.client.session import PassingError
+from cityloom.grammar.landmarks import errors_at_their_edits, landmark_grammars
 from cityloom.spec.files import GivenSpec, given_spec
 from cityloom.spec.parser import parse_spec
-from cityloom.spec.tables import MODELS_GRAMMAR, Grammar, Spec
+from cityloom.spec.tables import LANDMARKS_GRAMMAR, MODELS_GRAMMAR, Grammar, Spec
 from cityloom.wire.grammars import Hashes, Upload
 
 
@@ -41,11 +42,12 @@ class UploadCalls(Calls):
             from cityloom.grammar.kit import models_grammar
 
             readers.append(models_grammar(spec.models))
-        tables = self._upload_files_of(readers, spec.params, folder)
+        with errors_at_their_edits(spec.edit):
+            tables = self._upload_files_of([*readers, *landmark_grammars(spec.edit)], spec.params, folder)
         if not tables and not spec.reads_files:
             return spec
         table = spec.model_dump()
-        table["files"] = tables.get(MODELS_GRAMMAR)
+        table["files"] = tables.get(MODELS_GRAMMAR, {}) | tables.get(LANDMARKS_GRAMMAR, {}) or None
         if spec.reads_files:
             from cityloom.sources import kind_of  # the engine is slow to import
 

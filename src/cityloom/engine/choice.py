@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cityloom.engine.values import Cases, Value
 
 #: The attributes under whose values a start shape is known, besides its id.
-_ALIASES = ("source_id", "part_of")
+ALIASES = ("source_id", "part_of")
 _NODE = re.compile(r"(.+):([0-9a-f]{16})", re.DOTALL)
 
 
@@ -34,13 +34,17 @@ class Choice:
 
     def targets(self, start_ids: Sequence[str], attributes: Mapping[str, Value]) -> list[Target]:
         """Those among some start shapes, which are counted from 0."""
-        names = [start_ids, *(_texts(attributes[alias], len(start_ids)) for alias in _ALIASES if alias in attributes)]
         return [
             Target(one, start, key)
-            for column in names
+            for column in names_of(start_ids, attributes)
             for start, name in enumerate(column)
             for one, key in self.by_name.get(name, ())
         ]
+
+
+def names_of(start_ids: Sequence[str], attributes: Mapping[str, Value]) -> list[Sequence[str]]:
+    """The columns of names under which some start shapes are known."""
+    return [start_ids, *(_texts(attributes[alias], len(start_ids)) for alias in ALIASES if alias in attributes)]
 
 
 def _texts(value: Value, count: int) -> list[str]:

@@ -1,7 +1,7 @@
 """The nodes that rules hand on with `defer`, and the attributes that this sets on nodes which already exist."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +9,8 @@ import numpy as np
 from cityloom.engine import prices
 from cityloom.engine.faults import Fault
 from cityloom.engine.meter import Meter
-from cityloom.engine.provenance import Deferral
 from cityloom.engine.queue import Batch
-from cityloom.engine.tree import AttributeRun
+from cityloom.engine.tree import AttributeRun, TreeBuilder
 from cityloom.engine.values import Lanes, Unset, Value, is_set, take, width
 from cityloom.grammar.program import Goal
 
@@ -37,9 +36,10 @@ class HandedOn:
         self._is_deferred[rows] = True
 
 
-def with_deferred(meter: Meter, runs: list[AttributeRun], deferrals: Iterable[Deferral]) -> list[AttributeRun]:
-    """A tree's attributes, with those of `defer` laid over them in order. No two runs overlap."""
-    layers = [*runs, *(run for deferral in deferrals for run in _runs_of(meter, deferral))]
+def with_overlays(meter: Meter, tree: TreeBuilder) -> list[AttributeRun]:
+    """A tree's attributes, with those of `defer` and of edits laid over them in order. No two runs overlap."""
+    runs = tree.attributes
+    layers = [*runs, *(run for nodes, values in tree.overlays for run in _runs_of(meter, nodes, values))]
     if len(layers) == len(runs):
         return runs
     ends = sorted({end for run in layers for end in (run.first, run.first + run.size)})
@@ -68,9 +68,8 @@ def without_gaps(meter: Meter, run: AttributeRun) -> list[AttributeRun]:
     return pieces
 
 
-def _runs_of(meter: Meter, deferral: Deferral) -> Iterator[AttributeRun]:
+def _runs_of(meter: Meter, nodes: Lanes, attributes: dict[str, Value]) -> Iterator[AttributeRun]:
     """One for each stretch of neighbouring nodes."""
-    _, nodes, attributes = deferral
     if attributes:
         breaks = (np.flatnonzero(np.diff(nodes) != 1) + 1).tolist()
         _pay_to_cut(meter, attributes, len(breaks) + 1)

@@ -16,7 +16,10 @@ from cityloom.engine import keys, operators, prices, rule_settings
 from cityloom.engine.bases import Axes
 from cityloom.engine.builtins.chance import draw_by_weight
 from cityloom.engine.builtins.nodes import add_nodes
-from cityloom.engine.deferrals import HandedOn, with_deferred, without_gaps
+from cityloom.engine.deferrals import HandedOn, with_overlays, without_gaps
+from cityloom.engine.edits.editor import Editor
+from cityloom.engine.edits.listing import EditList
+from cityloom.engine.edits.pruning import pruned, recast
 from cityloom.engine.faults import Fault, LimitFault
 from cityloom.engine.frame import BATCH, Frame
 from cityloom.engine.ground import Ground, GroundBook
@@ -31,13 +34,14 @@ from cityloom.engine.queue import Batch, concatenate
 from cityloom.engine.shapes import Shapes
 from cityloom.engine.site import BUILTINS, Derivation, Operations
 from cityloom.engine.surroundings import Surroundings
-from cityloom.engine.suspects import suspects
+from cityloom.engine.suspects import suspect_edit, suspects
 from cityloom.engine.tree import Copies, ParseTree, TreeBuilder, Triples
 from cityloom.engine.usage import Usage
 from cityloom.engine.values import Cases, Column, Lanes, Value, every, groups, take
 from cityloom.grammar import flow
 from cityloom.grammar.closure import Part
 from cityloom.grammar.program import Constant, Function, Goal, GoalKey, Module, Program, Rule, may_defer
+from cityloom.spec.edits import Edit
 from cityloom.spec.tables import GROUND_GOAL, MODELS_GRAMMAR, Interiors
 
 
@@ -88,12 +92,14 @@ class Engine:
         files: Files,
         interiors: Interiors,
         operations: Operations,
+        edits: Sequence[Edit] = (),
     ) -> None:
         """`operations` are those that are not its own."""
         self._interiors, self._operations = interiors, {**BUILTINS, **operations}
         self.program, self._params, self._assets = program, params, AssetCache(files)
         # Keeping siblings costs memory, and the library picks only among the parts of a plain box, which all exist.
         self._picks = any(module.calls_method("picked") for module in program.modules if not module.source.is_bundled)
+        self._edits = EditList(edits, program)
         self._constants: dict[Constant, Value] = {}
         self._weights: dict[Rule, float] = {}
         self._varieties: dict[Rule, Variety | None] = {}
@@ -132,6 +138,9 @@ class Engine:
         with explaining_faults(meter):
             meter.charge(prices.START, count)
             shapes, ids, rows = _start_shapes(run, starts), keys.start_keys(seed, starts.ids), np.arange(count)
+            if self._edits.edits:
+                editor = Editor(self._edits, run.tree, meter, run.usage.alterations, starts.attributes, ids)
+                run.editor = editor if editor.numbers else None
             companies = list(starts.others)
             if starts.ground:
                 run.ground = GroundBook.of(starts.ground, count, meter)
@@ -145,13 +154,17 @@ class Engine:
             for asked, batch in run.queue.drain():
                 run.usage.goals.add(asked)
                 self._fulfil(run, asked, batch)
-            for doubt in run.picks.doubts():
-                run.remark(*doubt)
-            run.tree.attributes = with_deferred(meter, run.tree.attributes, run.provenance.deferrals)
+            _doubt_picks(run)
+            run.tree.attributes = with_overlays(meter, run.tree)
+            tree = run.tree.finish()
+            if run.editor and run.editor.applied:
+                run.usage.edits.update(self._edits.edits[number].digest for number, _ in run.editor.applied)
+                tree = pruned(tree, run.editor.removed, run.editor.renamed, meter)
+                recast(tree, meter)
         remarks = (
             replace(found, count=count) for raised in run.usage.remarks.values() for found, count in raised.items()
         )
-        return run.tree.finish(), merge(remarks)
+        return tree, merge(remarks)
 
     def _begin(
         self, meter: Meter, ids: list[str], origins: Triples, seed: int, features: Sequence[str] = ()
@@ -200,6 +213,7 @@ class Engine:
     def _apply(self, run: Derivation, goal: Goal, rule: Rule, salt: int, batch: Batch) -> list[Batch]:
         """Returns the shapes that the rule defers."""
         run.kept[HandedOn] = handed = HandedOn(goal, len(batch.nodes))
+        run.rule = rule
         run.tree.nodes.columns.rule[batch.nodes] = run.tree.rules[rule.label]
         if variety := self._varieties[rule]:
             _apply_to_prototypes(run, rule, variety, salt, batch)
@@ -222,7 +236,18 @@ def _add_roots(run: Derivation, goal: Goal, s: Shapes, ids: Keys, attributes: di
     if attributes:
         run.tree.attributes += without_gaps(run.meter, run.tree.attributes.pop())
     for first in range(0, len(rows), BATCH):
-        run.queue.put(goal, roots.take(run.meter, np.arange(first, min(first + BATCH, len(rows)))))
+        some = roots.take(run.meter, np.arange(first, min(first + BATCH, len(rows))))
+        for asked, left in run.editor.edit(goal.name, goal, some) if run.editor else [(goal, some)]:
+            run.queue.put(asked, left)
+
+
+def _doubt_picks(run: Derivation) -> None:
+    """Where an edit has taken a node away, it may have been the one that was picked."""
+    starts = run.tree.nodes.columns.start
+    taken = [*run.editor.removed, *run.editor.renamed] if run.editor else []
+    for source, call, found, nodes in run.picks.doubts():
+        if len(nodes := nodes[~np.isin(starts[nodes], starts[np.concatenate(taken)])] if taken else nodes):
+            run.remark(source, call, found, nodes)
 
 
 def _start_shapes(run: Derivation, starts: Starts) -> Shapes:
@@ -272,6 +297,8 @@ def _trace(fault: Fault, run: Derivation, rule: Rule, function: Function, node: 
             what = f"this {asked.name!r}" if asked else start
             fault.message = f"the library cannot build {what}: {fault.message}"
             fault.hint = suspects(run, node, function) or fault.hint
+    if not isinstance(fault, LimitFault) and not fault.key and (blamed := suspect_edit(run, node, function)):
+        fault.key, fault.hint = blamed[0], fault.hint or blamed[1]
     fault.message += f" ({where}, at {start}: {run.provenance.path(node)})"
 
 
@@ -288,14 +315,14 @@ def explaining_faults(meter: Meter) -> Iterator[None]:
 def _diagnostic(fault: Fault) -> Diagnostic:
     """It points at a line only where that is a user's."""
     if fault.place is None:
-        return Diagnostic("error", fault.message, hint=fault.hint)
+        return Diagnostic("error", fault.message, key=fault.key, hint=fault.hint)
     source, syntax = fault.place
     found = source.describe(syntax, fault.message, fault.hint)
     if source.is_bundled:
         return Diagnostic("error", f"{found.message} (in {found.position})", key=fault.key, hint=found.hint)
     if source.name == MODELS_GRAMMAR:
         return Diagnostic("error", found.message, key="models", hint=found.hint)
-    return found
+    return replace(found, key=fault.key) if fault.key.startswith("edit.") else found
 
 
 def _explain(fault: Fault, meter: Meter) -> DeriveError:

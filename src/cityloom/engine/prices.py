@@ -67,6 +67,12 @@ ATTRIBUTE_CUT = Price(0, 12_000)
 TERM_ADDED = Price(40_000, 20)
 EXPONENT_ADDED = Price(0, 800)
 
+# Edits
+EDIT_TRIED = Price(25_000, 10)
+EDIT_APPLIED = Price(60_000, 150)
+NODE_LOCATED = Price(40_000, 60)
+ROW_PRUNED = Price(300_000, 60)
+
 # Messages, names and lettering
 LEVEL_TRACED = Price(15_000, 15)
 NAME_CHARACTER = Price(0, 6)

@@ -55,6 +55,7 @@ class Provenance:
 
     def add_deferral(self, deferral: Deferral) -> None:
         self.deferrals.append(deferral)
+        self._tree.overlays.append((deferral.nodes, deferral.attributes))
         if not deferral.call.source.is_bundled:
             if (needed := self._tree.nodes.length + 1) > len(self._deferrers):
                 self._deferrers = np.pad(self._deferrers, (0, needed), constant_values=-1)

@@ -13,6 +13,7 @@ from cityloom.assets.cache import AssetCache
 from cityloom.base.diagnostics import Diagnostic, Severity
 from cityloom.engine import keys, prices, rotation
 from cityloom.engine.bases import Bases
+from cityloom.engine.edits.editor import Editor
 from cityloom.engine.faults import require
 from cityloom.engine.frame import Frame
 from cityloom.engine.ground import GroundBook
@@ -30,7 +31,7 @@ from cityloom.engine.usage import Usage
 from cityloom.engine.values import Column, Flags, Lanes, Make, Series, Value, Vectors, Wholes
 from cityloom.engine.walls import Walls
 from cityloom.grammar.attributes import Expectations
-from cityloom.grammar.program import Constant, Module, Program
+from cityloom.grammar.program import Constant, Module, Program, Rule
 from cityloom.grammar.text import GrammarFile
 from cityloom.spec.tables import Interiors
 
@@ -68,6 +69,10 @@ class Derivation:
     is_choosing: bool = False
     #: Set while a rule runs on prototypes.
     copying: Copying | None = None
+    #: None where no edit could select anything.
+    editor: Editor | None = None
+    #: The rule that is running.
+    rule: Rule | None = None
 
     @cached_property
     def queue(self) -> GoalQueue:

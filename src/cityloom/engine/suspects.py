@@ -41,6 +41,15 @@ def suspects(run: Derivation, node: int, failed: Function) -> str:
     return f"it was given {', '.join(map(str, named))}" if named else ""
 
 
+def suspect_edit(run: Derivation, node: int, failed: Function) -> tuple[str, str] | None:
+    """The key of the last edit at or above a node that gave a rule its goal or an attribute, with a hint."""
+    edits = run.editor.above(node) if run.editor else []
+    for number, edit in edits:
+        if read := [f"{name} = {value!r:.100}" for name, value in edit.set.items() if name in failed.attributes]:
+            return f"edit.{number}", f"this edit sets {', '.join(read[:_MOST_NAMED])}"
+    return (f"edit.{edits[0][0]}", "this edit changes the node, or one above it") if edits else None
+
+
 def _given_above(run: Derivation, node: int) -> list[_Given]:
     """The nearest setting of each attribute that the library reads."""
     found: dict[str, _Given] = {}

@@ -250,6 +250,8 @@ class TreeBuilder:
         self.prototype_leaves, self._prototypes = Growing(Leaves, limits.LEAVES), 0
         self._copies = [Copies(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros((3, 0)), np.zeros(0))]
         self.attributes: list[AttributeRun] = []
+        #: What `defer` and edits have set on nodes that already existed, in order.
+        self.overlays: list[tuple[Lanes, dict[str, Value]]] = []
         self.bases, self.outlines, self.patches = Bases(meter), Outlines(meter), GrowingArray(plain_patches(1))
         #: For each node that has an outline: the node, the outline's axis, its number and its lie across that.
         #: A node's last row holds, and the number 0 takes its outline away.
@@ -273,6 +275,13 @@ class TreeBuilder:
         self._outlined.add(np.column_stack([nodes, np.zeros((len(nodes), 3), np.intp)]))
         if s.has_outline:
             self._add_outlines(nodes, s)
+
+    def centres(self, rows: Lanes) -> Triples:
+        """Those of some nodes, in city coordinates, exactly as the finished tree will give them."""
+        nodes = self.nodes.columns.take(rows)
+        along, axes = nodes.corner + nodes.size / 2, self.bases.axes(nodes.basis).reshape(-1, 9).T
+        from_start = along[0] * axes[0:3] + along[1] * axes[3:6] + along[2] * axes[6:9]
+        return np.asarray(from_start + self.start_origins[:, nodes.start])
 
     def _add_outlines(self, nodes: Lanes, s: Shapes) -> None:
         if fronts := Fronts.outlined(s, len(nodes)):

@@ -11,6 +11,7 @@ from cityloom.assets.material import Texture
 from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic, first_few
+from cityloom.engine.alterations import Alterations
 from cityloom.engine.sums import ExactSum
 from cityloom.grammar.program import Goal
 
@@ -27,6 +28,9 @@ class Usage:
     buildings: tuple[float, float, float, float] | None = None
     #: The ids in `interiors.buildings` that chose any of those.
     chosen: set[str] = field(default_factory=set)
+    #: The digests of the edits that selected any node.
+    edits: set[str] = field(default_factory=set)
+    alterations: Alterations = field(default_factory=Alterations)
     #: Whether anything was sized for the walking agent.
     agent: bool = False
     #: For each call that raised warnings or notes, how many shapes raised each.

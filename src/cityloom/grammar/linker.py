@@ -23,13 +23,15 @@ def compile_program(
     reach: Reach = NOTHING,
     whole_library: bool = False,
     imports: ImportGraph | None = None,
+    edit_goals: Sequence[str] = (),
 ) -> tuple[Program, list[Diagnostic]]:
     """Link a job's own grammars over those that its spec stands for, and over the library.
 
     `reach` holds what a repository adds, with the grammars that are given here only by name. `imports` says what each
     import means.
     Given the `goals` that the job starts from, it takes only those of the library's files that they or the grammars
-    can lead to, unless `whole_library` is set. Returns the program and its warnings. Errors are raised all together.
+    or `edit_goals` can lead to, unless `whole_library` is set.
+    Returns the program and its warnings. Errors are raised all together.
     """
     inline, graph = [entry for entry in grammars if not isinstance(entry, str)], imports or ImportGraph()
     texts = {found.name: found.text for found in reach.grammars} | {entry.name: entry.source for entry in inline}
@@ -41,7 +43,7 @@ def compile_program(
     listed = dict.fromkeys(own + implied + mine + team + shared)
     imported = [module for module in with_imports(listed) if module not in listed]
     named = [found.name for found in _requests([*listed, *imported])]
-    named += goals or ()
+    named += [*(goals or ()), *edit_goals]
     overridden = [rule.goal for module in own + imported for rule in module.rules]
     bundled = library_modules(None if goals is None or whole_library else named + overridden, params) if library else []
     sources = [own, implied, mine, team, bundled, imported, shared]
@@ -54,7 +56,7 @@ def compile_program(
     if not any(module.source.has_errors for module in written):
         diagnostics += _undeclared_params(program, params)
         diagnostics += slips.misspelt_goals(own, named, library_goals() if library else ())
-    _order(program)
+    _order(program, goals)
     requests = _requests(module for module in written if module in own or module.source.name not in stored)
     # A call that can ask for several goals is told of a slip once.
     doubts = dict.fromkeys([*slips.misspelt_attributes(program, requests), *slips.doubtful_values(program, requests)])
@@ -119,7 +121,7 @@ def _undeclared_params(program: Program, params: Mapping[str, object]) -> Iterat
             yield Diagnostic("error", "no grammar declares this param", key=f"params.{name}", hint=hint)
 
 
-def _order(program: Program) -> None:
+def _order(program: Program, starts: Sequence[str] | None) -> None:
     """Rank the goals so that askers come before what they ask for, and find the attributes that each must carry."""
     asks: dict[Goal, list[Goal]] = {}
     for goal in program.goals.values():
@@ -130,15 +132,18 @@ def _order(program: Program) -> None:
         goal.attributes = frozenset(name for function in readers for name in function.attributes)
     names = {goal: (key.name, key.file.source.name if key.file else "") for key, goal in program.goals.items()}
     asked_for = {asked for goal in asks for asked in asks[goal] if asked is not goal}
-    finished = _post_order({goal: asks[goal] for goal in sorted(asks, key=lambda one: (one in asked_for, names[one]))})
-    # By depth and name, so that an edit reorders only goals below it, and shards that never met it stay as they are.
-    depths = _depths(finished, asks)
-    for rank, goal in enumerate(sorted(finished, key=lambda one: (depths[one], names[one]))):
+    everywhere = _post_order(asks, sorted(asks, key=lambda one: (one in asked_for, names[one])))
+    firsts = (program.goals.get(GoalKey.of(name, None)) for name in starts or ())
+    reached = everywhere if starts is None else _post_order(asks, filter(None, firsts))
+    # By depth and name, so that a change reorders only goals below it, and shards that never met it stay as they are.
+    # For the same reason, a goal that only a spec's edits lead to has no part in the others' depths.
+    depths = _depths(reached, asks)
+    for rank, goal in enumerate(sorted(everywhere, key=lambda one: (depths.get(one, -1), names[one]))):
         goal.rank = rank
     growing = True
     while growing:  # more than one pass is needed only where goals recur
         growing = False
-        for goal in finished:
+        for goal in everywhere:
             attributes = goal.attributes.union(*(asked.attributes for asked in asks[goal]))
             growing |= attributes != goal.attributes
             goal.attributes = attributes
@@ -154,10 +159,10 @@ def _depths(finished: list[Goal], asks: Mapping[Goal, list[Goal]]) -> dict[Goal,
     return depths
 
 
-def _post_order(asks: Mapping[Goal, list[Goal]]) -> list[Goal]:
+def _post_order(asks: Mapping[Goal, list[Goal]], firsts: Iterable[Goal]) -> list[Goal]:
     finished: list[Goal] = []
     seen: set[Goal] = set()
-    stack: list[tuple[Goal | None, Iterator[Goal]]] = [(None, iter(asks))]
+    stack: list[tuple[Goal | None, Iterator[Goal]]] = [(None, iter(firsts))]
     while stack:
         goal, remaining = stack[-1]
         if unseen := next((asked for asked in remaining if asked not in seen), None):

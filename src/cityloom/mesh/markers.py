@@ -8,9 +8,13 @@ import numpy as np
 
 from cityloom.engine import keys, prices
 from cityloom.engine.meter import Meter
+from cityloom.engine.selection import selected
 from cityloom.engine.tree import LIGHT, ParseTree, Triples
-from cityloom.engine.values import Cases, Lanes, Value
-from cityloom.spec.tables import Attachment
+from cityloom.engine.values import Cases, Lanes, Value, take
+from cityloom.spec.edits import Attachment
+
+#: The name of an attachment that has neither `name` nor `node`.
+_NAMELESS = "Attachment"
 
 
 class Light(NamedTuple):
@@ -32,8 +36,7 @@ class Markers(NamedTuple):
 def attachments(tree: ParseTree, wanted: Sequence[Attachment], meter: Meter) -> Iterator[Markers]:
     """Each at the centre of its node's base, plus its offset. A larger share keeps all that a smaller one has."""
     for attachment in wanted:
-        meter.charge(prices.NODE_SEARCHED, len(tree.nodes))
-        name, rows = attachment.name or attachment.node, np.flatnonzero(tree.named(attachment.node))
+        name, rows = attachment.name or attachment.node or _NAMELESS, np.flatnonzero(selected(tree, attachment, meter))
         rows = rows[keys.unit(keys.mix(tree.nodes.key[rows], keys.salted(0, f"attach:{name}"))) < attachment.share]
         if len(rows):
             meter.add(objects=len(rows))
@@ -51,9 +54,10 @@ def _of_each(value: Value, count: int) -> list[Any]:
 
 def lights(tree: ParseTree, meter: Meter) -> Iterator[Markers]:
     """A point light at the centre of every `Light` node."""
+    is_light = tree.named(LIGHT)
     for first, count, values in tree.attributes:
-        if tree.names[tree.nodes.name[first]].casefold() == LIGHT and values.keys() >= set(Light._fields):
-            meter.add(objects=count)
-            rows, nodes = np.arange(first, first + count), tree.nodes.take(slice(first, first + count))
-            found = list(map(Light, *(_of_each(values[key], count) for key in Light._fields)))
-            yield Markers("Light", rows, tree.centres(nodes, nodes.start), {}, found)
+        if values.keys() >= set(Light._fields) and len(lanes := np.flatnonzero(is_light[first : first + count])):
+            meter.add(objects=len(lanes))
+            nodes = tree.nodes.take(first + lanes)
+            found = list(map(Light, *(_of_each(take(values[key], lanes), len(lanes)) for key in Light._fields)))
+            yield Markers("Light", first + lanes, tree.centres(nodes, nodes.start), {}, found)

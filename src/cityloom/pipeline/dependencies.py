@@ -11,15 +11,18 @@ from cityloom.assets.model import LoadedModel
 from cityloom.base.diagnostics import Diagnostic, merge
 from cityloom.base.names import folded
 from cityloom.base.versions import ENGINE_VERSION
-from cityloom.engine.derivation import Engine
+from cityloom.engine.alterations import Box, around
+from cityloom.engine.choice import names_of
+from cityloom.engine.derivation import Engine, Starts
 from cityloom.engine.tree import LIGHT
 from cityloom.engine.usage import Usage
 from cityloom.grammar.closure import Closures
 from cityloom.grammar.program import Goal
 from cityloom.pipeline.chosen import ChosenBuildings
+from cityloom.pipeline.relevance import Relevance, TreeReader, packed_names
 from cityloom.sources.source import Source
 from cityloom.spec.tables import Interiors, Spec
-from cityloom.storage.manifest import digest
+from cityloom.storage.manifest import ShardRecord, digest
 from cityloom.storage.receipts import Consulted, Remark
 
 
@@ -39,6 +42,10 @@ class Dependencies:
         self._output = {
             f"output.{key}": fingerprint(value) for key, value in spec.output if key not in ("region_size", "origin")
         }
+        self._selecting = {
+            "[[edit]]": Relevance(spec.edit, source.shards),
+            "[[attach]]": Relevance(spec.attach, source.shards),
+        }
         #: It is written in every GLB.
         self.credit = {"the credit": fingerprint(source.credit)} if source.credit else {}
         #: Jobs of different families share no shard, so their receipts are never compared.
@@ -47,14 +54,20 @@ class Dependencies:
         self.kin = fingerprint((self.family, source.cell, spec.output.region_size, spec.output.profile))
         self.twin = fingerprint((self.kin, sorted(map(self._param, spec.params))))
 
-    def consulted(self, usage: Usage, names: list[str], interior: bool) -> Consulted:
+    def consulted(self, usage: Usage, starts: Starts, names: list[str], area: Box | None, interior: bool) -> Consulted:
+        altered = usage.alterations
         return Consulted(
             goals=[self._labels[goal] for goal in _in_order(usage)],
             params=sorted(usage.params),
-            names=sorted(set(map(folded, names))),
+            names=sorted(altered.names.union(map(folded, names))),
             buildings=usage.buildings,
             agent=usage.agent,
             interior=interior,
+            starts=packed_names(name for column in names_of(starts.ids, starts.attributes) for name in column),
+            area=around(area, altered.area),
+            altered=sorted(altered.names),
+            altered_area=altered.area,
+            altered_attributes=sorted(altered.attributes),
         )
 
     def code_size(self, goal: Goal) -> int:
@@ -62,10 +75,17 @@ class Dependencies:
         closure = self._closures.of(goal)
         return len(closure.parts) + len(closure.calls) // 8
 
-    def digests(self, shard: int, consulted: Consulted) -> dict[str, str]:
-        """What the parts that a shard consulted are in this plan, the most telling causes first."""
+    def digests(
+        self, shard: int, consulted: Consulted, record: ShardRecord, read_tree: TreeReader | None = None
+    ) -> dict[str, str]:
+        """What the parts that a shard consulted are in this plan, the most telling causes first.
+
+        `read_tree` is for a shard that was built earlier, perhaps with other edits and attachments.
+        """
         goals = [self._goals[label] for label in consulted.goals if label in self._goals]
         found = dict(self._settings(shard, consulted))
+        for label, relevance in self._selecting.items():
+            found[label] = fingerprint(relevance.digests(consulted, set(record.matched or ()), read_tree))
         found |= dict(map(self._param, consulted.params))
         found |= [self._agent()] if consulted.agent else []
         for goal in goals:
@@ -107,8 +127,6 @@ class Dependencies:
             yield "[interiors]", fingerprint((within, self._chosen.ids_in(shard)))
         if consulted.interior:
             yield "interiors.combine", fingerprint(spec.interiors.combine)
-        attached = [found.model_dump_json() for found in spec.attach if folded(found.node) in consulted.names]
-        yield "[[attach]]", fingerprint(attached)
 
     def _inputs(self, goal: Goal) -> dict[str, str]:
         """The settings and files that gave a goal's constants and weights their values."""

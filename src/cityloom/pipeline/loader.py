@@ -1,6 +1,6 @@
 """Loading a program into an engine: which files that reads, and what it costs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cityloom.assets.files import Files
@@ -17,6 +17,7 @@ from cityloom.grammar.imports import file_name, imports_beside
 from cityloom.grammar.kit import in_the_spec
 from cityloom.grammar.program import Module, Program
 from cityloom.interiors.operations import OPERATIONS
+from cityloom.spec.edits import Edit
 from cityloom.spec.tables import Grammar, Interiors
 
 #: A service refuses a job that loads for longer than this pays for.
@@ -24,10 +25,14 @@ _MOST = limits.PLANNING_SECONDS * 1_000_000_000 // 3
 
 
 def load_engine(
-    program: Program, params: Mapping[str, Value], files: Files, interiors: Interiors | None = None
+    program: Program,
+    params: Mapping[str, Value],
+    files: Files,
+    interiors: Interiors | None = None,
+    edits: Sequence[Edit] = (),
 ) -> Engine:
     """An engine with every operation of the language."""
-    return Engine(program, params, files, interiors or Interiors(), OPERATIONS)
+    return Engine(program, params, files, interiors or Interiors(), OPERATIONS, edits)
 
 
 def files_read_by(

@@ -11,6 +11,7 @@ from cityloom.assets.files import Files
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.grammar.imports import ImportGraph
+from cityloom.grammar.landmarks import at_its_edit
 from cityloom.spec.published import published_names
 from cityloom.spec.tables import Grammar, Spec
 
@@ -20,6 +21,7 @@ class Names:
 
     def __init__(self, spec: Spec, imports: ImportGraph) -> None:
         self._published = published_names([grammar.name for grammar in spec.inline_grammars], imports.texts)
+        self._edits = spec.edit
         self.imports = imports.renamed(self._published)
         self._given = {published: given for given, published in self._published.items()}
         #: The spec's, under their published names.
@@ -30,10 +32,10 @@ class Names:
         return _FilesByPublishedName(files, self._given)
 
     def for_the_result(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        return _moved(diagnostics, self._published)
+        return self._moved(diagnostics, self._published)
 
     def for_the_user(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-        return _moved(diagnostics, self._given)
+        return self._moved(diagnostics, self._given)
 
     @contextmanager
     def in_errors(self) -> Iterator[None]:
@@ -44,6 +46,10 @@ class Names:
             error.diagnostics = self.for_the_user(error.diagnostics)
             error.args = tuple(error.diagnostics)  # what goes from one process to another
             raise
+
+    def _moved(self, diagnostics: Iterable[Diagnostic], names: Mapping[str, str]) -> list[Diagnostic]:
+        keyed = (at_its_edit(found, self._edits) for found in diagnostics)
+        return [replace(found, file=names.get(found.file, found.file)) for found in keyed]
 
     def _renamed(self, grammar: Grammar) -> Grammar:
         return grammar.model_copy(update={"name": self._published.get(grammar.name, grammar.name)})
@@ -56,7 +62,3 @@ class _FilesByPublishedName(Files):
 
     def beside(self, grammar: str) -> Files:  # type: ignore[override]
         return self._files.beside(self._given.get(grammar, grammar))
-
-
-def _moved(diagnostics: Iterable[Diagnostic], names: Mapping[str, str]) -> list[Diagnostic]:
-    return [replace(found, file=names.get(found.file, found.file)) for found in diagnostics]

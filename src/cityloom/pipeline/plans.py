@@ -8,16 +8,15 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from cityloom.assets.files import Files
-from cityloom.base.diagnostics import Diagnostic, did_you_mean
+from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import CityloomError, InputError
-from cityloom.base.names import folded
-from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.derivation import Engine
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.quadtree import Branch, Region, quadtree
 from cityloom.grammar import kit
 from cityloom.grammar.imports import ImportGraph, imports_beside
 from cityloom.grammar.kit import in_the_spec
+from cityloom.grammar.landmarks import landmark_grammars
 from cityloom.grammar.linker import compile_program, suggest_goal
 from cityloom.grammar.program import Goal, GoalKey, Program
 from cityloom.grammar.reach import NOTHING, Catalogue, Reach, Stored, find_reach
@@ -25,6 +24,7 @@ from cityloom.pipeline.chosen import KEY, ChosenBuildings
 from cityloom.pipeline.dependencies import Dependencies
 from cityloom.pipeline.loader import load_engine
 from cityloom.pipeline.names import Names
+from cityloom.pipeline.selectors import doubtful_values, unknown_names
 from cityloom.sources import kind_of
 from cityloom.sources.source import Findings, Source
 from cityloom.sources.zoning.doubts import doubts_about_zones
@@ -147,7 +147,7 @@ def origin_of_plan(data: bytes) -> Origin | None:
 def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue, files: Files) -> Reach:
     """What a job takes from a repository. `named` are the grammars that its spec gives by name."""
     return find_reach(
-        spec.goals,
+        [*spec.goals, *spec.edit_goals],
         spec.inline_grammars,
         named,
         implied_grammars(spec),
@@ -159,7 +159,7 @@ def reach_of(spec: Spec, named: list[Stored], catalogue: Catalogue, files: Files
 
 
 def implied_grammars(spec: Spec) -> list[Grammar]:
-    return [kit.models_grammar(spec.models)] if spec.models else []
+    return ([kit.models_grammar(spec.models)] if spec.models else []) + landmark_grammars(spec.edit)
 
 
 def plan(
@@ -217,7 +217,7 @@ def _load(spec: Spec, files: Files, reach: Reach, imports: ImportGraph) -> tuple
         # The rest of the library may declare what seems to be missing, and gives better hints.
         program, goal, diagnostics = _link(spec, reach, imports, whole_library=True)
     try:
-        return load_engine(program, spec.params, files, spec.interiors), goal, diagnostics
+        return load_engine(program, spec.params, files, spec.interiors, spec.edit), goal, diagnostics
     except InputError as error:
         raise InputError(*error.diagnostics, *diagnostics) from None
 
@@ -227,28 +227,26 @@ def _link(
 ) -> tuple[Program, Goal, list[Diagnostic]]:
     implied = implied_grammars(spec)
     program, diagnostics = compile_program(
-        spec.grammars, spec.params, implied, _has_library(spec), spec.goals, reach, whole_library, imports
+        spec.grammars,
+        spec.params,
+        implied,
+        _has_library(spec),
+        spec.goals,
+        reach,
+        whole_library,
+        imports,
+        spec.edit_goals,
     )
-    goal, problems = program.goals.get(GoalKey.of(spec.subject.goal, None)), list(_unknown_attachments(spec, program))
+    goal, problems = program.goals.get(GoalKey.of(spec.subject.goal, None)), list(unknown_names(spec, program))
     for name, key in zip(spec.goals, (f"{spec.kind}.goal", "restrict"), strict=False):
         if GoalKey.of(name, None) not in program.goals:
             problems.append(
                 Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
             )
-    if problems or goal is None:
+    diagnostics += doubtful_values(spec, program)
+    if problems or goal is None or any(found.severity == "error" for found in diagnostics):
         raise InputError(*problems, *diagnostics)
     return program, goal, diagnostics
-
-
-def _unknown_attachments(spec: Spec, program: Program) -> Iterator[Diagnostic]:
-    marks = [names for module in program.modules for names in module.marks]
-    if None in marks:
-        return  # some mark's name is only known when it runs
-    known = {MODEL_NODE, *(goal.name for goal in program.goals.values())}.union(*filter(None, marks))
-    for number, attachment in enumerate(spec.attach):
-        if folded(attachment.node) not in map(folded, known):
-            problem = f"no goal or mark is named {attachment.node!r}"
-            yield Diagnostic("error", problem, key=f"attach.{number}.node", hint=did_you_mean(attachment.node, known))
 
 
 def _remarks_on_area(interiors: Interiors, source: Source) -> Iterator[Diagnostic]:

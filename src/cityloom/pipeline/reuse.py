@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from threading import Semaphore
 
 from cityloom.base.errors import MissingFileError
 from cityloom.pipeline.overviews import Lookup, family, overview_digests
 from cityloom.pipeline.plans import Plan
 from cityloom.pipeline.records import TaskRecords
 from cityloom.pipeline.threads import in_order
+from cityloom.results.treefile import TreeFile
 from cityloom.storage import receipts
 from cityloom.storage.listings import PathIndex, spooled_entries
-from cityloom.storage.manifest import SHARD_PATH, ShardRecord, is_named_for
+from cityloom.storage.manifest import SHARD_PATH, ShardRecord, digest, is_named_for
 from cityloom.storage.receipts import Receipt
 from cityloom.storage.store import Pool
 
@@ -20,7 +22,7 @@ NEW, FORCED = "not built before", "forced"
 MISSING, DAMAGED = "a file was missing or cut short", "a file was damaged"
 #: How many of a region's receipts are tried, the newest first.
 _CANDIDATES = 32
-_AT_ONCE = 256
+_AT_ONCE, _TREES_AT_ONCE = 256, 4
 
 
 @dataclass
@@ -93,6 +95,7 @@ class _Finder:
         self._plan, self._store, self.family, self._found = plan, store, family(plan, level), found
         self._needs, self._even_damaged = plan.dependencies, even_damaged
         self._shared_digest = cache(store.digest)
+        self._has_selectors, self._searching = bool(plan.spec.edit or plan.spec.attach), Semaphore(_TREES_AT_ONCE)
 
     def find(self, asked: tuple[int, Sequence[str]]) -> ShardRecord | str:
         """A task's record among some receipts, or why it has none: the first difference from the nearest one."""
@@ -115,11 +118,27 @@ class _Finder:
     def _changes(self, task: int, receipt: Receipt) -> list[str]:
         children = [self._found[child] for child in self._plan.children(task)]
         then = receipt.digests
-        now = overview_digests(self._plan, children) if children else self._needs.digests(task, receipt.consulted)
+        now = overview_digests(self._plan, children) if children else self._digests(task, receipt)
         # What only one of them has follows from a rule that changed, unless it is a rule that has gone.
         telling = [label for label in then if label in now or label in receipt.consulted.goals]
         labels = [label for label in telling if then[label] != now.get(label)]
         return [f"{label} changed" for label in labels or sorted(then.keys() ^ now.keys())]
+
+    def _digests(self, shard: int, receipt: Receipt) -> dict[str, str]:
+        """The tree is read only if nothing else has changed, and the receipt leaves a doubt about some selector."""
+        digests = partial(self._needs.digests, shard, receipt.consulted, receipt.shard)
+        if (found := digests()) != receipt.digests or not self._has_selectors:
+            return found
+        with self._searching:
+            return digests(cache(partial(self._tree, receipt.shard)))
+
+    def _tree(self, record: ShardRecord) -> TreeFile | None:
+        path = record.layer("tree")[0].path
+        try:
+            data = self._store.read(path)
+        except MissingFileError:
+            return None
+        return TreeFile(data) if is_named_for(path, digest([data])[1]) else None
 
     def _record(self, receipt: Receipt, data: bytes) -> ShardRecord | str:
         own = receipts.record(self.family, receipt.shard.region, data)

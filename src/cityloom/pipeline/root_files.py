@@ -13,8 +13,10 @@ from cityloom.base.diagnostics import Diagnostic, merge
 from cityloom.base.versions import ENGINE_VERSION
 from cityloom.encode.preview import draw_preview, far_to_near
 from cityloom.encode.tileset import encode_tileset
+from cityloom.grammar.landmarks import at_its_edit
 from cityloom.pipeline.plans import Plan
 from cityloom.pipeline.reports import city_reports
+from cityloom.pipeline.selectors import idle_warnings
 from cityloom.pipeline.shared_files import record_of, shared_record, write_once
 from cityloom.pipeline.threads import in_order
 from cityloom.spec.published import published_spec
@@ -117,8 +119,9 @@ def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
     """One that has fallen behind the first few cannot come back among them, so it need not be kept."""
     found = list(plan.names.for_the_result(plan.remarks))
     found += plan.chosen.warnings(one for record in built for one in record.chosen or ())
+    found += idle_warnings(plan.spec, plan.engine.program, (one for record in built for one in record.matched or ()))
     for record in built:
-        found += record.diagnostics
+        found += (at_its_edit(one, plan.spec.edit) for one in record.diagnostics)
         if len(found) > 4 * _MOST_DIAGNOSTICS:
             found = merge(found)[:_MOST_DIAGNOSTICS]
     return merge(found)[:_MOST_DIAGNOSTICS]

@@ -16,8 +16,10 @@ from cityloom.encode.proxies import Proxies, encode_proxies
 from cityloom.encode.thumbnail import draw_thumbnail
 from cityloom.encode.tree import encode_tree
 from cityloom.engine import prices
+from cityloom.engine.alterations import Box
 from cityloom.engine.derivation import Starts, explaining_faults
 from cityloom.engine.meter import Meter
+from cityloom.engine.selection import selected
 from cityloom.engine.tree import ParseTree
 from cityloom.engine.usage import Usage
 from cityloom.geometry.quadtree import Region
@@ -75,6 +77,7 @@ def make_shard(
             for goal in usage.goals:
                 meter.charge(prices.CODE_DIGESTED, plan.dependencies.code_size(goal))
             contents = _contents(plan, index, tree, meter)
+            attached = {one.digest for one in plan.spec.attach if selected(tree, one, meter).any()}
     files = list(_write_files(plan, region, contents, store))
     levels = [level for scene in contents.seen for level in scene.levels]
     textures = _textures(levels)
@@ -87,20 +90,21 @@ def make_shard(
         shared=sorted(textures),
         bounds=_bounds(levels, Profile.of(plan.spec)),
         area=_area(tree),
-        nodes=meter.nodes,
+        nodes=len(tree.nodes),
         leaves=tree.leaf_count,
         vertices=vertices,
         triangles=triangles,
         energy=0,
         reports=shard_reports(usage.reports),
         chosen=sorted(usage.chosen) or None,
+        matched=sorted(usage.edits | attached) or None,
     )
     needs = plan.dependencies
-    consulted = needs.consulted(usage, tree.names, INTERIOR in contents.scenes)
+    consulted = needs.consulted(usage, starts, tree.names, record.area, INTERIOR in contents.scenes)
     receipt = Receipt(
         format=receipts.FORMAT,
         consulted=consulted,
-        digests=needs.digests(index, consulted),
+        digests=needs.digests(index, consulted, record),
         shard=record,
         shared_bytes=[len(textures[path]) for path in record.shared],
         remarks=needs.remarks(usage),
@@ -165,6 +169,7 @@ def _bounds(scenes: list[Scene], profile: Profile) -> Bounds | None:
     )
 
 
-def _area(tree: ParseTree) -> tuple[float, float, float, float]:
+def _area(tree: ParseTree) -> Box | None:
+    """None if edits have removed every node."""
     x, _, z = tree.centres(tree.nodes, tree.nodes.start)
-    return float(x.min()), float(z.min()), float(x.max()), float(z.max())
+    return (float(x.min()), float(z.min()), float(x.max()), float(z.max())) if len(x) else None

@@ -70,7 +70,7 @@ class Author:
             return manifest.made_from == self.mark(store)
         # Specs in two folders can read alike, and name different data.
         is_elsewhere = self.file is not None and self.file.parent.resolve() != Path.cwd()
-        if is_elsewhere and (self.spec.reads_files or self.spec.models):
+        if is_elsewhere and (self.spec.reads_files or self.spec.models or any(edit.model for edit in self.spec.edit)):
             return False
         then, now = manifest.spec, published_spec(self.spec)
         with suppress(InputError):

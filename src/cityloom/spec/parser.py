@@ -26,7 +26,7 @@ _PLAIN_MESSAGES = {
 BACKSLASHES = "between double quotes a backslash begins an escape, so write a path with / or with each backslash twice"
 #: What the start of a Windows folder's or file's name can become.
 _ESCAPES = {"\t": "a tab", "\n": "a new line", "\r": "a carriage return", "\b": "a backspace", "\f": "a form feed"}
-_PATH_KEY = re.compile(r"grammars\.[0-9]+|\w+\.path(\.[0-9]+)?|models\..+")
+_PATH_KEY = re.compile(r"grammars\.[0-9]+|\w+\.path(\.[0-9]+)?|models\..+|edit\.[0-9]+\.model(\..+)?")
 
 
 def parse_spec(table: object, file: str = "") -> Spec:
@@ -89,6 +89,6 @@ def _suggest_key(place: tuple[str | int, ...]) -> str:
     if key in Spec.model_fields and "grammars" not in path:
         return "it belongs at the top, before the first table"
     for name, table in _tables(Spec).items():
-        if key in table.model_fields and name not in ("grammars", "attach"):
+        if key in table.model_fields and name not in ("grammars", "attach", "edit"):
             return f"it belongs in [{name}]"
     return did_you_mean(key, model.model_fields) or f"the keys here are {', '.join(model.model_fields)}"

@@ -1,12 +1,12 @@
 """What a user asks for. A spec is a TOML or JSON file, and the body of the API's requests for jobs."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, WrapValidator, field_validator, model_validator
+from pydantic import AfterValidator, Field, WrapValidator, field_validator, model_validator
 
 from cityloom.base import limits
 from cityloom.geometry.globe import Origin
-from cityloom.spec.edits import Edit
+from cityloom.spec.edits import Attachment, Edit, ModelPath, NodeId, check_edits
 from cityloom.spec.references import NAME, OWNER, Reference
 from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain
 from cityloom.spec.values import (
@@ -14,7 +14,6 @@ from cityloom.spec.values import (
     Area,
     FileTable,
     GrammarText,
-    JsonTable,
     KeyedError,
     Length,
     Name,
@@ -22,13 +21,14 @@ from cityloom.spec.values import (
     ParamValue,
     PlaceOnEarth,
     RuleSource,
-    Share,
     Table,
 )
 from cityloom.spec.zoning import Zoning
 
 #: The name of the grammar that `[models]` stands for.
 MODELS_GRAMMAR = "[models]"
+#: The same for the edits that have a `model`.
+LANDMARKS_GRAMMAR = "[[edit]]"
 #: What each cell of real ground is asked for.
 GROUND_GOAL = "Ground"
 
@@ -45,7 +45,7 @@ class Grammar(Table):
     @field_validator("name")
     @classmethod
     def _not_a_reference(cls, name: str) -> str:
-        if Reference.parse(name) or name == MODELS_GRAMMAR:
+        if Reference.parse(name) or name in (MODELS_GRAMMAR, LANDMARKS_GRAMMAR):
             raise ValueError(f"{name!r} could be another grammar's name: end it with '.py'")
         return name
 
@@ -59,19 +59,10 @@ def _check_entry(entry: object, _: object) -> Grammar | str:
     return entry
 
 
-class ModelFile(Table):
-    """A model beside the spec. A bare path stands for one with no weight and no simpler versions."""
+class ModelFile(ModelPath):
+    """One of a kit's models, which is chosen by its weight."""
 
-    path: Name
     weight: Annotated[float, Field(gt=0, le=1e9), NOT_A_FLAG] = 1.0
-    simpler: Annotated[list[Name], Field(max_length=limits.SIMPLER_VERSIONS)] = []
-    unit: Literal["auto", "m", "cm", "mm", "in", "ft", "yd"] = "auto"
-    up: Literal["auto", "y", "z"] = "auto"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, entry: Any) -> Any:
-        return {"path": entry} if isinstance(entry, str) else entry
 
 
 class Models(Table):
@@ -96,32 +87,13 @@ class Models(Table):
         return self
 
 
-class Attachment(Table):
-    """An empty glTF node, with the user's data, at every node of a name."""
-
-    node: Name
-    name: Name | None = None
-    data: JsonTable = {}
-    offset: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.0)
-    share: Share = 1.0
-
-
-def _digits_as_text(entry: object) -> object:
-    """Many files number their features, and `source_id` is that number as text."""
-    return str(entry) if type(entry) is int else entry
-
-
-#: A node's id or a source id.
-BuildingId = Annotated[str, Field(min_length=1, max_length=limits.TEXT_LENGTH), BeforeValidator(_digits_as_text)]
-
-
 class Interiors(Table):
     """Which buildings get an inside, and who must be able to walk it."""
 
     enabled: bool = False
     agent_diameter: Annotated[float, Field(ge=0.1, le=5), NOT_A_FLAG] = 0.6
     area: Area | None = None
-    buildings: Annotated[list[BuildingId], Field(max_length=limits.CHOSEN_BUILDINGS)] | None = None
+    buildings: Annotated[list[NodeId], Field(max_length=limits.CHOSEN_BUILDINGS)] | None = None
     combine: Literal["floor", "room"] = "floor"
 
     @property
@@ -170,7 +142,7 @@ class Spec(Table):
     zoning: Zoning | None = None
     models: Models | None = None
     attach: Annotated[list[Attachment], Field(max_length=limits.ATTACHMENTS)] = []
-    edit: list[Edit] = []
+    edit: Annotated[list[Edit], Field(max_length=limits.EDITS), AfterValidator(check_edits)] = []
     params: Annotated[dict[Name, ParamValue], Field(max_length=limits.PARAMS)] = {}
     interiors: Interiors = Field(default_factory=Interiors)
     output: Output = Field(default_factory=Output)
@@ -230,6 +202,11 @@ class Spec(Table):
     def goals(self) -> list[str]:
         """Those that its start shapes ask for."""
         return [self.subject.goal, *[GROUND_GOAL] * self.has_ground]
+
+    @property
+    def edit_goals(self) -> list[str]:
+        """Those that its edits give to nodes."""
+        return list(dict.fromkeys(edit.goal for edit in self.edit if edit.goal))
 
     @property
     def region_size(self) -> float:

@@ -12,7 +12,7 @@ from cityloom.assets.model import LoadedModel
 from cityloom.base import limits
 from cityloom.base.roles import Role
 from cityloom.engine import prices
-from cityloom.engine.builtins.nodes import emit_nodes
+from cityloom.engine.builtins.nodes import emit_marks
 from cityloom.engine.builtins.outlines import inner_box
 from cityloom.engine.faults import Fault, require
 from cityloom.engine.operators import as_list, kind_of, listed
@@ -88,8 +88,7 @@ def place(site: Site, s: Shapes, model: LoadedModel, fit: str) -> None:
     pivot = in_city(np.negative(model.origin)) if any(model.origin) else origin
     attributes: dict[str, Value] = {"model": model.name, "pivot": pivot, "scale": tuple(scale)}
     _remark_on(site, s, model, keeps_size=fit == "own")
-    if made := emit_nodes(site, s._replace(corner=corner, size=size), MODEL_NODE, attributes):
-        batch, _ = made
+    if batch := emit_marks(site, s._replace(corner=corner, size=size), MODEL_NODE, attributes):
         count = len(batch.nodes)
         site.meter.add(leaves=count, objects=count)
         made_for = site.each(s.real)

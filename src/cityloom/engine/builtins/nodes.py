@@ -33,13 +33,14 @@ def goal(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None
     asked = site.run.program.goals.get(GoalKey.of(name, site.module))
     if asked is None:
         raise Fault(f"no rule fulfils {name!r}")
-    if made := emit_nodes(site, s, asked.name, attributes):
+    if made := _emit_nodes(site, s, asked.name, attributes):
         batch, rows = made
         if not site.module.source.is_bundled:
             assert isinstance(site.call, ast.Call)
             site.run.provenance.add_call(GoalCall(asked, name, site.module.source, site.call), batch.nodes)
             _doubt_attributes(site, s, asked, attributes)
-        site.run.queue.put(asked, _with_inherited(site, asked, batch, rows))
+        for new_goal, some in _edited(site, asked.name, asked, batch, rows):
+            site.run.queue.put(new_goal, some)
 
 
 @builtin
@@ -62,18 +63,23 @@ def defer(site: Site, s: Shapes, attributes: dict[str, Value]) -> None:
     handed.claim(rows, lanes)
     site.meter.add(values=len(nodes) * (1 + columns(values)))
     batch = Batch(nodes, s, dict(zip(attributes, values, strict=True)))
+    site.run.usage.alterations.add(site.run.tree, nodes, attributes)
     site.run.tree.reshape_nodes(nodes, s)
     if ROLE in attributes:
         site.run.tree.nodes.columns.role[nodes] = _roles(asked.name, batch.attributes[ROLE])
     call = GoalCall(asked, asked.name, site.module.source, site.call)
     site.run.provenance.add_deferral(Deferral(call, nodes, batch.attributes))
-    handed.batches.append(_with_inherited(site, asked, batch, rows))
+    for new_goal, some in _edited(site, asked.name, asked, batch, rows):
+        if new_goal is asked:
+            handed.batches.append(some)
+        else:
+            site.run.queue.put(new_goal, some)
 
 
 @builtin
 def mark(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None:
     require(bool(name.strip()), "a mark needs a name")
-    if emit_nodes(site, s, name, attributes) and not site.module.source.is_bundled:
+    if emit_marks(site, s, name, attributes) and not site.module.source.is_bundled:
         _doubt_attributes(site, s, None, attributes)
 
 
@@ -103,7 +109,15 @@ def report(site: Site, s: Shapes, name: str, value: Column) -> None:
         site.meter.charge(prices.EXPONENT_ADDED, reports.setdefault(name, ExactSum()).add(terms))
 
 
-def emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
+def emit_marks(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> Batch | None:
+    """Add a node that asks for no goal, unless an edit gives it one, for each real shape."""
+    if (made := _emit_nodes(site, s, name, attributes)) and site.run.editor:
+        for new_goal, some in _edited(site, name, None, *made):
+            site.run.queue.put(new_goal, some)
+    return made[0] if made else None
+
+
+def _emit_nodes(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> tuple[Batch, Lanes] | None:
     """Add a node for each real shape. Returns them, and the row of each one's parent in the running batch."""
     site.meter.step(0, 8 + width(tuple(attributes.values())))
     for key, value in attributes.items():
@@ -140,12 +154,23 @@ def add_nodes(
     return Batch(np.arange(first, first + count), s, attributes)
 
 
-def _with_inherited(site: Site, asked: Goal, batch: Batch, rows: Lanes) -> Batch:
-    """A batch with the attributes that a goal's rules may read: its own, over those at `rows` of the running batch."""
+def _edited(site: Site, name: str, asked: Goal | None, batch: Batch, rows: Lanes) -> list[tuple[Goal, Batch]]:
+    """The nodes that go on to rules, by their goals. `rows` are their parents' places in the running batch."""
+    wanted, editor = asked.attributes if asked else frozenset(), site.run.editor
+    passed = _with_inherited(site, editor.carried_with(wanted) if editor else wanted, batch, rows)
+    if editor is None:
+        return [(asked, passed)] if asked else []
+    if asked and site.run.rule:
+        editor.overrule(passed, batch.attributes, site.run.rule.function.attributes)
+    return editor.edit(name, asked, passed)
+
+
+def _with_inherited(site: Site, wanted: frozenset[str], batch: Batch, rows: Lanes) -> Batch:
+    """A batch with the `wanted` attributes: its own, over those at `rows` of the running batch."""
     assert site.batch is not None
-    passed = {key: value for key, value in batch.attributes.items() if key in asked.attributes}
+    passed = {key: value for key, value in batch.attributes.items() if key in wanted}
     for key, value in site.batch.attributes.items():
-        if key in asked.attributes and key not in passed:
+        if key in wanted and key not in passed:
             passed[key] = value if type(value) in _PLAIN else copied(site.meter, value, rows)
     site.meter.step(len(rows), len(passed))
     return Batch(batch.nodes, batch.shapes, passed)

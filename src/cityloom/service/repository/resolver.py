@@ -18,7 +18,7 @@ from cityloom.service.repository.grammars import Record
 from cityloom.service.repository.imports import Importer, read_stored
 from cityloom.service.repository.originals import AsPinned, find_original
 from cityloom.spec.references import LIBRARY, Reference
-from cityloom.spec.tables import MODELS_GRAMMAR, Spec
+from cityloom.spec.tables import LANDMARKS_GRAMMAR, MODELS_GRAMMAR, Spec
 from cityloom.storage.store import Store
 
 
@@ -111,7 +111,7 @@ class _Catalogue:
 
 def _files(store: Store, account: str, spec: Spec, reach: Reach) -> uploads.UploadedFiles:
     tables = {found.name: (found.account, found.files) for found in reach.grammars}
-    tables[MODELS_GRAMMAR] = account, spec.files or {}
+    tables[MODELS_GRAMMAR] = tables[LANDMARKS_GRAMMAR] = account, spec.files or {}
     for grammar in spec.inline_grammars:
         tables[grammar.name] = (
             account,
