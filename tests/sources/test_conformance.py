@@ -53,8 +53,13 @@ def osm(edited):
     return {"path": town.write(Path("town.osm")).name, "bbox": bbox(0, -20, 300, 40)}
 
 
+def town(edited):
+    cut = [{"points": [[20, -20], [200, -100]]}] * edited
+    return {"size": [720, 240], "pattern": "grid", "streets": cut}
+
+
 #: Each writes its files into the current folder and returns its table. An edit changes a few start shapes.
-SAMPLES = {"grid": grid, "object": objects, "footprints": footprints, "osm": osm}
+SAMPLES = {"grid": grid, "object": objects, "footprints": footprints, "osm": osm, "town": town}
 
 
 @dataclass
@@ -90,7 +95,7 @@ def test_every_table_has_a_class_and_a_sample():
 def test_the_city_is_the_same_at_any_region_size(sample, tmp_path):
     results = [
         generated(sample.table(region_size=size), tmp_path / str(size))
-        for size in (SMALL_REGIONS, 240 if sample.kind == "osm" else 100, 5000)
+        for size in (SMALL_REGIONS, 240 if sample.kind in ("osm", "town") else 100, 5000)
     ]
     shards = [len(cityloom.open_result(folder).manifest.shards) for folder in results]
     assert shards[0] > shards[1] > 1
@@ -117,9 +122,16 @@ def test_shards_go_row_by_row_and_share_out_the_start_shapes(plan):
     regions, ids = [source.region(shard) for shard in shards], [source.starts(shard).ids for shard in shards]
     assert regions == sorted(set(regions), key=lambda region: region[::-1])
     homes = source.shard_of_each()
-    everything = source.numbered(np.arange(len(homes))).ids
+    units = [source.numbered(np.array([unit])).ids for unit in range(len(homes))]
+    everything = [id for unit in units for id in unit]
     assert len(set(everything)) == len(everything)
-    assert [[id for id, home in zip(everything, homes, strict=True) if home == shard] for shard in shards] == ids
+    assert source.numbered(np.arange(len(homes))).ids == everything
+    for shard, own in enumerate(ids):
+        its_units = [units[unit] for unit in np.flatnonzero(homes == shard)]
+        assert sorted(id for unit in its_units for id in unit) == sorted(own)
+        assert all(
+            id in its_units[place] for id, place in zip(own, source.units_of(shard, range(len(own))), strict=True)
+        )
     for region, own in zip(regions, ids, strict=True):
         assert source.regions_with(own[0]) in (None, [region])
 
@@ -127,7 +139,8 @@ def test_shards_go_row_by_row_and_share_out_the_start_shapes(plan):
 def test_it_knows_where_its_start_shapes_are(plan, sample, tmp_path):
     source, nodes = plan.source, by_id(generated(sample.table(), tmp_path / "out"))
     west, north, east, south = source.bounds()
-    for number, id in enumerate(source.numbered(np.arange(len(source.shard_of_each()))).ids):
+    units = range(len(source.shard_of_each()))
+    for number, id in ((unit, id) for unit in units for id in source.numbered(np.array([unit])).ids):
         x, _, z = nodes[id]["origin"] + np.array(nodes[id]["size"]) / 2 @ nodes[id]["axes"]
         assert (west <= x <= east, north <= z <= south) == (True, True)
         around = [x - 1, z - 1, x + 1, z + 1]

@@ -49,6 +49,13 @@ def upright_pixels(name: str, path: Path, most: int) -> NDArray[np.uint8]:
         return pixels
 
 
+def grey_levels(name: str, path: Path) -> Image.Image:
+    """Its brightness as floats, in all the depth that the file has."""
+    with _loaded(name, path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return image.convert("F") if image.mode.startswith(("I", "F")) else image.convert("L").convert("F")
+
+
 @contextmanager
 def _loaded(name: str, file: Path | io.BytesIO) -> Iterator[Image.Image]:
     try:

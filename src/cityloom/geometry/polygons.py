@@ -38,6 +38,10 @@ def edges_in_rings(polygons: Polygons) -> tuple[Edges, Rows]:
     return Edges(owner[part[ring[firsts]]], points[firsts], points[firsts + 1]), ring[firsts]
 
 
+def points_at(places: Floats) -> Polygons:
+    return np.asarray(shapely.points(places))
+
+
 def lines_through(points: Floats, line: Rows | None = None) -> Polygons:
     """From shape (lines, points, 2), or from shape (points, 2) and each one's line."""
     return np.asarray(shapely.linestrings(points, indices=line))

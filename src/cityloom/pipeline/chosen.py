@@ -31,12 +31,13 @@ class ChosenBuildings:
         return sorted({target.id for target in self._targets(shard)})
 
     def starts(self, shard_of: Lanes) -> NDArray[np.bool_]:
-        """Which start shapes an id points into, given each one's shard."""
+        """Which of the source's units an id points into, given each one's shard."""
         is_chosen = np.zeros(len(shard_of), bool)
         if self._ids:
             by_shard, counts = np.argsort(shard_of, kind="stable"), np.bincount(shard_of)
             for shard, first in enumerate((np.cumsum(counts) - counts).tolist()):
-                is_chosen[by_shard[[first + target.start for target in self._targets(shard)]]] = True
+                if starts := [target.start for target in self._targets(shard)]:
+                    is_chosen[by_shard[first + self._source.units_of(shard, starts)]] = True
         return is_chosen
 
     def foreseen_warnings(self) -> list[Diagnostic]:

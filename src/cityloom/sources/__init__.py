@@ -12,6 +12,7 @@ KINDS = {
     "object": "objects:ObjectSource",
     "footprints": "footprints.source:FootprintSource",
     "osm": "osm.source:OsmSource",
+    "town": "town.source:TownSource",
 }
 
 
@@ -24,4 +25,4 @@ def from_spec_alone(spec: Spec) -> Source | None:
     """The source, unless it has files to read. The reader of a result does not have those."""
     if spec.grid:  # its regions, its ids and its streets are the same whatever its zoning
         spec = spec.model_copy(update={"zoning": None})
-    return None if spec.reads_files else kind_of(spec).survey(spec, Files())
+    return None if spec.reads_files or not kind_of(spec).follows_from_spec else kind_of(spec).survey(spec, Files())

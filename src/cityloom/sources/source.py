@@ -1,13 +1,15 @@
 """What every kind of source provides. tests/sources/test_conformance.py holds each kind to it."""
 
 import itertools
+import json
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from tempfile import TemporaryDirectory
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,7 @@ from cityloom.geometry.globe import Origin
 from cityloom.geometry.quadtree import Region
 from cityloom.spec.references import is_file_name
 from cityloom.spec.tables import Spec
+from cityloom.storage.folder import FolderStore
 from cityloom.storage.store import Store
 
 #: Stores a file of JSON with the result, given its kind and its bytes, and returns its path.
@@ -28,6 +31,7 @@ AddFile = Callable[[str, bytes], str]
 Street = dict[str, Any]
 #: An attribute's name, and a value that a zone gives it.
 Wish = tuple[str, bool | float | str]
+_STREETS_IN_A_FILE = 4000
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Findings:
     #: JSON, which goes into the job's plan. Its `origin`, if it has one, passes to the job that follows.
     index: dict[str, Any]
     shares: Store
+    #: The folder of those files, if it lasts only as long as this does.
+    scratch: TemporaryDirectory[str] | None = None
+
+    @classmethod
+    def of(cls, index: dict[str, Any], files: Mapping[str, bytes]) -> Self:
+        scratch = TemporaryDirectory(prefix="cityloom-")
+        for name, data in files.items():
+            Path(scratch.name, name).write_bytes(data)
+        return cls(index, FolderStore(Path(scratch.name)), scratch)
 
 
 class Inputs(NamedTuple):
@@ -72,9 +85,21 @@ def _sent_name(path: Path) -> str:
     return path.name if is_file_name(path.name) else re.sub(r"[^\w.-]|^\.*$", "_", path.name, flags=re.ASCII)
 
 
-class Source(ABC):
-    """Start shapes in square regions. Shards are numbered row by row from the south-west, and start shapes from 0."""
+def street_files(streets: Iterator[Street]) -> Iterator[bytes]:
+    """What a manifest lists as its `streets`."""
+    while some := list(itertools.islice(streets, _STREETS_IN_A_FILE)):
+        yield json.dumps({"format": 1, "streets": some}, separators=(",", ":")).encode()
 
+
+class Source(ABC):
+    """Start shapes in square regions. Shards are numbered row by row from the south-west.
+
+    Work is counted and sampled in *units*, which are numbered from 0. A unit is one start shape, unless the source
+    cannot count those beforehand.
+    """
+
+    #: Whether the reader of a result, who may be of a later release, can lay it out again from the spec.
+    follows_from_spec: ClassVar[bool] = True
     shards: int
     #: Where on Earth the city's (0, 0, 0) lies, if the source decides that.
     place: Origin | None = None
@@ -122,11 +147,15 @@ class Source(ABC):
 
     @abstractmethod
     def numbered(self, numbers: Lanes) -> Starts:
-        """Some start shapes of any shards, for a sample. The numbers are in order."""
+        """The start shapes of some units of any shards, for a sample. The numbers are in order."""
 
     @abstractmethod
     def shard_of_each(self) -> Lanes:
-        """Each start shape's shard."""
+        """Each unit's shard."""
+
+    def units_of(self, shard: int, starts: Sequence[int]) -> Lanes:
+        """For some of a shard's start shapes, the places of their units among the shard's."""
+        return np.array(starts, np.intp)
 
     def regions_with(self, start_id: str) -> list[Region] | None:
         """The regions that can hold a start shape, or None if its id does not tell."""
@@ -134,7 +163,7 @@ class Source(ABC):
 
     @abstractmethod
     def reaching(self, area: Sequence[float]) -> NDArray[np.bool_]:
-        """Which start shapes may reach into [x_min, z_min, x_max, z_max]."""
+        """Which units may reach into [x_min, z_min, x_max, z_max]."""
 
     def meets(self, area: Sequence[float]) -> bool:
         """Whether any building may stand there."""
@@ -145,7 +174,7 @@ class Source(ABC):
         """An area that holds the middle of every start shape."""
 
     def fewer(self, count: int) -> str:
-        """What to ask for, in order to get about so many start shapes."""
+        """What to ask for, in order to get about so many units."""
         return f"{count:,} start shapes"
 
     def in_preview(self, regions: NDArray[np.int64], bounds: NDArray[np.float64]) -> NDArray[np.bool_]:

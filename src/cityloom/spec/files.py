@@ -61,7 +61,11 @@ def _refuse_data(path: Path) -> None:
         is_data = os.path.exists(path)
     if is_data and (table := table_for(path.name)):
         line = f"path = {json.dumps(path.name, ensure_ascii=False)}"
-        where = "in a spec that has [osm] or [footprints]" if table == "terrain" else "beside it in a new .toml file"
+        where = (
+            "in a spec that has [osm], [footprints] or [town]"
+            if table == "terrain"
+            else "beside it in a new .toml file"
+        )
         hint = f"save the two lines [{table}] and {line} {where}, and give that"
         raise InputError(Diagnostic("error", f"is {_DATA[table]}, not a spec", str(path), hint=hint)) from None
 

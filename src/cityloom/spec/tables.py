@@ -8,7 +8,7 @@ from cityloom.base import limits
 from cityloom.geometry.globe import Origin
 from cityloom.spec.edits import Attachment, Edit, ModelPath, NodeId, check_edits
 from cityloom.spec.references import NAME, OWNER, Reference
-from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain
+from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain, Town
 from cityloom.spec.values import (
     NOT_A_FLAG,
     Area,
@@ -138,6 +138,7 @@ class Spec(Table):
     object: Object | None = None
     footprints: Footprints | None = None
     osm: Osm | None = None
+    town: Town | None = None
     terrain: Terrain | None = None
     zoning: Zoning | None = None
     models: Models | None = None
@@ -162,7 +163,9 @@ class Spec(Table):
             *others, last = (f"[{kind}]" for kind in KINDS)
             raise KeyedError("grid", f"a spec needs exactly one of {', '.join(others)} and {last}")
         if self.terrain and not self.subject.takes_terrain:
-            raise KeyedError("terrain", f"needs a real place, from [osm] or [footprints], and not [{self.kind}]")
+            raise KeyedError("terrain", f"needs [town], [osm] or [footprints], and not [{self.kind}]")
+        if self.terrain:
+            self.terrain.check_for(self.subject, self.output.origin is not None)
         if self.terrain and self.footprints and self.footprints.elevation:
             raise KeyedError("footprints.elevation", "cannot go with [terrain], which gives each building its ground")
         if self.zoning and self.object:

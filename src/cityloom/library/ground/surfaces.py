@@ -53,9 +53,11 @@ def cell(s: Shape) -> None:
 
 
 @rule("Terrain")
-def terrain(s: Shape, kind: str = "") -> None:
-    """Open land: grass, a field, sand or a yard, the ground under buildings, and banks of earth."""
+def terrain(s: Shape, kind: str = "", surface: str = "") -> None:
+    """Open land: grass, a field, sand or a yard, the ground under buildings and lots, and banks of earth."""
     covers = {"grass": LAWN, "sand": SAND, "yard": HARDSTANDING, "plot": HARDSTANDING, "bank": EARTH}
+    if kind == "plot" and surface != "":
+        kind = "grass" if surface == "grass" else "yard"
     s.fill(s.choice(CROPS) if kind == "field" else covers[kind] if kind in covers else ROUGH_GRASS)
 
 

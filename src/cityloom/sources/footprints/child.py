@@ -5,7 +5,6 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -23,16 +22,14 @@ from cityloom.sources.footprints.index import WITHOUT_HEIGHT, Index, Remarks, sk
 from cityloom.sources.footprints.placement import write_shares
 from cityloom.sources.footprints.selection import NOT_SELECTED
 from cityloom.sources.footprints.survey import ANSWER, SHARES, SKIPPED, STREETS, ReadingLimits, SurveyRequest
-from cityloom.sources.footprints.town import Town, interpret
+from cityloom.sources.footprints.town import RealTown, interpret
 from cityloom.sources.footprints.units import THIRD_COORDINATE
 from cityloom.sources.footprints.vocabulary import collisions
 from cityloom.sources.footprints.zoned import give_zones, zones_over
 from cityloom.sources.ground.maps import Map
-from cityloom.sources.source import Street
+from cityloom.sources.source import Street, street_files
 from cityloom.sources.terrain.errors import TerrainError
 from cityloom.spec.sources import Footprints
-
-_STREETS_IN_A_FILE = 4000
 
 
 def survey(request: SurveyRequest, folder: Path) -> Index:
@@ -42,7 +39,7 @@ def survey(request: SurveyRequest, folder: Path) -> Index:
     return index_of(interpret(features, request, remarks), Map() if request.terrain else None, request, folder, remarks)
 
 
-def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Path, remarks: Remarks) -> Index:
+def index_of(town: RealTown, mapped: Map | None, request: SurveyRequest, folder: Path, remarks: Remarks) -> Index:
     """Write a town's files. It has ground if it has a map, however empty that is."""
     skipped = _write_skipped(town.skipped, folder / SKIPPED, remarks)
     if not (town.footprints or (mapped and mapped.ways)):
@@ -75,11 +72,7 @@ def index_of(town: Town, mapped: Map | None, request: SurveyRequest, folder: Pat
 
 def _write_streets(streets: Iterator[Street], folder: Path) -> int:
     """Returns how many files they take."""
-    count = 0
-    while some := list(islice(streets, _STREETS_IN_A_FILE)):
-        (folder / STREETS.format(count)).write_text(json.dumps({"format": 1, "streets": some}, separators=(",", ":")))
-        count += 1
-    return count
+    return sum(1 for n, data in enumerate(street_files(streets)) if (folder / STREETS.format(n)).write_bytes(data))
 
 
 def _write_skipped(skipped: list[tuple[str, str]], path: Path, remarks: Remarks) -> Counter[str]:

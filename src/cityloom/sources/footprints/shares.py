@@ -31,6 +31,8 @@ class Building:
     shared: list[list[float]]
     attributes: dict[str, Any]
     tags: dict[str, str]
+    #: If it is not the source's.
+    goal: str = ""
 
 
 class PackedCell(NamedTuple):

@@ -16,7 +16,7 @@ from cityloom.geometry.proximity import lengths
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.footprint import outlines_of
 from cityloom.sources.footprints.survey import SurveyRequest
-from cityloom.sources.footprints.town import Town
+from cityloom.sources.footprints.town import RealTown
 from cityloom.sources.ground import cells
 from cityloom.sources.ground.maps import Map
 from cityloom.sources.ground.relief import STEP
@@ -28,7 +28,7 @@ _SMALLER = "choose a part of it with bbox"
 _POINTS_AT_ONCE = 1 << 20
 
 
-def site(town: Town, mapped: Map, request: SurveyRequest) -> Laid:
+def site(town: RealTown, mapped: Map, request: SurveyRequest) -> Laid:
     corners = shapely.get_coordinates(outlines_of(town.footprints))
     points = np.concatenate([np.zeros((0, 2)), *(way.points for way in mapped.ways)])
     if box := request.footprints.bbox:
@@ -45,11 +45,11 @@ def site(town: Town, mapped: Map, request: SurveyRequest) -> Laid:
         )
     if not request.terrain:
         return lay_out(own, mapped, town.footprints, None)
-    terrain = _Terrain([(name, Path(path)) for name, path in request.terrain], town.origin)
+    terrain = RealTerrain([(name, Path(path)) for name, path in request.terrain], town.origin)
     is_shown = cells.hold(own, points) & (
         True if mapped.extent is None else shapely.contains_xy(mapped.extent, *points.T)
     )
-    terrain.check_cover(np.r_[corners, points[is_shown]])
+    terrain.check_cover(np.r_[corners, points[is_shown]], "set a bbox within the terrain")
     return lay_out(own, mapped, town.footprints, Land(terrain.heights, terrain.sea_level))
 
 
@@ -81,7 +81,7 @@ def _junctions(mapped: Map, points: Floats, has_buildings: bool) -> Floats:
     return np.column_stack([found.real, found.imag])
 
 
-class _Terrain:
+class RealTerrain:
     """Heights in the city's y. The Earth curves away below the city's plane, and the geoid lies above the ellipsoid."""
 
     def __init__(self, files: list[tuple[str, Path]], origin: Origin) -> None:
@@ -103,7 +103,7 @@ class _Terrain:
         """At the middle of a round square, so that an edit to the coast leaves it where it is."""
         return round(float(self._sea(np.round(np.median(points, axis=0, keepdims=True), -3))[0]) * 8) / 8
 
-    def check_cover(self, points: Floats) -> None:
+    def check_cover(self, points: Floats, remedy: str) -> None:
         points = points[np.unique(np.floor(points / STEP) @ (1, 1j), return_index=True)[1]]
         points = points[np.argsort(cells.keys_at(points), kind="stable")]
         if (is_missed := np.isnan(self._above_sea(points))).any():
@@ -112,7 +112,7 @@ class _Terrain:
             covered = " and ".join(map(_written, heights.extent(self._files)[:4]))
             share = "the town" if is_missed.all() else f"{max(1, round(100 * is_missed.mean()))}% of the town"
             problem = f"does not cover {share}: {needed} has no heights, and the terrain covers {covered}"
-            hint = "add the files for that to terrain.path, or set a bbox within the terrain"
+            hint = f"add the files for that to terrain.path, or {remedy}"
             raise TerrainError(self._files[0][0], problem + ", as west, south, east and north", hint)
 
     def _degrees(self, points: Floats) -> Floats:

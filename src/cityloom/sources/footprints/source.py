@@ -5,26 +5,21 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import shapely
 
 from cityloom.assets.files import Files
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import InputError
 from cityloom.engine.derivation import Starts
-from cityloom.engine.ground import CELL
-from cityloom.engine.shapes import Shapes
-from cityloom.engine.surroundings import Surroundings
-from cityloom.engine.values import Vectors
 from cityloom.geometry.globe import Origin
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, side_files_on_disk
 from cityloom.sources.footprints.index import Index
 from cityloom.sources.footprints.shares import Building, PackedCell
 from cityloom.sources.footprints.survey import SKIPPED, STREETS, Survey, take_survey
+from cityloom.sources.placed import starts_of
 from cityloom.sources.scattered import Scattered
 from cityloom.sources.source import AddFile, Findings, Inputs, local_path
-from cityloom.sources.zoning.attributes import from_tables
 from cityloom.spec.references import is_file_name
 from cityloom.spec.suffixes import plain_path
 from cityloom.spec.tables import Spec
@@ -77,36 +72,7 @@ class FootprintSource(Scattered[Building | PackedCell]):
         return self._survey.contents(self._index.shares[shard])
 
     def _starts(self, features: list[Building | PackedCell]) -> Starts:
-        model = next((one.attributes for one in features if isinstance(one, Building)), {"source_id": ""})
-        buildings = [one if isinstance(one, Building) else _as_a_lot(one, model) for one in features]
-        cosine, sine = np.array([one.heading for one in buildings]).T
-        width, depth = np.array([one.size for one in buildings]).T
-        axes = np.zeros((len(buildings), 3, 3))
-        axes[:, 0, 0] = axes[:, 2, 2] = cosine
-        axes[:, 0, 2], axes[:, 2, 0], axes[:, 1, 1] = sine, -sine, 1
-        shared = np.array([row for one in buildings for row in one.shared]).reshape(-1, 6)
-        owner = np.repeat(np.arange(len(buildings)), [len(one.shared) for one in buildings])
-        for x in (0, 2):  # from each building's own axes to the city's
-            along, across = shared[:, x].copy(), shared[:, x + 1].copy()
-            shared[:, x] = along * cosine[owner] - across * sine[owner]
-            shared[:, x + 1] = along * sine[owner] + across * cosine[owner]
-        is_centred, ground = np.array([isinstance(one, Building) for one in features]), None
-        if cells := [one.packed for one in features if isinstance(one, PackedCell)]:
-            from cityloom.sources.ground.making import Cells  # slow to import
-
-            ground = Cells(cells, np.flatnonzero(~is_centred), self._has_levels)
-        return Starts(
-            ids=[one.id for one in buildings],
-            origins=np.array([one.origin for one in buildings]).T,
-            shapes=Shapes(Vectors(-width / 2 * is_centred, 0.0, -depth / 2 * is_centred), Vectors(width, 0.0, depth)),
-            attributes=from_tables([one.attributes for one in buildings]),
-            axes=axes + 0.0,
-            outlines=shapely.from_wkb([one.outline for one in buildings]),
-            surroundings=Surroundings(
-                [one.tags for one in buildings], shared, np.searchsorted(owner, np.arange(len(buildings) + 1))
-            ),
-            ground=ground,
-        )
+        return starts_of(features, self._has_levels)
 
     def identity(self, shard: int) -> object:
         return self._index.shares[shard].digest
@@ -132,17 +98,6 @@ class FootprintSource(Scattered[Building | PackedCell]):
         )
         streets = [add_file("streets", self._survey.files.read(STREETS.format(n))) for n in range(index.street_files)]
         return {"footprints": summary, "streets": streets or None}
-
-
-def _as_a_lot(cell: PackedCell, attributes: dict[str, Any]) -> Building:
-    """A cell's start shape, which has its origin at its corner. Its id counts to the east and the north.
-
-    It needs some `attributes` to stand in the buildings' columns, and its node gets none of them.
-    """
-    across, down = cell.place
-    square, origin = shapely.box(0, 0, CELL, CELL).wkb, [across * CELL, 0.0, down * CELL]
-    name = f"ground_{across}_{-down - 1}"
-    return Building(name, origin, [1.0, 0.0], [CELL, CELL], square, [], attributes | {"source_id": name}, {})
 
 
 def _any_reaches(features: list[Building | PackedCell], area: Sequence[float]) -> bool:

@@ -17,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 
+import numpy as np
 from pydantic import BaseModel
 
 from cityloom.assets.files import AssetError, Files, check_size
@@ -24,6 +25,7 @@ from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import CityloomError, InputError, MissingFileError
 from cityloom.geometry.globe import Origin
+from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints.errors import GIVE_CRS, OUT_OF_MEMORY, WANTED_THE_NETWORK, FootprintError
 from cityloom.sources.footprints.formats.sides import file_in, known_suffix, link, side_files, side_files_on_disk
 from cityloom.sources.footprints.index import Index, Share
@@ -36,7 +38,7 @@ from cityloom.storage.folder import FolderStore
 from cityloom.storage.store import Store
 
 SHARES, SKIPPED, ANSWER = "shares", "skipped.json", "answer.json"
-STREETS = "streets-{}.json"
+STREETS, POINTS = "streets-{}.json", "points.npy"
 #: The signals that a process brings on itself. Any other came from outside, and says nothing of the file.
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
 
@@ -110,6 +112,29 @@ def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) 
                 Path(reading, kept).rename(Path(scratch.name, kept))
         failing.pop_all()
     return Survey(index, FolderStore(Path(scratch.name)), scratch)
+
+
+def heights_of_terrain(spec: Spec, files: Files, points: Floats) -> Floats:
+    """The city's y at points that are given as x and z, from the files of the spec's `[terrain]`."""
+    with TemporaryDirectory(prefix="cityloom-") as reading:
+        with _naming_the_key("terrain.path"):
+            terrain = [(one, str(_whole(one, files, reading))) for one in spec.terrain_paths]
+        request = SurveyRequest(
+            path="",
+            kind=spec.kind,
+            footprints=Footprints(path=terrain[0][0]),
+            terrain=terrain,
+            origin=spec.output.place,
+            region_size=0,
+            storey_height=0,
+            allowance=ReadingLimits(limits.READING_SECONDS, limits.READING_BYTES) if files.are_uploads else None,
+        )
+        np.save(Path(reading, POINTS), points)
+        try:
+            ask_child(request, Path(reading))
+        except FootprintError as error:
+            raise InputError(_diagnostic(error, terrain[0][0], "terrain")) from None
+        return np.asarray(np.load(Path(reading, POINTS)))
 
 
 def _whole(name: str, files: Files, scratch: str) -> Path:

@@ -20,7 +20,7 @@ from cityloom.sources.footprints.vocabulary import IDS
 
 
 @dataclass
-class Town:
+class RealTown:
     origin: Origin
     crs: str
     #: In the order of their ids.
@@ -29,7 +29,7 @@ class Town:
     skipped: list[tuple[str, str]]
 
 
-def interpret(features: Features, request: SurveyRequest, remarks: Remarks, prefix: str = identity.PREFIX) -> Town:
+def interpret(features: Features, request: SurveyRequest, remarks: Remarks, prefix: str = identity.PREFIX) -> RealTown:
     """`prefix` begins its nodes' ids."""
     options, tags = request.footprints, features.tags
     given, reasons = repair.parse(features.geometry)
@@ -78,7 +78,7 @@ def interpret(features: Features, request: SurveyRequest, remarks: Remarks, pref
     skipped = [(source_ids[row], reasons[row]) for row in np.flatnonzero(reasons != "").tolist()]
     skipped += [(one.source_id, one.reason) for one in footprints if one.reason]
     skipped += [(f"entry {place}", "is not a feature") for place in features.strays]
-    return Town(origin, geography.name_of(crs), [one for one in footprints if not one.reason], skipped)
+    return RealTown(origin, geography.name_of(crs), [one for one in footprints if not one.reason], skipped)
 
 
 def _source_id(column: str | None, tags: Tags, own: str | None, outline: str) -> str:

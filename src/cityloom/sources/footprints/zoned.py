@@ -9,7 +9,7 @@ from cityloom.geometry.projection import on_the_plane
 from cityloom.sources.footprints.description import Described
 from cityloom.sources.footprints.footprint import Footprint, outlines_of
 from cityloom.sources.footprints.survey import SurveyRequest
-from cityloom.sources.footprints.town import Town
+from cityloom.sources.footprints.town import RealTown
 from cityloom.sources.ground.maps import Map
 from cityloom.sources.zoning.zonemap import ZoneMap
 from cityloom.sources.zoning.zones import ZONE_MAP, Zones
@@ -18,7 +18,7 @@ from cityloom.sources.zoning.zones import ZONE_MAP, Zones
 _OF_THEIR_OWN_HEIGHT, _SHED_AREA = ("shed", "canopy", "structure", "worship", "tower"), 20
 
 
-def zones_over(town: Town, mapped: Map | None, request: SurveyRequest, folder: Path) -> Zones:
+def zones_over(town: RealTown, mapped: Map | None, request: SurveyRequest, folder: Path) -> Zones:
     """The picture covers the bbox, or else the rectangle around the buildings, or else that around the ways."""
     if not (folder / ZONE_MAP).exists():
         return Zones(ZoneMap(), (0, 0, 0, 0), town.origin)

@@ -17,7 +17,7 @@ _STOREY, _WIDEST, _NARROWEST, _BEFORE = 3.0, 3.2, 2.0, 0.3
 
 def basements(share: CellShare, floors: Floors, covers: Rows) -> Named:
     """One face for each bay of a wall, from its building's floor down as many storeys as clear the ground."""
-    plots = share.plots
+    plots = share.plots.take(share.plots.surfaces == "")
     plot, begin, end = edges_of(plots.outlines)
     length = lengths(end - begin)
     count = (np.ceil(length / _WIDEST) * (length >= _NARROWEST)).astype(np.intp)

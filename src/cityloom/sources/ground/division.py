@@ -15,7 +15,7 @@ from cityloom.sources.ground import cells, field
 from cityloom.sources.ground.field import Segments
 from cityloom.sources.ground.maps import Area, Map, Way
 from cityloom.sources.ground.pieces import Pieces
-from cityloom.sources.ground.relief import Relief, lattice
+from cityloom.sources.ground.relief import Elevation, lattice
 from cityloom.sources.ground.shares import FIRST, PAST, RIM, CellShare, Plots, Street
 
 #: In metres: the largest area that a cell is given whole.
@@ -26,7 +26,7 @@ WHOLE = 250.0
 class Division:
     town: Rows
     mapped: Map
-    relief: Relief
+    relief: Elevation
     segments: Segments
     pieces: Pieces
     areas: list[Area]

@@ -135,7 +135,8 @@ def zone_of(own: Segments) -> BaseGeometry:
 
 
 def _plots(plots: Plots) -> Layers:
-    return [(Owner("plot", level=level), one) for one, level in zip(plots.outlines, plots.levels.tolist(), strict=True)]
+    rows = zip(plots.surfaces, plots.levels.tolist(), plots.outlines, strict=True)
+    return [(Owner("plot", surface, level), outline) for surface, level, outline in rows]
 
 
 def _beyond(share: CellShare) -> Layers:

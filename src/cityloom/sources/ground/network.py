@@ -51,7 +51,17 @@ class Network:
         if extent is not None:
             is_shown &= shapely.contains_xy(extent, *middles[kept].T)
         used, ends = np.unique(ends[kept], return_inverse=True)
-        points, numbers, ends, way = points[used], numbers[used], ends.reshape(-1, 2), way[kept]
+        return cls._joined(ways, points[used], numbers[used], ends.reshape(-1, 2), way[kept], is_shown)
+
+    @classmethod
+    def whole(cls, ways: list[Way]) -> Self:
+        points, numbers, ends, way = _divided(ways)
+        return cls._joined(ways, points, numbers, ends, way, np.ones(len(way), bool))
+
+    @classmethod
+    def _joined(
+        cls, ways: list[Way], points: Floats, numbers: Rows, ends: Rows, way: Rows, is_shown: NDArray[np.bool_]
+    ) -> Self:
         degree = np.bincount(ends.ravel(), minlength=len(points))
         begins = np.ones(len(way), bool)
         begins[1:] = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -28,6 +28,11 @@ def interpolated(at: Callable[[Rows, Rows], Floats], points: Floats) -> Floats:
     (u, v), (x, z) = (points / STEP - whole).T, whole.astype(np.intp).T
     near, far = (at(x, row) * (1 - u) + at(x + 1, row) * u for row in (z, z + 1))
     return np.asarray(near * (1 - v) + far * v)
+
+
+class Elevation(Protocol):
+    def at(self, points: Floats) -> Floats:
+        """The land's y at points that are given as x and z."""
 
 
 @dataclass

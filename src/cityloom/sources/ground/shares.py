@@ -31,7 +31,7 @@ class Street(NamedTuple):
 
 
 class Plots(NamedTuple):
-    """The ground under buildings."""
+    """Level ground, under buildings and lots."""
 
     outlines: Polygons
     levels: Floats
@@ -39,9 +39,14 @@ class Plots(NamedTuple):
     aprons: Floats
     #: Whether the map sends a road through each. Any other keeps the road out.
     are_crossed: NDArray[np.bool_]
+    #: What a lot is laid with. It is empty under a building.
+    surfaces: NDArray[Any]
 
     def take(self, rows: NDArray[Any]) -> "Plots":
         return Plots._make(column[rows] for column in self)
+
+    def beside(self, others: "Plots") -> "Plots":
+        return Plots._make(map(np.concatenate, zip(self, others, strict=True)))
 
 
 @dataclass
@@ -77,7 +82,8 @@ class CellShare:
 
     @classmethod
     def unpacked(cls, packed: list[Any]) -> Self:
-        place, land, segments, pieces, streets, areas, spots, (outlines, levels, aprons, crossed), outside = packed
+        place, land, segments, pieces, streets, areas, spots, plots, outside = packed
+        outlines, levels, aprons, crossed, surfaces = plots
         return cls(
             tuple(place),
             np.frombuffer(land, "<f4").astype(np.float64),
@@ -91,6 +97,7 @@ class CellShare:
                 np.array(levels),
                 np.array(aprons),
                 np.array(crossed, bool),
+                np.array(surfaces, object),
             ),
             shapely.from_wkb(outside),
         )

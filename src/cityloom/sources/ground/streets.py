@@ -9,11 +9,11 @@ from cityloom.sources.ground import field
 from cityloom.sources.ground.covers import KERB
 from cityloom.sources.ground.maps import Mode
 from cityloom.sources.ground.network import UNNAMED, Network
-from cityloom.sources.ground.relief import Relief
+from cityloom.sources.ground.relief import Elevation
 
 
 def stretches(
-    network: Network, access: field.Segments, relief: Relief, barriers: list[int]
+    network: Network, access: field.Segments, relief: Elevation, barriers: list[int]
 ) -> Iterator[dict[str, Any]]:
     segments = network.segments
     points = np.dstack([*network.points[network.ends].transpose(2, 0, 1), _surface(network, access, relief)])
@@ -41,7 +41,7 @@ def stretches(
             }
 
 
-def _surface(network: Network, access: field.Segments, relief: Relief) -> np.ndarray:
+def _surface(network: Network, access: field.Segments, relief: Elevation) -> np.ndarray:
     """The height of what is drawn at both ends of each segment."""
     segments = network.segments
     heights, is_road = segments["heights"].copy(), segments["mode"] == Mode.ROAD

@@ -70,6 +70,7 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
         np.array([one.ground for one in standing]),
         np.array(list(map(_apron, standing))),
         network.run_through(outlines_of(standing)),
+        np.full(len(standing), "", object),
     )
     segments, cut = np.concatenate([network.segments, access]), pieces.cut(network, mapped.spots)
     division = Division(town, mapped, relief, segments, cut, areas, plots)

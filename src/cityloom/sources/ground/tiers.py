@@ -46,6 +46,11 @@ def stack(network: Network, crossings: Crossings, relief: Relief) -> None:
     pairs = Pairs.of(network)
     _move_portals(network, pairs, crossings, relief)
     _add_decks(network, pairs, crossings)
+    join(network, pairs)
+
+
+def join(network: Network, pairs: Pairs) -> None:
+    """The same, where it is already known what lies on the ground."""
     _number_tiers(network, pairs)
     side = network.ends * 3 + np.sign(network.segments["tier"])[:, None] + 1
     network.segments["goes_on"] = np.bincount(side.ravel())[side] > 1

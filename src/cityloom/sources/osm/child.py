@@ -11,7 +11,7 @@ from cityloom.sources.footprints.child import index_of, serve
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.index import Index, Remarks
 from cityloom.sources.footprints.survey import SurveyRequest
-from cityloom.sources.footprints.town import Town, interpret
+from cityloom.sources.footprints.town import RealTown, interpret
 from cityloom.sources.osm.designs import design_of
 from cityloom.sources.osm.extract import FROM_OVERPASS, Extract, read_extract
 from cityloom.sources.osm.mapping import Sorted, map_of, sort_out
@@ -32,7 +32,7 @@ def survey(request: SurveyRequest, folder: Path) -> Index:
     if found.buildings:
         town = interpret(found.features, request.model_copy(update={"origin": origin}), remarks, prefix="")
     else:
-        town = Town(origin, "OGC:CRS84", [], [])
+        town = RealTown(origin, "OGC:CRS84", [], [])
     mapped = map_of(extract, found, origin)
     town.skipped += found.skipped
     del extract, found

@@ -17,7 +17,6 @@ from cityloom.sources.source import Findings, Wish
 from cityloom.sources.zoning.zonemap import ZoneMap
 from cityloom.spec.tables import Spec
 from cityloom.spec.zoning import Wishes
-from cityloom.storage.folder import FolderStore
 
 #: The name of a packed `ZoneMap` among a survey's files.
 ZONE_MAP = "zoning"
@@ -67,12 +66,8 @@ class Zones:
 
     @cached_property
     def findings(self) -> Findings | None:
-        """For a source that has none of its own. Their files last as long as this does."""
-        if not self._map.zoning.path:
-            return None
-        self._scratch = TemporaryDirectory(prefix="cityloom-")
-        Path(self._scratch.name, ZONE_MAP).write_bytes(self._map.packed())
-        return Findings({"zoning": ZONE_MAP}, FolderStore(Path(self._scratch.name)))
+        """For a source that has none of its own."""
+        return Findings.of({"zoning": ZONE_MAP}, {ZONE_MAP: self._map.packed()}) if self._map.zoning.path else None
 
     @property
     def samples(self) -> list[Wish]:
