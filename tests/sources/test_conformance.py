@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,8 +55,8 @@ def osm(edited):
 
 
 def town(edited):
-    cut = [{"points": [[20, -20], [200, -100]]}] * edited
-    return {"size": [720, 240], "pattern": "grid", "streets": cut}
+    street = {"points": [[0, -70], [90, 0]], "name": "High Street" if edited else "Low Street"}
+    return {"size": [360, 240], "pattern": "suburban", "streets": [street]}
 
 
 #: Each writes its files into the current folder and returns its table. An edit changes a few start shapes.
@@ -104,14 +105,21 @@ def test_the_city_is_the_same_at_any_region_size(sample, tmp_path):
 
 
 def test_an_edit_rebuilds_only_its_shards_and_gives_what_a_fresh_run_gives(sample, tmp_path):
-    def roots_by_region(table):
-        plan, nodes = pipeline.plan(parse_spec(table), Files(tmp_path / "here")), by_id(tmp_path / "out")
+    def nodes_by_region(table):
+        plan, nodes = pipeline.plan(parse_spec(table), Files(tmp_path / "here")), defaultdict(list)
+        every = by_id(tmp_path / "out")
+
+        def root_of(id):
+            return root_of(every[id]["parent"]) if every[id]["parent"] else id
+
+        for id, node in every.items():
+            nodes[root_of(id)].append(node)
         return {plan.region(shard): [nodes[id] for id in plan.source.starts(shard).ids] for shard in range(plan.shards)}
 
     generated(table := sample.table(), tmp_path / "out")
-    before = roots_by_region(table)
+    before = nodes_by_region(table)
     manifest = cityloom.generate(table := sample.table(edited=True), tmp_path / "out", 1)
-    changed = {region for region, roots in roots_by_region(table).items() if roots != before.get(region)}
+    changed = {region for region, roots in nodes_by_region(table).items() if roots != before.get(region)}
     assert {shard.region for shard in manifest.shards if not shard.reused} == changed
     assert 0 < len(changed) < len(manifest.shards)
     assert by_id(tmp_path / "out") == by_id(generated(table, tmp_path / "fresh"))

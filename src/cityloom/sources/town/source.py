@@ -49,6 +49,7 @@ class TownSource(Source):
         zones = Zones(zone_map, (0, -size[1], size[0], 0), spec.output.place)
         self.layout = TownLayout(spec.town, spec.seed, hills, zones)
         self.findings, self.diagnostics = findings, [*zones.diagnostics, *self.layout.remarks()]
+        self.zone_samples = zones.samples
         self._columns, self._rows = (math.ceil(side / CELL) for side in spec.town.size)
         self._side, self._has_levels = round(spec.region_size / CELL), spec.output.lods
         self._across = -(-self._columns // self._side)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
