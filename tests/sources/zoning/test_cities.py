@@ -74,6 +74,12 @@ def test_the_library_builds_a_park_and_leaves_an_unzoned_tile_as_it_was(here):
     assert list(result.streets()) == list(cityloom.open_result(plain).streets()) != []
 
 
+def test_a_zones_height_is_that_of_a_tiles_buildings(here):
+    drawn = [square(0, -40, 40, district="downtown", height=9.5)]
+    out = generated(city(1, 1, tile_size=40, big_share=1) | {"zoning": {"zones": drawn}}, here / "out")
+    assert {one["attributes"]["level"] for one in nodes_of(out, "Floor")} == {0, 1, 2}
+
+
 def test_a_worker_needs_no_picture_and_a_watcher_sees_it_change(here):
     painted("rg").save("zones.png")
     plan = pipeline.plan(parse_spec(city(2, 1, MOODS) | {"zoning": PICTURE}), Files(here))
