@@ -238,8 +238,9 @@ def _link(
         spec.edit_goals,
     )
     goal, problems = program.goals.get(GoalKey.of(spec.subject.goal, None)), list(unknown_names(spec, program))
-    for name, key in zip(spec.goals, (f"{spec.kind}.goal", "restrict"), strict=False):
+    for name in spec.goals:
         if GoalKey.of(name, None) not in program.goals:
+            key = f"{spec.kind}.goal" if name == spec.subject.goal else "restrict"
             problems.append(
                 Diagnostic("error", f"no rule fulfils {name!r}", key=key, hint=suggest_goal(program, name, None))
             )

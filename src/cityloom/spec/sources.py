@@ -11,6 +11,9 @@ from cityloom.base import limits
 from cityloom.spec.suffixes import table_for
 from cityloom.spec.values import NOT_A_FLAG, KeyedError, Length, Name, Share, Table
 
+#: What the lots of a town are asked for, and those that fill a real place.
+LOT_GOAL = "Lot"
+
 
 class SourceTable(Table):
     """What the rest of cityloom may know of a source without asking which kind it is."""
@@ -23,6 +26,11 @@ class SourceTable(Table):
     lays_ground: ClassVar[bool] = False
     if TYPE_CHECKING:  # Each table declares it, in its own place and with its own default.
         goal: str
+
+    @property
+    def goals(self) -> list[str]:
+        """Those that it asks for, besides that of the ground."""
+        return [self.goal]
 
     @property
     def paths(self) -> dict[str, str]:
@@ -191,6 +199,12 @@ class Osm(SourceTable):
     path: FilePath
     bbox: Bbox | None = None
     goal: Name = "Footprint"
+    #: Whether the blocks in which no building is mapped are cut into lots.
+    fill: bool = False
+
+    @property
+    def goals(self) -> list[str]:
+        return [self.goal, *[LOT_GOAL] * self.fill]
 
     @property
     def size_in_words(self) -> str:
@@ -226,7 +240,7 @@ class Town(SourceTable):
     river: bool = False
     coast: Literal["south", "north", "east", "west"] | None = None
     streets: Annotated[list[MainStreet], Field(max_length=limits.MAIN_STREETS)] = []
-    goal: Name = "Lot"
+    goal: Name = LOT_GOAL
 
     @model_validator(mode="after")
     def _streets_within(self) -> Self:

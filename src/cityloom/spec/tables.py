@@ -204,7 +204,7 @@ class Spec(Table):
     @property
     def goals(self) -> list[str]:
         """Those that its start shapes ask for."""
-        return [self.subject.goal, *[GROUND_GOAL] * self.has_ground]
+        return [*self.subject.goals, *[GROUND_GOAL] * self.has_ground]
 
     @property
     def edit_goals(self) -> list[str]:

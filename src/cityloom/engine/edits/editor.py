@@ -11,9 +11,9 @@ from cityloom.base.roles import ROLE
 from cityloom.engine import prices
 from cityloom.engine.alterations import Alterations
 from cityloom.engine.edits.claims import PREFIX, claimed, claims_in, overlaid
-from cityloom.engine.edits.verdicts import Verdicts
 from cityloom.engine.edits.lineage import LINEAGE, Lineages
 from cityloom.engine.edits.listing import EditList, check_light
+from cityloom.engine.edits.verdicts import Verdicts
 from cityloom.engine.keys import Keys
 from cityloom.engine.meter import Meter
 from cityloom.engine.queue import Batch

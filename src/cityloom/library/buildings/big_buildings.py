@@ -4,18 +4,10 @@ from cityloom.library._bays import mass
 from cityloom.library._districts import built_as, density_at, suits
 from cityloom.library._faces import LIFT
 from cityloom.library._institutions import CLINIC, SCHOOL
-from cityloom.library._palette import BLUE_PANEL, BRICKS, BRONZE_PANEL, LIMESTONE, MASONRY, TILES, WHITE_PLASTER
+from cityloom.library._palette import BRICKS, MASONRY, TILES
 from cityloom.library._rows import CORNER_LOT, HEDGE, street_corner_on, terrace_on
+from cityloom.library._towers import TOWER_STYLES
 from cityloom.rules import Shape, clamp, flex, lerp, rel, rule
-
-TOWER_STYLES = (
-    ("ribbed", BRONZE_PANEL),
-    ("ribbed", BLUE_PANEL),
-    ("banded", BLUE_PANEL),
-    ("grid", BLUE_PANEL),
-    ("grid", LIMESTONE),
-    ("grid", WHITE_PLASTER),
-)
 
 
 @rule(

@@ -20,19 +20,22 @@ def lot(
     district: str = "",
     corner: str = "",
     style: str = "",
+    storeys: int = 0,
     gate_x: float | None = None,
     gate_z: float | None = None,
 ) -> None:
-    """A building that suits the district, with its yard or its garden."""
+    """A building that suits the district, with its yard or its garden. Any other district is built as a suburb."""
     plot = ground(s)
     gate = plot.face("front").center
     door = (gate.x if gate_x is None else gate_x, gate.z if gate_z is None else gate_z)
-    if district == "downtown":
-        high_rise(plot, style)
+    if district == "park":
+        trees(plot)
+    elif district == "downtown":
+        high_rise(plot)
     elif district == "centre":
-        town_house(plot, corner != "", style, door)
+        town_house(plot, corner != "", style, storeys, door)
     elif district == "town":
-        terraced_house(plot, corner != "", style, door)
+        terraced_house(plot, corner != "", style, storeys, door)
     else:
         detached_house(plot)
 
@@ -57,7 +60,7 @@ def detached_house(plot: Shape) -> None:
     trees(plot.setback(front=yard + site.size.z + 1))
 
 
-def terraced_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[float, float]) -> None:
+def terraced_house(plot: Shape, is_on_a_corner: bool, style: str, storeys: int, door: tuple[float, float]) -> None:
     """The houses along one street are alike, unless their style is to differ."""
     yard = clamp(plot.size.z - HOUSE, 0.5, YARD)
     site, row = plot.setback(front=yard).strip("front", HOUSE), 0.999 * plot.noise(70, "row")
@@ -68,8 +71,12 @@ def terraced_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[fl
     wall = plot.choice(MASONRY) if plot.noise(90, "paint") > 0.5 else brick
     is_wide, form = site.size.x >= FLATS and is_on_a_corner, "hip" if is_on_a_corner else "gable"
     fewest, most = look["storeys"] if look["storeys"][1] else (2, 3)
-    wall_to_wall(site, fewest + (row > 0.55 and most > fewest), door).goal(
-        "_Joined",
+    storeys = storeys or fewest + (1 if row > 0.55 and most > fewest else 0)
+    site.extrude(storeys * STOREY).goal(
+        "Building",
+        is_exact=True,
+        storeys=storeys,
+        has_door=True,
         use="flats" if is_wide else "house",
         shop=is_wide and plot.chance(0.4),
         wall=wall,
@@ -82,11 +89,11 @@ def terraced_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[fl
     plot.strip("front", yard).move(y=LIFT).goal("Path")
     garden = plot.setback(front=yard + HOUSE)
     if garden and garden.size.z > 2:
-        hedges(garden, 1.4, is_behind=True)
+        hedges(garden, 1.4)
         trees(garden.setback(front=1))
 
 
-def town_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[float, float]) -> None:
+def town_house(plot: Shape, is_on_a_corner: bool, style: str, storeys: int, door: tuple[float, float]) -> None:
     """Flats over shops. One on a corner fills its lot, and so closes the block."""
     site = plot.setback(front=APRON / 2)
     site = site if is_on_a_corner or site.size.z < FLATS + 4 else site.strip("front", plot.uniform(FLATS, FLATS + 2.5))
@@ -100,8 +107,12 @@ def town_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[float,
         form = "flat" if plot.chance(0.2) else "hip" if is_on_a_corner else "gable"
         fewest, most = look["storeys"] if look["storeys"][1] else (3, 5)
         is_narrow = width_of(site) < 9.7
-        wall_to_wall(site, min(plot.randint(fewest, most), 4 if is_narrow else most), door).goal(
-            "_Joined",
+        storeys = storeys or min(plot.randint(fewest, most), 4 if is_narrow else most)
+        site.extrude(storeys * STOREY).goal(
+            "Building",
+            is_exact=True,
+            storeys=storeys,
+            has_door=True,
             use="house" if is_narrow else "flats",
             shop=not is_narrow and plot.chance(0.8 if is_on_a_corner else 0.5),
             wall=wall,
@@ -114,7 +125,7 @@ def town_house(plot: Shape, is_on_a_corner: bool, style: str, door: tuple[float,
         )
 
 
-def high_rise(plot: Shape, style: str) -> None:
+def high_rise(plot: Shape) -> None:
     site = plot.inset(2.2)
     site = site.inner_box() if site.has_outline else site
     if not site or min(site.size.x, site.size.z) < 11:
@@ -124,16 +135,7 @@ def high_rise(plot: Shape, style: str) -> None:
         office_tower(site, round(tall))
 
 
-def wall_to_wall(site: Shape, storeys: int, door: tuple[float, float]) -> Shape:
-    return site.extrude(storeys * STOREY)
-
-
-@rule("_Joined")
-def joined(s: Shape, storeys: int = 0) -> None:
-    s.extrude(s.size.y + 3).goal("Building", is_exact=True, has_door=True, exact_storeys=round(s.size.y / STOREY))
-
-
-def hedges(garden: Shape, height: float, is_behind: bool = False) -> None:
+def hedges(garden: Shape, height: float) -> None:
     for side in garden.extrude(height).sides():
         if side.faces != "street" and side.size.x > 1:
             side.move(z=-HALF_HEDGE).extrude(HALF_HEDGE).goal("Garden hedge")

@@ -50,7 +50,7 @@ def index_of(town: RealTown, mapped: Map | None, request: SurveyRequest, folder:
     if mapped:
         from cityloom.sources.footprints.siting import site  # slow to import
 
-        laid = site(town, mapped, request)
+        laid = site(town, mapped, request, zones)
     without_height = [one for one in town.footprints if not one.described.height]
     hint = _height_hint(without_height) if len(without_height) == len(town.footprints) else ""
     for one in without_height:
@@ -62,9 +62,7 @@ def index_of(town: RealTown, mapped: Map | None, request: SurveyRequest, folder:
         skipped=dict(sorted(skipped.items())),
         without_height=len(without_height),
         remarks=[*remarks.diagnostics(), *zones.diagnostics],
-        shares=list(
-            write_shares(town.footprints, request.region_size, folder / SHARES, laid.division if laid else None)
-        ),
+        shares=list(write_shares(town.footprints, request.region_size, folder / SHARES, laid)),
         street_files=_write_streets(laid.streets(), folder) if laid else 0,
         zone_samples=zones.samples,
     )

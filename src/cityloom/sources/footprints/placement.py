@@ -1,6 +1,7 @@
 """Sound outlines become buildings in their own coordinates, and are written region by region."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,20 +18,24 @@ from cityloom.sources.footprints.footprint import Footprint, outlines_of
 from cityloom.sources.footprints.index import Share
 from cityloom.sources.footprints.shares import Building, Polygons
 from cityloom.sources.ground import cells
+from cityloom.spec.sources import LOT_GOAL
 
 if TYPE_CHECKING:
     from cityloom.sources.ground.division import Division
+    from cityloom.sources.ground.survey import Laid
 
 #: In metres. A neighbour that begins higher is not in the way of a door.
 _DOOR = 2.2
 
 
 def write_shares(
-    kept: list[Footprint], region_size: float, path: Path, ground: "Division | None" = None
+    kept: list[Footprint], region_size: float, path: Path, ground: "Laid | None" = None
 ) -> Iterator[Share]:
     """`kept` is in the order of its ids. With ground, the size is a whole number of cells."""
-    outlines, town = outlines_of(kept), ground.town if ground else np.zeros(0, np.intp)
-    x, z = np.r_[shapely.get_coordinates(shapely.point_on_surface(outlines)), (cells.places(town) + 0.5) * CELL].T
+    outlines, town = outlines_of(kept), ground.division.town if ground else np.zeros(0, np.intp)
+    lots = [replace(lot, goal=LOT_GOAL) for lot in sorted(ground.lots, key=lambda lot: lot.id)] if ground else []
+    middles = shapely.get_coordinates(shapely.point_on_surface(outlines))
+    x, z = np.r_[middles, np.reshape([lot.origin[::2] for lot in lots], (-1, 2)), (cells.places(town) + 0.5) * CELL].T
     places = np.floor(np.column_stack([-z, x]) / region_size).astype(np.int64)
     regions, region, counts = np.unique(places, axis=0, return_inverse=True, return_counts=True)
     if len(regions) > limits.SHARDS or counts.max() > limits.TILES_PER_SHARD:
@@ -41,8 +46,9 @@ def write_shares(
     by_region = np.split(np.argsort(region.ravel(), kind="stable"), np.cumsum(counts)[:-1])
     with path.open("wb") as file:
         for (row, column), members in zip(regions.tolist(), by_region, strict=True):
-            buildings = placed.of(members[members < len(kept)]) if placed else []
-            own = [_packed(ground, key) for key in town[members[len(buildings) :] - len(kept)].tolist() if ground]
+            of_kept, of_lots, of_cells = np.split(members, np.searchsorted(members, [len(kept), len(kept) + len(lots)]))
+            buildings = [*(placed.of(of_kept) if placed else []), *(lots[n] for n in of_lots - len(kept))]
+            own = [_packed(ground.division, key) for key in town[of_cells - len(kept) - len(lots)].tolist() if ground]
             data = shares.encode(buildings, own)
             yield Share((column, row), len(buildings), file.tell(), len(data), shares.digest(data), len(own))
             file.write(data)

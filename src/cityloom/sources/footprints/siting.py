@@ -23,12 +23,14 @@ from cityloom.sources.ground.relief import STEP
 from cityloom.sources.ground.survey import Laid, Land, lay_out
 from cityloom.sources.terrain import geoid, heights
 from cityloom.sources.terrain.errors import TerrainError
+from cityloom.sources.zoning.zones import Zones
 
 _SMALLER = "choose a part of it with bbox"
 _POINTS_AT_ONCE = 1 << 20
 
 
-def site(town: RealTown, mapped: Map, request: SurveyRequest) -> Laid:
+def site(town: RealTown, mapped: Map, request: SurveyRequest, zones: Zones) -> Laid:
+    fill = zones if request.fills else None
     corners = shapely.get_coordinates(outlines_of(town.footprints))
     points = np.concatenate([np.zeros((0, 2)), *(way.points for way in mapped.ways)])
     if box := request.footprints.bbox:
@@ -44,13 +46,13 @@ def site(town: RealTown, mapped: Map, request: SurveyRequest) -> Laid:
             f"has more than the limit of {limits.STREET_METRES / 1000:,.0f} km of ways", _SMALLER, "bbox"
         )
     if not request.terrain:
-        return lay_out(own, mapped, town.footprints, None)
+        return lay_out(own, mapped, town.footprints, None, fill)
     terrain = RealTerrain([(name, Path(path)) for name, path in request.terrain], town.origin)
     is_shown = cells.hold(own, points) & (
         True if mapped.extent is None else shapely.contains_xy(mapped.extent, *points.T)
     )
     terrain.check_cover(np.r_[corners, points[is_shown]], "set a bbox within the terrain")
-    return lay_out(own, mapped, town.footprints, Land(terrain.heights, terrain.sea_level))
+    return lay_out(own, mapped, town.footprints, Land(terrain.heights, terrain.sea_level), fill)
 
 
 def _check_size(count: float) -> None:

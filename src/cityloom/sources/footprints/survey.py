@@ -64,6 +64,8 @@ class SurveyRequest(BaseModel, defer_build=True):
     earlier_origin: Origin | None = None
     region_size: float
     storey_height: float
+    #: Whether the blocks that have no buildings get lots.
+    fills: bool = False
     allowance: ReadingLimits | None = None
 
 
@@ -151,7 +153,7 @@ def _naming_the_key(key: str) -> Iterator[None]:
 
 def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin: Origin | None = None) -> SurveyRequest:
     """An extract's buildings are read as footprints are."""
-    options = spec.footprints or Footprints(**spec.subject.model_dump())
+    options = spec.footprints or Footprints(**spec.subject.model_dump(exclude={"fill"}))
     return SurveyRequest(
         path=str(path),
         kind=spec.kind,
@@ -160,6 +162,7 @@ def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin:
         earlier_origin=earlier_origin,
         region_size=spec.region_size,
         storey_height=storey_height(spec),
+        fills=bool(spec.osm and spec.osm.fill),
         allowance=ReadingLimits(limits.READING_SECONDS, limits.READING_BYTES) if is_upload else None,
     )
 

@@ -12,6 +12,7 @@ from cityloom.geometry.indices import Rows
 from cityloom.geometry.planar import snapped
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.footprints.footprint import Door, Footprint, outlines_of
+from cityloom.sources.footprints.shares import Building
 from cityloom.sources.ground import cells, field, levelling, pieces, streets, tiers, waters
 from cityloom.sources.ground.covers import KERB
 from cityloom.sources.ground.crossings import find_crossings
@@ -22,6 +23,9 @@ from cityloom.sources.ground.network import Network
 from cityloom.sources.ground.passages import cut_passages, gateways, mapped_passages
 from cityloom.sources.ground.relief import Relief
 from cityloom.sources.ground.shares import Plots
+from cityloom.sources.lots.gaps import lots_in_gaps
+from cityloom.sources.lots.placing import as_starts, plots_of
+from cityloom.sources.zoning.zones import Zones
 
 #: In metres. A building that begins higher is not in the way of a road or a door.
 _OVERHEAD = 2.2
@@ -42,10 +46,15 @@ class Land:
 class Laid:
     division: Division
     streets: Callable[[], Iterator[dict[str, Any]]]
+    #: Those that fill its gaps, as start shapes.
+    lots: list[Building]
 
 
-def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | None) -> Laid:
-    """`town` has the cells to make. The buildings are given their ground and their doors."""
+def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | None, fill: Zones | None = None) -> Laid:
+    """`town` has the cells to make. The buildings are given their ground and their doors.
+
+    With `fill`, the blocks that have none are cut into lots, as those zones say.
+    """
     relief = Relief.around(town)
     if land:
         relief.heights = land.heights(relief.points)
@@ -53,7 +62,8 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
     waters.shape_shores(areas, relief)
 
     network = Network.of(mapped.ways, town, mapped.extent)
-    network.fit_between(outlines_of(_standing(buildings)))
+    lots = None if fill is None else lots_in_gaps(fill, network, relief, areas, outlines_of(buildings), mapped.extent)
+    network.fit_between(np.r_[outlines_of(_standing(buildings)), lots.outlines if lots else []])
     crossings = find_crossings(network)
     levelling.solve(network, crossings, relief, areas)
     tiers.stack(network, crossings, relief)
@@ -72,9 +82,14 @@ def lay_out(town: Rows, mapped: Map, buildings: list[Footprint], land: Land | No
         network.run_through(outlines_of(standing)),
         np.full(len(standing), "", object),
     )
+    starts = []
+    if lots and fill is not None:
+        road = field.built_heights(field.of_tier(network.segments, 0), lots.on_street, relief.at(lots.on_street))
+        plots = plots.beside(plots_of(lots, levels := snapped(road + KERB)))
+        starts = list(as_starts(lots, np.arange(len(levels)), levels, fill))
     segments, cut = np.concatenate([network.segments, access]), pieces.cut(network, mapped.spots)
     division = Division(town, mapped, relief, segments, cut, areas, plots)
-    return Laid(division, lambda: streets.stretches(network, access, relief, mapped.barriers))
+    return Laid(division, lambda: streets.stretches(network, access, relief, mapped.barriers), starts)
 
 
 def _standing(buildings: list[Footprint]) -> list[Footprint]:

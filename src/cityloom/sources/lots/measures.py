@@ -25,5 +25,7 @@ MEASURES = {
     "centre": LotMeasures(14.0, 18.0, 14.0, 0.5, True),
     "downtown": LotMeasures(36.0, 38.0, 24.0, 0.3, False),
 }
+#: Any other word is the user's own.
+KNOWN = (*MEASURES, PARK, COUNTRY)
 #: Those whose lots are paved. The others' are lawns.
 PAVED = ("centre", "downtown")

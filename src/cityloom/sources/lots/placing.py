@@ -13,7 +13,7 @@ from cityloom.sources.footprints.footprint import ANY_HEIGHT
 from cityloom.sources.footprints.shares import Building
 from cityloom.sources.ground.shares import Plots
 from cityloom.sources.lots.cutting import Lots
-from cityloom.sources.lots.measures import COUNTRY, MEASURES, PARK, PAVED
+from cityloom.sources.lots.measures import KNOWN, MEASURES, PAVED
 from cityloom.sources.zoning.zones import Zones
 
 #: In metres: the ground under a lot lies this far below it, so that what a rule draws on the lot does not flicker.
@@ -57,7 +57,7 @@ def as_starts(lots: Lots, rows: Rows, levels: Floats, zones: Zones) -> Iterator[
 def _district(laid_out_as: str, wishes: dict[str, object]) -> object:
     """A word of the user's own is passed on, although the lot was cut as one of the known districts."""
     word = wishes.get("district", laid_out_as)
-    return laid_out_as if word in (*MEASURES, PARK, COUNTRY) else word
+    return laid_out_as if word in KNOWN else word
 
 
 def _party_lines(lots: Lots, rows: Rows) -> tuple[Rows, tuple[Floats, Floats]]:

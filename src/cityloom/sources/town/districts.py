@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import lengths
-from cityloom.sources.lots.measures import COUNTRY, MEASURES, PARK
+from cityloom.sources.lots.measures import COUNTRY, KNOWN
 from cityloom.sources.town.noise import SmoothField
 from cityloom.sources.town.patterns import Pattern
 from cityloom.sources.zoning.zones import Zones
@@ -33,7 +33,7 @@ class Districts:
             return np.asarray(found)
         zoned = self.zoned(points)
         found[(zoned != "") & (found == COUNTRY)] = "suburb"
-        return np.where([word in (*MEASURES, PARK, COUNTRY) for word in zoned], zoned, found)
+        return np.where([word in KNOWN for word in zoned], zoned, found)
 
     def zoned(self, points: Floats) -> Words:
         """Empty where the zoning names none."""
