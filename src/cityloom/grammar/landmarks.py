@@ -9,7 +9,12 @@ from cityloom.base.errors import InputError
 from cityloom.spec.edits import Edit
 from cityloom.spec.tables import LANDMARKS_GRAMMAR, Grammar
 
-_HEAD = """from cityloom.rules import cos, model, rule, sin
+_HEAD = """from cityloom.rules import cos, material, model, rule, sin
+PAVING = material("lot", color="#8f8c85")
+
+@rule("_Lot")
+def lot(s):
+    s.fill(PAVING)
 
 def footing(s, piece, turn, fits):
     width, height, depth = piece.size
@@ -27,7 +32,9 @@ def is_out_of_scale(s, piece, fits):
 """
 _RULE = """{goal}_model = model({path!r}, {simpler!r}, {unit!r}, {up!r})
 @rule({goal!r})
-def {goal}(s, model_turn, model_fit):
+def {goal}(s, model_turn, model_fit, former_goal=""):
+    if former_goal in ("Tile", "Small building", "Big building"):  # nothing else draws their ground
+        s.resize(y=0).goal("_Lot", role="ground")
     if is_out_of_scale(s, {goal}_model, model_fit):
         s.warn("the model's size does not suit its place: give it a unit, such as unit = 'cm', or set fit = true")
     footing(s, {goal}_model, model_turn, model_fit).place({goal}_model, "inside")

@@ -120,3 +120,11 @@ def test_a_value_that_the_library_cannot_take_names_its_edit(values, key, words,
     found = refusal(alone("House", [9, 3, 9], {"node": "House", "set": values}), tmp_path)
     assert found.key == key
     assert words in str(found)
+
+
+@pytest.mark.parametrize("goal", ["Park", "Lawn", "Garden"])
+@pytest.mark.parametrize(("former", "height"), [("House", 0.02), ("Small building", 0)])
+def test_open_ground_takes_the_place_of_a_building_or_a_lot(goal, former, height, tmp_path):
+    run(alone(former, [20, 6, 20], {"node": former, "goal": goal}, {"node": "Tree", "remove": True}), tmp_path)
+    (shard,) = cityloom.open_result(tmp_path).manifest.shards
+    assert np.ravel(shard.bounds) == pytest.approx([-10, height, -10, 10, height, 10], abs=1e-4)

@@ -81,3 +81,10 @@ def test_what_is_wrong_with_a_model_is_said_of_its_edit(project, plots):
     for path, words in (("lost.obj", "cannot be read"), (str(project / "huge.obj"), "outside the folder")):
         found = refusal(saved(project, tower, tower, {"node": "Hut", "model": path}), out)
         assert (found.key, found.line, words in found.message) == ("edit.2.model", 0, True)
+
+
+def test_it_paves_a_grids_tile(project):
+    spec = {"grid": {"width": 1, "length": 1}, "edit": [{"node": "Tile", "model": "my models/tôwer.obj"}]}
+    (project / "town.json").write_text(json.dumps(spec))
+    (shard,) = run(project / "town.json", project / "out").shards
+    assert np.ravel(shard.bounds) == pytest.approx([0, 0, -60, 60, 30, 0], abs=1e-4)

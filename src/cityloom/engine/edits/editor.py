@@ -22,6 +22,9 @@ from cityloom.engine.values import Lanes, Unset, Value, groups
 from cityloom.grammar.program import Goal
 from cityloom.spec.edits import Edit
 
+#: The name that a node had before an edit gave it a goal. Only that goal's rule can read it.
+FORMER_GOAL = "former_goal"
+
 
 class Editor:
     """`attributes` and `start_keys` are those of the tree's start shapes."""
@@ -64,7 +67,7 @@ class Editor:
     def carried_with(self, read: frozenset[str]) -> frozenset[str]:
         """The attributes that must travel with a node whose goal's rules may `read` some."""
         if read not in self._wanted:
-            self._wanted[read] = read | self._carried
+            self._wanted[read] = (read | self._carried) - {FORMER_GOAL}
         return self._wanted[read]
 
     def overrule(self, batch: Batch, own: Mapping[str, Value], read: list[str]) -> None:
@@ -135,6 +138,8 @@ class Editor:
                 if attribute != ROLE:  # which the nodes below do not take on
                     batch.attributes[PREFIX + attribute] = verdicts.claims(attribute).astype(np.float64)
         self.removed += filter(len, [batch.nodes[verdicts.is_removed]])
+        if len(renamed := np.flatnonzero(verdicts.renamers)):
+            batch.attributes[FORMER_GOAL] = overlaid(self._meter, Unset, len(batch.nodes), renamed, name)
         by_goal: dict[Goal | None, list[Lanes]] = defaultdict(list)
         for renamer, lanes in groups(verdicts.renamers):
             new_name, new_goal = (changes[renamer - 1].name, changes[renamer - 1].goal) if renamer else (name, goal)

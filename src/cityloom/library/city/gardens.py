@@ -1,6 +1,7 @@
 """The ground around buildings, and what grows on it."""
 
 from cityloom.library._bays import bays_in
+from cityloom.library._covers import cover_anew
 from cityloom.library._faces import LIFT, ground, standing, walls
 from cityloom.library._palette import (
     BARK,
@@ -23,20 +24,28 @@ SQUAT, SLENDER = (4, 6, 4), (4, 7.5, 4)
 
 
 @rule("Lawn")
-def lawn(s: Shape) -> None:
+def lawn(s: Shape, former_goal: str = "") -> None:
     """Grass."""
-    ground(s).fill(GRASS)
+    if former_goal:
+        cover_anew(s, GRASS, former_goal)
+    else:
+        ground(s).fill(GRASS)
 
 
 @rule("Forecourt")
-def forecourt(s: Shape) -> None:
+def forecourt(s: Shape, former_goal: str = "") -> None:
     """Paved ground on a lot, level with the pavement."""
-    ground(s).fill(PAVING)
+    if former_goal:
+        cover_anew(s, PAVING, former_goal)
+    else:
+        ground(s).fill(PAVING)
 
 
 @rule("Garden")
-def garden(s: Shape) -> None:
+def garden(s: Shape, former_goal: str = "") -> None:
     """Trees scattered over ground that is already drawn. Their crowns stay inside it."""
+    if former_goal:
+        cover_anew(s, GRASS, former_goal)
     crown = min(s.size.x, s.size.z, 6)
     if crown >= 2.5:
         count = min(24, floor(s.size.x * s.size.z / 75 + s.uniform(0.2, 1)))

@@ -1,20 +1,29 @@
 """Parks, woods, pitches and car parks. Each cell that one lies in runs its rule, and keeps what stands in that cell."""
 
+from cityloom.library._covers import cover_anew
 from cityloom.library._faces import LIFT, ground, standing
 from cityloom.library._ground_palette import CLAY, COURT, FOREST_FLOOR, GRIT, HEATH, LAWN, ROADS, SAND, TURF
 from cityloom.library._palette import ASPHALT, BLUE, MARKING, RED, WHITE
 from cityloom.library._parking import PARKED_CARS, parked
-from cityloom.rules import Cover, Shape, floor, rel, rule
+from cityloom.rules import Cover, Material, Shape, floor, rel, rule
 
 LINE = 0.12
 BAY, STALL, AISLE = 2.5, 5.0, 6.0
 
 
-def plant(s: Shape, on: Cover, room: float, crown: float, species: str) -> None:
-    """Trees, each with about `room` square metres."""
-    box = ground(s).box()
+def cover(s: Shape, material: Material, former_goal: str) -> None:
+    if former_goal:
+        cover_anew(s, material, former_goal)
+    else:
+        s.fill(material)
+
+
+def plant(s: Shape, on: Cover, room: float, crown: float, species: str, former_goal: str = "") -> None:
+    """Trees, each with about `room` square metres. Where an edit asks for them, only the outline bounds them."""
+    box = ground(s) if former_goal else ground(s).box()
     for spot in box.scatter(floor(box.size.x * box.size.z / room + s.uniform(0, 1)), crown):
-        tree = spot.inset(spot.uniform(0, 0.2 * crown)).turn(spot.randint(0, 3)).on_ground(on).move(y=-0.2)
+        tree = spot.inset(spot.uniform(0, 0.2 * crown)).turn(spot.randint(0, 3))
+        tree = tree.on_ground(None if former_goal else on).move(y=-0.2)
         if species == "conifer":
             tree.goal("Tree", species="conifer")
         else:
@@ -22,24 +31,24 @@ def plant(s: Shape, on: Cover, room: float, crown: float, species: str) -> None:
 
 
 @rule("Park")
-def park(s: Shape) -> None:
+def park(s: Shape, former_goal: str = "") -> None:
     """A lawn with trees."""
-    s.fill(LAWN)
-    plant(s, "park", 330, 7, "")
+    cover(s, LAWN, former_goal)
+    plant(s, "park", 330, 7, "", former_goal)
 
 
 @rule("Wood")
-def wood(s: Shape) -> None:
+def wood(s: Shape, former_goal: str = "") -> None:
     """Trees, close together."""
-    s.fill(FOREST_FLOOR)
-    plant(s, "wood", 110, 10, "conifer" if s.tag("leaf_type", "") == "needleleaved" else "")
+    cover(s, FOREST_FLOOR, former_goal)
+    plant(s, "wood", 110, 10, "conifer" if s.tag("leaf_type", "") == "needleleaved" else "", former_goal)
 
 
 @rule("Scrub")
-def scrub(s: Shape) -> None:
+def scrub(s: Shape, former_goal: str = "") -> None:
     """Heath, with bushes."""
-    s.fill(HEATH)
-    plant(s, "scrub", 200, 2.6, "")
+    cover(s, HEATH, former_goal)
+    plant(s, "scrub", 200, 2.6, "", former_goal)
 
 
 def outlined(s: Shape, lift: float) -> None:
