@@ -39,6 +39,7 @@ REFERENCE = (
     "ground-rules",
     "street-network",
     "zoning",
+    "edits",
     "results",
     "engines",
 )
@@ -119,6 +120,7 @@ def test_the_language_page_has_every_operation():
     [
         ("spec", ["Spec", "Grid", "Object", "Attachment", "Output"]),
         ("interiors", ["Interiors"]),
+        ("edits", ["Edit"]),
         ("footprints", ["Footprints"]),
         ("osm", ["Osm", "Terrain"]),
         ("zoning", ["Zoning"]),

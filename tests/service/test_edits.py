@@ -35,5 +35,10 @@ def test_edits_rebuild_their_own_shards_and_an_undone_one_is_reused(service, tmp
     assert told(manifest.diagnostics) == [("warning", "edit.1")]
     assert [node["name"] for node in nodes(tmp_path / "served", roots=True).values()] == ["Pond", "Block", "Landmark"]
 
+    emptied = run({"id": "tile_1_0", "remove": True})
+    assert [node.id for node in user.client.nodes(emptied.id, roots=True)] == ["tile_0_0", "tile_2_0"]
+    assert len(list(user.client.nodes(emptied.id, "Hut", area=[40, -60, 140, 0]))) == 2
+    assert list(user.client.nodes(emptied.id, at=[75, 1, -30])) == []
+
     spec.write_text(json.dumps(village(tower)))
     assert cityloom.generate(spec, tmp_path / "embedded", workers=1).shards[2].files == manifest.shards[2].files

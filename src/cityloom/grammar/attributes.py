@@ -40,6 +40,8 @@ LIBRARY_WORDS = {
     "exit_color": ("red", "green"),
     "look": ("modern", "classic", "rustic"),
 }
+#: The library builds `storeys` unless `built_storeys` says the same. A user's rule that reads it builds them itself.
+STOREYS, BUILT_STOREYS = "storeys", "built_storeys"
 
 
 @dataclass

@@ -58,9 +58,9 @@ def mass(plot: Shape, storeys: int) -> Shape:
     return on_bays(plot).extrude(storeys * STOREY)
 
 
-def wanted_storeys(storeys: float, built_storeys: int) -> int:
-    """How many were asked for, or 0. A building on another's roof does not take on the number that that has built."""
-    return 0 if storeys == built_storeys else int(clamp(round(storeys), 0, TALLEST))
+def wanted_storeys(storeys: float, built_storeys: int, edited_storeys: int) -> int:
+    """How many were asked for, or 0. A number that a rule above has already built does not count again."""
+    return 0 if edited_storeys <= 0 and storeys == built_storeys else int(clamp(round(storeys), 0, TALLEST))
 
 
 def with_storeys(body: Shape, storeys: int) -> Shape:

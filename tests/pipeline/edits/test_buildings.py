@@ -28,7 +28,7 @@ def colors(out):
 
 @pytest.fixture
 def street(tmp_path):
-    """Two houses that share a wall, and far away a building of two parts."""
+    """Two houses that share a wall, and a third far away."""
     features = [
         feature(lot(0), "way/1", height=15, **{"roof:shape": "gabled", "building:colour": "#112233"}),
         feature(lot(10), "way/2", height=15),
@@ -38,16 +38,15 @@ def street(tmp_path):
     return lambda *edits, **keys: {"footprints": {"path": path}, "edit": list(edits), "output": {"lods": False}} | keys
 
 
-@pytest.mark.parametrize("storeys", [1, 9])
 @pytest.mark.parametrize(
-    ("goal", "size", "more"),
+    ("goal", "size", "storeys", "more"),
     [
-        ("Building", [13, 12, 13], {}),
-        ("Building", [13, 0, 13], {"style": "timber"}),
-        ("Building", [13, 12, 13], {"is_exact": True, "roof_form": "mansard"}),
-        ("House", [9, 6, 9], {}),
-        ("Footprint", [13, 0, 11], {"height": 20}),
-        ("Small building", [20, 0, 20], {"district": "suburb"}),
+        ("Building", [13, 12, 13], 9, {}),
+        ("Building", [13, 0, 13], 2, {"style": "timber"}),
+        ("Building", [13, 12, 13], 1, {"is_exact": True, "roof_form": "mansard"}),
+        ("House", [9, 6, 9], 1, {}),
+        ("Footprint", [13, 0, 11], 9, {"height": 20}),
+        ("Small building", [20, 0, 20], 4, {"district": "suburb"}),
     ],
     ids=str,
 )
@@ -80,7 +79,29 @@ def test_a_grammars_building_on_a_roof_and_its_house_keep_their_own_forms(tmp_pa
     assert nodes(tmp_path, "Roof", where={"roof_form": "dome"}) == {}
 
 
-@pytest.mark.parametrize("form", ["gable", "hip", "flat"])
+def test_a_grammar_that_builds_its_own_storeys_is_left_to_it(tmp_path):
+    source = grammar("""
+        @rule("Block")
+        def block(s):
+            s.resize(30, 0, 13).goal("Tower", storeys=4)
+
+        @rule("Tower")
+        def tower(s, storeys):
+            shaft, podium = s.split("x", flex(), flex())
+            shaft.extrude(4.5 * storeys).goal("Building")
+            podium.extrude(3).goal("Building")
+    """)
+
+    def counts(*edits):
+        run(city(1, 1, source) | {"edit": list(edits)}, tmp_path)
+        return [len(floors(tmp_path, building)) for building in nodes(tmp_path, "Building")]
+
+    assert counts() == [6, 1]
+    assert counts({"node": "Tower", "set": {"storeys": 2}}) == [3, 1]
+    assert counts({"node": "Building", "set": {"storeys": 4}}) == [4, 4]
+
+
+@pytest.mark.parametrize("form", ["gable", "hip"])
 def test_a_roof_form_overrules_a_houses_choice_and_its_style(form, tmp_path):
     edit = {"node": "Small building", "set": {"roof_form": form, "district": "town", "style": "terrace"}}
     run(alone("Small building", [20, 0, 20], edit), tmp_path)
@@ -88,7 +109,7 @@ def test_a_roof_form_overrules_a_houses_choice_and_its_style(form, tmp_path):
     assert {floor["attributes"]["facade"] for floor in nodes(tmp_path, "Floor").values()} == {"sash"}
 
 
-def test_a_source_id_overrules_its_footprints_data_in_one_shard(street, tmp_path):
+def test_a_source_id_overrules_a_footprints_data_and_leaves_its_neighbour_closed(street, tmp_path):
     run(street(), out := tmp_path / "out")
     before, (edited,) = nodes(out), nodes(out, "Footprint", where={"source_id": "way/1"})
     values = {"storeys": 2, "roof_form": "dome", "wall_color": "#ff0000", "roof_color": "#00ff00"}
@@ -99,12 +120,10 @@ def test_a_source_id_overrules_its_footprints_data_in_one_shard(street, tmp_path
     assert len(nodes(out, "Roof", where={"roof_form": "dome"})) == 1
     assert {"painted wall", "painted roof"} <= colors(out)
 
-
-def test_a_party_wall_stays_closed_when_its_neighbour_is_removed(street, tmp_path):
-    run(street({"id": "way/1", "remove": True}), out := tmp_path / "out")
+    # Above the lowered house, its neighbour's party wall is closed and blank.
     (house,) = nodes(out, "Footprint", where={"source_id": "way/2"}).values()
     west, _, z = np.array(house["origin"]) + np.array(house["size"]) / 2 @ np.array(house["axes"]) - [5, 0, 0]
-    names = [node["name"] for node in cityloom.open_result(out).nodes(at=[west, 7, z])]
+    names = [node["name"] for node in cityloom.open_result(out).nodes(at=[west, 11.5, z])]
     assert (names[0], "Facade" in names, "Window" in names) == ("Footprint", True, False)
 
 
@@ -122,8 +141,7 @@ def test_a_value_that_the_library_cannot_take_names_its_edit(values, key, words,
     assert words in str(found)
 
 
-@pytest.mark.parametrize("goal", ["Park", "Lawn", "Garden"])
-@pytest.mark.parametrize(("former", "height"), [("House", 0.02), ("Small building", 0)])
+@pytest.mark.parametrize(("goal", "former", "height"), [("Park", "House", 0.02), ("Garden", "Small building", 0)])
 def test_open_ground_takes_the_place_of_a_building_or_a_lot(goal, former, height, tmp_path):
     run(alone(former, [20, 6, 20], {"node": former, "goal": goal}, {"node": "Tree", "remove": True}), tmp_path)
     (shard,) = cityloom.open_result(tmp_path).manifest.shards

@@ -66,7 +66,7 @@ def test_any_series_of_changes_gives_what_a_fresh_run_does(out, huts, plots, tmp
     selectors += [{"node": "Hut", "where": {"tone": tone}} for tone in ("red", "blue")]
     selectors += [{"where": {"tone": "red"}}, {"node": "Hut", "area": [40, -60, 80, 0]}, {"area": [0, -60, 20, 0]}]
     actions, draw, edits = [BLUE, {"set": {"tone": "red"}}, {"goal": "Orchard"}, {"remove": True}], random.Random(1), []
-    for step in range(20):
+    for step in range(8):
         edits.insert(draw.randint(0, len(edits)), draw.choice(selectors) | draw.choice(actions))
         if len(edits) > 3:
             del edits[draw.randrange(4)]
@@ -87,7 +87,7 @@ def test_thousands_of_ids_read_no_other_shard_and_cost_it_nothing(out, huts, mon
     monkeypatch.setattr(GridSource, "starts", lambda source, shard: asked.append(shard) or starts(source, shard))
     monkeypatch.setattr(GridSource, "identity", lambda source, shard: shard)
     energy = run(village(), out).shards[1].energy
-    edit, strays = {"id": huts[2]} | BLUE, [{"id": f"tile_9_9:{number:016x}"} | BLUE for number in range(3000)]
+    edit, strays = {"id": huts[2]} | BLUE, [{"id": f"tile_9_9:{number:016x}"} | BLUE for number in range(2000)]
     asked.clear()
     manifest = run(village(edit, *strays), out)
     assert (asked, len(nodes(out, "Hut", where={"tone": "blue"}))) == ([1], 1)

@@ -20,7 +20,7 @@ from cityloom.engine.site import Derivation, Site, builtin
 from cityloom.engine.sums import ExactSum
 from cityloom.engine.tree import LIGHT, AttributeRun
 from cityloom.engine.values import Cases, Column, Lanes, Value, Vectors, by_case, columns, copied, greatest, take, width
-from cityloom.grammar.attributes import Expectation
+from cityloom.grammar.attributes import BUILT_STOREYS, STOREYS, Expectation
 from cityloom.grammar.program import Goal, GoalKey
 from cityloom.grammar.slips import written_out
 
@@ -39,7 +39,7 @@ def goal(site: Site, s: Shapes, name: str, attributes: dict[str, Value]) -> None
             assert isinstance(site.call, ast.Call)
             site.run.provenance.add_call(GoalCall(asked, name, site.module.source, site.call), batch.nodes)
             _doubt_attributes(site, s, asked, attributes)
-        for new_goal, some in _edited(site, asked.name, asked, batch, rows):
+        for new_goal, some in _edited(site, asked.name, asked, _with_storeys_built(site, batch, rows), rows):
             site.run.queue.put(new_goal, some)
 
 
@@ -152,6 +152,18 @@ def add_nodes(
     if attributes:
         run.tree.attributes.append(AttributeRun(first, count, attributes))
     return Batch(np.arange(first, first + count), s, attributes)
+
+
+def _with_storeys_built(site: Site, batch: Batch, rows: Lanes) -> Batch:
+    """A rule that has read `storeys` and does not pass it on has made its shapes as high as it wants them."""
+    assert site.batch is not None
+    assert site.run.rule is not None
+    function, given = site.run.rule.function, site.batch.attributes
+    is_inherited = STOREYS in given and STOREYS not in batch.attributes
+    if not is_inherited or function.module.source.is_bundled or STOREYS not in function.attributes:
+        return batch
+    storeys = copied(site.meter, given[STOREYS], rows)
+    return Batch(batch.nodes, batch.shapes, batch.attributes | {STOREYS: storeys, BUILT_STOREYS: storeys})
 
 
 def _edited(site: Site, name: str, asked: Goal | None, batch: Batch, rows: Lanes) -> list[tuple[Goal, Batch]]:

@@ -57,11 +57,13 @@ def house(
     usual: Sequence[object] = (),
     storeys: int = 0,
     built_storeys: int = 0,
+    edited_storeys: int = 0,
 ) -> None:
     """A home under a pitched roof. The shape is its walls, and the roof goes on top."""
     body = s if s.size.y > 0 else mass(s, s.randint(1, 2))
-    if wanted_storeys(storeys, built_storeys) > 0:
-        body = with_storeys(body, wanted_storeys(storeys, built_storeys))
+    wanted = wanted_storeys(storeys, built_storeys, edited_storeys)
+    if wanted > 0:
+        body = with_storeys(body, wanted)
     elif HOUSE_STOREYS > 0:
         body = mass(ground(body), HOUSE_STOREYS)
     masonry, tiles = s.choice(MASONRY), s.choice(TILES)
@@ -119,6 +121,7 @@ def building(
     lift: bool | None = None,
     storeys: int = 0,
     built_storeys: int = 0,
+    edited_storeys: int = 0,
     edited_roof_form: int = 0,
 ) -> None:
     """Storeys on a grid of bays, in tiers that each step in by one bay all round, under a roof."""
@@ -138,7 +141,7 @@ def building(
     form = settled(roof_form, () if edited_roof_form > 0 else usual, look["roofs"], 251 * draw % 1)
 
     body = s if s.size.y > 0 and is_exact else on_bays(s) if s.size.y > 0 else mass(s, 4)
-    wanted = wanted_storeys(storeys, built_storeys)
+    wanted = wanted_storeys(storeys, built_storeys, edited_storeys)
     if 0 < wanted <= first_level:
         return  # this part begins above the top storey
     wanted = max(0, wanted - first_level)

@@ -38,6 +38,8 @@ def footprint(
     kin: float = 0,
     shop: bool | None = None,
     storeys: int = 0,
+    built_storeys: int = 0,
+    edited_storeys: int = 0,
     edited_roof_form: int = 0,
 ) -> None:
     """A building on an outline, as tall, as coloured and as roofed as its attributes say."""
@@ -58,8 +60,9 @@ def footprint(
         if width >= 5 and tall > 2.2 * max(8, min(lot.size.x, lot.size.z)):  # so it is the height of a spire
             tall, headroom = 0.5 * tall, 0.5 * tall
     first_level = max(1, round(min_height / STOREY)) if min_height > 0 else 0
-    if wanted_storeys(storeys, 0) > first_level:
-        tall = (wanted_storeys(storeys, 0) - first_level) * STOREY + roof_height
+    wanted = wanted_storeys(storeys, built_storeys, edited_storeys)
+    if wanted > first_level:
+        tall = (wanted - first_level) * STOREY + roof_height
     lot.move(y=min_height).extrude(tall).goal(
         "Building",
         role="none",  # the footprint is the building
