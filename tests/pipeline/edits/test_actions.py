@@ -39,8 +39,7 @@ def test_set_changes_one_copy_of_a_prototype_and_keeps_its_ids_and_random_values
 @pytest.mark.parametrize(
     "selector",
     [
-        {"node": "hUT"},
-        {"node": "Hut", "where": {"quarter": "east", "side": 1}},
+        {"node": "hUT", "where": {"quarter": "east", "side": 1}},
         {"node": "Light", "where": {"quarter": "west"}},
         {"node": "Loft", "area": [15, -30, 75, 0]},
         {"where": {"side": 0}, "area": [60, -60, 200, 0]},

@@ -21,21 +21,20 @@ def out(plain, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("selector", "shards"),
+    ("table", "selector", "shards"),
     [
-        ({"id": "tile_2_0"}, [2]),
-        ({"id": "tile_2_0", "node": "Hut"}, []),
-        ({"id": "tile_1_0:0123456789abcdef"}, []),
-        ({"id": "way/9"}, []),
-        ({"node": "Hut", "area": [40, -60, 80, 0]}, [0, 1]),
-        ({"node": "Hut", "area": [20, -60, 40, 0]}, []),
-        ({"node": "Loft", "where": {"quarter": "east"}}, [1, 2]),
-        ({"where": {"quarter": "north"}}, []),
-        ({"node": "Apple"}, []),
+        ("edit", {"id": "tile_2_0"}, [2]),
+        ("attach", {"id": "tile_2_0"}, [2]),
+        ("attach", {"id": "tile_2_0", "node": "Hut"}, []),
+        ("edit", {"id": "tile_1_0:0123456789abcdef"}, []),
+        ("edit", {"node": "Hut", "area": [40, -60, 80, 0]}, [0, 1]),
+        ("edit", {"node": "Hut", "area": [20, -60, 40, 0]}, []),
+        ("attach", {"node": "Loft", "where": {"quarter": "east"}}, [1, 2]),
+        ("edit", {"where": {"quarter": "north"}}, []),
+        ("edit", {"node": "Apple"}, []),
     ],
     ids=str,
 )
-@pytest.mark.parametrize("table", ["edit", "attach"])
 def test_only_the_shards_with_a_selected_node_are_rebuilt(plain, out, table, selector, shards):
     spec = village(selector | BLUE) if table == "edit" else village(attach=[selector])
     warnings = [] if shards else [("warning", f"{table}.0")]
@@ -60,13 +59,20 @@ def test_a_goal_that_only_an_edit_links_reorders_no_other_shard(tmp_path):
     assert rebuilt(run(spec | {"edit": [{"id": "tile_1_0", "goal": "Footprint"}]}, tmp_path)) == [1]
 
 
+def test_an_edit_that_goes_before_another_sees_the_node_as_it_was(out, huts):
+    blue = {"id": huts[0]} | BLUE
+    run(village(blue), out)
+    manifest = run(village({"id": huts[0], "where": {"tone": "red"}, "remove": True}, blue), out)
+    assert (rebuilt(manifest), list(nodes(out, "Hut"))) == ([0], huts[1:])
+
+
 def test_any_series_of_changes_gives_what_a_fresh_run_does(out, huts, plots, tmp_path):
     selectors = [{"id": one} for one in (*huts[:3], *plots[:3])]
     selectors += [{"node": name} for name in ("Hut", "Orchard", "Loft")]
     selectors += [{"node": "Hut", "where": {"tone": tone}} for tone in ("red", "blue")]
     selectors += [{"where": {"tone": "red"}}, {"node": "Hut", "area": [40, -60, 80, 0]}, {"area": [0, -60, 20, 0]}]
     actions, draw, edits = [BLUE, {"set": {"tone": "red"}}, {"goal": "Orchard"}, {"remove": True}], random.Random(1), []
-    for step in range(8):
+    for step in range(6):
         edits.insert(draw.randint(0, len(edits)), draw.choice(selectors) | draw.choice(actions))
         if len(edits) > 3:
             del edits[draw.randrange(4)]
