@@ -15,10 +15,10 @@ from tests.service.console.pages import MARKUP, button, card, expect_error, expe
 from tests.service.console.test_jobs import shown_job, spec_of
 
 
-def new_job(page):
+def new_job(page, address="/#/new"):
     """The form, with no estimates to keep the worker busy."""
-    page.route("**/v1/estimates", lambda route: route.fulfill(status=429, json={"detail": "not now"}))
-    page.goto("/#/new")
+    page.route("**/v1/estimates", lambda route: None)
+    page.goto(address)
     return page
 
 
@@ -165,8 +165,7 @@ def test_a_pictures_colours_are_offered_and_a_drawn_zone_lies_on_top_of_it(logge
 
 def test_the_footprints_of_the_last_result_are_there_to_draw_over(page, town):
     log_in(page, town.owner)
-    page.route("**/v1/estimates", lambda route: route.fulfill(status=429, json={"detail": "not now"}))
-    page.goto(town.view)
+    new_job(page, town.view)
     link(page, "Draw zones").click()
     outlines = page.locator(".plan .outlines")
     expect(outlines).to_be_in_viewport()

@@ -17,8 +17,8 @@ const PATTERNS = { organic: "Organic", radial: "Radial", grid: "Grid", suburban:
 const COASTS = {
   "": "None",
   south: "To the south",
-  north: "Size to the north",
-  east: "Size to the east",
+  north: "To the north",
+  east: "To the east",
   west: "To the west",
 };
 
@@ -40,7 +40,7 @@ export function townFields({ spec }: Draft): Child {
     });
     return input;
   };
-  const sides = h("div", { class: "sides two" }, side("To the east", 0), side("To the north", 1));
+  const sides = h("div", { class: "sides two" }, side("Size to the east", 0), side("Size to the north", 1));
   return [
     group("Size", "town.size", sides, "Metres to the east and to the north, each from 240 to 36,000"),
     h(

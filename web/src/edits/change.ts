@@ -4,7 +4,7 @@ import { fieldError } from "../api";
 import { fill, h } from "../dom";
 import { colourInput, wholeInput, wordChoice } from "../draft/controls";
 import { field, select } from "../ui/fields";
-import { amended, type Edit, editOf, isAlike, type Target } from "./edit";
+import { amended, type Edit, editOf, isAlike, type Target, titleFor } from "./edit";
 
 /** A new list of edits, as the fields of a dialog have it. */
 export interface Proposal {
@@ -15,17 +15,23 @@ export interface Proposal {
 }
 
 const GOALS = ["House", "Building", "School", "Hotel", "Clinic", "Park", "Garden", "Lawn", "Forecourt"];
+const REACHES = {
+  building: "The building alone",
+  lot: "The whole lot",
+  parts: "All its parts",
+  part: "This part alone",
+};
 const MOST_STOREYS = 200;
 
 /** `storeys` is how many the building has now, if that is known. */
 export function changeOf(targets: [Target, ...Target[]], edits: Edit[], storeys: unknown): Proposal {
-  const own = ({ node }: Target) => editOf(edits, node);
+  const own = (one: Target) => editOf(edits, one);
   let target = targets.find(own) ?? targets[0];
   let typed: Edit = {};
   let isTargetSettled = false;
 
-  const labels = targets.map(({ node, isLot }) => [node.id, isLot ? "The whole lot" : "The building alone"]);
-  const reach = select({ oninput: onTarget }, Object.fromEntries(labels), target.node.id);
+  const labels = targets.map(({ kind }) => [kind, REACHES[kind]]);
+  const reach = select({ oninput: onTarget }, Object.fromEntries(labels), target.kind);
   const looks = h("fieldset", { class: "stack" });
   const remove = h("input", { type: "checkbox", name: "remove", oninput: () => (looks.disabled = remove.checked) });
   const fields = h(
@@ -60,21 +66,21 @@ export function changeOf(targets: [Target, ...Target[]], edits: Edit[], storeys:
     const lot = targets.find(({ node }) => node.name === "Lot");
     if (isTargetSettled || !lot || own(lot) || own(targets[0])?.goal) return;
     target = typed.goal ? lot : targets[0];
-    reach.value = target.node.id;
+    reach.value = target.kind;
   }
 
   function read(): ReturnType<Proposal["read"]> {
-    const [{ id }, earlier] = [target.node, own(target)];
+    const [{ id }, earlier] = [target, own(target)];
     const next = remove.checked ? { id, remove: true } : checked({ ...typed, id });
     if (isAlike(next, earlier)) return null;
     // The building's own edit would match nothing once its lot is something else.
-    const isAnew = target !== targets[0] && (remove.checked || typed.goal !== earlier?.goal);
+    const isAnew = target !== targets[0] && target.kind === "lot" && (remove.checked || typed.goal !== earlier?.goal);
     const kept = isAnew ? edits.filter((edit) => edit !== own(targets[0])) : edits;
-    return { edits: amended(kept, earlier, next), chosen: remove.checked ? null : id };
+    return { edits: amended(kept, earlier, next), chosen: remove.checked ? null : target.node.id };
   }
 
   draw();
-  return { title: `Change this ${targets[0].isLot ? "lot" : "building"}`, fields, read };
+  return { title: titleFor(targets[0]), fields, read };
 }
 
 /** Without its empty keys, or undefined if it changes nothing. */

@@ -31,24 +31,34 @@ const NAMES = new Map([
   ["roof_color", "roof"],
 ]);
 
-/** A node that a change may be for. */
+/** What a change may be for. Its `id` is that of its node, or a source id that takes in other parts too. */
 export interface Target {
+  kind: "building" | "parts" | "part" | "lot";
   node: TreeNode;
-  isLot: boolean;
+  id: string;
 }
 
 /** The building at or above a path's last node, and then its lot. An edit may have made either something else. */
 export function targetsOf(path: TreeNode[], edits: Edit[]): Target[] {
   const isReplaced = ({ id }: TreeNode) => edits.some((edit) => edit.id === id && (edit.goal || edit.model));
+  const target = (kind: Target["kind"], node?: TreeNode, id = node?.id) => (node && id ? [{ kind, node, id }] : []);
+  const [root] = path;
+  const whole = root?.attributes.part_of;
+  // The part that has the whole's id cannot be named alone.
+  if (typeof whole === "string" && whole)
+    return [...target("parts", root, whole), ...(root?.id === whole ? [] : target("part", root))];
   const first = path.findIndex(({ role }) => role === "building");
   const above = first < 0 ? path : path.slice(0, first);
-  const outer = above.findLast(isReplaced) ?? above.findLast(({ name }) => LOTS.includes(name));
-  const building = path[first];
-  return [building && { node: building, isLot: false }, outer && { node: outer, isLot: true }].filter((one) => !!one);
+  const lot = above.findLast(isReplaced) ?? above.findLast(({ name }) => LOTS.includes(name));
+  return [...target("building", path[first]), ...target("lot", lot)];
 }
 
-/** The edit that counts most for a node, of those that name it by its id alone. */
-export function editOf(edits: Edit[], { id }: TreeNode): Edit | undefined {
+export function titleFor({ kind }: Target): string {
+  return `Change this ${kind === "lot" ? "lot" : "building"}`;
+}
+
+/** The edit that counts most for a target, of those that have its id. */
+export function editOf(edits: Edit[], { id }: Target): Edit | undefined {
   return edits.findLast((edit) => edit.id === id && !edit.remove);
 }
 

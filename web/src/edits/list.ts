@@ -16,8 +16,7 @@ export function swatch(colour: string): HTMLElement {
 
 export function editInWords(edit: Edit, warnings: Diagnostic[]): HTMLElement {
   const colours = Object.values(edit.set ?? {}).filter((value) => COLOUR.test(String(value)));
-  const warning = ({ message, hint }: Diagnostic) =>
-    h("p", { class: "edit-warning" }, sentence(hint ? `${message}; ${hint}` : message));
+  const warning = ({ message }: Diagnostic) => h("p", { class: "edit-warning" }, sentence(message));
   return h(
     "div",
     { class: "edit-words" },

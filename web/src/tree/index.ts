@@ -7,7 +7,7 @@ import { explain, notice } from "../ui/states";
 import { type Attachment, askAttachment } from "./attach";
 import { details } from "./details";
 import type { Item } from "./item";
-import { Nodes, near, type TreeNode, type Triple } from "./nodes";
+import { Nodes, near, START, type TreeNode, type Triple } from "./nodes";
 import { Outline } from "./outline";
 import { filtersOf, Search } from "./search";
 
@@ -173,6 +173,16 @@ export function mountTree(host: HTMLElement, options: TreeOptions): Tree {
     return path.length ? path : nodes.path({ path_to: id }, signal);
   }
 
+  /** An edit may name a building by a source id that is no node's own. */
+  async function pathNamed(id: string, around: Triple | null, signal: AbortSignal): Promise<TreeNode[]> {
+    const path = await pathTo(id, around, signal);
+    for (const key of path.length || id.includes(":") ? [] : ["source_id", "part_of"]) {
+      const { items } = await nodes.some({ roots: true, where: `${key}=${id}`, limit: 1 }, START, signal);
+      if (items.length) return items;
+    }
+    return path;
+  }
+
   host.append(panel);
   return {
     reveal(pick) {
@@ -182,7 +192,7 @@ export function mountTree(host: HTMLElement, options: TreeOptions): Tree {
     async show(id, around) {
       showSearch("");
       if (id === null) choose(null);
-      else await find((signal) => pathTo(id, around, signal), `This result has no node ${id}.`);
+      else await find((signal) => pathNamed(id, around, signal), `This result has no node ${id}.`);
     },
     dispose() {
       for (const work of [mounted, finding]) work.abort();

@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom";
 import { changeOf, type Proposal } from "../edits/change";
-import { amended, diagnosticsOf, type Edit, type Edited, targetsOf } from "../edits/edit";
+import { amended, diagnosticsOf, type Edit, type Edited, targetsOf, titleFor } from "../edits/edit";
 import { editInWords, editList, undoButton } from "../edits/list";
 import type { TreeNode } from "../tree";
 import { actionButton, dialog } from "../ui/dialog";
@@ -25,7 +25,7 @@ export function editOffer(path: TreeNode[], editor: Editor): HTMLElement {
   const offer = (edits: Edit[]) => {
     const [target] = targetsOf(path, edits);
     if (!target) return;
-    fill(element, actionButton(`Change this ${target.isLot ? "lot" : "building"}`, change, { class: "small" }));
+    fill(element, actionButton(titleFor(target), change, { class: "small" }));
     element.hidden = false;
   };
   offer([]);

@@ -112,8 +112,9 @@ export class Viewer {
 
   async #showNode(id: string): Promise<void> {
     this.#chrome.showPanel(true);
+    this.#chosen = null;
     await this.#tree.show(id, this.#world.view?.at.toArray() ?? null);
-    if (this.#chosen?.id === id) await this.#zoomTo(this.#chosen);
+    if (this.#chosen) await this.#zoomTo(this.#chosen);
   }
 
   async #furnish(wish: Wish): Promise<void> {
