@@ -168,6 +168,12 @@ def clearances(ground: DrawnGround, streets: list[Node]) -> tuple[Floats, Floats
     return places, room
 
 
+def buildings_of(result: Result) -> list[Any]:
+    """A house asks for a building, and the two are one."""
+    nodes = {one["id"]: one for one in result.nodes(role="building")}
+    return [one for one in nodes.values() if one["parent"] not in nodes]
+
+
 @dataclass
 class Standing:
     """The buildings that stand on the ground."""
@@ -176,14 +182,8 @@ class Standing:
 
     @classmethod
     def of(cls, result: Result) -> "Standing":
-        nodes: Iterator[Any] = result.nodes("Footprint")
-        return cls(
-            [
-                one
-                for one in nodes
-                if not one["attributes"]["min_height"] and one["attributes"]["building_use"] != "canopy"
-            ]
-        )
+        known = ((one, one["attributes"]) for one in buildings_of(result))
+        return cls([one for one, its in known if not its.get("min_height") and its.get("building_use") != "canopy"])
 
     @cached_property
     def outlines(self) -> NDArray[np.object_]:

@@ -44,7 +44,9 @@ def steepest(streets: list[Street]) -> float:
 def overlapping(outlines: Polygons, others: Polygons | None = None) -> int:
     """How many overlap one of some others, or by default each other."""
     own, other = shapely.STRtree(outlines if others is None else others).query(outlines, "intersects")
-    shared = shapely.area(shapely.intersection(outlines[own], (outlines if others is None else others)[other], 1e-4))
+    shared = shapely.area(
+        shapely.intersection(outlines[own], (outlines if others is None else others)[other], grid_size=1e-4)
+    )
     return len(set(own[(shared > _OVERLAP) & ((own != other) | (others is not None))].tolist()))
 
 

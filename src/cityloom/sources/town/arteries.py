@@ -10,11 +10,11 @@ from shapely.geometry.base import BaseGeometry
 
 from cityloom.geometry.graphs import components
 from cityloom.geometry.indices import Mask, Rows, best_of_each
-from cityloom.geometry.planar import point_keys
 from cityloom.geometry.polygons import Polygons, lines_through
 from cityloom.geometry.primitives import Floats
 from cityloom.geometry.proximity import lengths
 from cityloom.sources.town.land import TownLand
+from cityloom.sources.town.linework import corners_at, cut_at_crossings, junctions_of
 from cityloom.sources.town.roads import MAIN_ROAD, QUANTUM, Road
 from cityloom.sources.town.shores import TO_THE_ROAD, Shores
 
@@ -64,7 +64,7 @@ class Arteries:
             taken += bridges.tolist()
         for road, line in zip(given, taken, strict=False):
             add(road, GIVEN, np.array([line]))
-        lines, owner = _noded(np.concatenate(parts), np.repeat(np.arange(len(parts)), list(map(len, parts))))
+        lines, owner = cut_at_crossings(np.concatenate(parts), np.repeat(np.arange(len(parts)), list(map(len, parts))))
         found = cls(lines, owner, np.array(kinds)[owner], np.ones(len(lines), bool), roads)
         return found._uncrowded()._bridged(shores)._led_on()._closed()._tightened()._closed()._graded(land)
 
@@ -72,19 +72,19 @@ class Arteries:
         columns = {name: getattr(self, name)[kept] for name in ("lines", "road", "kind", "is_built")}
         return replace(self, **columns)
 
-    def ends(self) -> Rows:
-        """Shape (stretches, 2): the numbers of their junctions."""
-        places = np.stack([shapely.get_coordinates(shapely.get_point(self.lines, end)) for end in (0, -1)], axis=1)
-        return np.unique(point_keys(places.reshape(-1, 2)), return_inverse=True)[1].reshape(-1, 2)
+    def _with(self, lines: Polygons, road: Rows, kind: Rows) -> Self:
+        """More lines. Only the stretches that those meet are cut again."""
+        is_met = np.zeros(len(self.lines), bool)
+        is_met[shapely.STRtree(lines).query(self.lines, "dwithin", QUANTUM)[0]] = True
+        parts, origin = cut_at_crossings(np.r_[self.lines[is_met], lines], np.arange(is_met.sum() + len(lines)))
+        roads, kinds = (
+            np.r_[old[~is_met], np.r_[old[is_met], new][origin]] for old, new in ((self.road, road), (self.kind, kind))
+        )
+        return type(self)(np.r_[self.lines[~is_met], parts], roads, kinds, np.ones(len(roads), bool), self.roads)
 
-    def quarters(self) -> Polygons:
-        return np.asarray(shapely.normalize(shapely.get_parts(shapely.polygonize(self.lines))))
-
-    def _with(self, lines: Polygons, kind: int) -> Self:
-        """More lines, which are plain main roads as the first of `roads` is."""
-        every, origin = _noded(np.r_[self.lines, lines], np.arange(len(self.lines) + len(lines)))
-        roads, kinds = np.r_[self.road, [0] * len(lines)], np.r_[self.kind, [kind] * len(lines)]
-        return type(self)(every, roads[origin].astype(np.intp), kinds[origin], np.ones(len(every), bool), self.roads)
+    def _with_plain(self, lines: Polygons, kind: int) -> Self:
+        """The first of `roads` is a main road with no name."""
+        return self._with(lines, np.zeros(len(lines), np.intp), np.full(len(lines), kind))
 
     def _uncrowded(self) -> Self:
         """Without the pattern's stretches that keep near to another kind, unless they are the only link."""
@@ -100,7 +100,9 @@ class Arteries:
         is_crowded = np.zeros(len(self.lines), bool)
         is_crowded[own] = np.bincount(trial // 3, apart < room[trial // 3], len(own)) > 1
         is_kept, rows = ~is_crowded & (self.kind != EDGE), np.flatnonzero(is_crowded)
-        is_kept = _connected(self.ends(), is_kept, rows[np.argsort(shapely.length(self.lines[rows]), kind="stable")])[0]
+        is_kept = _connected(
+            junctions_of(self.lines)[0], is_kept, rows[np.argsort(shapely.length(self.lines[rows]), kind="stable")]
+        )[0]
         return self.only(is_kept | (self.kind == EDGE))
 
     def _bridged(self, shores: Shores) -> Self:
@@ -109,7 +111,7 @@ class Arteries:
         bridges = self.lines[(self.kind != EDGE) & shapely.intersects(shores.water, self.lines)]
         is_wanted = shapely.get_type_id(lines) == shapely.GeometryType.LINESTRING
         is_wanted[shapely.STRtree(bridges).query(lines, "dwithin", 280)[0]] = False
-        return self._with(lines[is_wanted], BRIDGE) if is_wanted.any() else self
+        return self._with_plain(lines[is_wanted], BRIDGE)
 
     def _led_on(self) -> Self:
         """A street of the user's that ends in the open leads on to the nearest road ahead of it."""
@@ -118,9 +120,9 @@ class Arteries:
         is_kept = np.zeros(len(self.lines), bool)
         is_kept[(self.kind == GIVEN) & (shapely.length(self.lines) > 1)] = True
         found = self._pruned(is_kept)
-        ends = found.ends()
+        ends = junctions_of(found.lines)[0]
         rows, end = np.nonzero((np.bincount(ends.ravel())[ends] == 1) & (found.kind == GIVEN)[:, None])
-        places, before = (shapely.get_coordinates(shapely.get_point(found.lines[rows], n)) for n in (-end, 1 - 3 * end))
+        places, before = corners_at(found.lines[rows], -end), corners_at(found.lines[rows], 1 - 3 * end)
         ahead = (places - before) / lengths(places - before)[:, None]
         rays, tree = (
             lines_through(np.stack([places + ahead, places + 2000 * ahead], axis=1)),
@@ -131,11 +133,11 @@ class Arteries:
         hits = shapely.intersection(rays[ray], found.lines[met])
         np.minimum.at(reach, ray, shapely.distance(shapely.points(places[ray]), hits))
         links = lines_through(np.stack([places, places + (reach + 0.1)[:, None] * ahead], axis=1))
-        return found._with(links, BANK)
+        return found._with_plain(links, BANK)
 
     def _pruned(self, is_kept: Mask) -> Self:
         """Without the stretches that lead nowhere."""
-        ends, is_left = self.ends(), np.ones(len(self.lines), bool)
+        ends, is_left = junctions_of(self.lines)[0], np.ones(len(self.lines), bool)
         while (
             loose := is_left & ~is_kept & (np.bincount(ends[is_left].ravel(), None, ends.size)[ends] == 1).any(1)
         ).any():
@@ -145,32 +147,32 @@ class Arteries:
     def _closed(self) -> Self:
         """Each stretch has a quarter on either side, and no quarter has a hole."""
         found = self._pruned(np.zeros(len(self.lines), bool))
-        ends = found.ends()
+        ends = junctions_of(found.lines)[0]
         part = components(ends.size, *ends.T)[ends[:, 0]]
         return found.only(part == part[found.kind == EDGE][0])
 
     def _tightened(self) -> Self:
-        """Junctions that nearly meet move to the busiest of them, unless they are on the town's edge."""
-        ends, count = self.ends(), 2 * len(self.lines)
-        places, on_edge = np.zeros((count, 2)), np.bincount(ends[self.kind == EDGE].ravel(), minlength=count) > 0
-        for end in (0, 1):
-            places[ends[:, end]] = shapely.get_coordinates(shapely.get_point(self.lines, -end))
-        is_short = (shapely.length(self.lines) < _SHORTEST) & ~on_edge[ends].any(axis=1)
+        """Junctions that nearly meet move to the one that is on the town's edge, or else to the busiest."""
+        ends, places = junctions_of(self.lines)
+        count = len(places)
+        on_edge = np.bincount(ends[self.kind == EDGE].ravel(), minlength=count) > 0
+        is_short = shapely.length(self.lines) < _SHORTEST
         group = np.unique(components(count, *ends[is_short].T), return_inverse=True)[1]
-        goal = best_of_each(group, np.bincount(ends.ravel(), minlength=count).astype(float))[group]
-        lines = self.lines.copy()
-        for row in np.flatnonzero((goal[ends] != ends).any(axis=1) & ~is_short).tolist():
-            inner, (first, last) = shapely.get_coordinates(lines[row])[1:-1], places[goal[ends[row]]]
+        goal = best_of_each(group, np.bincount(ends.ravel(), minlength=count) + 100.0 * on_edge)[group]
+        is_moved = (goal[ends] != ends).any(axis=1)
+        rows, moved = np.flatnonzero(is_moved & ~is_short), []
+        for line, (first, last) in zip(self.lines[rows], places[goal[ends[rows]]], strict=True):
+            inner = shapely.get_coordinates(line)[1:-1]
             is_clear = np.minimum(lengths(inner - first), lengths(inner - last)) > 1.5 * _SHORTEST
-            lines[row] = shapely.LineString([first, *inner[is_clear], last])
-        return replace(self, lines=lines).only(~is_short)._with(lines[:0], BANK) if is_short.any() else self
+            moved.append(shapely.LineString([first, *inner[is_clear], last]))
+        return self.only(~is_moved & ~is_short)._with(np.array(moved, object), self.road[rows], self.kind[rows])
 
     def _graded(self, land: TownLand) -> Self:
         """What is built is the longest network that the land allows."""
         grades = np.concatenate(
             [steepest_of(self.lines[n : n + _AT_ONCE], land) for n in range(0, len(self.lines), _AT_ONCE)]
         )
-        is_road, ends = self.kind != EDGE, self.ends()
+        is_road, ends = self.kind != EDGE, junctions_of(self.lines)[0]
         is_built = is_road & ((grades <= MAIN_ROAD.grade) | (self.kind == GIVEN))
         steep = np.flatnonzero(is_road & ~is_built & (grades <= STEEPEST))
         is_built, part = _connected(ends, is_built, steep[np.argsort(grades[steep], kind="stable")])
@@ -197,13 +199,6 @@ def _over_land(line: BaseGeometry, shores: Shores) -> tuple[Polygons, Polygons]:
     over, width = shapely.length(shapely.intersection(spans, shores.water)), 2 * shores.half
     is_bridge = (over >= 0.95 * width) & (shapely.length(spans) < 1.25 * (width + 2 * TO_THE_ROAD)) & (width > 0)
     return shapely.get_parts(shapely.difference(line, shores.banks)), spans[is_bridge]
-
-
-def _noded(lines: Polygons, owner: Rows) -> tuple[Polygons, Rows]:
-    """Lines that meet only at their ends, and each one's owner. Of two that lie on each other, the first counts."""
-    parts = shapely.get_parts(shapely.union_all(lines, grid_size=QUANTUM))
-    middles = shapely.line_interpolate_point(parts, 0.5, normalized=True)
-    return parts, owner[shapely.STRtree(lines).query_nearest(middles, all_matches=False)[1]]
 
 
 def steepest_of(lines: Polygons, land: TownLand) -> Floats:

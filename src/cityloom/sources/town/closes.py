@@ -33,12 +33,12 @@ class Closes:
         face, places = self.face, self.face.lattice(15.0)
         self._lines: BaseGeometry = face.outline.exterior
         depths = shapely.distance(self._lines, points := points_at(places))
-        if depths.max() < min(_REMOTE.values()) or not len(mouths := self._first_mouths()):
+        if depths.max() < min(_REMOTE.values()):
             return []
-        districts = self.splitter.districts.at(places)
+        districts, mouths = self.splitter.districts.at(places), self._first_mouths()
         remote = np.array([_REMOTE.get(word, np.inf) for word in districts])
         for bend in draws(self.splitter.pattern.seed, f"{face.name} closes", _TRIES).tolist():
-            if (depths - remote)[row := int((depths - remote).argmax())] < 0:
+            if (depths - remote)[row := int((depths - remote).argmax())] < 0 or not len(mouths):
                 break
             mouth = mouths[lengths(mouths - places[row]).argmin()]
             line = self._grown(mouth, places[row], bend - 0.5, remote[row] - 8)

@@ -14,6 +14,7 @@ from cityloom.sources.ground.maps import Way
 from cityloom.sources.town.arteries import EDGE, GIVEN, STEEPEST, Arteries, steepest_of
 from cityloom.sources.town.districts import Districts
 from cityloom.sources.town.land import Hills, TownLand
+from cityloom.sources.town.linework import Enclosures
 from cityloom.sources.town.patterns import PATTERNS
 from cityloom.sources.town.quarters import Quarter
 from cityloom.sources.town.roads import AVENUE, Road, of_width
@@ -24,7 +25,7 @@ from cityloom.sources.zoning.zones import Zones
 from cityloom.spec.sources import Town
 
 #: How many quarters' plans a process keeps. Neighbouring regions need the same ones.
-_KEPT = 24
+_KEPT = 32
 #: In metres: the furthest that a road reaches from its centre line.
 _WIDEST = 24.0
 
@@ -41,18 +42,16 @@ class TownLayout:
         if not len(self._built):
             hint = "lower terrain.relief, or make the town larger"
             raise InputError(Diagnostic("error", "the land is too steep for any road", key="terrain", hint=hint))
-        self._outlines = self._arteries.quarters()
-        self._quarters, self._roads = (
-            shapely.STRtree(self._outlines),
-            shapely.STRtree(self._arteries.lines[self._built]),
-        )
+        self._enclosures = Enclosures(self._arteries.lines)
+        self._roads = shapely.STRtree(self._arteries.lines[self._built])
         self.districts = Districts(pattern, zones)
         self._splitter = Splitter(pattern, self.land, self.districts)
         self._quarter = lru_cache(_KEPT)(self._planned)
 
     def quarters(self, area: BaseGeometry) -> list[Quarter]:
         """Those that reach into an area."""
-        return list(map(self._quarter, np.sort(self._quarters.query(area, "intersects")).tolist()))
+        near = map(self._quarter, self._enclosures.near(area.bounds).tolist())
+        return [quarter for quarter in near if area.intersects(quarter.outline)]
 
     def ways(self, quarters: list[Quarter]) -> list[Way]:
         """Those in and round some quarters, by their ids. One on their outer edge lacks the junctions from beyond."""
@@ -76,7 +75,7 @@ class TownLayout:
                 yield Diagnostic("warning", f"has a grade of {grade:.0%}", key=key, hint="lead it round the hill")
 
     def _planned(self, number: int) -> Quarter:
-        near = np.sort(self._roads.query(outline := self._outlines[number], "dwithin", _WIDEST))
+        near = np.sort(self._roads.query(outline := self._enclosures.outline(number), "dwithin", _WIDEST))
         return Quarter(self._splitter, outline, self._main_roads(near))
 
     def _main_roads(self, rows: Rows) -> list[Road]:

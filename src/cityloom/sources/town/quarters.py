@@ -38,7 +38,7 @@ class Quarter:
     def roads(self) -> list[Road]:
         """Its own."""
         roads, faces = self._split
-        closes = (Closes(self.splitter, face).lay() for face, use in faces if use == _BUILT)
+        closes = (Closes(self.splitter, face).lay() for face, use in faces if use == _BUILT and not self._has_an_island)
         return [*roads, *(road for some in closes for road in some), *self._paths()]
 
     @cached_property
@@ -94,6 +94,11 @@ class Quarter:
         is_street = shapely.dwithin(streets, points_at((ring[1:] + ring[:-1]) / 2), 0.01)
         return BlockFace(ring[:-1], np.asarray(is_street), "{:.0f} {:.0f} ".format(*self.outline.centroid.coords[0]))
 
+    @property
+    def _has_an_island(self) -> bool:
+        """A loop of the user's may hang into it, and no street of its own may cross that."""
+        return bool(shapely.get_num_interior_rings(self.outline))
+
     @cached_property
     def _is_waterside(self) -> bool:
         return bool(self.splitter.land.shores.water.intersects(self.outline))
@@ -103,6 +108,8 @@ class Quarter:
         """Its through streets, and the use of each face between them."""
         if self._is_waterside:
             return [], [(self._face, PARK)]
+        if self._has_an_island:
+            return [], [(self._face, _BUILT)]
         roads, faces = self.splitter.split(self._face)
         return roads, [(face, self._use_of(face)) for face in faces]
 
