@@ -22,6 +22,8 @@ _CORNER = 0.82
 _LEAST_BLOCK = 30.0
 #: An edge's district is looked up at this interval, and so far into its block.
 _LOOK, _WITHIN = 14.0, 9.0
+#: The shares of an edge's length at which the room behind it is measured.
+_TRIALS = np.array([[0.2], [0.5], [0.8]])
 #: For points as x and z, the district of each.
 DistrictsAt = Callable[[Floats], NDArray[Any]]
 
@@ -116,6 +118,3 @@ class Rim:
         room = np.full(len(places), np.inf)
         np.minimum.at(room, ray[is_hit], (ahead * share)[is_hit])
         return np.asarray(np.sort(room.reshape(-1, len(_TRIALS)))[:, 1])
-
-
-_TRIALS = np.array([[0.2], [0.5], [0.8]])

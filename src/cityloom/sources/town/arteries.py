@@ -66,7 +66,7 @@ class Arteries:
             add(road, GIVEN, np.array([line]))
         lines, owner = cut_at_crossings(np.concatenate(parts), np.repeat(np.arange(len(parts)), list(map(len, parts))))
         found = cls(lines, owner, np.array(kinds)[owner], np.ones(len(lines), bool), roads)
-        return found._uncrowded()._bridged(shores)._led_on()._closed()._tightened()._closed()._graded(land)
+        return found._uncrowded()._led_on()._closed()._bridged(shores)._closed()._tightened()._closed()._graded(land)
 
     def only(self, kept: Mask) -> Self:
         columns = {name: getattr(self, name)[kept] for name in ("lines", "road", "kind", "is_built")}

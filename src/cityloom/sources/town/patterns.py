@@ -36,6 +36,19 @@ class Pattern(ABC):
     def cuts(self, ring: Floats, inside: Floats, name: str) -> Floats:
         """Shape (cuts, points, 2): lines that run across a block and beyond it. `name` keys what is random."""
 
+    def winding(
+        self, ring: Floats, inside: Floats, name: str, step: float = 14.0, most_bend: float = 1 / 130
+    ) -> Floats:
+        """Cuts in all directions, by default for a park's paths. `most_bend` is a curvature."""
+        count, extent = 12, float(lengths(ring - inside).max())
+        turn, aside, bend, twist = draws(self.seed, name, 4 * count).reshape(4, count, 1) - 0.5
+        way = _direction((np.arange(count)[:, None] + turn) / (2 * count))
+        along = np.arange(-(steps := int(extent / step) + 2), steps + 1) * step
+        # A parabola and a cubic, which straighten out far from the middle.
+        curve = 2 * most_bend * along * along * (bend + twist * along / 120) / (1 + np.square(along / 220))
+        across = 0.3 * extent * aside + curve
+        return np.asarray(inside + along[:, None] * way + across[..., None] * way[..., ::-1] * (-1, 1))
+
     def is_square(self, inside: Floats) -> bool:
         """Whether the block round a point is a square by design."""
         return False
@@ -83,14 +96,7 @@ class Organic(Pattern):
                     yield Road(offset + bent(points), AVENUE if line % 4 == 0 else MAIN_ROAD)
 
     def cuts(self, ring: Floats, inside: Floats, name: str) -> Floats:
-        count, extent = 12, float(lengths(ring - inside).max())
-        turn, aside, bend, twist = draws(self.seed, name, 4 * count).reshape(4, count, 1) - 0.5
-        way = _direction((np.arange(count)[:, None] + turn) / (2 * count))
-        along = np.arange(-(steps := int(extent / self._step) + 2), steps + 1) * self._step
-        # A parabola and a cubic, which straighten out far from the middle.
-        curve = 2 * self._bend * along * along * (bend + twist * along / 120) / (1 + np.square(along / 220))
-        across = 0.3 * extent * aside + curve
-        return np.asarray(inside + along[:, None] * way + across[..., None] * way[..., ::-1] * (-1, 1))
+        return self.winding(ring, inside, name, self._step, self._bend)
 
 
 class Suburban(Organic):
@@ -138,11 +144,11 @@ class Gridiron(Pattern):
 
     def _across(self, axis: int, places: Floats) -> Floats:
         lines = np.empty((len(places), 2, 2))
-        lines[..., axis], lines[..., 1 - axis] = places[:, None], self.middle[1 - axis] + (self.radius + 1) * _SIDES
+        lines[..., axis], lines[..., 1 - axis] = (
+            places[:, None],
+            self.middle[1 - axis] + (self.radius + 1) * np.array([-1, 1]),
+        )
         return lines
-
-
-_SIDES = np.array([-1.0, 1.0])
 
 
 class Radial(Pattern):

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from cityloom.geometry.planar import snapped
 from cityloom.geometry.polygons import Polygons, lines_through, points_at
 from cityloom.sources.ground.maps import Area, Spot
 from cityloom.sources.lots.blocks import Streets, blocks_between
@@ -23,8 +24,12 @@ _VERGE = SIDE_STREET._replace(is_drivable=False)
 _SQUARE, _BUILT = "square", ""
 #: The shares of the blocks that become parks, and of the smaller ones in a centre that become squares.
 _PARKS, _SQUARES = 0.05, 0.12
-#: In square metres: the largest square by chance, and the room for each tree between the lots.
-_LARGEST_SQUARE, _TREE_STEP = 6500.0, 15.0
+#: In square metres: the largest square by chance.
+_LARGEST_SQUARE = 6500.0
+#: In metres: between the places that may have a tree, and the radius of a square's basin.
+_TREE_STEP, _BASIN = 15.0, 4.5
+#: From the town's middle, as shares of its size: the blocks there are its market square and its park.
+_LANDMARKS = np.array([(0.013, 0.017), (-0.17, 0.21)])
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Quarter:
                 found.append(Area(name, kind, shapely.buffer(block, -3, join_style="mitre"), {}))
             elif use != _BUILT:
                 found.append(Area(name, use, wider, {}, "paving" * (use == _SQUARE)))
+                found += self._fountains(name, block) if use == _SQUARE else []
             elif district in PAVED:
                 court = shapely.buffer(block, -19, join_style="mitre")
                 found += [Area(name, "yard", wider, {}, "paving"), Area(f"{name}_court", "grass", court, {})]
@@ -160,10 +166,15 @@ class Quarter:
         uses = np.array([use for _, use in faces], object)[face]
         return blocks, uses, self.splitter.districts.at(shapely.get_coordinates(middles))
 
+    def _fountains(self, name: str, square: BaseGeometry) -> list[Area]:
+        """A basin in its middle, if it has the room."""
+        middle = square.centroid
+        if not square.contains(middle.buffer(4 * _BASIN)):
+            return []
+        basin = middle.buffer(_BASIN, quad_segs=4)
+        level = float(snapped(self.splitter.land.at(shapely.get_coordinates(basin)).min(keepdims=True))[0]) - 0.125
+        return [Area(f"{name}_basin", "pool", basin, {}, level=level)]
+
     def _is_steep(self, block: BaseGeometry) -> bool:
         corners = shapely.get_coordinates(block)
         return bool(np.median(self.splitter.land.grades(corners[:-1], corners[1:])) > 0.09)
-
-
-#: From the town's middle, as shares of its size: the blocks there are its market square and its park.
-_LANDMARKS = np.array([(0.013, 0.017), (-0.17, 0.21)])

@@ -24,6 +24,7 @@ CLOSE = _road("residential", 5.5, 1.5, 0.14)
 LANE = _road("living_street", 4.2, 1.1, 0.14, "setts")
 TURNING_CIRCLE = _road("turning_circle", 14.0, 1.5, 0.14)
 PATH = Design("footway", Mode.PATH, 2.4, "gravel", grade=0.14)
+ALLEY = PATH._replace(paving="paving")
 STEPS = Design("steps", Mode.STEPS, 2.4, "paving", grade=0.6)
 
 
@@ -33,8 +34,8 @@ def of_width(design: Design, width: float) -> Design:
 
 
 def reach_of(design: Design) -> float:
-    """From the centre line to the back of the pavement."""
-    return design.width / 2 + design.pavements[0]
+    """From the centre line to the back of the pavement, or of the verge of a way that has none."""
+    return design.width / 2 + (design.pavements[0] or 0.6)
 
 
 def rounded(points: Floats) -> Floats:

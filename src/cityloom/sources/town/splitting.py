@@ -16,7 +16,7 @@ from cityloom.sources.town.faces import BlockFace, Cut
 from cityloom.sources.town.land import TownLand
 from cityloom.sources.town.noise import draws
 from cityloom.sources.town.patterns import Pattern
-from cityloom.sources.town.roads import LANE, SIDE_STREET, STEPS, Road, rounded
+from cityloom.sources.town.roads import ALLEY, LANE, PATH, SIDE_STREET, STEPS, Road, rounded
 
 #: In metres, between the places at which a face's districts are looked up.
 _LOOK = 40.0
@@ -47,7 +47,8 @@ class Splitter:
 
     def parting(self, face: BlockFace, design: Design) -> Parting | None:
         """The best cut that is gentle enough. One for cars may be a dead end, and any other joins two streets."""
-        lines = self.pattern.cuts(face.corners, face.inside, f"{face.name} {design.kind}")
+        lines_across = self.pattern.winding if design is PATH else self.pattern.cuts
+        lines = lines_across(face.corners, face.inside, f"{face.name} {design.kind}")
         needs = any if design.is_drivable else all
         cuts = [cut for cut in face.cuts_along(lines, self.pattern.snap) if needs(face.joins_streets(cut))]
         if not cuts:
@@ -55,7 +56,8 @@ class Splitter:
         grades = self._grades(cuts)
         for row in np.argsort(np.round(_costs(face, cuts) * (1 + 5 * grades), 3), kind="stable").tolist():
             if grades[row] <= design.grade and (parts := face.parted(cuts[row], design is not STEPS)):
-                return Parting(Road(rounded(cuts[row].points), design), parts)
+                built = ALLEY if design is STEPS and grades[row] <= ALLEY.grade else design
+                return Parting(Road(rounded(cuts[row].points), built), parts)
         return None
 
     def _design_for(self, face: BlockFace) -> Design | None:
