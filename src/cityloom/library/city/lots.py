@@ -48,9 +48,9 @@ def detached_house(plot: Shape) -> None:
     if not site or min(site.size.x, site.size.z) < 5.3:
         trees(plot)
         return
-    has_garage, wall = site.size.x > 14.5 and not plot.has_outline and plot.chance(0.6), plot.choice(MASONRY)
+    has_garage, wall = site.size.x > 12.5 and not plot.has_outline and plot.chance(0.6), plot.choice(MASONRY)
     room = site.setback(left=3.6) if has_garage else site
-    home = room.resize(x=whole_bays(min(room.size.x, plot.uniform(8.5, 12.8))))
+    home = room.resize(x=whole_bays(min(room.size.x, plot.uniform(8, 11.5))))
     body = mass(home, plot.choice([1, 2, 2, 2]))
     body.goal("House", wall=wall, usual=(wall,), front_yard=yard)
     if has_garage:

@@ -12,14 +12,15 @@ from cityloom.sources.ground.sheets import GroundSheet, in_space
 
 
 def coarsened(sheet: GroundSheet, tolerance: float, keeps_kerbs: bool) -> GroundSheet:
-    """Its lines stray by up to a tolerance. Narrow strips go, and so do plots, which their buildings hide."""
+    """Its lines stray by up to a tolerance. Narrow strips go, and so do the plots that buildings hide."""
     mesh, table, labels = sheet.mesh, sheet.table, sheet.labels
     is_locked, beyond = np.abs(mesh.points - CELL / 2).max(axis=1) >= CELL / 2, mesh.across(labels)
     faces, at = mesh.faces(is_border := beyond != labels[:, None]), np.nonzero(is_border)
     corner = mesh.triangles[at]
     step = np.abs(table.heights(labels[at[0]], corner) - table.heights(beyond[at], corner))
     goes = coarsening.widths(mesh, faces) < 0.75 * tolerance
-    goes[faces[table.are("plot")[labels]]] = True
+    is_hidden = np.array([owner.kind == "plot" and not owner.paving for owner in table.owners])[table.owner]
+    goes[faces[is_hidden[labels]]] = True
     goes[faces[at[0][(step > tolerance) | is_locked[corner] | (table.owner[beyond[at]] == 0)]]] = False
     labels = coarsening.absorbed(mesh, labels, faces, goes, is_border)
     free = sheet.free[sheet.bends > tolerance]

@@ -20,7 +20,7 @@ class LotMeasures(NamedTuple):
 
 
 MEASURES = {
-    "suburb": LotMeasures(19.0, 30.0, 17.0, 0.2, False),
+    "suburb": LotMeasures(16.0, 27.0, 17.0, 0.2, False),
     "town": LotMeasures(7.5, 23.0, 14.0, 0.0, True),
     "centre": LotMeasures(14.0, 18.0, 14.0, 0.5, True),
     "downtown": LotMeasures(36.0, 38.0, 24.0, 0.3, False),

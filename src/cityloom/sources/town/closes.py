@@ -15,7 +15,7 @@ from cityloom.sources.town.roads import CLOSE, LANE, TURNING_CIRCLE, Road, round
 from cityloom.sources.town.splitting import Splitter
 
 #: In metres, by district: how far from every street a place must be to get one.
-_REMOTE = {"suburb": 54.0, "town": 44.0, "centre": 40.0}
+_REMOTE = {"suburb": 49.0, "town": 44.0, "centre": 40.0}
 _STEP, _MOST_STEPS, _TRIES = 22.0, 9, 14
 #: The least way from its mouth to the next corner of its block.
 _FROM_A_CORNER = 30.0

@@ -10,7 +10,7 @@ from cityloom.geometry.primitives import Floats
 
 #: Noise repeats after so many of its steps.
 _PERIOD = 128
-_AROUND = np.arange(-1, 2)
+_AROUND = np.arange(-1, 2)[:, None]
 
 
 def draws(seed: int, name: str, count: int) -> Floats:
@@ -33,10 +33,11 @@ class SmoothField:
 
     def at(self, points: Floats) -> Floats:
         """`points` has x and z along its last axis."""
-        places = (points - self.corner) / self.step
+        places = (points.reshape(-1, 2).T - np.reshape(self.corner, (-1, 1))) / np.reshape(self.step, (-1, 1))
         off = places - (nearest := np.rint(places))
-        weights = ((0.5 - off) * (0.5 - off) / 2, 0.75 - off * off, (0.5 + off) * (0.5 + off) / 2)
-        x, z = np.moveaxis(nearest.astype(np.intp), -1, 0)
-        rows, columns = (np.add.outer(_AROUND, one) % size for one, size in zip((z, x), self.table.shape, strict=True))
-        along = [sum(self.table[row, columns[k]] * weights[k][..., 0] for k in range(3)) for row in rows]
-        return np.asarray(sum(along[k] * weights[k][..., 1] for k in range(3)))
+        weights = np.array([(0.5 - off) * (0.5 - off) / 2, 0.75 - off * off, (0.5 + off) * (0.5 + off) / 2])
+        (down, across), (column, row) = self.table.shape, nearest.astype(np.intp)
+        around = self.table.take(((row + _AROUND) % down * across)[:, None] + (column + _AROUND) % across)
+        along = around[:, 0] * weights[0, 0] + around[:, 1] * weights[1, 0] + around[:, 2] * weights[2, 0]
+        along *= weights[:, 1]
+        return np.reshape(along[0] + along[1] + along[2], points.shape[:-1])

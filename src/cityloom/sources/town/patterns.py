@@ -102,7 +102,7 @@ class Organic(Pattern):
 class Suburban(Organic):
     """Sweeping roads round blocks so large that cul-de-sacs lead into them."""
 
-    blocks: ClassVar = {"downtown": 12_000, "centre": 10_000, "town": 14_000, "suburb": 62_000}
+    blocks: ClassVar = {"downtown": 12_000, "centre": 10_000, "town": 14_000, "suburb": 52_000}
     rings = (0.0, 0.08, 0.22, 1.3)
     lanes = 0.0
     _apart, _step = 420.0, 30.0

@@ -128,7 +128,7 @@ class Quarter:
             return PARK
         if pattern.is_square(face.inside):
             return _SQUARE
-        if (districts.zoned(places) != "").mean() > 0.5 or face.area > 40_000:
+        if (districts.zoned(places) != "").mean() > 0.5 or face.area > 30_000:
             return _BUILT
         market, green = shapely.contains_xy(face.outline, pattern.middle + pattern.size * _LANDMARKS)
         is_small = words[0] in PAVED and face.area < _LARGEST_SQUARE
