@@ -12,9 +12,9 @@ export OPENBLAS_NUM_THREADS = 1
 
 .PHONY: demo test test-fast blender drill lint format bench walk venv web tools constraints golden lowest
 
-# Generate the example city into out/.
+# Generate the example town into out/.
 demo: venv
-	$(BIN)/cityloom generate examples/city.toml -o out
+	$(BIN)/cityloom generate examples/town.toml -o out
 
 test:
 	@$(MAKE) --no-print-directory --jobs=2 web tools

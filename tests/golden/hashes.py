@@ -15,6 +15,7 @@ from tests.tools import ROOT
 RECORD = Path(__file__).with_name("hashes.json")
 SPECS = {name: INPUTS / f"{name}.toml" for name in ("portable", "web", "house", "footprints", "model")}
 SPECS["osm"] = ROOT / "examples" / "riverside.toml"
+SPECS["town"] = Path(__file__).with_name("town.toml")
 
 
 def measure(name):

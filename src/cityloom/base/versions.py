@@ -1,4 +1,4 @@
 """The engine's version."""
 
 #: Within one version, a spec always gives the same bytes, ids and energy. Raise it with any change to those.
-ENGINE_VERSION = "8"
+ENGINE_VERSION = "9"

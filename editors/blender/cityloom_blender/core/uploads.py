@@ -85,7 +85,9 @@ def _from_file(session: Session, path: Path, progress: Progress) -> Table:
     if isinstance(spec.get("grammars"), list):
         grammars = [_resolved(entry, folder) for entry in spec["grammars"]]
         spec["grammars"] = _entries(session, grammars, spec, progress)
-    files = files_named(_strings(spec.get("models")), folder)
+    edits = spec["edit"] if isinstance(spec.get("edit"), list) else []
+    landmarks = [edit.get("model") for edit in edits if isinstance(edit, dict)]
+    files = files_named(_strings([spec.get("models"), landmarks]), folder)
     if "files" not in spec:
         _add_sources(spec, folder, files)
     return {"files": upload(session, files, progress)} | spec if files else spec
@@ -97,11 +99,11 @@ def _add_sources(spec: Table, folder: Path, files: dict[str, Path]) -> None:
     def local(name: str) -> Path:
         return folder / Path(name.replace("\\", "/")).expanduser()
 
-    def add(name: str) -> str:
+    def add(name: str, table: str) -> str:
         """A .hgt file's name says where it lies, so one whose name is taken goes into a folder and keeps it."""
         if not (path := local(name)).is_file():
             raise PlainError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
-        choices = chain([path.name], (f"terrain-{number}/{path.name}" for number in count(2)))
+        choices = chain([path.name], (f"{table}-{number}/{path.name}" for number in count(2)))
         return next(choice for choice in choices if files.setdefault(choice, path) == path)
 
     match spec:
@@ -109,12 +111,13 @@ def _add_sources(spec: Table, folder: Path, files: dict[str, Path]) -> None:
             spec["footprints"]["path"] = local(name).name
             files |= _footprint_files(local(name))
         case {"osm": {"path": str(name)}}:
-            spec["osm"]["path"] = add(name)
-    match spec:
-        case {"terrain": {"path": str(name)}}:
-            spec["terrain"]["path"] = add(name)
-        case {"terrain": {"path": list(names)}}:
-            spec["terrain"]["path"] = [add(one) if isinstance(one, str) else one for one in names]
+            spec["osm"]["path"] = add(name, "osm")
+    for table in ("terrain", "zoning"):
+        match spec.get(table):
+            case {"path": str(name)}:
+                spec[table]["path"] = add(name, table)
+            case {"path": list(names)}:
+                spec[table]["path"] = [add(one, table) if isinstance(one, str) else one for one in names]
 
 
 def _read_table(path: Path) -> Table:

@@ -137,12 +137,13 @@ namespace Cityloom.Core
                 return table;
 
             var own = new GrammarFiles(Folder);
-            foreach (string text in TextsIn(table["models"]))
+            var landmarks = table["edit"].Items.SelectMany(edit => TextsIn(edit["model"]));
+            foreach (string text in TextsIn(table["models"]).Concat(landmarks))
                 own.Add(text);
             if (table["footprints"]["path"].Text is string footprints)
                 table["footprints"]["path"] = AddFootprints(PathOf(footprints), own.Paths);
             Json Sent(Json path) => path.Text == null ? path : (Json)AddWhole(PathOf(path.Text), own.Paths);
-            foreach (string key in new[] { "osm", "terrain" })
+            foreach (string key in new[] { "osm", "terrain", "zoning" })
             {
                 var path = table[key]["path"];
                 if (!path.IsNull)
