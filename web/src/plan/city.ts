@@ -1,4 +1,4 @@
-/** The top view of a job's result: its streets, or the outlines of its footprints. */
+/** The top view of a job's result: its streets and water, or the outlines of its footprints. */
 
 import { api, type Page, path } from "../api";
 import type { Job, StreetPage, TreeNode } from "../wire";
@@ -16,15 +16,25 @@ export interface CityView {
 }
 
 /** With an area, only what lies there. */
-export async function cityView(job: Job, area: Area | null, signal: AbortSignal): Promise<CityView> {
+export async function cityView({ id, summary }: Job, area: Area | null, signal: AbortSignal): Promise<CityView> {
   const query = { limit: 1000, area: area?.join(",") };
-  if (job.summary.kind === "footprints") {
-    const pages = await some<Page<TreeNode>>(path`/v1/jobs/${job.id}/nodes`, { ...query, roots: true }, signal);
-    const rings = pages.flatMap(({ items }) => items.filter(({ name }) => name === job.summary.goal).flatMap(ringsOf));
-    const shapes = [svg("path", { class: "outlines", d: rings.map((ring) => trace(ring, true)).join("") })];
-    return { shapes, area: areaAround(rings.flat()), isWhole: !pages.at(-1)?.next, credit: null };
-  }
-  const pages = await some<StreetPage>(path`/v1/jobs/${job.id}/streets`, query, signal);
+  const nodes = (name: string, kind: string) => outlines(id, { ...query, name }, kind, signal);
+  if (summary.kind === "footprints") return nodes(summary.goal, "outlines");
+  const view = await streets(id, query, signal);
+  // Water is only in the parse trees, which are too much to read where even the streets are.
+  if (summary.kind === "town" && view.isWhole) view.shapes.unshift(...(await nodes("Water", "water")).shapes);
+  return view;
+}
+
+async function outlines(job: string, query: object, kind: string, signal: AbortSignal): Promise<CityView> {
+  const pages = await some<Page<TreeNode>>(path`/v1/jobs/${job}/nodes`, query, signal);
+  const rings = pages.flatMap(({ items }) => items.flatMap(ringsOf));
+  const shapes = [svg("path", { class: kind, d: rings.map((ring) => trace(ring, true)).join("") })];
+  return { shapes, area: areaAround(rings.flat()), isWhole: !pages.at(-1)?.next, credit: null };
+}
+
+async function streets(job: string, query: object, signal: AbortSignal): Promise<CityView> {
+  const pages = await some<StreetPage>(path`/v1/jobs/${job}/streets`, query, signal);
   const byWidth = new Map<number, Point[][]>();
   for (const { width, points } of pages.flatMap(({ items }) => items)) {
     const lines = byWidth.get(Math.round(width)) ?? [];
