@@ -77,7 +77,7 @@ def test_a_copied_link_brings_back_the_view_its_cut_and_its_node(page, towers):
     # Now the east tower alone is cut, by its own floor 1.
     page.locator(".viewer canvas").press("Enter")
     chosen = page.get_by_role("region", name="Chosen node")
-    chosen.get_by_role("button", name="Building").click()
+    chosen.get_by_role("button", name="Building", exact=True).click()
     (east,) = towers.owner.client.nodes(towers.id, "Building", where={"storey": 6})
     reopen_from_the_copied_link(page)
     expect(chosen).to_contain_text(east.id)
