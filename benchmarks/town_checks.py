@@ -31,7 +31,8 @@ def crossings_without_a_junction(streets: list[Street]) -> int:
     one, other = shapely.STRtree(lines).query(lines, "intersects")
     one, other = one[one < other], other[one < other]
     met = shapely.intersection(lines[one], lines[other])
-    at_ends = (shapely.covers(shapely.boundary(lines[rows]), met) for rows in (one, other))
+    ends = shapely.union(shapely.get_point(lines, 0), shapely.get_point(lines, -1))
+    at_ends = (shapely.covers(ends[rows], met) for rows in (one, other))
     return int((~np.logical_and(*at_ends)).sum())
 
 

@@ -219,6 +219,11 @@ def test_an_extract_and_terrain_are_sent_as_pythons_client_sends_them(session, u
         ours = prepared_spec(session, Order(spec_file=spec), Progress())
         assert ours == user.client.prepare(spec).model_dump(exclude_defaults=True)
         assert ours.keys() == {kind, "terrain", "files"}
+    (tmp_path / "tower.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")
+    zoned = "town.size = [240, 240]\nzoning.path = 'town.geojson'\nedit = [{ node = 'Lot', model = 'tower.obj' }]"
+    (other := tmp_path / "zoned.toml").write_text(zoned)
+    files = prepared_spec(session, Order(spec_file=other), Progress())["files"]
+    assert (files, files.keys()) == (user.client.prepare(other).files, {"town.geojson", "tower.obj"})
     (tmp_path / "fine/N43E007.hgt").unlink()
     with pytest.raises(PlainError, match=r"There is no file .*N43E007\.hgt"):
         prepared_spec(session, Order(spec_file=spec), Progress())

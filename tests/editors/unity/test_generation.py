@@ -232,11 +232,15 @@ def test_a_specs_models_and_footprints_are_sent_as_pythons_client_sends_them(art
         ("footprints.path = 'village.geojson'", 1),
         ("footprints.path = 'village.geojson'\nterrain.path = 'kit/N43E007.hgt'", 2),
         ("osm.path = 'kit/town.osm'\nterrain.path = ['kit/N43E007.hgt', 'N43E007.hgt']", 3),
+        (
+            "town.size = [240, 240]\nzoning.path = 'village.geojson'\nedit = [{ id = 'a', model = 'kit/shed.obj' }]",
+            3,
+        ),
     ):
         (spec := tmp_path / "spec.toml").write_text(text)
         ours, theirs = artist.Prepare(file=spec), artist.client.prepare(spec)
         assert (ours["files"], len(theirs.files)) == (theirs.files, count)
-        for table in ("footprints", "osm", "terrain"):
+        for table in ("footprints", "osm", "terrain", "zoning"):
             assert ours.get(table, {}).get("path") == getattr(getattr(theirs, table), "path", None)
 
 

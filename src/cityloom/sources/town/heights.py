@@ -51,7 +51,9 @@ def _table(spec: Spec, files: Files) -> Floats:
         hint = "save it as a grey PNG, or leave out terrain.relief if it is real terrain"
         raise InputError(Diagnostic("error", f"{name!r} has pixels that are no numbers", key="terrain.path", hint=hint))
     rise = float(np.ptp(heights))
-    return np.asarray((heights - heights.min()) * (spec.terrain.range / rise if rise > 1e-5 * heights.max() else 0))
+    return np.asarray(
+        (heights - heights.min()) * (spec.terrain.range / rise if rise > 1e-5 * np.abs(heights).max() else 0)
+    )
 
 
 def hills_from(packed: bytes, size: Floats) -> Hills:
