@@ -75,6 +75,29 @@ class ScenePart:
         return ScenePart(self.material, vertices, renumbered.reshape(-1, 3), self.owners[rows], pieces, self.occlusion)
 
 
+class SceneJoint(NamedTuple):
+    """How a node moves against its parent. It is at 0 as it is drawn. All is in the node's own coordinates."""
+
+    #: "hinge", which turns anticlockwise about its axis by radians, or "slide", which moves along it by metres.
+    kind: str
+    #: A point on its axis, and that one's unit direction.
+    anchor: tuple[float, float, float]
+    axis: tuple[float, float, float]
+    low: float
+    high: float
+
+
+class SceneBody(NamedTuple):
+    """What a simulator must know of a thing."""
+
+    #: Its class, such as "chair" or "door".
+    label: str
+    #: In kilograms, without the children that have bodies of their own.
+    mass: float
+    #: Whether it lies loose. One that does not is fixed to its parent, or hangs on its joint.
+    moves: bool
+
+
 @dataclass
 class SceneNode:
     """`parts` are its mesh. One with none is a parent, an attachment or a light."""
@@ -91,6 +114,10 @@ class SceneNode:
     #: For a copy of a model, an attachment or a light, which is never divided: its row in the parse tree.
     owner: int | None = None
     children: list["SceneNode"] = field(default_factory=list)
+    #: In a hierarchy, what it stands for: "shard", "building", "floor", "room", "item", a moving "part" or "ground".
+    kind: str = ""
+    joint: SceneJoint | None = None
+    body: SceneBody | None = None
 
     @property
     def shared_mesh(self) -> tuple[object, ...] | None:
