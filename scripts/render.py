@@ -64,8 +64,11 @@ def add(data: bpy.types.ID, place: Vector, forward: Vector) -> bpy.types.Object:
 
 
 def add_land(color: list[float]) -> None:
-    """Plain ground out to the horizon, a little below street level."""
-    bpy.ops.mesh.primitive_plane_add(size=40_000, location=(0, 0, -0.1))
+    """Plain ground out to the horizon, a little below all that has been loaded."""
+    bpy.context.view_layer.update()
+    meshes = [one for one in bpy.data.objects if one.type == "MESH"]
+    lowest = min(((one.matrix_world @ Vector(corner)).z for one in meshes for corner in one.bound_box), default=0)
+    bpy.ops.mesh.primitive_plane_add(size=40_000, location=(0, 0, lowest - 0.1))
     land = bpy.data.materials.new("land")
     surface = land.node_tree.nodes["Principled BSDF"].inputs
     surface["Base Color"].default_value, surface["Roughness"].default_value = (*color, 1), 1
