@@ -53,6 +53,8 @@ def grey_levels(name: str, path: Path) -> Image.Image:
     """Its brightness as floats, in all the depth that the file has."""
     with _loaded(name, path) as image:
         ImageOps.exif_transpose(image, in_place=True)
+        if image.has_transparency_data and np.asarray(_eight_bit(image).getchannel("A")).min() < 128:
+            raise AssetError(f"{name!r} has transparent pixels, which have no brightness", "fill them with a grey")
         return image.convert("F") if image.mode.startswith(("I", "F")) else image.convert("L").convert("F")
 
 
@@ -70,7 +72,7 @@ def _loaded(name: str, file: Path | io.BytesIO) -> Iterator[Image.Image]:
         raise AssetError(reason, "scale it down") from None
     except UnidentifiedImageError:
         raise AssetError(f"{name!r} is damaged or not a known kind of image", "save it as PNG or JPEG") from None
-    except MemoryError:  # no fault of the file's
+    except (MemoryError, AssetError):  # the first is no fault of the file's
         raise
     except Exception as error:  # Each of Pillow's decoders fails in its own ways.
         raise AssetError(f"{name!r} is damaged: {error}") from error

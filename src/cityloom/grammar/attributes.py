@@ -34,7 +34,7 @@ LIBRARY_WORDS = {
         *("ashlar", "sash", "timbered", "shuttered", "curtain", "gothic", "belfry", "works", "boarded"),
     ),
     "roof_form": ("flat", "gable", "hip", "shed", "mansard", "gambrel", "pyramid", "dome", "sawtooth", "crown"),
-    "district": ("suburb", "town", "centre", "downtown", "park"),
+    "district": ("suburb", "town", "centre", "downtown", "park", "country"),
     "facing": ("front", "right", "back", "left"),
     "species": ("conifer", "broadleaf"),
     "exit_color": ("red", "green"),

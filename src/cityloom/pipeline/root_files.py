@@ -119,7 +119,9 @@ def _first_diagnostics(plan: Plan, built: ShardList) -> list[Diagnostic]:
     """One that has fallen behind the first few cannot come back among them, so it need not be kept."""
     found = list(plan.names.for_the_result(plan.remarks))
     found += plan.chosen.warnings(one for record in built for one in record.chosen or ())
-    found += idle_warnings(plan.spec, plan.engine.program, (one for record in built for one in record.matched or ()))
+    found += idle_warnings(
+        plan.spec, plan.engine.program, plan.source, (one for record in built for one in record.matched or ())
+    )
     for record in built:
         found += (at_its_edit(one, plan.spec.edit) for one in record.diagnostics)
         if len(found) > 4 * _MOST_DIAGNOSTICS:

@@ -13,6 +13,7 @@ from cityloom.grammar.attributes import ENGINE_WORDS, Expectation
 from cityloom.grammar.expressions import constant_type
 from cityloom.grammar.linker import suggest_goal
 from cityloom.grammar.program import GoalKey, Program
+from cityloom.sources.source import Source
 from cityloom.spec.edits import Selector
 from cityloom.spec.tables import Spec
 
@@ -64,13 +65,13 @@ def doubtful_values(spec: Spec, program: Program) -> Iterator[Diagnostic]:
                 yield Diagnostic("error" if is_wrong else "warning", doubt[0], key=key, hint=doubt[1])
 
 
-def idle_warnings(spec: Spec, program: Program, matched: Iterable[str]) -> Iterator[Diagnostic]:
+def idle_warnings(spec: Spec, program: Program, source: Source, matched: Iterable[str]) -> Iterator[Diagnostic]:
     """For those whose digests no shard has reported."""
     used = set(matched) if spec.edit or spec.attach else set()
     idle = [(key, one) for key, one in _keyed(spec) if one.digest not in used]
     known = _attribute_names(spec, program) if any(one.where for _, one in idle) else set()
     for key, one in idle[: limits.IDLE_WARNINGS]:
-        yield Diagnostic("warning", "matches no node", key=key, hint=_hint(one, known))
+        yield Diagnostic("warning", "matches no node", key=key, hint=_hint(one, known, source))
     if others := idle[limits.IDLE_WARNINGS :]:
         yield Diagnostic("warning", f"matches no node, and nor do {len(others) - 1:,} after it", key=others[0][0])
 
@@ -86,7 +87,11 @@ def _attribute_names(spec: Spec, program: Program) -> set[str]:
     return given.union(_expectations(program), ALIASES, *(edit.set for edit in spec.edit))
 
 
-def _hint(one: Selector, attributes: set[str]) -> str:
+def _hint(one: Selector, attributes: set[str], source: Source) -> str:
+    if one.id and (hint := source.instead_of(one.id.partition(":")[0])):
+        return hint
+    if one.area and not source.meets(one.area):
+        return "nothing is built in its area; north is towards negative z"
     for name in one.where:
         if name not in attributes and (hint := did_you_mean(name, attributes)):
             return f"instead of {name!r}, {hint}"

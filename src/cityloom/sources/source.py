@@ -161,6 +161,10 @@ class Source(ABC):
         """The regions that can hold a start shape, or None if its id does not tell."""
         return None
 
+    def instead_of(self, start_id: str) -> str:
+        """A hint, if no start shape has this id but one may have taken its place."""
+        return ""
+
     @abstractmethod
     def reaching(self, area: Sequence[float]) -> NDArray[np.bool_]:
         """Which units may reach into [x_min, z_min, x_max, z_max]."""

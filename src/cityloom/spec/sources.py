@@ -214,6 +214,12 @@ class Osm(SourceTable):
 Metres = Annotated[float, NOT_A_FLAG]
 
 
+def _check_side(metres: float) -> float:
+    if not limits.LEAST_TOWN_METRES <= metres <= limits.TOWN_METRES:
+        raise ValueError(f"must be from {limits.LEAST_TOWN_METRES:g} to {limits.TOWN_METRES:,.0f} metres")
+    return metres
+
+
 class MainStreet(Table):
     """A street of the user's own. A bare list of points stands for one with no name."""
 
@@ -232,10 +238,7 @@ class Town(SourceTable):
 
     takes_terrain, lays_ground = True, True
 
-    size: Annotated[
-        list[Annotated[Metres, Field(ge=limits.LEAST_TOWN_METRES, le=limits.TOWN_METRES)]],
-        Field(min_length=2, max_length=2),
-    ]
+    size: Annotated[list[Annotated[Metres, AfterValidator(_check_side)]], Field(min_length=2, max_length=2)]
     pattern: Literal["organic", "radial", "grid", "suburban"] = "organic"
     river: bool = False
     coast: Literal["south", "north", "east", "west"] | None = None

@@ -72,6 +72,7 @@ def test_a_town_stands_on_real_terrain_at_its_origin(tmp_path):
         (town(terrain={"path": ["a.png", "b.png"]}), "terrain.path", "one picture"),
         (town(terrain={"path": "missing.png"}), "terrain.path", "cannot be read"),
         (town(terrain={"path": "notes.png"}), "terrain.path", "not a known kind of image"),
+        (town(terrain={"path": "holes.png"}), "terrain.path", "transparent pixels"),
         (town(terrain={"relief": 2000}, pattern="grid"), "terrain", "too steep for any road"),
         ({"osm": {"path": "a.osm"}, "terrain": {"relief": 9}}, "terrain.relief", "invented [town]"),
         ({"osm": {"path": "a.osm"}, "terrain": {}}, "terrain.path", "required"),
@@ -79,6 +80,7 @@ def test_a_town_stands_on_real_terrain_at_its_origin(tmp_path):
 )
 def test_terrain_that_cannot_be_used_is_named(table, key, words, tmp_path):
     (tmp_path / "notes.png").write_text("not a picture")
+    Image.new("RGBA", (8, 8)).save(tmp_path / "holes.png")
     with pytest.raises(InputError) as caught:
         PlannedTown(table, tmp_path)
     (found,) = caught.value.diagnostics

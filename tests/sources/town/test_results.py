@@ -81,3 +81,19 @@ def test_a_zone_of_style_moves_nothing_and_a_park_has_no_lots():
     assert not shapely.intersects(inside, green.lots.outlines).any()
     assert shapely.intersection(green.areas("park"), inside).area > 0.65 * inside.area  # main roads stay
     assert np.any(shapely.intersects(inside, plain.lots.outlines))
+
+
+def test_a_small_zone_of_park_or_country_is_planted_inside_its_block():
+    square = shapely.box(40, -130, 130, -40)
+    for district, kind in (("park", "park"), ("country", "wood")):
+        zone = {"points": list(square.exterior.coords), "set": {"district": district}}
+        planned = PlannedTown(town(pattern="suburban") | {"zoning": {"zones": [zone]}})
+        assert shapely.intersection(planned.areas(kind), square).area > 0.5 * square.area
+
+
+def test_an_edit_of_a_lot_that_has_moved_names_the_nearest(built):
+    lot = min(node["id"] for node in cityloom.open_result(built).nodes("Lot"))
+    _, east, north = lot.split("_")
+    edits = [{"id": f"lot_{int(east) + 1}_{north}", "remove": True}, {"area": [0, 100, 90, 200], "remove": True}]
+    moved, mirrored = cityloom.generate(TOWN | {"edit": edits}, built, 1).diagnostics
+    assert (repr(lot) in moved.hint, "negative z" in mirrored.hint) == (True, True)

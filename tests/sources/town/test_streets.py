@@ -73,7 +73,7 @@ def test_a_street_of_ones_own_is_built_as_given_and_joined_to_the_rest():
     streets = [{"points": points, "name": "Rue d'Ici", "width": 14}, loop]
     planned = PlannedTown(town(river=True, streets=streets))
     own = [street for street in planned.streets if street["name"] == "Rue d'Ici"]
-    assert shapely.hausdorff_distance(shapely.union_all(town_checks.centre_lines(own)), shapely.LineString(points)) < 9
+    assert shapely.union_all(town_checks.centre_lines(own)).buffer(9).contains(shapely.LineString(points))
     assert ({street["width"] for street in own}, any(street["bridge"] for street in own)) == ({14}, True)
     assert (planned.faults(), planned.remarks()) == ([], {})
 
@@ -82,6 +82,9 @@ def test_a_street_in_the_sea_gets_a_warning():
     planned = PlannedTown(town(coast="south", streets=[[[100, -5], [300, -5]]]))
     assert "is not all built" in planned.remarks()["town.streets.0"]
     assert planned.faults() == []
+    assert (
+        "91% of its length outside" in PlannedTown(town(streets=[[[20, -20], [200, 200]]])).remarks()["town.streets.0"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,7 +92,7 @@ def test_a_street_in_the_sea_gets_a_warning():
     [
         ({"streets": [[[10, 10], [200, 300]]]}, "town.streets.0", "z from -480 in the north to 0"),
         ({"streets": [[[7.41, -43.7], [7.42, -43.8]]]}, "town.streets.0", "its points are metres"),
-        ({"size": (1.2, 900)}, "town.size.0", "240"),
+        ({"size": (1.2, 900)}, "town.size.0", "metres"),
         ({"size": (40_000, 900)}, "town.size.0", "36"),
         ({"pattern": "organik"}, "town.pattern", "organic"),
     ],

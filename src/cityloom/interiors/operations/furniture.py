@@ -108,7 +108,8 @@ def rows(site: Site, s: Shapes, width: Column, depth: Column) -> Series:
     count = np.zeros(site.frame.size, np.intp)
     for units in made:
         np.add.at(count, lanes[units.owner], 1)
-    site.remark("warning", "a room's furniture leaves no space for these rows", is_crowded & (count == 0))
+    if not site.module.source.is_bundled:  # the library expects this of small rooms
+        site.remark("warning", "a room's furniture leaves no space for these rows", is_crowded & (count == 0))
     if not count.any():
         return NO_SHAPES
     units = rows_of_units.RowUnits.joined(made)

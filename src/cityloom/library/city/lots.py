@@ -28,7 +28,7 @@ def lot(
     plot = ground(s)
     gate = plot.face("front").center
     door = (gate.x if gate_x is None else gate_x, gate.z if gate_z is None else gate_z)
-    if district == "park":
+    if district in ("park", "country"):
         trees(plot)
     elif district == "downtown":
         high_rise(plot)

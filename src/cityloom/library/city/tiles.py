@@ -36,7 +36,7 @@ def tile(
         walk.move(y=-KERB_HEIGHT).extrude(KERB_HEIGHT).goal("Pavement", district=district)
 
     plot = block.inset(pavement)
-    if district == "park":
+    if district in ("park", "country"):
         pass  # it comes last, since a call above the others would change their random values
     elif s.chance(big_share):
         plot.turn(s.randint(0, 3)).goal("Big building", district=district)
@@ -51,7 +51,7 @@ def tile(
         if borders[turn]:
             strip = s.turn(turn).strip("front", thickness).setback(left=thickness if borders[turn - 1] else 0)
             strip.extrude(BORDER_HEIGHT).goal("Border wall")
-    if district == "park":
+    if district in ("park", "country"):
         plot.mark("Park")
         plot.goal("_Green")
 

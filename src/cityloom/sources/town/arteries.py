@@ -82,10 +82,6 @@ class Arteries:
         )
         return type(self)(np.r_[self.lines[~is_met], parts], roads, kinds, np.ones(len(roads), bool), self.roads)
 
-    def _with_plain(self, lines: Polygons, kind: int) -> Self:
-        """The first of `roads` is a main road with no name."""
-        return self._with(lines, np.zeros(len(lines), np.intp), np.full(len(lines), kind))
-
     def _uncrowded(self) -> Self:
         """Without the pattern's stretches that keep near to another kind, unless they are the only link."""
         own, others = (
@@ -111,7 +107,8 @@ class Arteries:
         bridges = self.lines[(self.kind != EDGE) & shapely.intersects(shores.water, self.lines)]
         is_wanted = shapely.get_type_id(lines) == shapely.GeometryType.LINESTRING
         is_wanted[shapely.STRtree(bridges).query(lines, "dwithin", 280)[0]] = False
-        return self._with_plain(lines[is_wanted], BRIDGE)
+        # The first of `roads` is a plain main road.
+        return self._with(lines[is_wanted], np.zeros(is_wanted.sum(), np.intp), np.full(is_wanted.sum(), BRIDGE))
 
     def _led_on(self) -> Self:
         """A street of the user's that ends in the open leads on to the nearest road ahead of it."""
@@ -133,7 +130,7 @@ class Arteries:
         hits = shapely.intersection(rays[ray], found.lines[met])
         np.minimum.at(reach, ray, shapely.distance(shapely.points(places[ray]), hits))
         links = lines_through(np.stack([places, places + (reach + 0.1)[:, None] * ahead], axis=1))
-        return found._with_plain(links, BANK)
+        return found._with(links, found.road[rows], found.kind[rows])
 
     def _pruned(self, is_kept: Mask) -> Self:
         """Without the stretches that lead nowhere."""

@@ -38,7 +38,7 @@ class TownLayout:
         shapely.prepare([self.frame, self.land.shores.water, self.land.shores.waterside])
         given = [Road(np.array(one.points), of_width(AVENUE, one.width), one.name) for one in town.streets]
         self._arteries = Arteries.of(pattern.main_roads(), given, self.frame, self.land)
-        self._given, self._built = len(given), np.flatnonzero(self._arteries.is_built)
+        self._given, self._built = given, np.flatnonzero(self._arteries.is_built)
         if not len(self._built):
             hint = "lower terrain.relief, or make the town larger"
             raise InputError(Diagnostic("error", "the land is too steep for any road", key="terrain", hint=hint))
@@ -65,10 +65,14 @@ class TownLayout:
         if (share := metres[self._built].sum() / metres.sum()) < 0.6 and self.land.hills:
             problem = f"the land is so steep that only {share:.0%} of the main roads can be built"
             yield Diagnostic("warning", problem, key="terrain", hint="lower terrain.relief, or make the town larger")
-        for number in range(self._given):
+        for number, road in enumerate(self._given):
             key = f"town.streets.{number}"
-            own = (arteries.kind == GIVEN) & (arteries.road == len(arteries.roads) - self._given + number)
-            if not (own.any() and arteries.is_built[own].all()):
+            own = (arteries.kind == GIVEN) & (arteries.road == len(arteries.roads) - len(self._given) + number)
+            line = shapely.LineString(road.points)
+            if (outside := shapely.difference(line, self.frame).length / line.length) > 0.5:
+                hint = "z is negative to the north"
+                yield Diagnostic("warning", f"has {outside:.0%} of its length outside the town", key=key, hint=hint)
+            elif not (own.any() and arteries.is_built[own].all()):
                 problem = "is not all built: it lies in the sea or on another street, or no road can climb to it"
                 yield Diagnostic("warning", problem, key=key)
             elif (grade := steepest_of(arteries.lines[own], self.land).max()) > STEEPEST:

@@ -10,11 +10,13 @@ from shapely.geometry.base import BaseGeometry
 
 from cityloom.geometry.planar import snapped
 from cityloom.geometry.polygons import Polygons, lines_through, points_at
+from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground.maps import Area, Spot
 from cityloom.sources.lots.blocks import Streets, blocks_between
 from cityloom.sources.lots.cutting import Lots, cut_lots
 from cityloom.sources.lots.measures import COUNTRY, PARK, PAVED
 from cityloom.sources.town.closes import Closes
+from cityloom.sources.town.districts import Words
 from cityloom.sources.town.faces import BlockFace
 from cityloom.sources.town.noise import draws
 from cityloom.sources.town.roads import PATH, SIDE_STREET, Road, reach_of
@@ -28,6 +30,8 @@ _PARKS, _SQUARES = 0.05, 0.12
 _LARGEST_SQUARE = 6500.0
 #: In metres: between the places that may have a tree, and the radius of a square's basin.
 _TREE_STEP, _BASIN = 15.0, 4.5
+#: Between the places at which the edge of a zoned park is looked for.
+_ZONE_STEP = 8.0
 #: From the town's middle, as shares of its size: the blocks there are its market square and its park.
 _LANDMARKS = np.array([(0.013, 0.017), (-0.17, 0.21)])
 
@@ -66,13 +70,15 @@ class Quarter:
             elif use != _BUILT:
                 found.append(Area(name, use, wider, {}, "paving" * (use == _SQUARE)))
                 found += self._fountains(name, block) if use == _SQUARE else []
-            elif district in PAVED:
-                court = shapely.buffer(block, -19, join_style="mitre")
-                found += [Area(name, "yard", wider, {}, "paving"), Area(f"{name}_court", "grass", court, {})]
             else:
-                found.append(Area(name, "grass", wider, {}))
-        green = self.lots.take(np.flatnonzero(self.lots.districts == PARK))
-        found += [Area(name, PARK, outline, {}) for name, outline in zip(green.ids, green.outlines, strict=True)]
+                found += (zoned := list(self._zoned_open(name, wider)))
+                court = shapely.buffer(block, -19, join_style="mitre") if district in PAVED else wider
+                found += [Area(f"{name}_yard", "yard", wider, {}, "paving")] * (district in PAVED)
+                found.append(
+                    Area(
+                        name, "grass", shapely.difference(court, shapely.union_all([one.outline for one in zoned])), {}
+                    )
+                )
         return [area for area in found if area.outline.area > 1]
 
     @cached_property
@@ -158,13 +164,29 @@ class Quarter:
         return Streets(lines, reach, np.array(is_drivable, bool))
 
     @cached_property
-    def _blocks(self) -> tuple[Polygons, np.ndarray, np.ndarray]:
+    def _blocks(self) -> tuple[Polygons, Words, Words]:
         """What its streets leave of it: the outlines, their uses and their districts."""
         blocks, faces = blocks_between(self.outline, self._streets), self._split[1]
         middles = shapely.point_on_surface(blocks)
         face = shapely.STRtree([face.outline for face, _ in faces]).query_nearest(middles, all_matches=False)[1]
         uses = np.array([use for _, use in faces], object)[face]
         return blocks, uses, self.splitter.districts.at(shapely.get_coordinates(middles))
+
+    def _zoned_open(self, name: str, block: BaseGeometry) -> Iterator[Area]:
+        """The parts of a built block that are zoned as a park or as country, to within a few metres."""
+        places, words = self._zoned_places
+        for word, kind in ((PARK, PARK), (COUNTRY, "wood")):
+            own = places[(words == word) & shapely.dwithin(block, points_at(places), _ZONE_STEP)]
+            if len(own):
+                squares = shapely.box(*(own - _ZONE_STEP / 2).T, *(own + _ZONE_STEP / 2).T)
+                outline = shapely.simplify(shapely.union_all(squares), 0.75 * _ZONE_STEP)
+                yield Area(f"{name}_{kind}", kind, shapely.buffer(shapely.intersection(outline, block), 0), {})
+
+    @cached_property
+    def _zoned_places(self) -> tuple[Floats, Words]:
+        places = self._face.lattice(_ZONE_STEP)[1:] if self.splitter.districts.zones else np.zeros((0, 2))
+        words = self.splitter.districts.zoned(places)
+        return places[is_open := (words == PARK) | (words == COUNTRY)], words[is_open]
 
     def _fountains(self, name: str, square: BaseGeometry) -> list[Area]:
         """A basin in its middle, if it has the room."""

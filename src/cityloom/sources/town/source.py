@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from cityloom.assets.files import Files
@@ -15,9 +16,11 @@ from cityloom.engine.ground import CELL
 from cityloom.engine.values import Lanes
 from cityloom.geometry.globe import Origin
 from cityloom.geometry.indices import Rows
+from cityloom.geometry.proximity import lengths
 from cityloom.geometry.quadtree import Region
 from cityloom.sources.footprints.shares import Building, PackedCell, digest, encode
 from cityloom.sources.ground import cells
+from cityloom.sources.lots.cutting import Lots
 from cityloom.sources.placed import starts_of
 from cityloom.sources.source import AddFile, Findings, Source, street_files
 from cityloom.sources.town import regions
@@ -108,6 +111,18 @@ class TownSource(Source):
         cell = _cell_of(start_id)
         is_inside = cell and cell[0] < self._columns and cell[1] < self._rows
         return [(cell[0] // self._side, cell[1] // self._side)] if cell and is_inside else []
+
+    def instead_of(self, start_id: str) -> str:
+        if not (start_id.startswith("lot_") and self.regions_with(start_id)):
+            return ""
+        place = np.array(start_id.split("_")[1:], float) * (1, -1)
+        around = self.layout.quarters(shapely.Point(place).buffer(_OVERHANG))
+        lots = Lots.joined([quarter.lots.built for quarter in around]) if around else None
+        if not lots or not lots.ids or start_id in lots.ids:
+            return ""
+        return (
+            f"lots move with their streets, and the nearest is now {lots.ids[lengths(lots.gates - place).argmin()]!r}"
+        )
 
     def reaching(self, area: Sequence[float]) -> NDArray[np.bool_]:
         north, west = np.multiply(np.divmod(np.arange(self._columns * self._rows), self._columns), CELL) - _OVERHANG
