@@ -30,13 +30,25 @@ def _command(run: _Export, metavar: str, source_help: str) -> Callable[..., None
         ] = None,
         node: Annotated[str | None, typer.Option(metavar="ID", help="Only this node, about its own pivot.")] = None,
         each: Annotated[str | None, typer.Option(metavar="NAME", help="A file for each node of this name.")] = None,
+        by: Annotated[
+            str | None, typer.Option(metavar="building|item", help="A named hierarchy, with each at its own pivot.")
+        ] = None,
+        without: Annotated[
+            list[str] | None, typer.Option(metavar="NAME", help="Leave out what has this name or role. Repeatable.")
+        ] = None,
         format: Annotated[str | None, typer.Option(metavar=_FORMATS, help="For --each; glb by default.")] = None,
         lod: Annotated[int, typer.Option(min=0, help="The level of detail; 0 is full.")] = 0,
+        lods: Annotated[bool, typer.Option("--lods", help="With --by: every level, named by --naming.")] = False,
+        lightmap_uvs: Annotated[
+            bool, typer.Option("--lightmap-uvs", help="Add a second set of UVs, with no overlaps.")
+        ] = False,
         interiors: Annotated[bool, typer.Option(help="Include interiors, at level 0.")] = True,
         collider: Annotated[
             str, typer.Option(metavar="none|mesh|box", help="The result's colliders, or a box around each item.")
         ] = "none",
-        naming: Annotated[str, typer.Option(metavar="godot|unreal", help="Whose names colliders get.")] = "godot",
+        naming: Annotated[
+            str, typer.Option(metavar="godot|unreal|unity", help="Whose names colliders and levels get.")
+        ] = "godot",
         occluders: Annotated[bool, typer.Option("--occluders", help="Add occluder boxes, and tag meshes.")] = False,
         root: Annotated[bool, typer.Option("--root", help="Put each item under a node of its name.")] = False,
         in_place: Annotated[bool, typer.Option("--in-place", help="Leave items where they are in the city.")] = False,
@@ -45,6 +57,7 @@ def _command(run: _Export, metavar: str, source_help: str) -> Callable[..., None
         options: ExportOptions = {"area": area, "node": node, "each": each, "format": format, "lod": lod}
         options |= {"interiors": interiors, "collider": collider, "naming": naming, "occluders": occluders}
         options |= {"root": root, "in_place": in_place}
+        options |= {"by": by, "without": without or (), "lods": lods, "lightmap_uvs": lightmap_uvs}
         with progress_bar() as show:
             files = run(source, output, lambda written: show("Megabytes", written // 10**6, 0), options)
         size = sum(file.stat().st_size for file in files)

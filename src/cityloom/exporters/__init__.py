@@ -13,10 +13,17 @@ class ExportFormat(NamedTuple):
     #: In this package. It has `write(scenes, stem) -> ExportFiles`, where `stem` names what the scenes share.
     module: str
     media_type: str
-    #: The endings of the files that lie beside the main one. With any, the service sends a zip archive.
+    #: The endings of the files beside the main one, or in folders there. With any, the service sends a zip archive.
     beside: tuple[str, ...] = ()
     #: Reads a file's length from its first bytes, so that the service can announce it.
     length: Callable[[bytes], int] | None = None
+    #: The coarsest hierarchy that it is given, whatever is asked for: "building" or "item". None allows combined meshes.
+    by: str | None = None
+    #: The extra that installs what its module imports, such as "usd" for `cityloom[usd]`.
+    extra: str | None = None
+    #: The most square metres of city, and the most triangles, that one scene may have.
+    most_area: float | None = None
+    most_triangles: int | None = None
 
 
 #: By the ending of the main file.

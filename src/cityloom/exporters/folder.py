@@ -16,7 +16,7 @@ from cityloom.exporters.request import ExportRequest, file_stem
 from cityloom.storage.paths import temporary_name
 
 INDEX, KIND, INDEX_FORMAT = "index.json", "cityloom export", 1
-_NAME = re.compile(r"(textures/)?[a-z0-9][a-z0-9_-]*\.(?P<ending>\w+)")
+_NAME = re.compile(r"([a-z0-9][a-z0-9_-]*/){0,3}[a-z0-9][a-z0-9_-]*\.(?P<ending>\w+)")
 
 
 def stem_for(path: Path) -> str:
@@ -46,7 +46,7 @@ def save(files: ExportFiles, path: Path, request: ExportRequest, progress: Calla
                 raise _in_the_way(target)
         targets[main] = targets.pop(main)
         for name, target in targets.items():
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             os.replace(staging / name, target)
     except OSError as error:
         raise StoreError(f"cannot write {path}: {error.strerror}") from error

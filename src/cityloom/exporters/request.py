@@ -11,7 +11,10 @@ from cityloom.base.errors import InputError
 from cityloom.exporters import FORMATS
 from cityloom.results.filters import check_area
 
-_CHOICES = {"collider": ("none", "mesh", "box"), "naming": ("godot", "unreal")}
+_CHOICES = {"collider": ("none", "mesh", "box"), "naming": ("godot", "unreal", "unity")}
+#: From the coarsest to the finest.
+_HIERARCHIES = (None, "building", "item")
+_MOST_LEFT_OUT = 100
 _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
 
 
@@ -29,6 +32,10 @@ class ExportOptions(TypedDict, total=False):
     occluders: bool
     root: bool
     in_place: bool
+    by: str | None
+    without: Sequence[str]
+    lods: bool
+    lightmap_uvs: bool
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,10 @@ class ExportRequest:
     occluders: bool = False
     root: bool = False
     in_place: bool = False
+    by: str | None = None
+    without: Sequence[str] = ()
+    lods: bool = False
+    lightmap_uvs: bool = False
 
     def __post_init__(self) -> None:
         check_area(self.area)
@@ -54,8 +65,18 @@ class ExportRequest:
             raise InputError(f"`lod` must be 0 or more, not {self.lod}")
         if self.node is not None and (self.each is not None or self.area is not None):
             raise InputError("`node` picks one node, so it cannot go with `each` or `area`")
-        if not self.has_items and (self.root or self.collider == "box"):
-            raise InputError("a root and a box collider belong to one item, so they need `node` or `each`")
+        if self.by not in _HIERARCHIES:
+            raise InputError(f"`by` must be building or item, not {self.by!r}")
+        # A lone name would otherwise be read letter by letter.
+        object.__setattr__(self, "without", (self.without,) if isinstance(self.without, str) else tuple(self.without))
+        if len(self.without) > _MOST_LEFT_OUT:
+            raise InputError(f"`without` takes at most {_MOST_LEFT_OUT} names, not {len(self.without):,}")
+        if not (self.has_items or self.hierarchy) and (self.root or self.collider == "box"):
+            raise InputError("a root and a box collider belong to one item, so they need `node` or `each`, or `by`")
+        if self.lods and not self.hierarchy:
+            raise InputError("`lods` gives each thing its levels of detail, so it needs `by`")
+        if self.lods and (self.lod or self.format != "glb"):
+            raise InputError("`lods` puts all levels in one GLB, so it cannot go with `lod` or with another format")
 
     @classmethod
     def to(cls, path: Path, **options: Unpack[ExportOptions]) -> Self:
@@ -69,6 +90,11 @@ class ExportRequest:
         else:
             asked = ending
         return cls(**{**options, "format": asked or "glb"})  # type: ignore[arg-type]
+
+    @property
+    def hierarchy(self) -> str | None:
+        """`by`, or the format's own if that is finer."""
+        return max(self.by, FORMATS[self.format].by, key=_HIERARCHIES.index)
 
     @property
     def has_items(self) -> bool:
