@@ -15,6 +15,7 @@ __all__ = [
     "Cover",
     "Face",
     "Font",
+    "Joint",
     "Material",
     "Model",
     "Programme",
@@ -32,6 +33,7 @@ __all__ = [
     "flex",
     "floor",
     "font",
+    "hinge",
     "hypot",
     "lane",
     "lerp",
@@ -43,6 +45,7 @@ __all__ = [
     "rel",
     "rule",
     "sin",
+    "slide",
     "space",
     "sqrt",
     "tan",
@@ -103,6 +106,10 @@ class Model(Protocol):
 
 class Font(Protocol):
     """A typeface for `text`. `font` reads one."""
+
+
+class Joint(Protocol):
+    """How a node moves against its parent. `hinge` and `slide` make one, for a goal's attribute `joint`."""
 
 
 class Space(Protocol):
@@ -199,6 +206,12 @@ class Shape(Protocol):
 
     def mark(self, name: str, /, **attributes: object) -> None:
         """Make a named node with no geometry: a spawn point, a light, a trigger."""
+
+    def body(self, label: str, mass: float, moves: bool = False) -> None:
+        """Say that this rule's node is a thing: its class, such as "chair", its kilograms, and whether it lies loose.
+
+        The mass is without that of the things below it, such as its drawers.
+        """
 
     def fill(
         self,
@@ -546,6 +559,23 @@ def flex(weight: float = 1) -> Size:
 def rel(fraction: float) -> Size:
     """A fraction of the shape's own size along the axis in question."""
     return Size(0, fraction)
+
+
+def hinge(
+    edge: Face | Axis, low: float, high: float, toward: Face | None = None, x: float = 0, y: float = 0, z: float = 0
+) -> Joint:
+    """A hinge, as in `s.goal("Leaf", joint=hinge("left", 0, 110))`. Its limits are degrees from the pose that is drawn.
+
+    It lies where the faces `edge` and `toward` meet, and opens toward the second: by default the front, or the top if
+    `edge` is the front or the back. An axis runs through the centre, and turns anticlockwise. `x`, `y` and `z` shift
+    the hinge by metres.
+    """
+    raise NotImplementedError(_INTERPRETED)
+
+
+def slide(toward: Face, low: float, high: float) -> Joint:
+    """A slide, as in `s.goal("Tray", joint=slide("front", 0, 0.3))`. Its limits are metres from where it is drawn."""
+    raise NotImplementedError(_INTERPRETED)
 
 
 def material(

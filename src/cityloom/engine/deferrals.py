@@ -37,9 +37,13 @@ class HandedOn:
 
 
 def with_overlays(meter: Meter, tree: TreeBuilder) -> list[AttributeRun]:
-    """A tree's attributes, with those of `defer` and of edits laid over them in order. No two runs overlap."""
+    """A tree's attributes, over those of `body` and under those of `defer` and of edits. No two runs overlap."""
     runs = tree.attributes
-    layers = [*runs, *(run for nodes, values in tree.overlays for run in _runs_of(meter, nodes, values))]
+    under, over = (
+        [run for nodes, values in laid for run in _runs_of(meter, nodes, values)]
+        for laid in (tree.underlays, tree.overlays)
+    )
+    layers = [*under, *runs, *over]
     if len(layers) == len(runs):
         return runs
     ends = sorted({end for run in layers for end in (run.first, run.first + run.size)})

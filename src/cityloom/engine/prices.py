@@ -44,7 +44,7 @@ OPERATIONS = {
     "is_shared": Price(20_000, 50),
     "picked": Price(0, 100),
     "near_window": Price(0, 50),
-    "doorway": Price(100_000, 200),
+    "doorway": Price(200_000, 400),
     "rooms": Price(50_000, 0),
     "place": Price(50_000, 0),
 }
@@ -64,6 +64,7 @@ WALL_LOOKED_UP = Price(0, 520)
 PAIR_OF_WALLS = Price(0, 60)
 #: For each attribute, in each run that deferring cuts out.
 ATTRIBUTE_CUT = Price(0, 12_000)
+BODY = Price(30_000, 60)
 TERM_ADDED = Price(40_000, 20)
 EXPONENT_ADDED = Price(0, 800)
 

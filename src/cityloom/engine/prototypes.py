@@ -30,7 +30,7 @@ OF_ONE_PLACE = frozenset(
     | {"bays", "stairwell", "put", "rows", "near_window", "features", "on_ground", "drape"}
 )
 #: What is done for every copy.
-OF_EACH_COPY = frozenset({"goal", "mark", "place", "report"})
+OF_EACH_COPY = frozenset({"goal", "mark", "place", "report", "body"})
 
 
 class Variety(NamedTuple):

@@ -252,6 +252,8 @@ class TreeBuilder:
         self.attributes: list[AttributeRun] = []
         #: What `defer` and edits have set on nodes that already existed, in order.
         self.overlays: list[tuple[Lanes, dict[str, Value]]] = []
+        #: What `body` has set on them, which yields to all else.
+        self.underlays: list[tuple[Lanes, dict[str, Value]]] = []
         self.bases, self.outlines, self.patches = Bases(meter), Outlines(meter), GrowingArray(plain_patches(1))
         #: For each node that has an outline: the node, the outline's axis, its number and its lie across that.
         #: A node's last row holds, and the number 0 takes its outline away.

@@ -6,8 +6,10 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.engine.hierarchy import Mask
+from cityloom.geometry.indices import Rows
 
 
 class Attributes:
@@ -32,6 +34,21 @@ class Attributes:
         """Which nodes set an attribute to a text that passes a test."""
         return self._where(key, lambda value: isinstance(value.get("same"), str) and passes(value["same"]))[1]
 
+    def numbers(self, key: str, rows: Rows, item: int | None = None) -> NDArray[np.float64]:
+        """An attribute, or an item of its list, at some ascending rows. It is NaN where that is no number."""
+        return self._column(key, rows, item, np.full(len(rows), np.nan))
+
+    def words(self, key: str, rows: Rows, item: int | None = None) -> NDArray[np.object_]:
+        """Like `numbers`, and "" where it is no string."""
+        return self._column(key, rows, item, np.full(len(rows), "", object))
+
+    def _column(self, key: str, rows: Rows, item: int | None, found: NDArray[Any]) -> NDArray[Any]:
+        for run in self._runs:
+            if key in run["values"]:
+                places = np.arange(*np.searchsorted(rows, (run["first"], run["first"] + run["count"])))
+                _read_into(found, places, run["values"][key], rows[places] - run["first"], item)
+        return found
+
     def names(self) -> set[str]:
         return {name for run in self._runs for name in run["values"]}
 
@@ -51,6 +68,21 @@ def _passing(value: Mapping[str, Any], test: Callable[[Mapping[str, Any]], Any])
     each = (_passing(case, test) for case in value["cases"])
     found = (matches & (value["codes"] == code) for code, matches in enumerate(each) if np.any(matches))
     return reduce(np.logical_or, found, False)
+
+
+def _read_into(found: NDArray[Any], places: Rows, value: Mapping[str, Any], rows: Rows, item: int | None) -> None:
+    """Copy the entries at some rows of an attribute's values, where they are of the kind that `found` holds."""
+    if "cases" in value:
+        codes = value["codes"][rows]
+        for code in np.unique(codes).tolist():
+            _read_into(found, places[codes == code], value["cases"][code], rows[codes == code], item)
+    elif item is not None:
+        if item < len(value.get("items", ())):
+            _read_into(found, places, value["items"][item], rows, None)
+    elif type(value.get("same")) in ((str,) if found.dtype == object else (int, float)):
+        found[places] = value["same"]
+    elif "numbers" in value and found.dtype != object:
+        found[places] = value["numbers"][rows]
 
 
 def _equals(wanted: object, value: Mapping[str, Any]) -> Any:

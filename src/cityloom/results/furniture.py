@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cityloom.base.roles import Role
 from cityloom.engine.builtins.models import MODEL_NODE
@@ -63,11 +64,8 @@ def _room_sized(tree: TreeFile, among: Mask) -> Mask:
     return covers
 
 
-def true_scopes(tree: TreeFile, items: Mask) -> dict[str, Scope]:
-    """By id, the box around all that an item draws, for those whose own box does not tell.
-
-    A model may be of any size, and a rule that is given a flat lot draws above it.
-    """
+def drawn_spans(tree: TreeFile, items: Mask) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The least and the greatest corner of all that each item draws, along its axes and from its origin."""
     rows, item_of = np.flatnonzero(items), tree.nearest(items)
     boxes = tree.scopes(rows)
     axes = boxes.axes[boxes.basis]
@@ -80,6 +78,17 @@ def true_scopes(tree: TreeFile, items: Mask) -> dict[str, Scope]:
         edges = np.einsum("nij,nkj,kn->nki", axes[item], drawn.axes[drawn.basis[parts]], drawn.sizes[:, parts])
         np.minimum.at(low, item, corner + np.minimum(edges, 0).sum(axis=1))
         np.maximum.at(high, item, corner + np.maximum(edges, 0).sum(axis=1))
+    return low, high
+
+
+def true_scopes(tree: TreeFile, items: Mask) -> dict[str, Scope]:
+    """By id, the box around all that an item draws, for those whose own box does not tell.
+
+    A model may be of any size, and a rule that is given a flat lot draws above it.
+    """
+    rows, item_of = np.flatnonzero(items), tree.nearest(items)
+    boxes, (low, high) = tree.scopes(rows), drawn_spans(tree, items)
+    axes = boxes.axes[boxes.basis]
     differs = ((low < -_PLAY) | (high > boxes.sizes.T + _PLAY)).any(axis=1)
     differs |= np.isin(rows, item_of[tree.named(MODEL_NODE)])
     return {

@@ -53,6 +53,11 @@ class FurnishedBuildings:
             self._fit_balconies(floors, own, frame)
         return Interior(building, frame, floors)
 
+    @property
+    def items(self) -> Mask:
+        """The items of all their rooms."""
+        return self._contents.items
+
     @cached_property
     def _fittings(self) -> Mask:
         return self._tree.outermost(self._tree.playing(Role.DOORWAY, Role.STAIRS, Role.LIFT) & self._in_room)

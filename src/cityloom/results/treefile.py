@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cityloom.base import limits
+from cityloom.base.mechanics import is_nodes_own
 from cityloom.base.names import folded
 from cityloom.base.roles import BY_WORD, ROLE, Role, role_of
 from cityloom.encode.tree import FORMAT
@@ -243,7 +244,8 @@ class TreeFile(Hierarchy):
             row, parent_id, above, inherited = stack.pop()
             own_id, ontology = self.id(row), [*above, self.names[self._nodes["name"][row]]]
             attributes = inherited | self.attributes.of(row)
-            stack += [(child, own_id, ontology, attributes) for child in children.get(row, [])[::-1]]
+            passed = {name: value for name, value in attributes.items() if not is_nodes_own(name, value)}
+            stack += [(child, own_id, ontology, passed) for child in children.get(row, [])[::-1]]
             if wanted[row]:
                 rule, role = self._nodes["rule"][row], Role(self.roles[row])
                 node = Node(

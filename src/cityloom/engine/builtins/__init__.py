@@ -9,6 +9,7 @@ from cityloom.engine.builtins import (  # noqa: F401
     lettering,
     masses,
     maths,
+    mechanics,
     models,
     nodes,
     outlines,

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from cityloom.base.mechanics import HINGE, JOINT
 from cityloom.engine import keys, prices, shapes
 from cityloom.engine.builtins.nodes import goal as ask_for
 from cityloom.engine.frame import all_turns
@@ -13,6 +14,7 @@ from cityloom.engine.site import Site
 from cityloom.engine.values import Column, Series, Value, Vectors, Wholes, cases
 from cityloom.interiors.book import PlanBook
 from cityloom.interiors.columns import Array
+from cityloom.interiors.hinges import hinges_of
 from cityloom.interiors.lines import Lines, into
 from cityloom.interiors.model import DOOR_HEIGHT, LEAF_FAR, LEAF_NEAR, OPEN, PARTITION, WAYS
 from cityloom.interiors.operations.planning import book_of
@@ -110,9 +112,12 @@ def doorway(site: Site, s: Shapes, goal: str, leaf: str) -> None:
             each, book.boxes(room, _along(door, -PARTITION, 0), book.bases.doorways[row], high=height), goal, attributes
         )
         # The leaf's front is the face that looks into the room.
-        backing = _along(Lines(room, door.leaf[:, 0], door.leaf[:, 1]), LEAF_NEAR, LEAF_FAR)
+        stretch = Lines(room, door.leaf[:, 0], door.leaf[:, 1])
+        backing, hinges = _along(stretch, LEAF_NEAR, LEAF_FAR), hinges_of(door, stretch)
+        side = cases(hinges.is_left.astype(np.intp), ("right", "left"))
+        hung = {JOINT: (HINGE, side, -hinges.turn, 0.0, "back", hinges.x, 0.0, hinges.z), "hinged_at": side}
         panel = book.boxes(room, backing, book.bases.leaves[row], 0.01, DOOR_HEIGHT - 0.01).only_where(door.has_leaf)
-        ask_for(replace(each, salt=keys.salted(site.salt, "leaf")), panel, leaf, attributes)
+        ask_for(replace(each, salt=keys.salted(site.salt, "leaf")), panel, leaf, attributes | hung)
 
 
 def walls(site: Site, s: Shapes) -> Series:

@@ -16,7 +16,7 @@ from cityloom.library._palette import (
 )
 from cityloom.library._rooms import OUTER_WALL
 from cityloom.library._walls import REVEAL
-from cityloom.rules import Material, Shape, flex, rel, rule
+from cityloom.rules import Material, Shape, flex, hinge, rel, rule
 
 LEAF = 0.04
 
@@ -73,11 +73,12 @@ def entrance(s: Shape, use: str = "flats", shop: bool = False, has_canopy: bool 
         frame.goal("Door")
     else:
         # The leaves stand open outward, over the path, where nothing else may stand.
-        reach = s.size.x if use == "house" else s.size.x / 2
+        reach = (s.size.x if use == "house" else s.size.x / 2) - (0.02 if use == "house" else 0.013)
         swing = frame.setback(left=0.01, right=0.01, bottom=0.01, top=0.01).extrude(reach)
-        swing.strip("left", LEAF).turn(1).goal("Door")
+        # Each turns about the corner that it has by its jamb, and so closes into the frame's plane.
+        swing.strip("left", LEAF).turn(1).goal("Door", joint=hinge("right", -90, 0, toward="back"), hinged_at="right")
         if use != "house":
-            swing.strip("right", LEAF).turn(3).goal("Door")
+            swing.strip("right", LEAF).turn(3).goal("Door", joint=hinge("left", -90, 0, toward="back"))
             inside = reverse(upright(s).move(z=-OUTER_WALL)).move(y=s.size.y + 0.02)
             inside.resize(x=0.4, y=0.16).extrude(0.05).goal("Exit sign", layer="interior")
     if has_canopy and use == "house" and s.chance(0.3):
@@ -94,17 +95,19 @@ def balcony_door(s: Shape) -> None:
 
 
 @rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "", variants=1)
-def door(s: Shape, paint: Material = BLUE, use: str = "flats") -> None:
+def door(s: Shape, paint: Material = BLUE, use: str = "flats", hinged_at: str = "left") -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
     if s.size.z > 0:
+        s.body("door", 1 + 18 * s.size.x * s.size.y)
         show(s, ("left", "right", "top", "bottom"), paint)
-    for leaf in (upright(s), s.face("back"))[: 2 if s.size.z > 0 else 1]:
+    for number, leaf in enumerate((upright(s), s.face("back"))[: 2 if s.size.z > 0 else 1]):
         left, middle, right = leaf.split("x", rel(0.17), flex(), rel(0.17))
         below, pane, above = middle.split("y", rel(0.62 if use == "house" else 0.16), flex(), rel(0.09))
         for part in (left, right, below, above):
             part.fill(paint)
         pane.fill(GLASS)
-        handle = right.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y)
+        stile = left if (hinged_at == "right") != (number == 1) else right
+        handle = stile.resize(x=rel(0.2), y=rel(0.12)).move(y=0.42 * leaf.size.y)
         ledge(handle, 0.01 if s.size.z > 0 else 0.05, STEEL)
 
 

@@ -22,6 +22,7 @@ PARTITION = 0.03
 @rule("Toilet", variants=1)
 def toilet(s: Shape) -> None:
     """A toilet with its cistern at the back and its lid up."""
+    s.body("toilet", 32)
     low, high = s.split("y", rel(0.52), flex())
     tank, lid = high.strip("back", rel(0.26)).split("y", flex(), rel(0.08))
     tank.resize(x=rel(0.94)).setback(front=rel(0.05)).fill(PORCELAIN)
@@ -38,6 +39,7 @@ def toilet(s: Shape) -> None:
 @rule("Sink", variants=1)
 def sink(s: Shape, wood: Material = OAK) -> None:
     """A basin and its tap on a cupboard. Side by side, they make one bank."""
+    s.body("sink", 28)
     plinth, cupboard, block, above = s.split("y", rel(0.09), flex(), rel(0.13), rel(0.2 / 1.05))
     walls(plinth.setback(front=rel(0.18)), IRON)
     carcass(cupboard, wood)
@@ -55,6 +57,7 @@ def sink(s: Shape, wood: Material = OAK) -> None:
 @rule("Mirror", variants=1)
 def mirror(s: Shape) -> None:
     """A mirror in a thin steel frame. It hangs by its back."""
+    s.body("mirror", 4)
     frame = s.setback(front=SKIN)
     show(frame, ("front", "left", "right", "top", "bottom"), STEEL)
     s.face("front").inset(0.015).fill(SILVERING)
@@ -63,6 +66,7 @@ def mirror(s: Shape) -> None:
 @rule("Bathtub", variants=1)
 def bathtub(s: Shape) -> None:
     """A panelled bath with a tap at one end."""
+    s.body("bathtub", 45)
     tub, above = s.split("y", flex(), rel(0.16))
     walls(tub, PORCELAIN)
     deck, bowl = tub.split("x", rel(0.05), flex())
@@ -74,6 +78,7 @@ def bathtub(s: Shape) -> None:
 @rule("Shower", variants=1)
 def shower(s: Shape) -> None:
     """A tray with a tiled back, glass at its sides and across part of its front, and a shower head on a riser."""
+    s.body("shower", 55)
     tray, above = s.split("y", rel(0.04), flex())
     walls(tray, PORCELAIN)
     basin(tray.setback(bottom=rel(0.4)), 0.06, PORCELAIN)
@@ -104,6 +109,7 @@ def partition(s: Shape, paint: Material) -> None:
 @rule("Stall", variants=1)
 def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_last: bool = False) -> None:
     """A `Toilet` between partitions, with the door open. The next stall gives the right one, unless `is_last`."""
+    s.body("stall", 45)
     left, door, latch, _, right = s.split("x", PARTITION, 0.025, 0.02, flex(), PARTITION)
     partition(left, paint)
     if is_last:
@@ -119,6 +125,7 @@ def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_las
 @rule("Urinal", variants=1)
 def urinal(s: Shape) -> None:
     """A urinal with its flush pipe. It hangs by its back."""
+    s.body("urinal", 16)
     at(s, (8, 92), (0, 80), (0, 25)).fill(PORCELAIN)
     funnel(at(s, y=(2, 35), z=(5, 100)), PORCELAIN)
     drum(patch(at(s, y=(2, 35)), (18, 82), (32, 88)), STEEL)
@@ -128,6 +135,7 @@ def urinal(s: Shape) -> None:
 @rule("Towel rail", variants=1)
 def towel_rail(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A rail with two towels over it. It hangs by its back."""
+    s.body("towel rail", 2.5)
     at(s, y=(93, 97), z=(0, 80)).fill(STEEL)
     for towel in columns(at(s, (8, 92), z=(40, 100)), 2, 46):
         towel.fill(fabric if towel.index else PORCELAIN)
@@ -136,6 +144,7 @@ def towel_rail(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
 @rule("Toilet roll", variants=1)
 def toilet_roll(s: Shape) -> None:
     """A roll of paper on its holder. It hangs by its back."""
+    s.body("toilet roll", 0.4)
     at(s, y=(60, 72), z=(0, 60)).fill(STEEL)
     wheel(at(s, (10, 90), (32, 100), (10, 100)), PORCELAIN)
     two_sided(at(s, (10, 90), (0, 66)).face("front"), PORCELAIN)
@@ -144,5 +153,6 @@ def toilet_roll(s: Shape) -> None:
 @rule("Hand dryer", variants=1)
 def hand_dryer(s: Shape) -> None:
     """A hot-air dryer with its nozzle below. It hangs by its back."""
+    s.body("hand dryer", 4)
     cutout(at(s, y=(15, 100)).turn(1), ((0, 0), (1, 0), (1, 1), (0.4, 1), (0, 0.6)), STEEL)
     at(s, (30, 70), (0, 15), (45, 90)).fill(IRON)

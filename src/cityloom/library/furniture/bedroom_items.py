@@ -11,6 +11,7 @@ from cityloom.rules import Material, Shape, rel, rule
 @rule("Bunk bed", variants=1)
 def bunk_bed(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """Two beds with their heads at the left, and a ladder at the front."""
+    s.body("bunk bed", 75)
     for end in columns(s, 2, 3):
         for post in ranks(end, 2, 6):
             standing(post, wood)
@@ -30,6 +31,7 @@ def bunk_bed(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> 
 @rule("Crib", variants=1)
 def crib(s: Shape, wood: Material = OAK) -> None:
     """A baby's bed with barred sides."""
+    s.body("crib", 20)
     for end in columns(s, 2, 3):
         standing(end, wood)
     inside = at(s, (3, 97), (25, 96), (1, 99))
@@ -42,6 +44,7 @@ def crib(s: Shape, wood: Material = OAK) -> None:
 @rule("Toy box", variants=1)
 def toy_box(s: Shape) -> None:
     """A painted chest, with toys on its lid."""
+    s.body("toy box", 8, moves=True)
     body = at(s, (3, 97), (0, 88), (3, 95))
     walls(body, BLUE)
     at(s, y=(88, 100)).fill(RED)
@@ -53,6 +56,7 @@ def toy_box(s: Shape) -> None:
 @rule("Play tent", variants=1)
 def play_tent(s: Shape) -> None:
     """A child's ridge tent with a dark opening."""
+    s.body("play tent", 2)
     if is_flat(s):
         return
     cloth = s.setback(front=SKIN)
@@ -63,6 +67,7 @@ def play_tent(s: Shape) -> None:
 @rule("Dollhouse", variants=1)
 def dollhouse(s: Shape) -> None:
     """A toy house with a red roof."""
+    s.body("dollhouse", 4, moves=True)
     body = at(s, (6, 94), (0, 66), (6, 94))
     walls(body, WHITE)
     cutout(at(s, y=(66, 100)), ((0, 0), (1, 0), (0.5, 1)), RED)
@@ -75,6 +80,7 @@ def dollhouse(s: Shape) -> None:
 @rule("Luggage rack", variants=1)
 def luggage_rack(s: Shape, wood: Material = OAK) -> None:
     """A low stand with a suitcase on it."""
+    s.body("luggage rack", 14, moves=True)
     legs(at(s, y=(0, 60)), 0.035, wood)
     at(s, y=(60, 66)).fill(wood)
     case = at(s, (6, 94), (66, 99), (4, 90))
@@ -87,6 +93,7 @@ def luggage_rack(s: Shape, wood: Material = OAK) -> None:
 @rule("Planter", variants=2)
 def planter(s: Shape, wood: Material = OAK) -> None:
     """A trough of flowering plants."""
+    s.body("planter", 30, moves=True)
     trough = at(s, y=(0, 55))
     walls(trough, wood)
     trough.top().fill(SOIL)
@@ -100,6 +107,7 @@ def planter(s: Shape, wood: Material = OAK) -> None:
 @rule("Deck chair", variants=1)
 def deck_chair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """A reclining chair of canvas on a wooden frame."""
+    s.body("deck chair", 5)
     for side in columns(s, 2, 6):
         cutout(side.turn(1), ((0, 0), (0.07, 0), (1, 0.94), (1, 1), (0.95, 1), (0, 0.04)), wood)
         cutout(side.resize(x=rel(0.6)).turn(1), ((0.9, 0), (1, 0), (0.02, 0.42), (0, 0.36)), wood)

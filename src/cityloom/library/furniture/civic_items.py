@@ -11,6 +11,7 @@ from cityloom.rules import Material, Shape, rule
 @rule("School desk", variants=1)
 def school_desk(s: Shape, wood: Material = OAK) -> None:
     """A pupil's desk on steel legs, with a shelf for books."""
+    s.body("school desk", 11, moves=True)
     legs(at(s, (3, 97), (0, 96), (4, 96)), 0.03, BLUE)
     at(s, (4, 96), (78, 80), (6, 80)).fill(BLUE)
     at(s, y=(96, 100)).fill(wood)
@@ -20,6 +21,7 @@ def school_desk(s: Shape, wood: Material = OAK) -> None:
 @rule("Stool", variants=1)
 def stool(s: Shape, wood: Material = OAK) -> None:
     """A round seat on four legs."""
+    s.body("stool", 3, moves=True)
     legs(at(s, (18, 82), (0, 92), (18, 82)), 0.03, IRON)
     drum(at(s, y=(92, 100)), wood)
 
@@ -27,6 +29,7 @@ def stool(s: Shape, wood: Material = OAK) -> None:
 @rule("Lab bench", variants=1)
 def lab_bench(s: Shape) -> None:
     """A black worktop on a white cupboard at each end."""
+    s.body("lab bench", 85)
     for cupboard in columns(at(s, (1, 99), (0, 96), (2, 98)), 2, 27):
         carcass(cupboard, WHITE)
         doors(cupboard, WHITE, 0.11, 0.88)
@@ -37,6 +40,7 @@ def lab_bench(s: Shape) -> None:
 @rule("Fume cupboard", variants=1)
 def fume_cupboard(s: Shape) -> None:
     """A worktop behind a glass sash, under a duct."""
+    s.body("fume cupboard", 170)
     base = at(s, y=(0, 40))
     carcass(base, WHITE)
     doors(base, WHITE, 0.11, 0.88)
@@ -54,6 +58,7 @@ def fume_cupboard(s: Shape) -> None:
 @rule("Pew", variants=1)
 def pew(s: Shape, wood: Material = OAK) -> None:
     """A long church bench between shaped ends."""
+    s.body("pew", 1 + 22 * s.size.x)
     for end in columns(s, 2, 2):
         cutout(end.turn(1), ((0, 0), (1, 0), (1, 1), (0.7, 1), (0.5, 0.68), (0, 0.62)), wood)
     at(s, (2, 98), (44, 49), (14, 96)).fill(wood)
@@ -68,6 +73,7 @@ def cross_of(s: Shape, finish: Material) -> None:
 @rule("Altar", variants=1)
 def altar(s: Shape) -> None:
     """A table with a white cloth, a red frontal and a cross. The box includes the cross."""
+    s.body("altar", 150)
     body = at(s, (5, 95), (0, 60), (6, 92))
     walls(body, LINEN)
     label(body, (36, 64), (15, 100)).fill(RED)
@@ -81,12 +87,14 @@ def altar(s: Shape) -> None:
 @rule("Wall cross", variants=1)
 def wall_cross(s: Shape, wood: Material = OAK) -> None:
     """A plain wooden cross. It hangs by its back."""
+    s.body("wall cross", 4)
     cross_of(s, wood)
 
 
 @rule("Lectern", variants=1)
 def lectern(s: Shape, wood: Material = OAK) -> None:
     """A sloping desk on a post. The speaker stands at its front."""
+    s.body("lectern", 16)
     standing(at(s, (10, 90), (0, 5), (10, 90)), wood)
     walls(at(s, (38, 62), (5, 84), (36, 62)), wood)
     at(s, y=(84, 98)).draw("wedge", wood)
@@ -96,6 +104,7 @@ def lectern(s: Shape, wood: Material = OAK) -> None:
 @rule("Font", variants=1)
 def baptismal_font(s: Shape) -> None:
     """An eight-sided stone basin on a pillar."""
+    s.body("font", 220)
     drum(at(s, (14, 86), (0, 10), (14, 86)), LINEN)
     drum(at(s, (34, 66), (10, 72), (34, 66)), LINEN)
     funnel(at(s, y=(52, 80)), LINEN)

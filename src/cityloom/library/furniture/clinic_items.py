@@ -10,6 +10,7 @@ from cityloom.rules import Material, Shape, rel, rule
 @rule("Hospital bed", variants=1)
 def hospital_bed(s: Shape) -> None:
     """A bed on castors with side rails, and its head raised at the back."""
+    s.body("hospital bed", 120)
     legs(at(s, (10, 90), (0, 42), (8, 92)), 0.06, STEEL)
     at(s, (4, 96), (42, 50), (3, 97)).fill(STEEL)
     for board in ranks(at(s, (4, 96), (38, 100)), 2, 3):
@@ -24,6 +25,7 @@ def hospital_bed(s: Shape) -> None:
 @rule("Examination couch", variants=1)
 def examination_couch(s: Shape) -> None:
     """A padded couch under a paper sheet, with its head raised at the left."""
+    s.body("examination couch", 55)
     legs(at(s, (4, 96), (0, 62), (6, 94)), 0.04, STEEL)
     pad = at(s, y=(62, 76))
     pad.fill(TEAL_VINYL)
@@ -34,6 +36,7 @@ def examination_couch(s: Shape) -> None:
 @rule("Drip stand", variants=1)
 def drip_stand(s: Shape) -> None:
     """A pole with two bags."""
+    s.body("drip stand", 5, moves=True)
     at(s, y=(0, 5)).draw("cone", IRON, segments=5)
     walls(at(s, (47, 53), (2, 98), (47, 53)), STEEL)
     at(s, (12, 88), (98, 100), (47, 53)).fill(STEEL)
@@ -44,6 +47,7 @@ def drip_stand(s: Shape) -> None:
 @rule("Privacy screen", variants=1)
 def privacy_screen(s: Shape) -> None:
     """Three cloth panels between steel posts."""
+    s.body("privacy screen", 11)
     for post in columns(s, 4, 2):
         standing(at(post, y=(0, 3)), STEEL)
         standing(at(post, y=(3, 100), z=(45, 55)), STEEL)
@@ -54,6 +58,7 @@ def privacy_screen(s: Shape) -> None:
 @rule("Medicine cabinet", variants=1)
 def medicine_cabinet(s: Shape) -> None:
     """A white cupboard with a green cross. It hangs by its back."""
+    s.body("medicine cabinet", 6)
     body = s.setback(front=2 * SKIN)
     body.fill(PORCELAIN)
     label(body, (42, 58), (28, 72)).fill(GREEN)
@@ -64,6 +69,7 @@ def medicine_cabinet(s: Shape) -> None:
 @rule("Waiting seats", variants=1)
 def waiting_seats(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """As many seats as fit on a steel beam."""
+    s.body("waiting seats", 32)
     for foot in columns(at(s, (8, 92), (0, 44), (10, 90)), 2, 3):
         standing(at(foot, y=(0, 8)), STEEL)
         walls(at(foot, y=(8, 100), z=(44, 56)), STEEL)
@@ -76,6 +82,7 @@ def waiting_seats(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
 @rule("Wheelchair", variants=1)
 def wheelchair(s: Shape) -> None:
     """A seat between two large wheels, with a footplate."""
+    s.body("wheelchair", 16)
     for side in columns(s, 2, 6):
         wheel(at(side, y=(0, 64), z=(0, 62)), IRON)
     for side in columns(at(s, (6, 94)), 2, 6):
@@ -89,6 +96,7 @@ def wheelchair(s: Shape) -> None:
 @rule("Weighing scale", variants=1)
 def weighing_scale(s: Shape) -> None:
     """A platform with a dial on a column."""
+    s.body("weighing scale", 11)
     standing(at(s, y=(0, 6)), IRON)
     walls(at(s, (43, 57), (6, 82), (3, 13)), WHITE)
     head = at(s, (15, 85), (78, 100), (0, 16))

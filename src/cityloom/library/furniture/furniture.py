@@ -14,6 +14,7 @@ def solid(s: Shape, usual_height: float) -> Shape:
 @rule("Chair", variants=1)
 def chair(s: Shape, wood: Material = WOOD, look: str = "classic") -> None:
     """A wooden chair: with a shell on thin steel legs, with a slatted back, or with a ladder back."""
+    s.body("chair", 4.5, moves=True)
     below, seat, above = solid(s, 0.9).split("y", rel(0.46), rel(0.05), flex())
     legs(below, by_look(look, 0.02, 0.04, 0.055), IRON if look == "modern" else wood)
     seat.fill(wood)
@@ -35,12 +36,14 @@ def chair(s: Shape, wood: Material = WOOD, look: str = "classic") -> None:
 @rule("Table", variants=1)
 def table(s: Shape, wood: Material = WOOD, look: str = "classic") -> None:
     """A wooden table: on thin steel legs, on four legs with an apron, or on trestles."""
+    s.body("table", 1 + 18 * s.area, moves=True)
     lay(table_of(solid(s, 0.75), wood, look, 5), "table")
 
 
 @rule("Sofa", variants=1)
 def sofa(s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str = "classic") -> None:
     """A sofa with as many seats as fit: square on steel legs, with rolled arms, or in a wooden frame."""
+    s.body("sofa", 1 + 22 * s.size.x)
     upholstered(solid(s, 0.8), wood, fabric, look)
 
 
@@ -49,6 +52,7 @@ def bed(
     s: Shape, wood: Material = WOOD, fabric: Material = FABRIC, look: str = "classic", is_head_right: bool = False
 ) -> None:
     """A made bed, as tall as its headboard. That is at the back, or in a wide box on the left or the right."""
+    s.body("bed", 1 + 20 * s.area)
     is_sideways = s.size.x > 1.5 * s.size.z
     whole = solid(s, 0.95).turn((3 if is_head_right else 1) if is_sideways else 0)
     headboard, rest, footboard = whole.split("z", rel(0.03), flex(), rel(0 if look == "modern" else 0.025))
@@ -77,6 +81,7 @@ def bed(
 @rule("Bench", variants=1)
 def bench(s: Shape, wood: Material = WOOD) -> None:
     """A plain wooden bench."""
+    s.body("bench", 1 + 9 * s.size.x, moves=True)
     below, seat = solid(s, 0.45).split("y", flex(), rel(0.12))
     legs(below.resize(x=rel(0.9)), 0.06, wood)
     seat.fill(wood)

@@ -16,7 +16,7 @@ from cityloom.library._parts import (
     shelf_under,
     shelving,
 )
-from cityloom.rules import Material, Shape, flex, lerp, rel, rule
+from cityloom.rules import Material, Shape, flex, lerp, rel, rule, slide
 
 COLOURS = (RED, GREEN, BLUE, OCHRE, WHITE)
 
@@ -30,14 +30,16 @@ def drawer(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
 @rule("Nightstand", variants=1)
 def nightstand(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A small chest of two drawers."""
+    s.body("nightstand", 8)
     for row in tiers(chest(s, wood, look).strip("front", REACH), 2, 50):
-        row.goal("Drawer")
+        row.goal("Drawer", joint=slide("front", 0, 0.25))
     lay(s, "bedside", room=0.42)
 
 
 @rule("Dresser", variants=8)
 def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A chest with two or three rows of drawers, two to four in a row."""
+    s.body("dresser", 1 + 22 * s.size.x)
     if is_flat(s):
         return
     most = 4 if s.size.x >= 1.2 else 3
@@ -51,6 +53,7 @@ def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
 @rule("Wardrobe", variants=1)
 def wardrobe(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A tall cupboard. Unless it is modern, it has drawers under its doors."""
+    s.body("wardrobe", 1 + 45 * s.size.x)
     low, high = chest(s, wood, look).split("y", rel(0 if look == "modern" else 0.14), flex())
     doors(high, wood, 0.25, 0.42, look)
     for place in low.strip("front", REACH).repeat("x", DOOR_WIDTH):
@@ -60,6 +63,7 @@ def wardrobe(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
 @rule("Bookcase", variants=1)
 def bookcase(s: Shape, wood: Material = OAK) -> None:
     """An open case with `Books` on every shelf."""
+    s.body("bookcase", 1 + 70 * s.size.x)
     for level in shelving(s, wood).repeat("y", 0.34, gap=BOARD):
         shelf_under(level, wood)
         has_gap = level.index % 2 == 1
@@ -91,12 +95,14 @@ def books(s: Shape) -> None:
 @rule("Armchair", variants=1)
 def armchair(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH, look: str = "classic") -> None:
     """An easy chair that matches the `Sofa`."""
+    s.body("armchair", 22, moves=True)
     upholstered(s, wood, fabric, look)
 
 
 @rule("Side table", variants=1)
 def side_table(s: Shape, wood: Material = OAK) -> None:
     """A small round table on a pedestal."""
+    s.body("side table", 4, moves=True)
     foot, stem, top = s.split("y", rel(0.04), flex(), rel(0.05))
     foot.resize(x=rel(0.6), z=rel(0.6)).draw("cylinder", wood, segments=10)
     walls(stem.resize(x=rel(0.1), z=rel(0.1)), wood)
@@ -107,6 +113,7 @@ def side_table(s: Shape, wood: Material = OAK) -> None:
 @rule("Television", variants=1)
 def television(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A flat screen on a low chest."""
+    s.body("television", 32)
     stand, above = s.split("y", rel(0.36), flex())
     for place in chest(stand, wood, look).strip("front", REACH).repeat("x", 0.5):
         place.goal("Drawer")
@@ -116,6 +123,7 @@ def television(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
 @rule("Potted plant", variants=2)
 def potted_plant(s: Shape) -> None:
     """A broad-leaved plant in a pot."""
+    s.body("potted plant", 9, moves=True)
     width = min(s.size.x, s.size.z, s.size.y)
     pot, above = s.resize(x=0.55 * width, z=0.55 * width).split("y", rel(0.28), flex())
     pot.draw("cylinder", s.choice([WHITE, OCHRE, IRON]), segments=10)
@@ -136,6 +144,7 @@ def potted_plant(s: Shape) -> None:
 @rule("Trashcan", variants=1)
 def trashcan(s: Shape) -> None:
     """A steel pedal bin."""
+    s.body("trashcan", 2, moves=True)
     base, can, lid = s.split("y", rel(0.06), flex(), rel(0.06))
     can.resize(x=rel(0.86), z=rel(0.86)).draw("cylinder", STEEL, segments=10)
     for band in (base, lid):
@@ -146,6 +155,7 @@ def trashcan(s: Shape) -> None:
 @rule("Picture", variants=3)
 def picture(s: Shape, wood: Material = OAK) -> None:
     """An abstract of coloured blocks, mounted and framed. It hangs by its back."""
+    s.body("picture", 2)
     frame = s.setback(front=2 * SKIN)
     show(frame, ("front", "left", "right", "top", "bottom"), wood)
     mount = frame.face("front").inset(0.025).move(z=SKIN)
@@ -158,6 +168,7 @@ def picture(s: Shape, wood: Material = OAK) -> None:
 @rule("Rug", variants=1)
 def rug(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A rug with a pale line round its field."""
+    s.body("rug", 1 + 2 * s.area)
     walls(s, fabric)
     border = min(0.12, s.size.x / 8, s.size.z / 8)
     s.top().courtyard(border).fill(fabric)

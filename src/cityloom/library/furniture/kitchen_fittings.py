@@ -15,6 +15,7 @@ BOWL = 0.4
 @rule("Refrigerator", variants=1)
 def refrigerator(s: Shape) -> None:
     """A refrigerator over a freezer; or, where it is low, one with a single door."""
+    s.body("refrigerator", 1 + 30 * s.size.y)
     grille, body = s.split("y", rel(0.04), flex())
     walls(grille.setback(front=2 * REACH), IRON)
     carcass(body, PORCELAIN)
@@ -28,6 +29,7 @@ def refrigerator(s: Shape) -> None:
 @rule("Stove", variants=1)
 def stove(s: Shape) -> None:
     """A cooker with four rings, a row of knobs, and an oven with a window."""
+    s.body("stove", 42)
     if is_flat(s):
         return
     plinth, body, hob = s.split("y", rel(0.1), flex(), rel(0.02))
@@ -54,6 +56,7 @@ def stove(s: Shape) -> None:
 @rule("Counter", variants=1)
 def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
     """A worktop on a `Cabinet`. With `has_sink`, a `Kitchen sink` is let into it, and the box includes the tap."""
+    s.body("counter", 1 + 25 * s.size.x)
     height = min(WORKTOP_HEIGHT, 0.8 * s.size.y) if has_sink else s.size.y
     below, worktop = s.resize(y=height).split("y", flex(), rel(0.04))
     below.setback(front=rel(0.02)).goal("Cabinet", upper=False, under_worktop=True)
@@ -73,6 +76,7 @@ def counter(s: Shape, wood: Material = OAK, has_sink: bool = False) -> None:
 @rule("Kitchen sink", variants=1)
 def kitchen_sink(s: Shape) -> None:
     """A steel bowl and its tap. The rim, which meets the worktop, is two fifths of the way up the box."""
+    s.body("kitchen sink", 5)
     block, above = s.split("y", rel(BOWL), flex())
     deck, bowl = block.split("z", rel(0.12), flex())
     deck.top().fill(STEEL)
@@ -85,6 +89,7 @@ def cabinet(
     s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False, look: str = "classic"
 ) -> None:
     """A cupboard with doors and handles: on a plinth, or with `upper`, hung on a wall with its handles low."""
+    s.body("cabinet", 1 + 30 * s.size.x)
     plinth, body = s.split("y", rel(0 if upper else 0.11), flex())
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, paint)
@@ -98,6 +103,7 @@ def cabinet(
 @rule("Hood", variants=1)
 def hood(s: Shape) -> None:
     """An extractor hood with its flue. It hangs by its back."""
+    s.body("hood", 11)
     at(s, y=(0, 8)).fill(STEEL)
     at(s, y=(8, 38)).draw("wedge", STEEL)
     show(at(s, (30, 70), (20, 100), (0, 45)), ("front", "left", "right", "top"), STEEL)
@@ -106,6 +112,7 @@ def hood(s: Shape) -> None:
 @rule("Dishwasher", variants=1)
 def dishwasher(s: Shape, wood: Material = OAK) -> None:
     """A steel dishwasher under a worktop."""
+    s.body("dishwasher", 42)
     plinth, body, worktop = s.split("y", rel(0.1), flex(), rel(0.04))
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, PORCELAIN)
@@ -119,6 +126,7 @@ def dishwasher(s: Shape, wood: Material = OAK) -> None:
 @rule("Corner unit", variants=1)
 def corner_unit(s: Shape, wood: Material = OAK, paint: Material = SAGE_CABINET) -> None:
     """A worktop on a cupboard with no doors, where two runs meet."""
+    s.body("corner unit", 30)
     below, worktop = s.split("y", flex(), rel(0.04))
     walls(below, paint)
     standing(worktop, wood)
@@ -128,6 +136,7 @@ def corner_unit(s: Shape, wood: Material = OAK, paint: Material = SAGE_CABINET) 
 @rule("Tall unit", variants=1)
 def tall_unit(s: Shape, paint: Material = SAGE_CABINET, look: str = "classic") -> None:
     """A tall cupboard with an oven at chest height."""
+    s.body("tall unit", 75)
     plinth, body = s.split("y", rel(0.045), flex())
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, paint)
@@ -142,6 +151,7 @@ def tall_unit(s: Shape, paint: Material = SAGE_CABINET, look: str = "classic") -
 @rule("Kitchen island", variants=1)
 def kitchen_island(s: Shape, wood: Material = OAK) -> None:
     """A free-standing worktop on `Cabinet`s, which overhangs at the back for stools."""
+    s.body("kitchen island", 1 + 25 * s.area)
     below, worktop = s.split("y", flex(), rel(0.04))
     for unit in at(below, (2, 98), z=(30, 98)).repeat("x", 0.8):
         unit.goal("Cabinet", upper=False, under_worktop=True)
@@ -152,6 +162,7 @@ def kitchen_island(s: Shape, wood: Material = OAK) -> None:
 @rule("Bar stool", variants=1)
 def bar_stool(s: Shape, wood: Material = OAK) -> None:
     """A high round seat on a column, with a footrest."""
+    s.body("bar stool", 6, moves=True)
     at(s, (5, 95), (0, 6), (5, 95)).draw("cone", STEEL, segments=8)
     walls(at(s, (44, 56), (2, 93), (44, 56)), STEEL)
     at(s, (20, 80), (35, 38), (54, 80)).fill(STEEL)

@@ -12,18 +12,21 @@ from cityloom.rules import Material, Shape, flex, rel, rule
 @rule("Coffee table", variants=1)
 def coffee_table(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A low table that matches the `Table`."""
+    s.body("coffee table", 1 + 16 * s.area, moves=True)
     lay(table_of(s, wood, look, 8), "lounge")
 
 
 @rule("Console table", variants=1)
 def console_table(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A narrow table to stand against a wall."""
+    s.body("console table", 10, moves=True)
     lay(table_of(s, wood, look, 4), "ornaments")
 
 
 @rule("Sideboard", variants=1)
 def sideboard(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A long, low cupboard."""
+    s.body("sideboard", 1 + 24 * s.size.x)
     doors(chest(s, wood, look), wood, 0.11, 0.8, look)
     lay(s, "ornaments")
 
@@ -31,6 +34,7 @@ def sideboard(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
 @rule("Ottoman", variants=1)
 def ottoman(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """A round, padded footstool."""
+    s.body("ottoman", 6, moves=True)
     legs(at(s, (22, 78), (0, 25), (22, 78)), 0.04, wood)
     drum(at(s, y=(25, 100)), fabric)
 
@@ -54,18 +58,21 @@ def lamp_of(s: Shape, look: str, shade_percent: float) -> None:
 @rule("Floor lamp", variants=1)
 def floor_lamp(s: Shape, look: str = "classic") -> None:
     """A lamp on a tall stem."""
+    s.body("floor lamp", 5, moves=True)
     lamp_of(s, look, 21)
 
 
 @rule("Table lamp", variants=1, drawn_at=(0.22, 0.38, 0.22))
 def table_lamp(s: Shape, look: str = "classic") -> None:
     """A small lamp that matches the `Floor lamp`."""
+    s.body("table lamp", 1.3, moves=True)
     lamp_of(s, look, 50)
 
 
 @rule("Fireplace", variants=1)
 def fireplace(s: Shape, wood: Material = OAK) -> None:
     """A fire in a white surround, under a mantelpiece."""
+    s.body("fireplace", 120)
     standing(at(s, y=(0, 5)), IRON)
     for jamb in columns(at(s, (4, 96), (5, 68), (0, 65)), 2, 20):
         walls(jamb, WHITE)
@@ -81,6 +88,7 @@ def fireplace(s: Shape, wood: Material = OAK) -> None:
 @rule("Piano", variants=1)
 def piano(s: Shape) -> None:
     """An upright piano with its lid open."""
+    s.body("piano", 210)
     case = at(s, z=(0, 55))
     standing(case, SCREEN)
     bed = at(s, y=(50, 58), z=(55, 100))
@@ -99,6 +107,7 @@ def piano(s: Shape) -> None:
 @rule("Wall shelf", variants=1)
 def wall_shelf(s: Shape, wood: Material = OAK) -> None:
     """A board on two brackets. It hangs by its back."""
+    s.body("wall shelf", 2.5)
     at(s, y=(84, 100)).fill(wood)
     for bracket in columns(at(s, (12, 88), (0, 84), (0, 80)), 2, 4):
         bracket.rotate("z", 180).draw("wedge", IRON)
@@ -108,6 +117,7 @@ def wall_shelf(s: Shape, wood: Material = OAK) -> None:
 @rule("Wall clock", variants=1)
 def wall_clock(s: Shape) -> None:
     """A round clock. It hangs by its back."""
+    s.body("wall clock", 0.7)
     case = s.setback(front=2 * SKIN)
     wheel(case.turn(1), IRON, 12)
     drum(label(case, (7, 93), (7, 93)), WHITE, 12)
@@ -119,6 +129,7 @@ def wall_clock(s: Shape) -> None:
 @rule("Radiator", variants=1)
 def radiator(s: Shape) -> None:
     """A ribbed radiator on two pipes."""
+    s.body("radiator", 22)
     for pipe in columns(at(s, (4, 96), (0, 18), (35, 65)), 2, 3):
         walls(pipe, STEEL)
     body = at(s, y=(18, 100)).setback(front=SKIN)
@@ -134,6 +145,7 @@ GARMENT = ((0.08, 0), (0.92, 0), (1, 0.86), (0.5, 1), (0, 0.86))
 @rule("Coat stand", variants=1)
 def coat_stand(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -> None:
     """A post with pegs, and a coat on one."""
+    s.body("coat stand", 6, moves=True)
     at(s, (8, 92), (0, 6), (8, 92)).draw("cone", wood, segments=6)
     standing(at(s, (45, 55), (2, 100), (45, 55)), wood)
     at(s, y=(92, 94), z=(47, 53)).fill(wood)
@@ -144,6 +156,7 @@ def coat_stand(s: Shape, wood: Material = OAK, fabric: Material = SLATE_CLOTH) -
 @rule("Coat hooks", variants=1)
 def coat_hooks(s: Shape, wood: Material = OAK) -> None:
     """A board with coats on its hooks. It hangs by its back."""
+    s.body("coat hooks", 4)
     at(s, y=(90, 100), z=(0, 20)).fill(wood)
     for place in at(s, y=(0, 96), z=(20, 100)).repeat("x", 0.33):
         cutout(at(place, (4, 96), (25 * (place.index % 2), 100)), GARMENT, place.choice([RED, BLUE, GREEN, OCHRE]))
@@ -152,6 +165,7 @@ def coat_hooks(s: Shape, wood: Material = OAK) -> None:
 @rule("Clothes rail", variants=1)
 def clothes_rail(s: Shape) -> None:
     """A steel rail full of clothes."""
+    s.body("clothes rail", 18)
     for end in columns(s, 2, 3):
         standing(at(end, y=(0, 3)), STEEL)
         standing(at(end, y=(3, 100), z=(47, 53)), STEEL)
@@ -164,6 +178,7 @@ def clothes_rail(s: Shape) -> None:
 @rule("Shoe rack", variants=1)
 def shoe_rack(s: Shape, wood: Material = OAK) -> None:
     """Two boards with pairs of shoes on them."""
+    s.body("shoe rack", 7)
     for end in columns(s, 2, 3):
         standing(end, wood)
     for level in tiers(at(s, (3, 97), (10, 100)), 2, 46):
@@ -177,6 +192,7 @@ def shoe_rack(s: Shape, wood: Material = OAK) -> None:
 @rule("Mailboxes", variants=1)
 def mailboxes(s: Shape) -> None:
     """A bank of letter boxes. It hangs by its back."""
+    s.body("mailboxes", 25)
     body = s.setback(front=2 * SKIN)
     body.fill(IRON)
     for row in label(body, (2, 98), (3, 97)).repeat("y", 0.22, gap=0.012):

@@ -14,6 +14,7 @@ PANEL = 0.04
 @rule("Desk", variants=1)
 def desk(s: Shape, wood: Material = OAK) -> None:
     """A desk with a screen and a keyboard. The box includes the screen."""
+    s.body("desk", 1 + 24 * s.size.x)
     below, top, above = s.split("y", min(DESK_HEIGHT - 0.03, 0.65 * s.size.y), 0.03, flex())
     top.fill(wood)
     left, knees, right = below.resize(x=rel(0.97), z=rel(0.9)).split("x", 0.03, flex(), 0.03)
@@ -30,6 +31,7 @@ def desk(s: Shape, wood: Material = OAK) -> None:
 @rule("Office chair", variants=1)
 def office_chair(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A swivel chair with arms."""
+    s.body("office chair", 12, moves=True)
     if is_flat(s):
         return
     base, column, seat, above = s.split("y", rel(0.05), rel(0.37), rel(0.08), flex())
@@ -63,6 +65,7 @@ def cubicle(s: Shape) -> None:
 @rule("Cubicle wall", variants=1)
 def cubicle_wall(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A fabric panel with pale edges."""
+    s.body("cubicle wall", 1 + 12 * max(s.size.x, s.size.z))
     show(s, ("front", "back"), fabric)
     show(s, ("left", "right", "top"), WHITE)
 
@@ -70,6 +73,7 @@ def cubicle_wall(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
 @rule("Shelf", variants=2)
 def shelf(s: Shape) -> None:
     """Open shelving with cartons and goods on it."""
+    s.body("shelf", 55)
     for level in shelving(s, WHITE).repeat("y", 0.42, gap=BOARD):
         shelf_under(level, WHITE)
         for place in level.setback(front=rel(0.06)).repeat("x", level.uniform(0.2, 0.36)):
@@ -81,6 +85,7 @@ def shelf(s: Shape) -> None:
 @rule("Reception desk", variants=1)
 def reception_desk(s: Shape, wood: Material = OAK) -> None:
     """A high counter towards visitors, at the front, and behind it a work surface with a screen."""
+    s.body("reception desk", 80)
     staff, public = s.split("z", flex(), rel(0.36))
     plinth, body, ledge = public.split("y", rel(0.08), flex(), rel(0.035))
     walls(plinth.setback(front=rel(0.3)), IRON)
@@ -96,6 +101,7 @@ def reception_desk(s: Shape, wood: Material = OAK) -> None:
 @rule("Shop counter", variants=1)
 def shop_counter(s: Shape, wood: Material = OAK) -> None:
     """A counter with a till. The box includes the till."""
+    s.body("shop counter", 60)
     plinth, body, top, above = s.split("y", rel(0.07), flex(), rel(0.03), rel(0.24))
     walls(plinth.resize(x=rel(0.94), z=rel(0.8)), IRON)
     show(body.resize(x=rel(0.98), z=rel(0.92)), ("front", "right", "back", "left", "bottom"), wood)
@@ -111,6 +117,7 @@ def shop_counter(s: Shape, wood: Material = OAK) -> None:
 @rule("Filing cabinet", variants=1)
 def filing_cabinet(s: Shape) -> None:
     """A cabinet of deep, labelled drawers."""
+    s.body("filing cabinet", 22)
     plinth, body = s.split("y", rel(0.04), flex())
     walls(plinth.setback(front=REACH), IRON)
     carcass(body, WHITE)
@@ -125,6 +132,7 @@ def filing_cabinet(s: Shape) -> None:
 @rule("Whiteboard", variants=4)
 def whiteboard(s: Shape) -> None:
     """A whiteboard with a pen tray, a list and a bar chart. It hangs by its back."""
+    s.body("whiteboard", 12)
     tray, board = s.split("y", rel(0.02), flex())
     show(tray, ("front", "left", "right", "top", "bottom"), STEEL)
     frame = board.setback(front=rel(0.6))

@@ -11,6 +11,7 @@ from cityloom.rules import Material, Shape, rel, rule
 @rule("Treadmill", variants=1)
 def treadmill(s: Shape) -> None:
     """A running belt, with its console at the back."""
+    s.body("treadmill", 85)
     deck = at(s, y=(0, 12))
     standing(deck, STEEL)
     patch(deck, (14, 86), (14, 98)).fill(IRON)
@@ -23,6 +24,7 @@ def treadmill(s: Shape) -> None:
 @rule("Exercise bike", variants=1)
 def exercise_bike(s: Shape) -> None:
     """A saddle and handlebars over a flywheel, which is at the back."""
+    s.body("exercise bike", 38)
     for foot in ranks(at(s, y=(0, 5)), 2, 7):
         standing(foot, IRON)
     at(s, (44, 56), (2, 14), (5, 95)).fill(STEEL)
@@ -44,6 +46,7 @@ def weights(s: Shape, plate_percent: float) -> None:
 @rule("Weight bench", variants=1)
 def weight_bench(s: Shape) -> None:
     """A padded bench under a barbell."""
+    s.body("weight bench", 65)
     legs(at(s, (40, 60), (0, 32), (8, 94)), 0.04, STEEL)
     at(s, (38, 62), (32, 40)).fill(RED)
     for post in columns(at(s, (20, 80), (0, 84), (12, 16)), 2, 6):
@@ -54,6 +57,7 @@ def weight_bench(s: Shape) -> None:
 @rule("Dumbbell rack", variants=1)
 def dumbbell_rack(s: Shape) -> None:
     """A stand with a row of dumbbells."""
+    s.body("dumbbell rack", 90)
     for end in columns(at(s, y=(0, 76)), 2, 4):
         walls(end, STEEL)
     at(s, y=(76, 81)).fill(STEEL)
@@ -64,6 +68,7 @@ def dumbbell_rack(s: Shape) -> None:
 @rule("Gym mat", variants=1)
 def gym_mat(s: Shape) -> None:
     """A blue mat that folds in three."""
+    s.body("gym mat", 6, moves=True)
     for fold in ranks(s, 3, 32.8):
         standing(fold, BLUE)
 
@@ -71,6 +76,7 @@ def gym_mat(s: Shape) -> None:
 @rule("Wall bars", variants=1)
 def wall_bars(s: Shape, wood: Material = OAK) -> None:
     """A wide ladder against a wall."""
+    s.body("wall bars", 40)
     for side in columns(s, 2, 5):
         standing(side, wood)
     for rung in at(s, (5, 95), (6, 97), (55, 85)).repeat("y", 0.035, gap=0.18):
@@ -80,6 +86,7 @@ def wall_bars(s: Shape, wood: Material = OAK) -> None:
 @rule("Basketball hoop", variants=1)
 def basketball_hoop(s: Shape) -> None:
     """A backboard with a ring and a net. It hangs by its back."""
+    s.body("basketball hoop", 35)
     if is_flat(s):
         return
     board = at(s, y=(22, 100), z=(0, 8))
@@ -94,6 +101,7 @@ def basketball_hoop(s: Shape) -> None:
 @rule("Vaulting box", variants=1)
 def vaulting_box(s: Shape, wood: Material = OAK) -> None:
     """Tapering wooden sections under a padded top."""
+    s.body("vaulting box", 70)
     for section in tiers(at(s, y=(0, 88)), 4, 25):
         standing(section.resize(z=rel(1 - 0.13 * section.index)), wood)
     standing(at(s, y=(88, 100), z=(22, 78)), RED)
@@ -102,6 +110,7 @@ def vaulting_box(s: Shape, wood: Material = OAK) -> None:
 @rule("Goal net", variants=1)
 def goal_net(s: Shape) -> None:
     """Posts and a crossbar, with a net behind them."""
+    s.body("goal net", 45)
     for side in columns(s, 2, 2.5):
         walls(at(side, y=(0, 96), z=(92, 100)), RED)
         standing(at(side, y=(0, 2), z=(0, 92)), WHITE)

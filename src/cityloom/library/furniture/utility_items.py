@@ -22,18 +22,21 @@ def laundry_machine(s: Shape, rim: Material, window: Material) -> None:
 @rule("Washing machine", variants=1)
 def washing_machine(s: Shape) -> None:
     """A front loader with a round window."""
+    s.body("washing machine", 68)
     laundry_machine(s, STEEL, SCREEN)
 
 
 @rule("Dryer", variants=1)
 def dryer(s: Shape) -> None:
     """A tumble dryer, whose door has no window."""
+    s.body("dryer", 38)
     laundry_machine(s, IRON, STEEL)
 
 
 @rule("Ironing board", variants=1)
 def ironing_board(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
     """A pointed board on crossed legs, with an iron."""
+    s.body("ironing board", 6)
     if is_flat(s):
         return
     at(s, y=(85, 88)).outline(((0, 0), (0.7, 0), (1, 0.4), (1, 0.6), (0.7, 1), (0, 1))).fill(fabric)
@@ -45,6 +48,7 @@ def ironing_board(s: Shape, fabric: Material = SLATE_CLOTH) -> None:
 @rule("Laundry basket", variants=1)
 def laundry_basket(s: Shape) -> None:
     """A wicker basket, heaped with washing."""
+    s.body("laundry basket", 4, moves=True)
     drum(at(s, (5, 95), (0, 74), (5, 95)), OCHRE)
     drum(at(s, y=(74, 80)), OAK)
     at(s, (10, 90), (60, 100), (10, 90)).draw("sphere", WHITE, segments=6)
@@ -53,6 +57,7 @@ def laundry_basket(s: Shape) -> None:
 @rule("Water heater", variants=1)
 def water_heater(s: Shape) -> None:
     """A round tank with two pipes and a dial."""
+    s.body("water heater", 160)
     drum(at(s, y=(0, 84), z=(0, 96)), PORCELAIN)
     for pipe in columns(at(s, (28, 72), (84, 100), (42, 50)), 2, 18):
         standing(pipe, RED if pipe.index else BLUE)
@@ -71,30 +76,35 @@ def stocked(s: Shape, frame: Material, pitch: float, width: float, colours: tupl
 @rule("Linen shelf", variants=2)
 def linen_shelf(s: Shape, wood: Material = OAK) -> None:
     """Shelves of folded sheets and towels."""
+    s.body("linen shelf", 45)
     stocked(s, wood, 0.42, 0.34, (WHITE, WHITE, LINEN, TEAL_VINYL), 0.65)
 
 
 @rule("Pantry shelf", variants=1)
 def pantry_shelf(s: Shape, wood: Material = OAK) -> None:
     """Shelves of tins and packets."""
+    s.body("pantry shelf", 50)
     stocked(s, wood, 0.42, 0.16, (RED, GREEN, ORANGE, LINEN), 0.6)
 
 
 @rule("Archive shelf", variants=2)
 def archive_shelf(s: Shape) -> None:
     """Steel shelves of box files."""
+    s.body("archive shelf", 120)
     stocked(s, STEEL, 0.42, 0.2, (OCHRE, OCHRE, BLUE, IRON), 0.92)
 
 
 @rule("Medicine shelf", variants=2)
 def medicine_shelf(s: Shape) -> None:
     """White shelves of small packs."""
+    s.body("medicine shelf", 45)
     stocked(s, WHITE, 0.34, 0.2, (PORCELAIN, TEAL_VINYL, GREEN, BLUE), 0.5)
 
 
 @rule("Cartons", variants=1)
 def cartons(s: Shape) -> None:
     """A pile of three taped cardboard boxes."""
+    s.body("cartons", 18, moves=True)
     for low in columns(at(s, y=(0, 55)), 2, 48):
         standing(low, OCHRE)
     high = at(s, (18, 74), (55, 99), (8, 88))
@@ -106,6 +116,7 @@ def cartons(s: Shape) -> None:
 @rule("Bicycle", variants=3)
 def bicycle(s: Shape) -> None:
     """A bicycle, seen from its side."""
+    s.body("bicycle", 14)
     if is_flat(s):
         return
     for disc in columns(at(s, y=(0, 66), z=(48.2, 51.8)), 2, 39):
@@ -123,6 +134,7 @@ def bicycle(s: Shape) -> None:
 @rule("Bike rack", variants=1)
 def bike_rack(s: Shape) -> None:
     """A row of steel hoops on two rails."""
+    s.body("bike rack", 28)
     for rail in ranks(at(s, y=(0, 4)), 2, 8):
         standing(rail, STEEL)
     for hoop in at(s, y=(4, 100)).repeat("x", 0.04, gap=0.55):

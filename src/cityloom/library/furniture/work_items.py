@@ -21,6 +21,7 @@ from cityloom.rules import Material, Shape, rel, rule
 @rule("Server rack", variants=2)
 def server_rack(s: Shape) -> None:
     """A black cabinet of servers with their lights on."""
+    s.body("server rack", 250)
     body = s.setback(front=2 * SKIN)
     standing(body, SCREEN)
     for server in label(body, (8, 92), (5, 96)).repeat("y", 0.13, gap=0.03):
@@ -31,6 +32,7 @@ def server_rack(s: Shape) -> None:
 @rule("Printer", variants=1)
 def printer(s: Shape) -> None:
     """An office copier on its paper drawers."""
+    s.body("printer", 65)
     base = at(s, y=(0, 66), z=(0, 96))
     standing(base, WHITE)
     for tray in tiers(label(base, (25, 75), (20, 82)), 3, 8):
@@ -44,6 +46,7 @@ def printer(s: Shape) -> None:
 @rule("Water cooler", variants=1)
 def water_cooler(s: Shape) -> None:
     """A dispenser under a blue bottle."""
+    s.body("water cooler", 32)
     body = at(s, y=(0, 68)).setback(front=2 * SKIN)
     standing(body, PORCELAIN)
     recess = label(body, (18, 82), (60, 90))
@@ -68,6 +71,7 @@ def glass_fronted(s: Shape, case: Material, right: float, low: float) -> Shape:
 @rule("Vending machine", variants=1)
 def vending_machine(s: Shape) -> None:
     """A red machine with snacks behind glass, a keypad and a hatch."""
+    s.body("vending machine", 280)
     body = glass_fronted(s, RED, 70, 28)
     label(body, (76, 94), (50, 76)).fill(STEEL)
     label(body, (12, 66), (9, 20)).fill(IRON)
@@ -76,12 +80,14 @@ def vending_machine(s: Shape) -> None:
 @rule("Drinks fridge", variants=1)
 def drinks_fridge(s: Shape) -> None:
     """A shop's refrigerator with a glass door."""
+    s.body("drinks fridge", 110)
     label(glass_fronted(s, PORCELAIN, 93, 14), (7, 93), (3, 10)).fill(IRON)
 
 
 @rule("Lockers", variants=1)
 def lockers(s: Shape, paint: Material = SAGE_CABINET) -> None:
     """Two tiers of narrow lockers with vents."""
+    s.body("lockers", 45)
     body = s.setback(front=2 * SKIN)
     standing(body, IRON)
     for row in tiers(label(body, (1, 99), (5, 99)), 2, 49.5):
@@ -103,6 +109,7 @@ def framed(s: Shape, frame: Material, field: Material) -> Shape:
 @rule("Notice board", variants=2)
 def notice_board(s: Shape, wood: Material = OAK) -> None:
     """A cork board with papers on it. It hangs by its back."""
+    s.body("notice board", 4)
     for row in tiers(framed(s, wood, OCHRE), 2, 46):
         for place in row.repeat("x", 0.2, gap=0.05):
             place.resize(y=rel(place.uniform(0.55, 1))).fill(place.choice([WHITE, WHITE, TEAL_VINYL]))
@@ -116,12 +123,14 @@ def chalked(area: Shape) -> None:
 @rule("Blackboard", variants=2)
 def blackboard(s: Shape, wood: Material = OAK) -> None:
     """A green board with lines of chalk. It hangs by its back."""
+    s.body("blackboard", 28)
     chalked(at(framed(s, wood, GREEN), (0, 55), (25, 100)))
 
 
 @rule("Menu board", variants=2)
 def menu_board(s: Shape, wood: Material = OAK) -> None:
     """A slate with dishes and their prices. It hangs by its back."""
+    s.body("menu board", 5)
     area = framed(s, wood, IRON)
     chalked(at(area, (0, 72)))
     for price in tiers(at(area, (86, 100)), 5, 4):
@@ -131,6 +140,7 @@ def menu_board(s: Shape, wood: Material = OAK) -> None:
 @rule("Wall screen", variants=1)
 def wall_screen(s: Shape) -> None:
     """A flat screen that shows a chart. It hangs by its back."""
+    s.body("wall screen", 18)
     for bar in columns(framed(s, IRON, SCREEN), 4, 16):
         bar.resize(y=rel(0.3 + 0.2 * bar.index)).fill(TEAL_VINYL)
 
@@ -138,6 +148,7 @@ def wall_screen(s: Shape) -> None:
 @rule("Tool board", variants=1)
 def tool_board(s: Shape, wood: Material = OAK) -> None:
     """A board with hammers and chisels on it. It hangs by its back."""
+    s.body("tool board", 12)
     for tool in framed(s, wood, LINEN).repeat("x", 0.12, gap=0.05):
         is_hammer = tool.index % 2 == 0
         at(tool, (36, 64), (10 if is_hammer else 35, 70)).fill(RED if is_hammer else BLUE)
@@ -147,6 +158,7 @@ def tool_board(s: Shape, wood: Material = OAK) -> None:
 @rule("Workbench", variants=1)
 def workbench(s: Shape, wood: Material = OAK) -> None:
     """A heavy bench with a shelf under it and a vice at its front."""
+    s.body("workbench", 75)
     legs(at(s, (3, 97), (0, 91), (3, 84)), 0.08, wood)
     at(s, (4, 96), (20, 24), (5, 82)).fill(wood)
     top = at(s, y=(91, 100), z=(0, 88))
@@ -159,6 +171,7 @@ def workbench(s: Shape, wood: Material = OAK) -> None:
 @rule("Drill press", variants=1)
 def drill_press(s: Shape) -> None:
     """A pillar drill with its table."""
+    s.body("drill press", 65)
     standing(at(s, y=(0, 4)), IRON)
     walls(at(s, (41, 59), (4, 82), (8, 22)), STEEL)
     at(s, (14, 86), (52, 55), (22, 90)).fill(IRON)
@@ -170,6 +183,7 @@ def drill_press(s: Shape) -> None:
 @rule("Pallet", variants=1)
 def pallet(s: Shape) -> None:
     """A wooden pallet, loaded with cartons."""
+    s.body("pallet", 250)
     for runner in columns(at(s, y=(0, 10)), 3, 10):
         walls(runner, OAK)
     at(s, y=(10, 13)).fill(OAK)
@@ -181,6 +195,7 @@ def pallet(s: Shape) -> None:
 @rule("Pallet rack", variants=2)
 def pallet_rack(s: Shape) -> None:
     """Blue uprights and orange beams, with loads on every level."""
+    s.body("pallet rack", 700)
     for end in columns(s, 2, 3):
         for post in ranks(end, 2, 8):
             standing(post, BLUE)
@@ -193,6 +208,7 @@ def pallet_rack(s: Shape) -> None:
 @rule("Oil drum", variants=1)
 def oil_drum(s: Shape) -> None:
     """A blue steel drum with two hoops."""
+    s.body("oil drum", 190)
     drum(at(s, (3, 97), z=(3, 97)), BLUE)
     for hoop in tiers(at(s, y=(30, 70)), 2, 8):
         drum(hoop, IRON)

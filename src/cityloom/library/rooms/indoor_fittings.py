@@ -9,6 +9,7 @@ from cityloom.rules import Material, Shape, flex, rel, rule
 @rule("Lamp", variants=1)
 def lamp(s: Shape, use: str = "house") -> None:
     """A glowing lamp that hangs by its top, with a `Light` below: round in a square box, or else a panel."""
+    s.body("lamp", 1.5)
     glow = COOL_GLOW if use == "office" else WARM_GLOW
     shade, mount = s.split("y", flex(), rel(0.35))
     if abs(s.size.x - s.size.z) < 0.01:
@@ -36,12 +37,14 @@ def plaque(s: Shape, words: str, edge: Material, face: Material, letters: Materi
 @rule("Exit sign", variants=1)
 def exit_sign(s: Shape, exit_color: str = "green") -> None:
     """A glowing sign that reads EXIT, on "red" or "green"."""
+    s.body("exit sign", 0.8)
     plaque(s, "EXIT", WHITE, RED_GLOW if exit_color == "red" else GREEN_GLOW, COOL_GLOW)
 
 
 @rule("Restroom sign", variants=1)
 def restroom_sign(s: Shape, label: str = "Women") -> None:
     """A plate lettered with `label`."""
+    s.body("restroom sign", 0.3)
     plaque(s, label, STEEL, BLUE, WHITE)
 
 

@@ -92,10 +92,12 @@ def doorway(
 
 
 @rule("Door", when=lambda s, layer="": layer == "interior", variants=1)
-def inner_door(s: Shape) -> None:
+def inner_door(s: Shape, hinged_at: str = "left") -> None:
     """A door's leaf: the entrance's, or a room's, which stands open against a wall."""
+    s.body("door", 1 + 11 * s.size.x * s.size.y)
     board = s.setback(front=rel(0.3))
     board.fill(TRIM_PAINT)
     for panel in board.face("front").inset(0.13).repeat("y", 0.85, gap=0.13):
         panel.move(z=SKIN).fill(PLASTER_WALL)
-    s.strip("front", rel(0.3)).strip("right", 0.12).resize(x=0.03, y=0.16).move(y=0.95).fill(STEEL)
+    stile = s.strip("front", rel(0.3)).strip("left" if hinged_at == "right" else "right", 0.12)
+    stile.resize(x=0.03, y=0.16).move(y=0.95).fill(STEEL)

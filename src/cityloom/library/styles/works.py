@@ -78,6 +78,7 @@ def shed_bay(s: Shape, wall: Material = BOARDS, bay_use: str = "window", facing:
 def plank_door(s: Shape) -> None:
     """A door's leaf, glazed at the top for a house, and from the kick plate up for others."""
     if s.size.z > 0:
+        s.body("door", 1 + 18 * s.size.x * s.size.y)
         show(s, ("left", "right", "top", "bottom"), BOARDS)
     for leaf in (upright(s), s.face("back"))[: 2 if s.size.z > 0 else 1]:
         for plank in leaf.repeat("x", 0.2):
