@@ -17,7 +17,7 @@ class ExportFormat(NamedTuple):
     beside: tuple[str, ...] = ()
     #: Reads a file's length from its first bytes, so that the service can announce it.
     length: Callable[[bytes], int] | None = None
-    #: The coarsest hierarchy that it is given, whatever is asked for: "building" or "item". None allows combined meshes.
+    #: The coarsest hierarchy that it takes, whatever is asked for: "building" or "item". None allows combined meshes.
     by: str | None = None
     #: The extra that installs what its module imports, such as "usd" for `cityloom[usd]`.
     extra: str | None = None

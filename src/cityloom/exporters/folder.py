@@ -15,7 +15,10 @@ from cityloom.exporters import FORMATS, STAMP, ExportFiles
 from cityloom.exporters.request import ExportRequest, file_stem
 from cityloom.storage.paths import temporary_name
 
-INDEX, KIND, INDEX_FORMAT = "index.json", "cityloom export", 1
+INDEX, KIND = "index.json", "cityloom export"
+#: The second is for an index with `shared`, whose items need files that it lists there and the first did not know.
+INDEX_FORMAT, SHARING_FORMAT = 1, 2
+_IMAGES = ("png", "jpg")
 _NAME = re.compile(r"([a-z0-9][a-z0-9_-]*/){0,3}[a-z0-9][a-z0-9_-]*\.(?P<ending>\w+)")
 
 
@@ -29,11 +32,12 @@ def save(files: ExportFiles, path: Path, request: ExportRequest, progress: Calla
     folder, beside = path.parent if request.each is None else path, FORMATS[request.format].beside
     main = f"{stem_for(path)}.{request.format}" if request.each is None else INDEX
     staging, targets, written = folder / temporary_name(), dict[str, Path](), 0
+    endings = (request.format, "json", *beside, *(() if request.each is None else _IMAGES))
     created = [missing for missing in (folder, *folder.parents) if not missing.exists()]
     try:
         replaceable = {main} if request.each is None else _earlier_files(folder / INDEX)
         for name, pieces in files:
-            if not (parts := _NAME.fullmatch(name)) or parts["ending"] not in (request.format, "json", *beside):
+            if not (parts := _NAME.fullmatch(name)) or parts["ending"] not in endings:
                 raise CityloomError(f"an export cannot hold a file named {name!r}")
             target = targets[name] = path if name == main and request.each is None else folder / name
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +68,7 @@ def _earlier_files(index: Path) -> set[str]:
         return set()
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         if (table := json.loads(index.read_bytes()))["kind"] == KIND:
-            return {INDEX, *(item["file"] for item in table["items"])}
+            return {INDEX, *(item["file"] for item in table["items"]), *table.get("shared", ())}
     raise _in_the_way(index)
 
 

@@ -4,9 +4,10 @@ Its JSON comes first and describes all that follows, so the nodes are gone throu
 waits in temporary files, and once for the bytes.
 """
 
+import hashlib
 import json
 import struct
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -31,10 +32,17 @@ from cityloom.storage.streams import PIECE_BYTES
 MOST_BYTES = 2**32 - 1
 #: Three vertices of 32 bytes, and their indices.
 _LEAST_FACE_BYTES = 102
+#: A city has few models, but no end of different things. So only the meshes of the last so many are remembered.
+_MOST_THINGS = 50_000
 
 
 def write(scenes: Iterable[ExportScene], stem: str) -> ExportFiles:
-    return ((scene.file, _pieces(scene)) for scene in scenes)
+    written: set[str] = set()
+    for scene in scenes:
+        shared: set[str] = set()
+        yield scene.file, _pieces(scene, shared)
+        yield from ((path, [scene.texture(path)]) for path in sorted(shared - written))
+        written |= shared
 
 
 def _check_size(size: int) -> None:
@@ -43,8 +51,8 @@ def _check_size(size: int) -> None:
         raise InputError(Diagnostic("error", "this would pass 4 GB, which is the most that a GLB can hold", hint=hint))
 
 
-def _pieces(scene: ExportScene) -> Iterator[bytes]:
-    """Every fault that can be foreseen is raised before the first."""
+def _pieces(scene: ExportScene, shared: set[str]) -> Iterator[bytes]:
+    """Every fault that can be foreseen is raised before the first. `shared` gets the textures that it leaves out."""
     _check_size(_LEAST_FACE_BYTES * scene.least_faces)
     with ExitStack() as stack:
         lists: dict[str, IO[bytes]] = {}
@@ -54,7 +62,7 @@ def _pieces(scene: ExportScene) -> Iterator[bytes]:
                 lists[key] = stack.enter_context(SpooledTemporaryFile(PIECE_BYTES))
             lists[key].write(b"," * bool(lists[key].tell()) + json.dumps(entry, separators=(",", ":")).encode())
 
-        encoder = _Encoder(scene.texture, add)
+        encoder = _Encoder(scene, add, shared)
         for node in scene.nodes():
             encoder.root(node)
             _check_size(encoder.length)
@@ -79,7 +87,7 @@ def _pieces(scene: ExportScene) -> Iterator[bytes]:
                 piece.seek(0)
                 yield from iter(partial(piece.read, PIECE_BYTES), b"")
     yield struct.pack("<I4s", encoder.length, b"BIN\0")
-    encoder = _Encoder(scene.texture, lambda key, entry: None)
+    encoder = _Encoder(scene, lambda key, entry: None, shared)
     for node in scene.nodes():
         if data := b"".join(encoder.root(node)):
             yield data
@@ -88,8 +96,9 @@ def _pieces(scene: ExportScene) -> Iterator[bytes]:
 class _Encoder:
     """Hands each entry of the JSON's lists to `add`. Materials, images, lights and models are written once."""
 
-    def __init__(self, texture: Callable[[str], bytes], add: Callable[[str, object], None]) -> None:
-        self._texture, self._add = texture, add
+    def __init__(self, scene: ExportScene, add: Callable[[str, object], None], shared: set[str]) -> None:
+        self._scene, self._add, self._shared = scene, add, shared
+        self._things = OrderedDict[Hashable, int]()
         self.length, self.counts = 0, Counter[str]()
         self.extensions: set[str] = set()
         self._known: dict[tuple[str, Hashable], int] = {}
@@ -111,11 +120,22 @@ class _Encoder:
             self.extensions.add(LIGHTS)
             entry["extensions"] = {LIGHTS: {"light": self._once("lights", json.dumps(node.light), lambda: node.light)}}
         if node.parts:
-            mesh, shared = partial(self._mesh, node), node.shared_mesh
-            entry["mesh"] = self._once("meshes", shared, mesh) if shared else self._new("meshes", mesh())
+            entry["mesh"] = self._mesh_number(node)
         if node.children:
             entry["children"] = [self._node(child) for child in node.children]
         return self._new("nodes", entry)
+
+    def _mesh_number(self, node: SceneNode) -> int:
+        if (shared := node.shared_mesh) is None:
+            return self._new("meshes", self._mesh(node))
+        if node.owner is not None:
+            return self._once("meshes", shared, partial(self._mesh, node))
+        if (key := hashlib.sha256(repr(shared).encode()).digest()) not in self._things:
+            self._things[key] = self._new("meshes", self._mesh(node))
+            if len(self._things) > _MOST_THINGS:
+                self._things.popitem(last=False)
+        self._things.move_to_end(key)
+        return self._things[key]
 
     def _mesh(self, node: SceneNode) -> Json:
         return {"name": node.name, "primitives": [self._primitive(part) for part in node.parts]}
@@ -149,8 +169,13 @@ class _Encoder:
         return table
 
     def _embed(self, path: str) -> Json:
+        folder, _, file = path.partition("/")
+        named = {"name": file.rpartition(".")[0]} if folder == "textures" else {}
+        if self._scene.shares_textures:
+            self._shared.add(path)
+            return {"uri": path, **named}
         kind = "image/png" if path.endswith(".png") else "image/jpeg"
-        return {"bufferView": self._view(self._texture(path)), "mimeType": kind}
+        return {"bufferView": self._view(self._scene.texture(path)), "mimeType": kind, **named}
 
     def _accessor(self, array: NDArray[Any], target: int, about: Json) -> int:
         view = self._view(array.data.cast("B"), target=target)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityloom.exporters.scene import ScenePart
+from cityloom.exporters.scene import SceneNode, ScenePart
 from cityloom.geometry.indices import Rows
 from cityloom.results.glb import GlbInstances
 
@@ -26,3 +26,11 @@ def written_out(part: ScenePart, instances: GlbInstances, owners: Rows, vertex_l
             triangles=(part.triangles + size * np.arange(count)[:, None, None]).reshape(-1, 3),
             owners=owners[some].repeat(len(part.triangles)),
         )
+
+
+def as_copies(node: SceneNode, instances: GlbInstances, owners: Rows) -> Iterator[SceneNode]:
+    """Every instance of a node's mesh as a node of its own, which shares that mesh."""
+    matrices = np.concatenate([instances.axes * instances.scales[:, None], instances.places[:, None]], axis=1)
+    matrices = matrices @ node.matrix[:3]
+    matrices[:, 3] += node.matrix[3]
+    return (replace(node, matrix=matrix, owner=row) for matrix, row in zip(matrices, owners.tolist(), strict=True))

@@ -11,6 +11,7 @@ from cityloom.engine.values import groups
 from cityloom.exporters.request import ExportRequest
 from cityloom.exporters.scene import SceneNode, ScenePart
 from cityloom.exporters.shards import plain_material
+from cityloom.geometry.primitives import Floats
 from cityloom.mesh.proxies.boxes import SOLID
 from cityloom.mesh.proxies.tags import OCCLUDEE, OCCLUDER, TAG, are_large
 
@@ -30,7 +31,7 @@ def for_engines(nodes: Iterable[SceneNode], name: str, request: ExportRequest) -
         elif node.layer in SUFFIXES:
             yield replace(node, name=f"{name}_{node.layer}_{next(numbers)}{SUFFIXES[node.layer]}")
         else:
-            for mesh in _by_occlusion(node) if request.occluders else [node]:
+            for mesh in by_occlusion(node) if request.occluders else [node]:
                 ending = f"_{mesh.extras[TAG]}" if request.occluders else ""
                 mesh = replace(mesh, name=f"{name}_{next(numbers)}{ending}")
                 first = first or mesh.name
@@ -39,10 +40,7 @@ def for_engines(nodes: Iterable[SceneNode], name: str, request: ExportRequest) -
                 corners += [end(node.points(part), axis=0) for part in node.parts for end in (np.min, np.max)]
     # Small parts, such as a drawer, have no collider of their own in the result.
     if corners and not collides:
-        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-        positions = (SOLID.positions * np.maximum(high - low, 0.001) + low).astype(np.float32)
-        one = np.zeros(len(SOLID.triangles), np.intp)
-        box = ScenePart(plain_material(COLLIDER), {"positions": positions}, SOLID.triangles, one, one)
+        box = box_around(np.array(corners))
         yield from _collider(SceneNode(name, [box], np.eye(4, 3), COLLIDER), name, first, numbers, request)
 
 
@@ -50,13 +48,24 @@ def _collider(
     node: SceneNode, name: str, target: str | None, numbers: Iterator[int], request: ExportRequest
 ) -> Iterator[SceneNode]:
     (part,) = node.parts
-    if request.naming == "godot":
+    if request.naming != "unreal":
         yield replace(node, name=f"{name}_{COLLIDER}_{next(numbers)}{SUFFIXES[COLLIDER]}")
-    elif target is not None and part.pieces is not None:
-        # Unreal takes the hull of each such mesh, so every piece must be one.
-        for _, rows in groups(part.pieces):
-            hull = _with_volume(part.take(rows))
+    elif target is not None:
+        for hull in hulls(part):
             yield replace(node, name=f"UCX_{target}_{next(numbers):02}", parts=[hull], extras={})
+
+
+def box_around(points: Floats) -> ScenePart:
+    low, high = points.min(axis=0), points.max(axis=0)
+    positions = (SOLID.positions * np.maximum(high - low, 0.001) + low).astype(np.float32)
+    one = np.zeros(len(SOLID.triangles), np.intp)
+    return ScenePart(plain_material(COLLIDER), {"positions": positions}, SOLID.triangles, one, one)
+
+
+def hulls(collider: ScenePart) -> Iterator[ScenePart]:
+    """Unreal takes the hull of each mesh, so every piece must be one."""
+    if collider.pieces is not None:
+        yield from (_with_volume(collider.take(rows)) for _, rows in groups(collider.pieces))
 
 
 def _with_volume(part: ScenePart) -> ScenePart:
@@ -75,7 +84,7 @@ def _with_volume(part: ScenePart) -> ScenePart:
     return ScenePart(part.material, {"positions": positions}, triangles, np.resize(part.owners, len(triangles)))
 
 
-def _by_occlusion(node: SceneNode) -> Iterator[SceneNode]:
+def by_occlusion(node: SceneNode) -> Iterator[SceneNode]:
     """A mesh as two, since engines flag whole objects: its large opaque triangles, and its glass and small ones."""
     hides = [are_large(node.points(one)[one.triangles]) & (one.material.alpha_mode == "OPAQUE") for one in node.parts]
     for tag, wanted in ((OCCLUDER, hides), (OCCLUDEE, [~some for some in hides])):

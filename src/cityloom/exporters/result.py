@@ -65,7 +65,10 @@ class Result(StoredResult):
         Everything is exported, or an `area`, or the `node` with an id, or `each` node of a name as a file of `format`
         in the folder `path`. Such an item stands about its own pivot unless `in_place`, and under a named node with
         `root`. `lod` is the level, and `interiors` can be turned off. `collider` is "none", "mesh" or "box", under the
-        `naming` of "godot" or "unreal". `occluders` adds their boxes, and divides meshes by what they can hide.
+        `naming` of "godot", "unreal" or "unity". `occluders` adds their boxes, and divides meshes by what they hide.
+
+        `by` "building" or "item" writes a named hierarchy, in which `lods` gives each thing all its levels. `without`
+        lists the names or roles of what is left out. `lightmap_uvs` adds a second set of UVs.
         """
         path = Path(path)
         request = ExportRequest.to(path, **options)

@@ -115,14 +115,17 @@ class SceneNode:
     owner: int | None = None
     children: list["SceneNode"] = field(default_factory=list)
     #: In a hierarchy, what it stands for: "shard", "building", "floor", "room", "item", a moving "part" or "ground".
+    #: With a kind, its matrix is rigid. With none, it is a mesh, a collider or a mark of its parent, and may be scaled.
     kind: str = ""
     joint: SceneJoint | None = None
     body: SceneBody | None = None
+    #: In a hierarchy, whether other nodes may have its very parts. Their `owners` are then those of the first.
+    is_shared: bool = False
 
     @property
     def shared_mesh(self) -> tuple[object, ...] | None:
-        """Equal for the copies of a model, whose mesh need be written only once. None for any other node."""
-        return None if self.owner is None else tuple(part.key for part in self.parts)
+        """Equal for the copies of a model or a thing, whose mesh need be written only once. None for other nodes."""
+        return tuple(part.key for part in self.parts) if self.owner is not None or self.is_shared else None
 
     def points(self, part: ScenePart) -> Floats:
         """A part's positions, with the matrix applied."""
@@ -154,6 +157,8 @@ class ExportScene(NamedTuple):
     least_faces: int = 0
     #: Whom the file must credit.
     credit: str | None = None
+    #: Whether it is one of many files, which should keep their textures beside them, each once.
+    shares_textures: bool = False
 
 
 def flattened(nodes: Iterable[SceneNode]) -> Iterator[SceneNode]:

@@ -1,8 +1,9 @@
 """Reads a result's shards as nodes of a scene, with the node of the parse tree that each triangle belongs to."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -10,13 +11,18 @@ import numpy as np
 from cityloom.assets.mapping import SAMPLER_CODES, Mapping, Transform, sampler_of, transform_of
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import CityloomError, InputError
+from cityloom.base.names import folded
+from cityloom.base.roles import BY_WORD
 from cityloom.encode.materials import EMISSIVE_STRENGTH, TRANSFORM, UNLIT, Json
 from cityloom.encode.objects import LIGHTS
 from cityloom.encode.proxies import COLLIDER, OCCLUDER, PIECES_KEY
+from cityloom.engine.builtins.models import MODEL_NODE
 from cityloom.engine.hierarchy import Mask
-from cityloom.exporters.instances import written_out
+from cityloom.exporters import FORMATS
+from cityloom.exporters.instances import as_copies, written_out
 from cityloom.exporters.request import ExportRequest
 from cityloom.exporters.scene import SceneMaterial, SceneNode, ScenePart, SceneTexture
+from cityloom.exporters.textures import TextureNames
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
 from cityloom.mesh.layers import EXTERIOR, INTERIOR
@@ -25,8 +31,10 @@ from cityloom.results.glb import ATTRIBUTES, read_glb, rotation_axes
 from cityloom.results.result import StoredResult
 from cityloom.results.treefile import Tables, TreeFile, instance_owners, triangle_owners
 from cityloom.spec.published import settings_of
-from cityloom.storage.manifest import ShardRecord
+from cityloom.storage.manifest import FileRecord, ShardRecord
 
+#: Those that `without` knows.
+ROLES = {word: role for word, role in BY_WORD.items() if role}
 #: Four vertices of 32 bytes, and their indices.
 _QUAD_BYTES = 140
 _USES = {
@@ -44,12 +52,15 @@ class ShardReader:
     def __init__(self, result: StoredResult, request: ExportRequest) -> None:
         self.result, self.request, manifest = result, request, result.manifest
         spec, start = settings_of(manifest.spec), request.node and request.node.partition(":")[0]
-        self._output = spec.output
+        self.output = spec.output
+        self._textures = None
+        if request.hierarchy or request.each is not None:
+            self._textures = TextureNames(keeps_digest=request.each is None and bool(FORMATS[request.format].beside))
         #: Those that may hold something that is asked for.
         self.shards = result.shards_in(request.area, start, or_geometry=spec.has_ground)
         self._proxies = [COLLIDER] * (request.collider == "mesh") + [OCCLUDER] * request.occluders
         for layer in self._proxies:
-            if not getattr(self._output, f"{layer}s"):
+            if not getattr(self.output, f"{layer}s"):
                 hint = f"generate it with `{layer}s = true` under [output]"
                 raise InputError(Diagnostic("error", f"the result has no {layer}s", hint=hint))
         last = max((shard.last_level for shard in manifest.shards.summaries()), default=0)
@@ -61,23 +72,42 @@ class ShardReader:
         whole = (shard for shard in self.shards if self.request.interiors or not shard.layer(INTERIOR))
         if (area := self.request.area) is not None:
             whole = (shard for shard in whole if shard.area and _holds(tuple(area), shard.area))
-        return 0 if self.request.lod else sum(map(self._own_faces, whole))
+        is_unknown = self.request.lod or self.request.without or self.request.hierarchy
+        return 0 if is_unknown else sum(map(self._own_faces, whole))
 
     def _own_faces(self, shard: ShardRecord) -> int:
-        if self._output.profile != "portable":  # its instances are written out
+        if self.output.profile != "portable":  # its instances are written out
             return shard.leaves
         files = [file for layer in (EXTERIOR, INTERIOR) for file in shard.layer(layer) if not file.lod]
         return min(shard.leaves, sum(file.bytes for file in files) // _QUAD_BYTES)
 
     def nodes(self, shard: ShardRecord, tree: TreeFile) -> Iterator[SceneNode]:
         """What is drawn, and then its colliders and occluders. A shard with fewer levels gives its last."""
+        return self._kept(self._nodes(shard, tree), tree)
+
+    def lower_levels(self, shard: ShardRecord, tree: TreeFile) -> list[Iterator[SceneNode]]:
+        """What each of them draws, if they are asked for."""
+        files = [file for file in shard.layer(EXTERIOR) if file.lod and self.request.lods]
+        return [self._kept(self._drawn(file, tree), tree) for file in files]
+
+    def _kept(self, nodes: Iterator[SceneNode], tree: TreeFile) -> Iterator[SceneNode]:
+        if not (names := self.request.without):
+            return nodes
+        left_out = tree.playing(*(ROLES[word] for word in map(folded, names) if word in ROLES))
+        return owned_by(nodes, ~tree.at_or_below(left_out | np.any([tree.named(name) for name in names], axis=0)))
+
+    def _drawn(self, file: FileRecord, tree: TreeFile) -> Iterator[SceneNode]:
+        layer, rename = file.layer, self._textures.of if self._textures else lambda path, material, use: path
+        copied = tree.named(MODEL_NODE) if self.request.hierarchy else None
+        tables = tree.tables(layer, file.lod or 0)
+        yield from _drawn(self.result.read(file), layer, tables, self.output.vertex_limit, rename, copied)
+
+    def _nodes(self, shard: ShardRecord, tree: TreeFile) -> Iterator[SceneNode]:
         # The lower levels have no openings, so nothing inside them could be seen.
         lod, with_interiors = self.request.lod, self.request.interiors and not self.request.lod
         for layer in (EXTERIOR, INTERIOR) if with_interiors else (EXTERIOR,):
             for file in [file for file in shard.layer(layer) if (file.lod or 0) <= lod][-1:]:
-                yield from _drawn(
-                    self.result.read(file), layer, tree.tables(layer, file.lod or 0), self._output.vertex_limit
-                )
+                yield from self._drawn(file, tree)
         for layer in self._proxies:
             # Unreal takes each piece's hull, which would fill the ground's valleys.
             loose = tree.drawing_ground() if self.request.naming == "unreal" and layer == COLLIDER else None
@@ -86,6 +116,7 @@ class ShardReader:
                 yield from nodes if with_interiors else owned_by(nodes, ~tree.having("layer", INTERIOR))
 
     def texture(self, path: str) -> bytes:
+        path = self._textures.stored[path] if self._textures else path
         if (file := self.result.manifest.files.find(path)) is None:
             raise CityloomError(f"{self.result.store.location} is damaged: its manifest does not list {path}")
         return self.result.read(file)
@@ -110,10 +141,18 @@ def _holds(outer: tuple[float, ...], inner: tuple[float, ...]) -> bool:
     return all(outer[low] <= inner[low] and inner[low + 2] <= outer[low + 2] for low in (0, 1))
 
 
-def _drawn(data: bytes, layer: str, tables: Tables, vertex_limit: int) -> Iterator[SceneNode]:
-    """An exterior or an interior: its meshes of leaves, its `objects`, each of one owner, and its instances."""
+def _drawn(
+    data: bytes, layer: str, tables: Tables, vertex_limit: int, rename: Callable[..., str], copied: Mask | None
+) -> Iterator[SceneNode]:
+    """An exterior or an interior: its meshes of leaves, its `objects`, each of one owner, and its instances.
+
+    Instances are written out, unless their owners are `copied`.
+    """
     glb, objects = read_glb(data), tables["objects"]
-    materials = [_material(_with_paths(found, glb.document)) for found in glb.document.get("materials", ())]
+    materials = [
+        _material(_with_paths(found, glb.document, partial(rename, material=found["name"])))
+        for found in glb.document.get("materials", ())
+    ]
     owners_left, meshes = triangle_owners(tables), dict[int | None, list[ScenePart]]({None: []})
     single, of_instances = dict(enumerate(objects["node"].tolist(), objects["first"])), instance_owners(tables)
     for number, node in enumerate(glb.nodes):
@@ -129,6 +168,10 @@ def _drawn(data: bytes, layer: str, tables: Tables, vertex_limit: int) -> Iterat
                     owners, owners_left = owners_left[:count], owners_left[count:]
                 vertices = {name: values for name in ATTRIBUTES if (values := getattr(one, name)) is not None}
                 parts.append(ScenePart(materials[one.material], vertices, one.triangles, owners, occlusion=tag))
+        if number in of_instances and copied is not None and copied[of_instances[number]].all():
+            model = SceneNode(node["name"], meshes[mesh], _matrix(node), layer, extras)
+            yield from as_copies(model, glb.instances[number], of_instances[number])
+            continue
         if number in of_instances:
             for part in meshes[mesh]:
                 for some in written_out(part, glb.instances[number], of_instances[number], vertex_limit):
@@ -152,11 +195,15 @@ def _proxies(data: bytes, layer: str, loose: Mask | None) -> Iterator[SceneNode]
         yield SceneNode(node["name"], [part], _matrix(node), layer, node["extras"])
 
 
-def _with_paths(table: Json, document: Json) -> Json:
-    found = {key: _with_paths(value, document) if isinstance(value, dict) else value for key, value in table.items()}
+def _with_paths(table: Json, document: Json, rename: Callable[..., str], slot: str = "") -> Json:
+    found = {
+        key: _with_paths(value, document, rename, key) if isinstance(value, dict) else value
+        for key, value in table.items()
+    }
     if "index" in found:
         texture = document["textures"][found["index"]]
-        found["index"] = document["images"][texture["source"]]["uri"].replace("../", "shards/")
+        path = document["images"][texture["source"]]["uri"].replace("../", "shards/")
+        found["index"] = rename(path, use=_USES[slot])
         found["sampler"] = document["samplers"][texture["sampler"]]
     return found
 
