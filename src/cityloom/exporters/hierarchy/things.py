@@ -12,6 +12,7 @@ from cityloom.exporters.hierarchy.labels import ThingNames
 from cityloom.exporters.scene import SceneBody, SceneJoint
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.primitives import Floats
+from cityloom.results.mechanics import bodies, joints
 from cityloom.results.treefile import Node, TreeFile
 
 SHARD, GROUND, BUILDING, FLOOR, ROOM, ITEM, PART = "shard", "ground", "building", "floor", "room", "item", "part"
@@ -50,9 +51,14 @@ class Things:
         self.holders: Rows = tree.nearest(self.are_things).astype(np.intp)
 
     def _add_insides(self) -> None:
-        tree = self.tree
-        self.kinds[self._items()] = ITEM
+        tree, moving, weighed = self.tree, joints(self.tree), bodies(self.tree)
+        self.kinds[self._items(moving.rows)] = self.kinds[weighed.rows] = ITEM
         self.kinds[tree.playing(Role.FLOOR)], self.kinds[tree.playing(Role.ROOM)] = FLOOR, ROOM
+        self.kinds[moving.rows] = PART
+        columns = moving.kinds, moving.anchors, moving.axes, moving.low.tolist(), moving.high.tolist()
+        self._joints = dict(zip(moving.rows.tolist(), zip(*columns, strict=True), strict=True))
+        found = map(SceneBody, weighed.labels, weighed.masses.tolist(), weighed.moves.tolist())
+        self.bodies = dict(zip(weighed.rows.tolist(), found, strict=True))
 
     def _items(self, jointed: Rows | None = None) -> Mask:
         """What draws something under a name of its own. A model, a moving part and a private goal count as above."""
