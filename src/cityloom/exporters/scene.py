@@ -121,6 +121,8 @@ class SceneNode:
     body: SceneBody | None = None
     #: In a hierarchy, whether other nodes may have its very parts. Their `owners` are then those of the first.
     is_shared: bool = False
+    #: In a hierarchy, its ways in from the street: matrices at the middles of their sills, with z outward.
+    entrances: list[Floats] = field(default_factory=list)
 
     @property
     def shared_mesh(self) -> tuple[object, ...] | None:

@@ -63,6 +63,10 @@ class HierarchyBuilder:
             described.append(things.described[own])
             thing.extras = extras_of(thing, things.described[own], described[parents[number]])
             nodes.append(thing)
+        ways_in = np.flatnonzero(things.tree.outermost(things.tree.playing(Role.ENTRANCE)))
+        for holder, frame in zip(things.holders[ways_in].tolist(), things.frames(ways_in), strict=True):
+            if numbers[holder] or holder == row:
+                nodes[numbers[holder]].entrances.append(relative(frame, frames[numbers[holder]]))
 
         found = [sorted_out(levels[0], things, numbers[things.holders], frames)]
         if levels[1:]:
