@@ -7,6 +7,7 @@ import pytest
 import trimesh
 
 from tests.exporters.reading import bounds_of
+from tests.exporters.usd import stages
 from tests.pipeline.gltf import exteriors
 
 
@@ -36,6 +37,8 @@ def _mtl_color(mesh):
 READERS = {
     "glb": lambda path: with_trimesh(path, lambda mesh: mesh.visual.material.baseColorFactor / 255),
     "obj": lambda path: with_trimesh(path, _mtl_color),
+    "usdc": lambda path: Faces(*stages.triangles(path)),
+    "usdz": lambda path: Faces(*stages.triangles(path)),
 }
 
 

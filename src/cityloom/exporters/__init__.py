@@ -30,4 +30,6 @@ class ExportFormat(NamedTuple):
 FORMATS = {
     "glb": ExportFormat("glb", "model/gltf-binary", length=lambda head: int.from_bytes(head[8:12], "little")),
     "obj": ExportFormat("obj", "model/obj", beside=("mtl", "png", "jpg")),
+    "usdc": ExportFormat("usd", "application/octet-stream", beside=("usdc", "png", "jpg"), by="item", extra="usd"),
+    "usdz": ExportFormat("usd", "model/vnd.usdz+zip", by="item", extra="usd"),
 }
