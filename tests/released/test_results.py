@@ -55,6 +55,12 @@ def test_a_result_verifies_and_gives_every_node_trace_portal_and_export_that_it_
         if then["building"] and then["building"]["name"] in ("Small building", "Big building"):
             chain = [*today["traces"][path]["ancestors"], today["traces"][path]["node"]]
             today["traces"][path]["building"] = next(node for node in chain if node["id"] == then["building"]["id"])
+    # And of this: items' files have readable names, and an index of files that share their textures has format 2.
+    assert today["export"]["format"] == 1 + ("shared" in today["export"])
+    today["export"]["format"] = 1
+    for then, item in zip(told[name]["export"]["items"], today["export"]["items"], strict=True):
+        assert (tmp_path / item["file"]).is_file()
+        item["file"] = then["file"]
     assert differences(told[name], today) == []
     last = told[name]["nodes"][-1]
     assert differences([last], list(result.nodes(id=last["id"]))) == []
@@ -83,7 +89,7 @@ def test_floor_plans_and_an_export_are_recognised_and_replaced(stored, tmp_path)
     unlisted = shutil.copytree(items, tmp_path / "unlisted", ignore=shutil.ignore_patterns("index.json"))
     with pytest.raises(cityloom.InputError, match="object_0"):
         export(unlisted)
-    assert set(export(items)) == set(items.iterdir())
+    assert set(export(items)) == {path for path in items.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("name", ["web", "footprints", "warned"])

@@ -35,7 +35,7 @@ def save(files: ExportFiles, path: Path, request: ExportRequest, progress: Calla
     endings = (request.format, "json", *beside, *(() if request.each is None else _IMAGES))
     created = [missing for missing in (folder, *folder.parents) if not missing.exists()]
     try:
-        replaceable = {main} if request.each is None else _earlier_files(folder / INDEX)
+        replaceable = dict[str, str | None]({main: None}) if request.each is None else _listed(folder / INDEX)
         for name, pieces in files:
             if not (parts := _NAME.fullmatch(name)) or parts["ending"] not in endings:
                 raise CityloomError(f"an export cannot hold a file named {name!r}")
@@ -52,6 +52,8 @@ def save(files: ExportFiles, path: Path, request: ExportRequest, progress: Calla
         for name, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             os.replace(staging / name, target)
+        if request.each is not None:
+            _remove_renamed(folder, replaceable, _listed(folder / INDEX), request.format)
     except OSError as error:
         raise StoreError(f"cannot write {path}: {error.strerror}") from error
     finally:
@@ -62,14 +64,24 @@ def save(files: ExportFiles, path: Path, request: ExportRequest, progress: Calla
     return list(targets.values())
 
 
-def _earlier_files(index: Path) -> set[str]:
-    """What an earlier export into this folder listed."""
+def _listed(index: Path) -> dict[str, str | None]:
+    """The files of an export into this folder, each with its item's id if it has one."""
     if not index.exists():
-        return set()
+        return {}
     with suppress(ValueError, KeyError, TypeError, RecursionError):
         if (table := json.loads(index.read_bytes()))["kind"] == KIND:
-            return {INDEX, *(item["file"] for item in table["items"]), *table.get("shared", ())}
+            others = dict.fromkeys([INDEX, *table.get("shared", ())])
+            return others | {item["file"]: str(item.get("id")) for item in table["items"]}
     raise _in_the_way(index)
+
+
+def _remove_renamed(folder: Path, earlier: dict[str, str | None], now: dict[str, str | None], ending: str) -> None:
+    """An item's file is replaced even where its name has changed, or an engine would import the item twice."""
+    items = set(now.values()) - {None}
+    for name, item in earlier.items():
+        is_plain = isinstance(name, str) and _NAME.fullmatch(name) and "/" not in name
+        if item in items and name not in now and is_plain and name.endswith(f".{ending}"):
+            (folder / name).unlink(missing_ok=True)
 
 
 def _is_ours(target: Path, new: Path, beside: tuple[str, ...]) -> bool:

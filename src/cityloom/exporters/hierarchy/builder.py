@@ -75,7 +75,7 @@ class HierarchyBuilder:
         is_walked, is_boxed = things.are_walked[[row, *rows]], [False] * len(nodes)
         have_children = set(parents[1:])
         for number, thing in enumerate(nodes):
-            own_levels = [level.pop(number, None) or Belongings() for level in found]
+            own_levels = [level.pop(number, Belongings()) for level in found]
             drawn, (full, *_) = self._maker.dress(thing, own_levels), own_levels
             # One box round a table and its cups, or a cupboard and its doors, gives way to a box for each.
             is_solid = thing.kind in (ITEM, PART) and not is_walked[number]

@@ -1,8 +1,8 @@
 """Gives a thing its meshes, with its levels of detail under the names by which importers know them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -33,16 +33,18 @@ class MeshMaker:
         """
         full, *lower = (list(self._meshes(thing, level)) for level in levels)
         lower = [meshes for meshes in lower if meshes]
-        if self._request.occluders and not lower:
-            full = [half for mesh in full for half in by_occlusion(mesh)]
-        is_own = bool(full) and not lower and not self._request.occluders and _is_in_place(full[0])
-        full = list(_named(full, thing.name, is_own or bool(lower)))
+        is_divided = self._request.occluders and not lower
+        is_own = bool(full) and not lower and not is_divided and _is_in_place(full[0])
+        full = list(_named(full, thing, is_own or is_divided or bool(lower)))
+        if is_divided:
+            halves = (half for mesh in full for half in by_occlusion(mesh))
+            full = [replace(half, name=f"{half.name}_{half.extras[TAG]}") for half in halves]
         if is_own:
             thing.parts, thing.layer, thing.is_shared = full[0].parts, full[0].layer, full[0].is_shared
         for mesh in full[is_own:]:
-            thing.children.append(self._at_level(mesh, 0) if lower and mesh.layer != INTERIOR else mesh)
+            thing.children.append(self._at_level(mesh, 0) if lower and not _is_interior(mesh, thing) else mesh)
         for level, meshes in enumerate(lower, 1):
-            thing.children += [self._at_level(mesh, level) for mesh in _named(meshes, thing.name, True)]
+            thing.children += [self._at_level(mesh, level) for mesh in _named(meshes, thing, True)]
         return full
 
     def shared(self, mesh: SceneNode, may_scale: bool = False) -> SceneNode:
@@ -70,10 +72,14 @@ def _is_in_place(mesh: SceneNode) -> bool:
     return mesh.owner is None and np.array_equal(mesh.matrix, np.eye(4, 3))
 
 
-def _named(meshes: list[SceneNode], name: str, is_first_bare: bool) -> Iterator[SceneNode]:
-    numbers = {"mesh": count(1), INTERIOR: count(1), "model": count(1)}
+def _is_interior(mesh: SceneNode, thing: SceneNode) -> bool:
+    return thing.kind == BUILDING and mesh.layer == INTERIOR
+
+
+def _named(meshes: list[SceneNode], thing: SceneNode, is_first_bare: bool) -> Iterator[SceneNode]:
+    numbers = defaultdict[str, int](int)
     for place, mesh in enumerate(meshes):
-        sort = "model" if mesh.owner is not None else INTERIOR if mesh.layer == INTERIOR else "mesh"
-        number, tag = next(numbers[sort]), mesh.extras.get(TAG) if mesh.owner is None else None
-        own = name if is_first_bare and not place else f"{name}_{sort}{number if number > 1 else ''}"
-        yield replace(mesh, name=f"{own}_{tag}" if tag else own)
+        sort = "model" if mesh.owner is not None else INTERIOR if _is_interior(mesh, thing) else "mesh"
+        numbers[sort] += 1
+        name = f"{thing.name}_{sort}{numbers[sort] if numbers[sort] > 1 else ''}"
+        yield replace(mesh, name=thing.name if is_first_bare and not place else name)
