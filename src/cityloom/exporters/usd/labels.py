@@ -12,7 +12,7 @@ def describe(prim: Sdf.PrimSpec, node: SceneNode, in_component: bool) -> bool:
     """Returns whether its children are inside a component, and so cannot be models themselves."""
     keep_name(prim, node.name)
     if node.extras:
-        prim.customData = {writable(key): _custom(value) for key, value in node.extras.items()}
+        prim.customData = {writable(key) or "_": _custom(value) for key, value in node.extras.items()}
     room = node.extras.get("room_type") if node.kind == "room" else None
     labels = {"class": node.body.label if node.body else None, "room": room, "kind": node.kind}
     if node.kind != "shard":
