@@ -53,11 +53,13 @@ def test_any_text_gives_a_name_and_is_kept(tmp_path):
 
 
 def test_attributes_keep_their_types(tmp_path):
-    plain = {"text": 'a "b"\n@c@ é', "on": True, "count": 2**40, "share": 0.1, "a:b": 1}
-    odd = {"": 2, "row": [1, "a"], "huge": 2**70, "nul": "a\0b\ud800"}
+    plain = {"text": 'a "b"\n@c@ é', "on": True, "count": 2**40, "share": 0.1, "a_b": 1}
+    odd = {"a:b": 3, "": 2, "row": [1, "a"], "huge": 2**70, "nul": "a\0b\ud800"}
     stage = opened(written(tmp_path, node("Box", "item", parts=CUBE, extras=plain | odd)))
     found = stage.GetRootLayer().GetPrimAtPath("/World/Box").GetInfo("customData")
-    assert found == plain | {"_": 2, "row": '[1, "a"]', "huge": str(2**70), "nul": "a\ufffdb\ufffd"}
+    assert found.pop("cityloom_keys") == {"a_b_2": "a:b", "unnamed": ""}
+    assert (found.pop("a_b_2"), found.pop("unnamed")) == (3, 2)
+    assert found == plain | {"row": '[1, "a"]', "huge": str(2**70), "nul": "a\ufffdb\ufffd"}
     assert [type(found[key]) for key in plain] == [type(value) for value in plain.values()]
 
 

@@ -5,14 +5,16 @@ import json
 from pxr import Sdf
 
 from cityloom.exporters.scene import SceneNode
-from cityloom.exporters.usd.specs import TYPES, apply, attribute, keep_name, writable
+from cityloom.exporters.usd.specs import TYPES, PrimNames, apply, attribute, keep_name, writable
+
+_RENAMED = "cityloom_keys"
 
 
 def describe(prim: Sdf.PrimSpec, node: SceneNode, in_component: bool) -> bool:
     """Returns whether its children are inside a component, and so cannot be models themselves."""
     keep_name(prim, node.name)
     if node.extras:
-        prim.customData = {writable(key) or "_": _custom(value) for key, value in node.extras.items()}
+        prim.customData = _custom_data(node.extras)
     room = node.extras.get("room_type") if node.kind == "room" else None
     labels = {"class": node.body.label if node.body else None, "room": room, "kind": node.kind}
     if node.kind != "shard":
@@ -30,6 +32,15 @@ def describe(prim: Sdf.PrimSpec, node: SceneNode, in_component: bool) -> bool:
     else:
         prim.kind = "assembly" if node.kind == "building" else "group"
     return prim.kind not in ("assembly", "group")
+
+
+def _custom_data(extras: dict[str, object]) -> dict[str, object]:
+    """A key must be an identifier. One such as "building:levels" is renamed, and `cityloom_keys` says what it was."""
+    kept = {key: key for key in extras if key.isascii() and key.isidentifier()}
+    names = PrimNames([*kept, _RENAMED])
+    renamed = {names.new(key): key for key in extras if key not in kept}
+    data = {name: _custom(extras[key]) for name, key in (kept | renamed).items()}
+    return data | ({_RENAMED: {name: writable(key) for name, key in renamed.items()}} if renamed else {})
 
 
 def _custom(value: object) -> object:
