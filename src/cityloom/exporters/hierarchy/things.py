@@ -25,8 +25,8 @@ _STRUCTURE = (
 _WALKED = (Role.STAIRS, Role.LIFT, Role.BALCONY, Role.BOOTH)
 #: In metres. On a building, what is longer than this is a part of its shell, as a roof is and a chimney is not.
 _LONGEST_FITTING = 5.0
-#: In metres. Outdoors, what rises no more than this is paint on the ground.
-_PAINT = 0.03
+#: Outdoors, a leaf is paint on the ground if it is at most so many metres thick along an axis that has this much y.
+_PAINT, _UPWARD = 0.03, 0.8
 
 
 class Things:
@@ -77,14 +77,12 @@ class Things:
         return np.asarray(found | self.are_models & ~found[tree.parents])
 
     def _rising(self, draws: Mask) -> Mask:
-        """Which of some nodes draw anything that is not flat, as seen along their own y."""
-        tree, above, found = self.tree, self.tree.nearest(draws), np.zeros(len(self.tree), bool)
-        for drawn in tree.drawn_scopes(with_ground=False):
-            rows = np.flatnonzero(~self.in_building[drawn.nodes])
-            owners = above[drawn.nodes[rows]]
-            up = self._scopes.axes[self._scopes.basis[owners], 1]
-            heights = np.abs(np.einsum("nij,nj->ni", drawn.axes[drawn.basis[rows]], up)) * drawn.sizes[:, rows].T
-            found[owners[heights.sum(axis=1) > _PAINT]] = True
+        """Which of some nodes draw anything but paint."""
+        above, found = self.tree.nearest(draws), np.zeros(len(self.tree), bool)
+        for drawn in self.tree.drawn_scopes(with_ground=False):
+            is_upward = (np.abs(drawn.axes[:, :, 1]) > _UPWARD)[drawn.basis]
+            is_paint = (is_upward & (drawn.sizes.T <= _PAINT)).any(axis=1)
+            found[above[drawn.nodes[~is_paint]]] = True
         found[above[self.are_models]] = True
         return found
 
