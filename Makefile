@@ -70,6 +70,7 @@ bench: venv
 	$(BIN)/python -m benchmarks.prices
 	$(BIN)/python -m benchmarks.released
 	$(BIN)/python -m benchmarks.shards
+	$(BIN)/python -m benchmarks.exports
 	$(BIN)/python -m benchmarks.roofs
 	$(BIN)/python -m benchmarks.ground
 	$(BIN)/python -m benchmarks.random_towns

@@ -126,7 +126,7 @@ def test_buildings_have_names_pivots_and_attributes_and_copies_share_across_shar
 
 def test_what_is_forgotten_is_only_written_again(estates, tmp_path, monkeypatch):
     shared = exported(estates["portable"], tmp_path / "shared.glb", by="item")
-    monkeypatch.setattr(copies, "_MOST_BYTES", 5_000)
+    monkeypatch.setattr(copies, "_MOST_BYTES", (5_000, 5_000))
     monkeypatch.setattr(glb, "_MOST_THINGS", 1)
     forgetful = exported(estates["portable"], tmp_path / "forgetful.glb", by="item")
     assert len(document_of(forgetful)["meshes"]) > len(document_of(shared)["meshes"])

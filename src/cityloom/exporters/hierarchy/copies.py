@@ -13,9 +13,12 @@ from cityloom.exporters.scene import ScenePart
 PLAY = {"portable": 0.0002, "web": 0.0018}
 #: How far their normals and their UVs may differ.
 _DIRECTION_PLAY, _UV_PLAY = 0.02, 0.001
-#: What is remembered: so many bytes in all, and so many meshes that have the same triangles and materials.
-_MOST_BYTES, _MOST_ALIKE = 32 * 2**20, 64
-_BYTES_A_PART = 2_000
+#: The bytes that are remembered of light meshes, and of heavy ones. Apart, a few towers cannot displace every chair.
+_MOST_BYTES = 12 * 2**20, 4 * 2**20
+#: In triangles; and what Python takes for a part besides its arrays.
+_LEAST_HEAVY, _BYTES_A_PART = 1_000, 2_000
+#: How many meshes are remembered that have the same triangles and materials.
+_MOST_ALIKE = 64
 #: A lighter mesh is not worth a further node, which would hold its scale.
 _LEAST_SCALED = 100
 
@@ -31,15 +34,16 @@ class Originals:
     """The meshes that were met last. The same meshes in the same order always get the same answers."""
 
     def __init__(self, play: float) -> None:
-        self._play, self._bytes = play, 0
-        self._known = OrderedDict[bytes, list[_Original]]()
+        self._play, self._bytes = play, [0, 0]
+        self._known = [OrderedDict[bytes, list[_Original]]() for _ in _MOST_BYTES]
 
     def of(self, parts: list[ScenePart], may_scale: bool) -> tuple[list[ScenePart], float]:
         """An earlier mesh and the scale that makes it this one; or else this one, which is then remembered."""
         points = _points(parts)
         radius = float(np.sqrt(np.square(points, dtype=np.float64).sum() / len(points)))
-        alike = self._known.setdefault(form := _form(parts), [])
-        self._known.move_to_end(form)
+        known = self._known[is_heavy := sum(len(part.triangles) for part in parts) >= _LEAST_HEAVY]
+        alike = known.setdefault(form := _form(parts), [])
+        known.move_to_end(form)
         play = min(self._play, radius / 50)
         tried = [(one, 1.0) for one in alike if abs(one.radius - radius) <= play]
         if may_scale and len(points) >= _LEAST_SCALED:
@@ -49,11 +53,11 @@ class Originals:
                 return original.parts, scale
         arrays = (array for part in parts for array in (part.triangles, part.owners, *part.vertices.values()))
         alike.append(_Original(parts, radius, sum(array.nbytes for array in arrays) + _BYTES_A_PART * len(parts)))
-        self._bytes += alike[-1].bytes
+        self._bytes[is_heavy] += alike[-1].bytes
         if len(alike) > _MOST_ALIKE:
-            self._bytes -= alike.pop(0).bytes
-        while self._bytes > _MOST_BYTES:
-            self._bytes -= sum(one.bytes for one in self._known.popitem(last=False)[1])
+            self._bytes[is_heavy] -= alike.pop(0).bytes
+        while self._bytes[is_heavy] > _MOST_BYTES[is_heavy]:
+            self._bytes[is_heavy] -= sum(one.bytes for one in known.popitem(last=False)[1])
         return parts, 1.0
 
 
