@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
 import pytest
 import trimesh
@@ -33,12 +34,27 @@ def _mtl_color(mesh):
     return [*material.diffuse[:3] / 255, *np.array(material.kwargs["d"], float).ravel()]
 
 
+def with_mujoco(path):
+    """The geoms that do not collide, as MuJoCo has compiled them."""
+    data = mujoco.MjData(model := mujoco.MjModel.from_xml_path(str(path)))
+    mujoco.mj_kinematics(model, data)
+    corners, colors = [], []
+    for geom in np.flatnonzero(model.geom_contype == 0):
+        mesh, (*shown, opacity) = model.mesh(model.geom_dataid[geom]), model.mat_rgba[model.geom_matid[geom]]
+        faces = model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]] + mesh.vertadr[0]
+        points = model.mesh_vert[faces] @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+        corners.append(points[..., [0, 2, 1]] * [1, 1, -1])
+        colors += [[*((np.array(shown) + 0.055) / 1.055) ** 2.4, opacity]] * len(faces)
+    return Faces(np.concatenate(corners), np.array(colors))
+
+
 #: From a file's path to its Faces.
 READERS = {
     "glb": lambda path: with_trimesh(path, lambda mesh: mesh.visual.material.baseColorFactor / 255),
     "obj": lambda path: with_trimesh(path, _mtl_color),
     "usdc": lambda path: Faces(*stages.triangles(path)),
     "usdz": lambda path: Faces(*stages.triangles(path)),
+    "xml": with_mujoco,
 }
 
 

@@ -32,4 +32,7 @@ FORMATS = {
     "obj": ExportFormat("obj", "model/obj", beside=("mtl", "png", "jpg")),
     "usdc": ExportFormat("usd", "application/octet-stream", beside=("usdc", "png", "jpg"), by="item", extra="usd"),
     "usdz": ExportFormat("usd", "model/vnd.usdz+zip", by="item", extra="usd"),
+    "xml": ExportFormat(
+        "mjcf", "application/xml", beside=("obj", "png"), by="item", most_area=100_000, most_triangles=500_000
+    ),
 }
