@@ -13,6 +13,8 @@ from cityloom.geometry.primitives import Floats
 _MOST_LAMPS = 6
 #: In metres: how high a room's camera is, and how far the ground lies below the lowest point, so as not to flicker.
 _EYE, _SUNK = 1.7, 0.002
+#: In metres: how far behind the face of its wall an entrance's site is, so that what stands there is on the floor.
+_INSIDE = 0.3
 _UP = np.array([0.0, 1, 0])
 
 
@@ -36,7 +38,8 @@ class Stage:
         if thing.node.kind == "room":
             self._add_room(thing)
         for frame in thing.node.entrances:
-            place = within(frame, thing.frame)
+            # Its x axis points into the building, as a robot's points ahead.
+            place = within(np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0], [0, 0, -_INSIDE]]), within(frame, thing.frame))
             add(self._world, "site", "place", name=self._names.take("entrance"), **pose(place[3], place[:3]))
 
     def finish(self, model: Element) -> None:

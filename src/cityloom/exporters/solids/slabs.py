@@ -73,14 +73,19 @@ def _trapezoids(rings: list[Floats]) -> Iterator[Floats]:
     starts, ends = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
     lefts, rights = np.minimum(starts[:, 0], ends[:, 0]), np.maximum(starts[:, 0], ends[:, 0])
     slopes = (ends[:, 1] - starts[:, 1]) / np.where(rights > lefts, ends[:, 0] - starts[:, 0], 1)
-    cuts, spans = np.unique(lefts.tolist() + rights.tolist()), dict[tuple[int, int], list[float]]()
-    for left, right in pairwise(cuts.tolist()):
+    spans, growing = list[tuple[int, int, list[float]]](), dict[tuple[int, int], list[float]]()
+    for left, right in pairwise(np.unique(starts[:, 0]).tolist()):
         if right - left > NEAR:
             sides = np.flatnonzero((lefts <= left) & (rights >= right))
             heights = starts[sides, 1] + slopes[sides] * ((left + right) / 2 - starts[sides, 0])
+            # The same two sides meet again beyond a window, so only the last strip's spans may grow.
+            before, growing = growing, {}
             for below, above in sides[np.argsort(heights)].reshape(-1, 2).tolist():
-                spans.setdefault((below, above), [left, right])[1] = right
-    for (below, above), (left, right) in spans.items():
+                if (below, above) not in before:
+                    spans.append((below, above, before.setdefault((below, above), [left, right])))
+                growing[below, above] = before[below, above]
+                growing[below, above][1] = right
+    for below, above, (left, right) in spans:
         sides, xs = np.array([below, below, above, above]), np.array([left, right, right, left])
         yield np.column_stack([xs, starts[sides, 1] + slopes[sides] * (xs - starts[sides, 0])])
 
