@@ -75,6 +75,15 @@ def test_whole_results_export_as_valid_files(stored, tmp_path, validate_gltf):
     assert validate_gltf(tmp_path.glob("*.glb")) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "thing"), [("web", "Street_lamp1_tile_1_0"), ("house", "Room1_object_0"), ("model", "Hut_object_1_model")]
+)
+def test_results_export_by_item(stored, name, thing, tmp_path):
+    result = open_stored(stored, name)
+    text = result.export(tmp_path / "things.obj", by="item")[-1].read_text()
+    assert (text.count("\nf "), f"\no {thing}\n" in text) == (result.manifest.totals.triangles, True)
+
+
 def test_floor_plans_and_an_export_are_recognised_and_replaced(stored, tmp_path):
     plans, items = (shutil.copytree(stored / name, tmp_path / name) for name in ("plans", "items"))
     open_stored(stored, "house").floorplans(plans)
