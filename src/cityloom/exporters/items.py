@@ -70,7 +70,7 @@ def _items(reader: ShardReader) -> Iterator[_Item]:
         if wanted.any():
             levels = [reader.nodes(shard, tree), *reader.lower_levels(shard, tree)]
             subtrees, called = [Subtrees(tree, list(level)) for level in levels], ThingNames(tree)
-            things = Things(tree, request.hierarchy) if request.hierarchy else None
+            things = Things(tree, request.hierarchy, reader.has_objects) if request.hierarchy else None
             for row, item in zip(tree.depth_first(wanted), tree.nodes(wanted), strict=True):
                 matches, own = matches + 1, [list(level.of(row)) for level in subtrees]
                 if _drawn_triangles(own[0]):

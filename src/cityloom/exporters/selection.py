@@ -75,8 +75,9 @@ def _roots(reader: ShardReader, shard: ShardRecord, builder: HierarchyBuilder) -
     elif full := list(levels[0]):
         # Near its geometry, so that single precision is enough however far out it lies.
         place = np.round(np.mean(shard.bounds or np.zeros((2, 3)), axis=0) * [1, 0, 1]) + 0.0
-        root = builder.shard(Things(tree, request.hierarchy), [full, *map(list, levels[1:])], name, place)
-        del full, tree
+        things = Things(tree, request.hierarchy, reader.has_objects)
+        root = builder.shard(things, [full, *map(list, levels[1:])], name, place)
+        del full, things, tree  # the shard's own meshes need not stay while the exporter writes
         yield root
 
 

@@ -52,7 +52,7 @@ class ShardReader:
     def __init__(self, result: StoredResult, request: ExportRequest) -> None:
         self.result, self.request, manifest = result, request, result.manifest
         spec, start = settings_of(manifest.spec), request.node and request.node.partition(":")[0]
-        self.output = spec.output
+        self.output, self.has_objects = spec.output, spec.object is not None
         self._textures = None
         if request.hierarchy or request.each is not None:
             self._textures = TextureNames(keeps_digest=request.each is None and bool(FORMATS[request.format].beside))
