@@ -1,11 +1,14 @@
 """Names, labels, custom data, lights, payloads and packages."""
 
+import os
 import struct
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
 import pytest
-from pxr import Usd, UsdGeom, UsdLux, UsdSemantics
+from pxr import Usd, UsdGeom, UsdLux, UsdPhysics, UsdSemantics
 
 from cityloom import open_result
 from cityloom.base.errors import InputError
@@ -14,6 +17,7 @@ from tests.exporters.formats import READERS, assert_same, stored_faces
 from tests.exporters.test_export import listing
 from tests.exporters.usd.scenes import box, home, node, written
 from tests.exporters.usd.stages import findings, opened, prims, to_stage
+from tests.pipeline.cities import nodes_of
 
 CUBE = [box((0, 0, 0), (1, 1, 1))]
 
@@ -75,7 +79,7 @@ def test_a_scaled_mirrored_or_sheared_copy(axes, tmp_path):
 def test_a_light_gives_its_candela(tmp_path):
     stage = opened(written(tmp_path, home()))
     (light,) = map(UsdLux.SphereLight, prims(stage, UsdLux.SphereLight))
-    assert light.GetIntensityAttr().Get() * np.pi * light.GetRadiusAttr().Get() ** 2 == pytest.approx(100)
+    assert (light.GetIntensityAttr().Get(), light.GetNormalizeAttr().Get()) == (4 * 100, True)
     assert (light.GetColorAttr().Get(), to_stage(light)[3, 2]) == ((1, 0.5, 0.25), pytest.approx(3))
 
 
@@ -138,3 +142,24 @@ def test_a_package_that_is_too_large_is_refused(limit, most, village, tmp_path, 
     with pytest.raises(InputError, match="the most that a USDZ can hold"):
         open_result(village).export(tmp_path / "city.usdz")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_furnished_street_is_valid_and_the_same_in_every_process(street, tmp_path):
+    house = nodes_of(street, "House")[0]["id"]
+    open_result(street).export(here := tmp_path / "here" / "house.usdz", node=house)
+    command = [sys.executable, "-m", "cityloom", "export", street, "--node", house, "-o", tmp_path / "house.usdz"]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"})
+    assert here.read_bytes() == (tmp_path / "house.usdz").read_bytes()
+    assert findings(here) == []
+    stage = opened(here)
+    labels = UsdSemantics.LabelsQuery("room", 0)
+    assert "kitchen" in {label for prim in prims(stage) for label in labels.ComputeUniqueDirectLabels(prim)}
+    assert min(len(stage.GetPrototypes()), len(prims(stage, UsdPhysics.RevoluteJoint))) > 3
+
+
+def test_a_missing_extra_is_named(village, cityloom, tmp_path, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("cityloom.exporters.usd")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "pxr", None)
+    run = cityloom("export", village, "-o", "new/city.usdz")
+    assert (run.code, "cityloom[usd]" in run.err, list(tmp_path.iterdir())) == (2, True, [])

@@ -4,7 +4,6 @@ A rigid body may not lie below another. So a node that moves and carries things 
 holds its own `Body` and, beside that, those things and their joints.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -160,9 +159,10 @@ def _centre(node: SceneNode) -> Floats:
 
 
 def _write_light(prim: Sdf.PrimSpec, light: dict[str, Any]) -> None:
-    """A sphere's `intensity` is its luminance: the candela for each square metre of its disc."""
+    """Normalized, `intensity` is luminance times area. A sphere shows a quarter of its area in each direction."""
     attribute(prim, "inputs:color", TYPES.Color3f, Gf.Vec3f(*light["color"]))
-    attribute(prim, "inputs:intensity", TYPES.Float, light["intensity"] / (math.pi * _BULB_RADIUS**2))
+    attribute(prim, "inputs:intensity", TYPES.Float, 4.0 * light["intensity"])
+    attribute(prim, "inputs:normalize", TYPES.Bool, True)
     attribute(prim, "inputs:radius", TYPES.Float, _BULB_RADIUS)
     attribute(prim, "extent", TYPES.Float3Array, vectors([[-_BULB_RADIUS] * 3, [_BULB_RADIUS] * 3]))
     prim.customData = {"candela": float(light["intensity"]), "range": float(light["range"])}
