@@ -43,6 +43,7 @@ REFERENCE = (
     "edits",
     "results",
     "engines",
+    "usd",
 )
 GUIDES = (
     "guides/why-a-rule-did-nothing",

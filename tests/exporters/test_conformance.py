@@ -68,7 +68,7 @@ def test_colliders_are_written_too(ending, village, tmp_path):
     shed, path = nodes_of(village, "Building")[0], tmp_path / f"shed.{ending}"
     open_result(village).export(path, node=shed["id"], collider="box")
     # By item, the model gets the box, and the shed's own 14 triangles are its collider.
-    added = 12 + 14 * (FORMATS[ending].by == "item")
+    added = 12 + 14 * (ExportRequest(ending).hierarchy == "item")
     assert len(READERS[ending](path).corners) == len(faces_of(shed, village).corners) + added
 
 

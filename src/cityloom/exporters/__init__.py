@@ -24,14 +24,18 @@ class ExportFormat(NamedTuple):
     #: The most square metres of city, and the most triangles, that one scene may have.
     most_area: float | None = None
     most_triangles: int | None = None
+    #: The hierarchy that it is given if none is asked for.
+    usual_by: str | None = None
 
 
 #: By the ending of the main file.
 FORMATS = {
     "glb": ExportFormat("glb", "model/gltf-binary", length=lambda head: int.from_bytes(head[8:12], "little")),
     "obj": ExportFormat("obj", "model/obj", beside=("mtl", "png", "jpg")),
-    "usdc": ExportFormat("usd", "application/octet-stream", beside=("usdc", "png", "jpg"), by="item", extra="usd"),
-    "usdz": ExportFormat("usd", "model/vnd.usdz+zip", by="item", extra="usd"),
+    "usdc": ExportFormat(
+        "usd", "application/octet-stream", beside=("usdc", "png", "jpg"), usual_by="item", extra="usd"
+    ),
+    "usdz": ExportFormat("usd", "model/vnd.usdz+zip", usual_by="item", extra="usd"),
     "xml": ExportFormat(
         "mjcf", "application/xml", beside=("obj", "png"), by="item", most_area=100_000, most_triangles=500_000
     ),

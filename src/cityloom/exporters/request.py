@@ -93,8 +93,8 @@ class ExportRequest:
 
     @property
     def hierarchy(self) -> str | None:
-        """`by`, or the format's own if that is finer."""
-        return max(self.by, FORMATS[self.format].by, key=_HIERARCHIES.index)
+        """`by` or the format's usual one, or the one that the format needs if that is finer."""
+        return max(self.by or FORMATS[self.format].usual_by, FORMATS[self.format].by, key=_HIERARCHIES.index)
 
     @property
     def has_items(self) -> bool:

@@ -163,3 +163,10 @@ def test_a_missing_extra_is_named(village, cityloom, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pxr", None)
     run = cityloom("export", village, "-o", "new/city.usdz")
     assert (run.code, "cityloom[usd]" in run.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_by_building_all_is_static(street, tmp_path):
+    house = nodes_of(street, "House")[0]["id"]
+    stage = opened(open_result(street).export(tmp_path / "house.usdc", node=house, by="building")[-1])
+    assert [prim.GetKind() for prim in prims(stage) if prim.GetKind()] == ["assembly", "component"]
+    assert not any(prim.HasAPI(UsdPhysics.RigidBodyAPI) for prim in prims(stage))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -69,19 +70,28 @@ def quaternion(axes: Floats) -> Gf.Quatd:
 
 def place(prim: Sdf.PrimSpec, matrix: Floats) -> None:
     """As a move, a turn and a scale, which simulators write back to. Only a shear needs the whole (4, 4) matrix."""
-    scale = np.linalg.norm(matrix[:3, :3], axis=1) * [math.copysign(1, np.linalg.det(matrix[:3, :3])), 1, 1]
-    axes = matrix[:3, :3] / np.where(scale, scale, 1)[:, None]
-    if abs(axes @ axes.T - np.eye(3)).max() > 1e-5:
+    if (split := _turn_and_scale(tuple(matrix[:3, :3].ravel().tolist()))) is None:
         steps = [("xformOp:transform", TYPES.Matrix4d, Gf.Matrix4d(*matrix.ravel().tolist()))]
     else:
         steps = [
             ("xformOp:translate", TYPES.Double3, Gf.Vec3d(*matrix[3, :3].tolist())),
-            ("xformOp:orient", TYPES.Quatd, quaternion(axes)),
-            ("xformOp:scale", TYPES.Double3, Gf.Vec3d(*np.where(abs(scale - 1) < 1e-6, 1, scale).tolist())),
+            ("xformOp:orient", TYPES.Quatd, split[0]),
+            ("xformOp:scale", TYPES.Double3, split[1]),
         ]
     for step in steps:
         attribute(prim, *step)
     attribute(prim, "xformOpOrder", TYPES.TokenArray, [name for name, _, _ in steps], uniform=True)
+
+
+@lru_cache(1024)
+def _turn_and_scale(numbers: tuple[float, ...]) -> tuple[Gf.Quatd, Gf.Vec3d] | None:
+    """None for a shear. Few turns occur, so they are remembered."""
+    rows = np.reshape(numbers, (3, 3)) + 0.0  # -0 and 0 are one key, and must give the same bytes
+    scale = np.linalg.norm(rows, axis=1) * [math.copysign(1, np.linalg.det(rows)), 1, 1]
+    axes = rows / np.where(scale, scale, 1)[:, None]
+    if abs(axes @ axes.T - np.eye(3)).max() > 1e-5:
+        return None
+    return quaternion(axes), Gf.Vec3d(*np.where(abs(scale - 1) < 1e-6, 1, scale).tolist())
 
 
 def writable(text: str) -> str:
