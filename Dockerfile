@@ -16,7 +16,7 @@ COPY --from=web /source/src/cityloom/service/console/static src/cityloom/service
 COPY scheduler scheduler
 COPY storage storage
 COPY workers workers
-RUN python -m venv /opt/cityloom && /opt/cityloom/bin/pip install --no-cache-dir --constraint constraints.txt '.[parquet,raster]'
+RUN python -m venv /opt/cityloom && /opt/cityloom/bin/pip install --no-cache-dir --constraint constraints.txt '.[parquet,raster,usd]'
 # The image's user could not keep the compiled library.
 RUN /opt/cityloom/bin/cityloom goals > /dev/null
 

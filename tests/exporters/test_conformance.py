@@ -120,7 +120,9 @@ def test_the_service_sends_the_same_files(ending, each, village, tmp_path):
         sent, media_type = {name: archive.read(name) for name in archive.namelist()}, "application/zip"
     else:
         sent, media_type = {f"city.{ending}": body}, FORMATS[ending].media_type
-        assert headers.get("content-length") == (str(len(body)) if FORMATS[ending].length else None)
+        assert headers.get("content-length") == (
+            str(len(body)) if FORMATS[ending].length or FORMATS[ending].by else None
+        )
     assert (sent, headers["content-type"].partition(";")[0]) == (listing(tmp_path), media_type)
 
 

@@ -109,6 +109,7 @@ class Belongings:
             "GET /v1/links/{secret}/export": Case(Access.SECRET),
             "GET /v1/links/{secret}/{path}": Case(Access.SECRET),
             "HEAD /v1/links/{secret}/{path}": Case(Access.SECRET),
+            "GET /v1/export-formats": caller,
             "GET /v1/me": caller,
             "GET /v1/me/ledger": caller,
             "GET /v1/auth/tokens": caller,

@@ -1,6 +1,7 @@
 """Exports that the service makes are those that the command makes."""
 
 import io
+import sys
 import zipfile
 from types import SimpleNamespace
 
@@ -9,10 +10,11 @@ import httpx
 import pytest
 
 import cityloom
+from cityloom.base.errors import InputError
 from cityloom.client import RefusedError
 from cityloom.exporters import FORMATS
-from cityloom.exporters.request import ExportRequest
-from cityloom.service.api import exports
+from cityloom.exporters.request import ExportOptions, ExportRequest
+from cityloom.service.api import export_formats, exports
 from cityloom.service.api.results import Caches, ServedResult
 from cityloom.service.db.refusals import TooOftenError
 from cityloom.spec.parser import parse_spec
@@ -35,6 +37,7 @@ def job(shared_service, tmp_path_factory):
         ("My city.glb", {"area": [0, -60, 70, 0], "collider": "mesh"}),
         *((f"My city.{ending}", {}) for ending in FORMATS),
         ("sheds", {"each": "Shed", "root": True, "collider": "box", "naming": "unreal"}),
+        ("My city.glb", {"by": "building", "lods": True, "lightmap_uvs": True, "collider": "mesh", "naming": "unity"}),
     ],
 )
 def test_the_client_writes_the_same_files(name, options, job, tmp_path):
@@ -59,6 +62,29 @@ def test_a_bad_request_is_refused_before_the_first_byte(job, tmp_path):
         with pytest.raises(RefusedError, match="did you mean 'Shed'"):
             job.client.export(job.id, tmp_path / "sheds", each="Shde")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_every_option_can_be_asked_for_at_every_address(shared_service):
+    paths = httpx.get(f"{shared_service.url}/openapi.json").json()["paths"]
+    routes = [methods["get"] for path, methods in paths.items() if path.endswith("/export")]
+    assert len(routes) == 3
+    for route in routes:
+        assert {one["name"] for one in route["parameters"]} >= ExportOptions.__annotations__.keys()
+
+
+def test_a_costly_export_is_refused_with_its_own_reason(job, tmp_path):
+    with pytest.raises(RefusedError, match="did you mean 'Shed'"):
+        job.client.export(job.id, tmp_path / "city.glb", by="item", without=["Shed", "Shde"])
+    answer = job.owner.http.get(f"/v1/jobs/{job.id}/export", params={"format": "fbx"})
+    assert (answer.status_code, "must be one of glb, obj" in answer.json()["detail"]) == (422, True)
+
+
+def test_a_format_whose_extra_is_missing_is_neither_offered_nor_begun(job, monkeypatch):
+    assert job.client.export_formats() == list(FORMATS)
+    monkeypatch.setitem(sys.modules, "pxr", None)
+    assert set(FORMATS) - set(export_formats.export_formats(None).formats) == {"usdc", "usdz"}
+    with pytest.raises(InputError, match=r"cannot write usdz; ask its operator to install cityloom\[usd\]"):
+        anyio.run(exports._request, "usdz")
 
 
 def test_an_account_has_only_a_few_exports_under_way(job):

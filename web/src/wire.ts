@@ -313,6 +313,17 @@ export interface components {
             diagnostics: components["schemas"]["Diagnostic"][];
         };
         /**
+         * ExportFormats
+         * @description What the service can write.
+         */
+        ExportFormats: {
+            /**
+             * Formats
+             * @description The values of an export's `format`, without any whose extra it lacks.
+             */
+            formats: string[];
+        };
+        /**
          * Extent
          * @description The least box along a node's axes around all that is drawn at or below it, or else its scope.
          */
@@ -1600,6 +1611,7 @@ export type Diagnostic = components['schemas']['Diagnostic'];
 export type Ended = components['schemas']['Ended'];
 export type Energy = components['schemas']['Energy'];
 export type Estimate = components['schemas']['Estimate'];
+export type ExportFormats = components['schemas']['ExportFormats'];
 export type Extent = components['schemas']['Extent'];
 export type FlowerAddress = components['schemas']['FlowerAddress'];
 export type GrammarContent = components['schemas']['GrammarContent'];

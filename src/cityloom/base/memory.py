@@ -21,7 +21,12 @@ def cap_memory(most: int, exit_code: int = 1) -> None:
         threading.Thread(target=_watch, args=(most, exit_code), name="memory", daemon=True).start()
 
 
+def peak_memory() -> int:
+    """The most bytes that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_A_UNIT
+
+
 def _watch(most: int, exit_code: int) -> None:
-    while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_A_UNIT <= most:
+    while peak_memory() <= most:
         time.sleep(_LOOK_SECONDS)
     os._exit(exit_code)

@@ -16,6 +16,7 @@ from cityloom.client.session import PassingError, ServiceError
 from cityloom.exporters import ExportFiles
 from cityloom.exporters.folder import save, stem_for
 from cityloom.exporters.request import ExportOptions, ExportRequest
+from cityloom.wire.results import ExportFormats
 
 #: The service may read every shard before it sends the first byte.
 _SILENCE_SECONDS = 600
@@ -23,6 +24,10 @@ _PIECE_BYTES = 2**20
 
 
 class ExportCalls(Calls):
+    def export_formats(self) -> list[str]:
+        """The endings that the service can write, such as "glb"."""
+        return self._call(ExportFormats, "GET", "/v1/export-formats").formats
+
     def export(
         self,
         job_id: str,
@@ -35,7 +40,8 @@ class ExportCalls(Calls):
         path = Path(path)
         request = ExportRequest.to(path, **options)
         query = asdict(request) | {"area": request.area and ",".join(map(str, request.area)), "name": stem_for(path)}
-        text = urlencode({key: value for key, value in query.items() if value is not None}, errors="backslashreplace")
+        given = {key: value for key, value in query.items() if value is not None}
+        text = urlencode(given, doseq=True, errors="backslashreplace")
         route, patience = f"{job_path(job_id)}/export?{text}", self._session.patience()
         while True:
             try:

@@ -1,4 +1,4 @@
-"""Links to results, the nodes of their parse trees and their streets, as the API shows them."""
+"""Links to results, their exports, the nodes of their parse trees and their streets, as the API shows them."""
 
 from datetime import datetime
 from typing import Any
@@ -28,6 +28,12 @@ class NewLink(Link):
     """A link with its address, which cannot be read again."""
 
     url: str = Field(description="The result's folder: add `/tileset.json`, `/manifest.json` or `/nodes`.")
+
+
+class ExportFormats(BaseModel):
+    """What the service can write."""
+
+    formats: list[str] = Field(description="The values of an export's `format`, without any whose extra it lacks.")
 
 
 class TreeNode(BaseModel):

@@ -28,7 +28,7 @@ _DRAIN_SECONDS = 10
 #: The modules that have routes, in the order of the API's page.
 _ROUTES = (
     *("auth", "account", "teams", "grammars", "drafts", "language", "uploads", "pins"),
-    *("jobs", "events", "estimates", "addresses", "exports", "links", "schedules"),
+    *("jobs", "events", "estimates", "addresses", "exports", "export_formats", "links", "schedules"),
     *("operators", "retention", "monitoring"),
 )
 

@@ -17,6 +17,7 @@ from cityloom.results.treefile import TreeFile
 from cityloom.scheduler.folders import JobFolders
 from cityloom.service.api.cache import LoadCache
 from cityloom.service.api.context import Caller, CallersJob, TheDatabase, TheStore, promptly
+from cityloom.service.api.exporter import Exporter
 from cityloom.service.api.losses import Mender, once_mended
 from cityloom.service.db.database import Database
 from cityloom.sources.source import Street
@@ -52,6 +53,7 @@ class Caches:
         self.trees = LoadCache[TreeFile](_SHELF_BYTES, threads=2)
         self.streets = LoadCache[list[Street]](_SHELF_BYTES // 2, threads=2)
         self.blocks = LoadCache[Blocks](_SHELF_BYTES // 8, threads=16)
+        self.exporter = Exporter()
         self._searches = anyio.Semaphore(_SEARCHES)
 
     @asynccontextmanager
