@@ -4,7 +4,7 @@ import { api, newKey, path } from "../api";
 import { type Child, h } from "../dom";
 import { go, href } from "../router";
 import { refreshMe } from "../session";
-import { ask, toast } from "../ui/dialog";
+import { actionButton, ask, toast } from "../ui/dialog";
 import { field } from "../ui/fields";
 import { wholeOrText } from "../ui/typed";
 import type { Job } from "../wire";
@@ -64,7 +64,7 @@ export function jobActions(job: Job, onRetry: () => void): Child {
   const succeeded = job.state === "succeeded";
   return [
     succeeded && h("a", { class: "button primary", href: href(`/jobs/${job.id}/view`) }, "Open the viewer"),
-    succeeded && button("Download", () => askToDownload(job.id)),
+    succeeded && actionButton("Download", () => askToDownload(job.id)),
     job.ended_at && !succeeded && button("Retry", () => askToRetry(job, onRetry)),
     h("a", { class: "button", href: href("/new", { from: job.id }) }, "Edit as new"),
     succeeded && h("a", { class: "button", href: href("/schedules/new", { from: job.id }) }, "Schedule"),

@@ -2,6 +2,7 @@ import "../jobs/jobs.css";
 import { ApiError, api, path } from "../api";
 import { h } from "../dom";
 import { attachToDraft } from "../jobs/attach";
+import { askToDownload } from "../jobs/download";
 import { jobEditor } from "../jobs/editor";
 import { askToFurnish } from "../jobs/furnish";
 import { titleOf } from "../jobs/status";
@@ -26,6 +27,7 @@ export const jobViewPage: PageView = async ({ params: { id = "" }, signal, setTi
       address: true,
       onAttach: (attachment) => attachToDraft(id, attachment),
       onFurnish: async (wish) => askToFurnish(await editor.spec(), wish, signal),
+      onDownload: (building) => askToDownload(id, building),
       editor,
     });
     signal.addEventListener("abort", () => viewer.dispose());

@@ -1,5 +1,5 @@
 import { h } from "../dom";
-import type { Attachment } from "../tree";
+import type { Attachment, TreeNode } from "../tree";
 import { emptyState } from "../ui/states";
 import type { Editor } from "./editing";
 import type { Wish } from "./furnish";
@@ -21,6 +21,8 @@ export interface ViewerOptions {
   onAttach?: (attachment: Attachment) => void | Promise<void>;
   /** With it, the viewer offers to furnish a chosen building that has no interior. */
   onFurnish?: (wish: Wish) => Promise<void>;
+  /** With it, the viewer offers to download a chosen building. */
+  onDownload?: (building: TreeNode) => Promise<void>;
   /** With it, the viewer offers to change a chosen building, and lists the edits. */
   editor?: Editor;
 }

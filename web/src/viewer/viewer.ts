@@ -4,6 +4,7 @@ import { Vector3 } from "three";
 import { h } from "../dom";
 import { mountTree, type Tree, type TreeNode } from "../tree";
 import { Nodes } from "../tree/nodes";
+import { actionButton } from "../ui/dialog";
 import { sentence } from "../ui/format";
 import { emptyState, errorState, loading } from "../ui/states";
 import { AddressKeeper, NOWHERE, type Place, pointText, readAddress } from "./address";
@@ -97,12 +98,14 @@ export class Viewer {
   }
 
   #offers(path: TreeNode[]): HTMLElement {
-    const { editor, onFurnish } = this.#options;
+    const { editor, onFurnish, onDownload } = this.#options;
+    const building = path.find(({ role }) => role === "building");
     return h(
       "div",
       { class: "row viewer-offers" },
       editor && editOffer(path, editor),
       onFurnish && furnishOffer(path, this.#nearby, (wish) => this.#furnish(wish)),
+      onDownload && building && actionButton("Download this building", () => onDownload(building), { class: "small" }),
     );
   }
 
