@@ -25,6 +25,7 @@ REFERENCE = (
     "getting-started",
     "spec",
     "language",
+    "joints",
     "roofs",
     "prototypes",
     "lettering",

@@ -10,6 +10,7 @@ NIGHTSTAND = 0.45
 TELEVISION = (1.2, 1.15, 0.4)
 #: From a sofa to its coffee table, and that table's depth.
 LEGROOM, COFFEE_TABLE = 0.4, 0.5
+RUG = 0.015
 #: From this floor area, a sofa stands free if it can.
 LARGE_LOUNGE = 24
 
@@ -97,5 +98,5 @@ def coffee_table(s: Shape, sofa: Shape) -> None:
     if width > 0.45:
         table = s.put(width, 0.42, COFFEE_TABLE, before=sofa, gap=LEGROOM).turn(2)
         if table:
-            table.goal("Coffee table")
-            table.resize(x=width + 0.9, y=0.015, z=COFFEE_TABLE + 0.6).goal("Rug", collision="none")
+            table.setback(bottom=RUG).goal("Coffee table")
+            table.resize(x=width + 0.9, y=RUG, z=COFFEE_TABLE + 0.6).goal("Rug", collision="none")

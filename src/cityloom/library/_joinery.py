@@ -3,8 +3,9 @@
 from cityloom.library._faces import reverse, two_sided, upright
 from cityloom.library._indoor_palette import CLEAR_GLASS
 from cityloom.library._palette import BLINDS, GLASS, IRON
+from cityloom.library._sashes import swinging
 from cityloom.library._walls import REVEAL
-from cityloom.rules import Material, Shape, flex
+from cityloom.rules import Material, Shape, flex, rel
 
 FRAME = 0.07
 
@@ -43,6 +44,10 @@ def glazing_bars(pane: Shape, columns: int, rows: int, width: float, material: M
 def casement(hole: Shape, columns: int, rows: int, material: Material) -> None:
     """A framed window of small panes."""
     pane = framed(hole, material)
+    if hole.has_interior:
+        for half in pane.repeat("x", rel(0.5)):
+            swinging(half.setback(left=0.002, right=0.002), "right" if half.index else "left", material, rows)
+        return
     glaze(pane, BLINDS if hole.chance(0.2) else GLASS)
     glazing_bars(pane, columns, rows, 0.045, material)
 

@@ -1,9 +1,10 @@
 """The forms that the attribute `look` gives to tables, seats and chests."""
 
+from cityloom.library._cupboards import REACH, carcass
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._item_parts import at, columns, drum, lay, legs
 from cityloom.library._palette import IRON
-from cityloom.library._parts import BOARD, REACH, carcass
+from cityloom.library._parts import BOARD
 from cityloom.rules import Material, Shape, flex, rel
 
 

@@ -5,58 +5,12 @@ from cityloom.library._indoor_palette import SCREEN, SKIN
 from cityloom.library._palette import IRON, STEEL
 from cityloom.rules import Material, Shape, flex, rel
 
-#: The depth kept in front of a carcass for its handles.
-REACH = 0.03
 BOARD = 0.025
-DOOR_WIDTH = 0.4
 
 
 def is_flat(s: Shape) -> bool:
     """Whether a box has no room for an item. Repeating a share of a side that is zero would be a fault."""
     return min(s.size.x, s.size.y, s.size.z) == 0
-
-
-def carcass(box: Shape, finish: Material) -> None:
-    """The sides of a cupboard. Its front is dark, so that the gaps between flat doors read as shadows."""
-    body = box.setback(front=REACH)
-    show(body, ("left", "right", "back"), finish)
-    body.face("front").fill(IRON)
-
-
-def handled(space: Shape, finish: Material, width: float, height: float, across: float, up: float) -> None:
-    """A door or a drawer in the space before a carcass. `across` and `up` place its handle, from 0 to 1."""
-    leaf = space.setback(left=SKIN, right=SKIN, top=SKIN, bottom=SKIN)
-    leaf.strip("back", SKIN).face("front").fill(finish)
-    grip = leaf.setback(back=SKIN).resize(x=min(width, leaf.size.x / 2), y=min(height, leaf.size.y / 2))
-    show(grip.align(leaf, x=across, y=up), ("front", "left", "right", "top", "bottom"), STEEL)
-
-
-def fronted(space: Shape, finish: Material, look: str, width: float, height: float, across: float, up: float) -> None:
-    """Like `handled`, in a look: flat with a flush pull, with a raised panel, or of planks with an iron knob."""
-    leaf = space.setback(left=SKIN, right=SKIN, top=SKIN, bottom=SKIN)
-    face = leaf.strip("back", SKIN).face("front")
-    is_door = height > width
-    if look == "modern":
-        face.fill(finish)
-        face.resize(x=rel(0.7), y=min(0.02, leaf.size.y / 4)).align(face, y=up).move(z=SKIN).fill(STEEL)
-        return
-    is_rustic = look == "rustic"
-    for plank in face.repeat("x", 0.12 if is_rustic and is_door else 9, gap=0.006):
-        plank.fill(finish)
-    if is_door and not is_rustic:
-        panel = face.inset(0.06).extrude(min(0.018, space.size.z / 2))
-        show(panel, ("front", "left", "right", "top", "bottom"), finish)
-    grip = leaf.setback(back=SKIN).resize(
-        x=min(0.03 if is_rustic else width, leaf.size.x / 2), y=min(0.03 if is_rustic else height, leaf.size.y / 2)
-    )
-    grip = grip.align(leaf, x=across, y=up)
-    show(grip, ("front", "left", "right", "top", "bottom"), IRON if is_rustic else STEEL)
-
-
-def doors(box: Shape, finish: Material, handle: float, up: float, look: str = "modern") -> None:
-    """As many doors as fit on a carcass, in pairs whose handles meet."""
-    for door in box.strip("front", REACH).repeat("x", DOOR_WIDTH):
-        fronted(door, finish, look, 0.015, handle, 0.9 if door.index % 2 == 0 else 0.1, up)
 
 
 def shelving(s: Shape, finish: Material) -> Shape:

@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from cityloom.base import mechanics
 from cityloom.base.mechanics import AXES, CLASS, FACES, HINGE, JOINT, MASS, MOVES, SLIDE
+from cityloom.base.roles import Role
 from cityloom.engine.hierarchy import Mask
 from cityloom.geometry.indices import Rows
+from cityloom.results.clearance import Cuboids, Motions, free_shares
 from cityloom.results.furniture import drawn_spans
 from cityloom.results.interior import FurnishedBuildings
 from cityloom.results.treefile import TreeFile
 
 #: In kilograms for each cubic metre of its box: furniture is mostly air. No side counts as thinner than `_THINNEST`.
 _DENSITY, _THINNEST = 80, 0.1
+#: The share of its way that a joint must keep.
+_LEAST_WAY = 0.1
 
 
 class Joints(NamedTuple):
@@ -44,6 +48,27 @@ class Bodies(NamedTuple):
 
 
 def joints(tree: TreeFile) -> Joints:
+    """Their limits stop short of the walls and the fixed things of rooms. A joint that is left no way is none."""
+    found = declared_joints(tree)
+    if not len(found.rows) or not (rooms := tree.playing(Role.ROOM)).any():
+        return found
+    is_jointed, items = np.isin(np.arange(len(tree)), found.rows), FurnishedBuildings(tree).items
+    outermost = tree.outermost(items | is_jointed & tree.below(rooms))
+    things = np.flatnonzero(outermost & ~(tree.attributes.compare(MOVES, True)[1] & ~is_jointed))
+    walls = rooms | tree.at_or_below(tree.playing(Role.STAIRS, Role.LIFT))
+    walls |= tree.playing(Role.LINING) & tree.having("layer", "interior")
+    fixed = tree.scopes(things), *tree.leaf_scopes(walls)
+    movers, obstacles = Cuboids.of(tree.scopes(found.rows)), Cuboids.of(*fixed)
+    own, owners = tree.nearest(outermost)[found.rows], np.concatenate([scopes.nodes for scopes in fixed])
+    is_hinge, limits = found.kinds == HINGE, []
+    for limit in (found.low, found.high):
+        motions = Motions(found.anchors, found.axes, limit * is_hinge, limit * ~is_hinge)
+        limits.append(limit * free_shares(movers, motions, obstacles, own, owners) + 0.0)
+    has_way = limits[1] - limits[0] >= _LEAST_WAY * (found.high - found.low)
+    return Joints(*(column[has_way] for column in found._replace(low=limits[0], high=limits[1])))
+
+
+def declared_joints(tree: TreeFile) -> Joints:
     """A list that `hinge` or `slide` would not have made is no joint, and nor is one whose limits leave no play."""
     rows = np.flatnonzero(tree.attributes.compare(JOINT, None)[0])
     kinds, edge, toward = (tree.attributes.words(JOINT, rows, item) for item in (0, 1, 4))
@@ -67,7 +92,7 @@ def joints(tree: TreeFile) -> Joints:
 def bodies(tree: TreeFile) -> Bodies:
     """What a thing does not say is made up: its class is its name, its mass follows from its size, and it is fixed."""
     is_jointed = np.zeros(len(tree), bool)
-    is_jointed[joints(tree).rows] = True
+    is_jointed[declared_joints(tree).rows] = True
     is_thing = is_jointed | FurnishedBuildings(tree).items
     for name in (CLASS, MASS, MOVES):
         is_thing |= tree.attributes.compare(name, None)[0]

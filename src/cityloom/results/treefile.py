@@ -159,7 +159,7 @@ class TreeFile(Hierarchy):
 
     def leaves(self, wanted: Mask) -> Iterator[tuple[int, Scope]]:
         """The wanted nodes' own leaves, each with its node's row."""
-        for found in self._leaf_scopes(wanted):
+        for found in self.leaf_scopes(wanted):
             columns = found.nodes, found.origins.T, found.axes[found.basis], found.sizes.T
             for row, origin, axes, size in zip(*(column.tolist() for column in columns), strict=True):
                 yield row, Scope(origin=origin, axes=axes, size=size)
@@ -183,9 +183,10 @@ class TreeFile(Hierarchy):
     def drawn_scopes(self, with_ground: bool = True) -> Iterator[Scopes]:
         """Those of the models, and of each layer's leaves."""
         yield self.scopes(np.flatnonzero(self.named(MODEL_NODE)))
-        yield from self._leaf_scopes(np.ones(len(self), bool), with_ground)
+        yield from self.leaf_scopes(np.ones(len(self), bool), with_ground)
 
-    def _leaf_scopes(self, wanted: Mask, with_ground: bool = True) -> Iterator[Scopes]:
+    def leaf_scopes(self, wanted: Mask, with_ground: bool = True) -> Iterator[Scopes]:
+        """Those of the wanted nodes' own leaves, a table at a time."""
         for layer in self._layers():
             is_given = wanted[owner := layer["leaves"]["node"]]
             if self.ground and not with_ground:

@@ -15,8 +15,9 @@ from cityloom.library._palette import (
     WHITE_PLASTER,
 )
 from cityloom.library._rooms import OUTER_WALL
+from cityloom.library._sashes import rising, sash, swinging
 from cityloom.library._walls import REVEAL
-from cityloom.rules import Material, Shape, flex, hinge, rel, rule
+from cityloom.rules import Material, Shape, flex, hinge, rel, rule, slide
 
 LEAF = 0.04
 
@@ -28,13 +29,19 @@ def framed_window(
     """What fills a window's hole: the glass, its frame, its sill and its lintel."""
     frame = IRON if facade == "modern" or design == 7 else WHITE
     inside = framed(s, frame)
-    if facade == "classic" and design % 3 == 1:
+    is_stacked = facade == "classic" and design % 3 == 1
+    if is_stacked:
         one, bar, other = inside.split("y", flex(1 + design % 2), FRAME, flex())
     else:
         one, bar, other = inside.split("x", flex(), FRAME, flex())
     glass = BLINDS if s.chance(0.2) else GLASS
     thin(bar, frame)
-    glaze(one, glass)
+    if not s.has_interior:
+        glaze(one, glass)
+    elif is_stacked:
+        rising(one, other.size.y, frame)
+    else:
+        swinging(one, "left", frame)
     glaze(other, glass)
     if has_sill:
         ledge(upright(s).resize(x=s.size.x + 0.2, y=0.1).move(y=-0.1), 0.09, WHITE)
@@ -48,7 +55,11 @@ def framed_window(
     variants=10,
 )
 def office_window(s: Shape, facade: str = "grid") -> None:
-    glaze(upright(s).move(z=-REVEAL), GLASS if facade not in GLAZED else BLINDS if s.chance(0.1) else OFFICE_GLASS)
+    pane = upright(s).move(z=-REVEAL)
+    if s.has_interior and facade in GLAZED:
+        sash(pane, hinge("bottom", 0, 10, toward="back"), IRON)
+    else:
+        glaze(pane, GLASS if facade not in GLAZED else BLINDS if s.chance(0.1) else OFFICE_GLASS)
 
 
 @rule("Shop front", when=lambda s, joinery="": joinery == "")
@@ -89,9 +100,11 @@ def entrance(s: Shape, use: str = "flats", shop: bool = False, has_canopy: bool 
 
 @rule("Balcony door", variants=1)
 def balcony_door(s: Shape) -> None:
-    """What fills the way onto a balcony: a glazed leaf that has slid aside, along the wall."""
-    leaf = upright(s).resize(x=rel(0.6)).move(x=0.8 * s.size.x, z=0.04)
-    glaze(framed(leaf.move(z=REVEAL), WHITE), GLASS)
+    """What fills the way onto a balcony: two glazed leaves that have slid apart, along the wall."""
+    half = s.size.x / 2
+    for leaf in upright(s).repeat("x", rel(0.5)):
+        aside = leaf.setback(bottom=0.01).move(x=half if leaf.index else -half, z=0.04)
+        sash(aside, slide("right" if leaf.index else "left", -half, 0), WHITE, label="door")
 
 
 @rule("Door", when=lambda s, layer="", joinery="": layer != "interior" and joinery == "", variants=1)

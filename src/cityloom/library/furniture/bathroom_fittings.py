@@ -1,6 +1,7 @@
 """Fittings for bathrooms and restrooms. Each fills its box, with its back to a wall."""
 
-from cityloom.library._faces import show, standing, two_sided, walls
+from cityloom.library._cupboards import carcass, doors
+from cityloom.library._faces import ledge, show, standing, two_sided, walls
 from cityloom.library._indoor_palette import (
     CLEAR_GLASS,
     OAK,
@@ -13,8 +14,8 @@ from cityloom.library._indoor_palette import (
 )
 from cityloom.library._item_parts import at, columns, cutout, drum, funnel, lay, patch, wheel
 from cityloom.library._palette import IRON, STEEL
-from cityloom.library._parts import basin, carcass, doors, tap
-from cityloom.rules import Material, Shape, flex, rel, rule
+from cityloom.library._parts import basin, tap
+from cityloom.rules import Material, Shape, flex, hinge, rel, rule
 
 PARTITION = 0.03
 
@@ -110,16 +111,21 @@ def partition(s: Shape, paint: Material) -> None:
 def stall(s: Shape, paint: Material = SAGE_CABINET, wood: Material = OAK, is_last: bool = False) -> None:
     """A `Toilet` between partitions, with the door open. The next stall gives the right one, unless `is_last`."""
     s.body("stall", 45)
-    left, door, latch, _, right = s.split("x", PARTITION, 0.025, 0.02, flex(), PARTITION)
+    left, door, _, right = s.split("x", PARTITION, 0.025, flex(), PARTITION)
     partition(left, paint)
     if is_last:
         partition(right, paint)
     leaf = door.strip("front", min(0.8 * s.size.x, s.size.z / 2)).setback(bottom=rel(0.08), top=rel(0.03))
-    show(leaf, ("front", "right", "back", "top", "bottom"), wood)
-    bolt = latch.resize(y=rel(0.015), z=rel(0.06)).align(leaf, y=0.5, z=0.06)
-    show(bolt, ("front", "right", "back", "top", "bottom"), STEEL)
+    leaf.turn(1).goal("_Stall door", joint=hinge("left", -90, 0, toward="back", z=leaf.size.x))
     pan = s.strip("back", min(0.68, s.size.z / 2))
     pan.resize(x=min(0.42, 0.6 * s.size.x), y=min(0.78, s.size.y)).goal("Toilet")
+
+
+@rule("_Stall door", variants=1)
+def stall_door(s: Shape, wood: Material = OAK) -> None:
+    s.body("door", 1 + 10 * s.size.x * s.size.y)
+    s.fill(wood)
+    ledge(at(s, (83, 95), (49, 51)).face("front"), min(0.02, s.size.z), STEEL)
 
 
 @rule("Urinal", variants=1)

@@ -29,12 +29,13 @@ def candle(s: Shape) -> None:
 def photo_frame(s: Shape) -> None:
     """A portrait in a standing frame."""
     s.body("photo frame", 0.3, moves=True)
-    frame = at(s, z=(60, 84))
+    frame = at(s, z=(56, 80))
     standing(frame, IRON)
     photo = label(frame, (12, 88), (10, 90))
     photo.fill(LINEN)
     drum(label(photo, (25, 75), (30, 80)), OCHRE, 6)
-    at(s, (42, 58), (0, 60), (0, 60)).turn(2).draw("wedge", IRON)
+    at(s, (42, 58), (0, 60), (0, 56)).turn(2).draw("wedge", IRON)
+    standing(at(s, (20, 80), (0, 4), (80, 100)), IRON)
 
 
 @rule("Alarm clock", variants=1, drawn_at=(0.13, 0.07, 0.06))

@@ -1,10 +1,10 @@
 """Items for schools and churches. Each fills its box and faces its front."""
 
+from cityloom.library._cupboards import carcass, doors
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import BRASS, CLEAR_GLASS, LINEN, OAK, SKIN, TEAL_VINYL
 from cityloom.library._item_parts import at, columns, cutout, drum, funnel, label, lay, legs, patch
 from cityloom.library._palette import BLUE, IRON, RED, STEEL, WHITE
-from cityloom.library._parts import carcass, doors
 from cityloom.rules import Material, Shape, rule
 
 

@@ -1,38 +1,44 @@
 """Furniture for bedrooms and living rooms. Each piece fills its box, with its back to a wall."""
 
+from cityloom.library._cupboards import DOOR_WIDTH, doors, drawer_in, fronted, hollow, tray_behind
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import OAK, OCHRE, SKIN, SLATE_CLOTH
+from cityloom.library._indoor_palette import LINEN, OAK, OCHRE, SKIN, SLATE_CLOTH
 from cityloom.library._item_parts import lay, tiers
 from cityloom.library._looks import chest, upholstered
 from cityloom.library._palette import BLUE, GREEN, IRON, LEAVES, RED, SOIL, STEEL, WHITE
-from cityloom.library._parts import (
-    BOARD,
-    DOOR_WIDTH,
-    REACH,
-    doors,
-    fronted,
-    is_flat,
-    screen_on_foot,
-    shelf_under,
-    shelving,
-)
-from cityloom.rules import Material, Shape, flex, lerp, rel, rule, slide
+from cityloom.library._parts import BOARD, is_flat, screen_on_foot, shelf_under, shelving
+from cityloom.rules import Material, Shape, flex, lerp, rel, rule
 
 COLOURS = (RED, GREEN, BLUE, OCHRE, WHITE)
 
 
 @rule("Drawer", variants=1)
-def drawer(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
-    """A drawer's front and its handle, in a box as deep as the handle."""
+def drawer(
+    s: Shape,
+    wood: Material = OAK,
+    look: str = "classic",
+    drawer_depth: float = 0,
+    drawer_front: tuple[Material, str] | None = None,
+) -> None:
+    """A drawer's front and its handle, in a box as deep as both. Its open box reaches `drawer_depth` behind that."""
+    s.body("drawer", 0.2 + s.size.x * (11 * s.size.y + 8 * drawer_depth))
+    wood, look = drawer_front or (wood, look)
     fronted(s, wood, look, 0.11, 0.016, 0.5, 0.85 if look == "modern" else 0.55)
+    tray_behind(s, drawer_depth, LINEN)
+
+
+def chest_of_drawers(s: Shape, wood: Material, look: str) -> Shape:
+    body = chest(s, wood, look)
+    hollow(body, IRON)
+    return body
 
 
 @rule("Nightstand", variants=1)
 def nightstand(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A small chest of two drawers."""
     s.body("nightstand", 8)
-    for row in tiers(chest(s, wood, look).strip("front", REACH), 2, 50):
-        row.goal("Drawer", joint=slide("front", 0, 0.25))
+    for row in tiers(chest_of_drawers(s, wood, look), 2, 50):
+        drawer_in(row, wood, look)
     lay(s, "bedside", room=0.42)
 
 
@@ -44,9 +50,9 @@ def dresser(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
         return
     most = 4 if s.size.x >= 1.2 else 3
     across = s.randint(2, most)
-    for row in chest(s, wood, look).strip("front", REACH).repeat("y", rel(1 / s.randint(2, 3))):
+    for row in chest_of_drawers(s, wood, look).repeat("y", rel(1 / s.randint(2, 3))):
         for place in row.repeat("x", rel(1 / (across if row.index == row.count - 1 else max(2, across - 1)))):
-            place.goal("Drawer")
+            drawer_in(place, wood, look)
     lay(s, "ornaments")
 
 
@@ -56,8 +62,9 @@ def wardrobe(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     s.body("wardrobe", 1 + 45 * s.size.x)
     low, high = chest(s, wood, look).split("y", rel(0 if look == "modern" else 0.14), flex())
     doors(high, wood, 0.25, 0.42, look)
-    for place in low.strip("front", REACH).repeat("x", DOOR_WIDTH):
-        place.goal("Drawer")
+    hollow(low, IRON)
+    for place in low.repeat("x", DOOR_WIDTH):
+        drawer_in(place, wood, look)
 
 
 @rule("Bookcase", variants=1)
@@ -115,8 +122,8 @@ def television(s: Shape, wood: Material = OAK, look: str = "classic") -> None:
     """A flat screen on a low chest."""
     s.body("television", 32)
     stand, above = s.split("y", rel(0.36), flex())
-    for place in chest(stand, wood, look).strip("front", REACH).repeat("x", 0.5):
-        place.goal("Drawer")
+    for place in chest_of_drawers(stand, wood, look).repeat("x", 0.5):
+        drawer_in(place, wood, look)
     screen_on_foot(above.resize(x=min(0.88 * s.size.x, 1.52 * above.size.y), z=rel(0.5)))
 
 

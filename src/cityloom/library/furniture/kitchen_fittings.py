@@ -1,10 +1,11 @@
 """Kitchen units and appliances. Each fills its box, with its back to a wall, and side by side they make one run."""
 
+from cityloom.library._cupboards import REACH, SIDE, carcass, door, doors, drawer_in, hollow
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import OAK, PORCELAIN, SAGE_CABINET, SCREEN, SKIN
+from cityloom.library._indoor_palette import OAK, PORCELAIN, SAGE_CABINET, SCREEN
 from cityloom.library._item_parts import at, drum, label, lay
 from cityloom.library._palette import IRON, STEEL
-from cityloom.library._parts import REACH, basin, carcass, doors, handled, is_flat, tap
+from cityloom.library._parts import basin, is_flat, tap
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 WORKTOP_HEIGHT = 0.9
@@ -21,9 +22,17 @@ def refrigerator(s: Shape) -> None:
     carcass(body, PORCELAIN)
     body.setback(front=REACH).top().fill(PORCELAIN)
     tall = s.size.y > 1.2
-    lower, upper = body.strip("front", REACH).split("y", rel(0.36 if tall else 1), flex())
-    handled(lower, PORCELAIN, 0.022, 0.28, 0.08, 0.85)
-    handled(upper, PORCELAIN, 0.022, 0.45, 0.08, 0.1)
+    lower, upper = body.split("y", rel(0.36 if tall else 1), flex())
+    hollow(lower, PORCELAIN, 1)
+    hollow(upper, PORCELAIN, 2)
+    door(lower, PORCELAIN, "", "right", 0.28, 0.85)
+    door(upper, PORCELAIN, "", "right", 0.45, 0.1)
+
+
+def oven_in(box: Shape, finish: Material) -> None:
+    """A dark chamber with a rack, behind a door that drops."""
+    hollow(box, IRON, 1)
+    door(box, finish, "", "bottom", 0.3, 0.92, glazed=True)
 
 
 @rule("Stove", variants=1)
@@ -42,13 +51,13 @@ def stove(s: Shape) -> None:
             share = 0.8 if (row.index + place.index) % 2 == 0 else 0.6
             width = share * min(place.size.x, place.size.z)
             place.resize(x=width, z=width).draw("cylinder", STEEL, segments=10)
-    warmer, oven, controls = body.strip("front", REACH).split("y", rel(0.18), flex(), rel(0.15))
-    handled(warmer, PORCELAIN, 0.3, 0.016, 0.5, 0.7)
-    handled(oven, PORCELAIN, 0.3, 0.02, 0.5, 0.92)
-    window = oven.setback(left=rel(0.12), right=rel(0.12), top=rel(0.22), bottom=rel(0.14))
-    window.strip("back", 2 * SKIN).face("front").fill(SCREEN)
-    controls.strip("back", SKIN).face("front").fill(STEEL)
-    knobs = controls.setback(left=rel(0.05), right=rel(0.05), top=rel(0.35), bottom=rel(0.35), back=SKIN)
+    warmer, oven, panel = body.split("y", rel(0.18), flex(), rel(0.15))
+    hollow(warmer, IRON)
+    drawer_in(warmer, PORCELAIN, "")
+    oven_in(oven, PORCELAIN)
+    controls = panel.strip("front", REACH)
+    controls.face("back").turn(2).fill(STEEL)
+    knobs = controls.setback(left=rel(0.05), right=rel(0.05), top=rel(0.35), bottom=rel(0.35), front=rel(0.4))
     for place in knobs.repeat("x", rel(0.2)):
         show(place.resize(x=rel(0.3)), ("front", "left", "right", "top", "bottom"), IRON)
 
@@ -86,14 +95,24 @@ def kitchen_sink(s: Shape) -> None:
 
 @rule("Cabinet", variants=1)
 def cabinet(
-    s: Shape, paint: Material = SAGE_CABINET, upper: bool = False, under_worktop: bool = False, look: str = "classic"
+    s: Shape,
+    paint: Material = SAGE_CABINET,
+    upper: bool = False,
+    under_worktop: bool = False,
+    look: str = "classic",
+    has_sink: bool = False,
 ) -> None:
     """A cupboard with doors and handles: on a plinth, or with `upper`, hung on a wall with its handles low."""
     s.body("cabinet", 1 + 30 * s.size.x)
     plinth, body = s.split("y", rel(0 if upper else 0.11), flex())
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, paint)
-    doors(body, paint, 0.13, 0.1 if upper else 0.9, look)
+    # Under a worktop there is a drawer, or else the bowl of the sink.
+    cupboard, top = body.split("y", flex(), rel(0.2 if under_worktop and not has_sink else 0))
+    doors(cupboard, paint, 0.13, 0.1 if upper else 0.9, look, 0.16 if under_worktop and has_sink else SIDE)
+    hollow(top, IRON)
+    for place in top.repeat("x", 0.6):
+        drawer_in(place, paint, look)
     if upper:
         body.setback(front=REACH).face("bottom").fill(paint)
     if not under_worktop:
@@ -116,8 +135,10 @@ def dishwasher(s: Shape, wood: Material = OAK) -> None:
     plinth, body, worktop = s.split("y", rel(0.1), flex(), rel(0.04))
     walls(plinth.setback(front=2 * REACH), IRON)
     carcass(body, PORCELAIN)
-    door = body.strip("front", REACH).setback(top=rel(0.13))
-    handled(door, STEEL, 0.3, 0.02, 0.5, 0.92)
+    tub, controls = body.split("y", flex(), rel(0.13))
+    hollow(tub, STEEL, 1)
+    door(tub, STEEL, "", "bottom", 0.3, 0.92)
+    controls.setback(front=REACH).face("front").fill(IRON)
     label(body.setback(front=REACH), (60, 90), (91, 96)).fill(STEEL)
     worktop.fill(wood)
     lay(worktop, "kitchen", z=(6, 62))
@@ -144,8 +165,7 @@ def tall_unit(s: Shape, paint: Material = SAGE_CABINET, look: str = "classic") -
     low, oven, high = body.split("y", rel(0.38), rel(0.28), flex())
     doors(low, paint, 0.13, 0.9, look)
     doors(high, paint, 0.13, 0.1, look)
-    handled(oven.strip("front", REACH), STEEL, 0.3, 0.02, 0.5, 0.88)
-    label(oven.setback(front=REACH - SKIN), (10, 90), (12, 74)).fill(SCREEN)
+    oven_in(oven, STEEL)
 
 
 @rule("Kitchen island", variants=1)
@@ -154,7 +174,7 @@ def kitchen_island(s: Shape, wood: Material = OAK) -> None:
     s.body("kitchen island", 1 + 25 * s.area)
     below, worktop = s.split("y", flex(), rel(0.04))
     for unit in at(below, (2, 98), z=(30, 98)).repeat("x", 0.8):
-        unit.goal("Cabinet", upper=False, under_worktop=True)
+        unit.goal("Cabinet", upper=False, under_worktop=True, has_sink=False)
     worktop.fill(wood)
     lay(worktop, "table", z=(25, 75))
 

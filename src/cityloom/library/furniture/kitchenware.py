@@ -1,10 +1,11 @@
 """Small things for tables and kitchens. Each is drawn once, and scaled to fit its box."""
 
-from cityloom.library._faces import standing, two_sided, walls
+from cityloom.library._cupboards import line
+from cityloom.library._faces import show, standing, two_sided, walls
 from cityloom.library._indoor_palette import LINEN, OAK, OCHRE, ORANGE, PORCELAIN, SCREEN, SKIN
 from cityloom.library._item_parts import at, columns, drum, label, patch, ranks, wheel
 from cityloom.library._palette import BLUE, GREEN, IRON, RED, SOIL, STEEL
-from cityloom.rules import Shape, rule
+from cityloom.rules import Shape, flex, hinge, rel, rule
 
 
 @rule("Cup", variants=1, drawn_at=(0.11, 0.09, 0.08))
@@ -110,7 +111,22 @@ def coffee_maker(s: Shape) -> None:
 def microwave(s: Shape) -> None:
     """A white microwave oven."""
     s.body("microwave", 10, moves=True)
-    body = s.setback(front=SKIN)
-    standing(body, PORCELAIN)
-    label(body, (6, 70), (14, 86)).fill(SCREEN)
-    label(body, (77, 94), (14, 86)).fill(STEEL)
+    chamber, controls = s.split("x", rel(0.75), flex())
+    body = chamber.setback(front=0.02)
+    show(body, ("left", "back", "top"), PORCELAIN)
+    standing(controls.setback(front=SKIN), PORCELAIN)
+    label(controls.setback(front=SKIN), (14, 80), (14, 86)).fill(STEEL)
+    left, rest = body.split("x", 0.02, flex())
+    sill, space, lintel = rest.setback(right=0.003).split("y", 0.02, flex(), 0.02)
+    for edge in (left, sill, lintel):
+        edge.face("front").fill(PORCELAIN)
+    line(space, STEEL)
+    chamber.strip("front", 0.018).setback(right=0.003, bottom=0.01).goal("_Microwave door", joint=hinge("left", 0, 90))
+
+
+@rule("_Microwave door", variants=1, drawn_at=(0.312, 0.24, 0.018))
+def microwave_door(s: Shape) -> None:
+    s.body("appliance door", 1)
+    board = s.setback(front=SKIN)
+    board.fill(PORCELAIN)
+    label(board, (8, 88), (12, 86)).fill(SCREEN)

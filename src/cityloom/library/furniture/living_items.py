@@ -1,11 +1,11 @@
 """Items for living rooms and halls. Each fills its box and faces its front."""
 
+from cityloom.library._cupboards import doors
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import BRASS, LINEN, OAK, OCHRE, ORANGE, SCREEN, SKIN, SLATE_CLOTH, WARM_GLOW
 from cityloom.library._item_parts import at, columns, cutout, drum, label, lay, legs, patch, tiers, wheel
 from cityloom.library._looks import by_look, chest, table_of
 from cityloom.library._palette import BLUE, GREEN, IRON, RED, STEEL, WHITE
-from cityloom.library._parts import doors
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 

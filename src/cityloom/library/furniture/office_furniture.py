@@ -1,10 +1,11 @@
 """Furniture for offices and shops. Each piece fills its box and faces its front."""
 
+from cityloom.library._cupboards import REACH, carcass, drawer_in, hollow
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import OAK, OCHRE, PORCELAIN, SKIN, SLATE_CLOTH
 from cityloom.library._item_parts import lay
 from cityloom.library._palette import BLUE, IRON, RED, STEEL, WHITE
-from cityloom.library._parts import BOARD, REACH, carcass, handled, is_flat, screen_on_foot, shelf_under, shelving
+from cityloom.library._parts import BOARD, is_flat, screen_on_foot, shelf_under, shelving
 from cityloom.rules import Material, Shape, flex, rel, rule
 
 DESK_HEIGHT = 0.74
@@ -12,8 +13,8 @@ PANEL = 0.04
 
 
 @rule("Desk", variants=1)
-def desk(s: Shape, wood: Material = OAK) -> None:
-    """A desk with a screen and a keyboard. The box includes the screen."""
+def desk(s: Shape, wood: Material = OAK, has_drawer: bool = True) -> None:
+    """A desk with a drawer, a screen and a keyboard. The box includes the screen."""
     s.body("desk", 1 + 24 * s.size.x)
     below, top, above = s.split("y", min(DESK_HEIGHT - 0.03, 0.65 * s.size.y), 0.03, flex())
     top.fill(wood)
@@ -21,6 +22,11 @@ def desk(s: Shape, wood: Material = OAK) -> None:
     for end in (left, right):
         walls(end, WHITE)
     show(knees.strip("back", 0.02).strip("top", rel(0.5)), ("front", "back"), WHITE)
+    if has_drawer:
+        pedestal = knees.strip("right", min(0.36, knees.size.x / 3)).strip("top", 0.13).setback(back=0.025)
+        show(pedestal.setback(front=REACH), ("left", "bottom"), WHITE)
+        hollow(pedestal, IRON)
+        drawer_in(pedestal, wood, "modern")
     work = above.resize(x=min(0.56, 0.6 * s.size.x)).align(above, x=s.uniform(0.25, 0.4))
     screen_on_foot(work.setback(back=rel(0.1), front=rel(0.66)))
     standing(work.resize(x=rel(0.75), y=rel(0.04)).setback(back=rel(0.64), front=rel(0.16)), IRON)
@@ -57,7 +63,7 @@ def cubicle(s: Shape) -> None:
     for panel in (back, left.turn(1), right.turn(3)):
         panel.goal("Cubicle wall")
     work, aisle = inside.split("z", min(0.7, inside.size.z / 2), flex())
-    work.resize(x=min(1.6, work.size.x), y=min(1.15, s.size.y)).goal("Desk")
+    work.resize(x=min(1.6, work.size.x), y=min(1.15, s.size.y)).goal("Desk", has_drawer=False)
     seat = aisle.strip("back", 0.55).resize(x=min(0.55, aisle.size.x), y=min(0.95, s.size.y))
     seat.align(aisle, x=s.uniform(0.4, 0.6)).turn(2).goal("Office chair")
 
@@ -116,17 +122,16 @@ def shop_counter(s: Shape, wood: Material = OAK) -> None:
 
 @rule("Filing cabinet", variants=1)
 def filing_cabinet(s: Shape) -> None:
-    """A cabinet of deep, labelled drawers."""
+    """A cabinet of deep drawers."""
     s.body("filing cabinet", 22)
     plinth, body = s.split("y", rel(0.04), flex())
     walls(plinth.setback(front=REACH), IRON)
     carcass(body, WHITE)
     body.setback(front=REACH).top().fill(WHITE)
-    for row in body.strip("front", REACH).repeat("y", 0.34):
-        for front in row.repeat("x", 0.45):
-            handled(front, WHITE, 0.14, 0.018, 0.5, 0.5)
-            label = front.resize(x=rel(0.18), y=rel(0.1)).align(front, y=0.75)
-            label.strip("back", 2 * SKIN).face("front").fill(OCHRE)
+    hollow(body, IRON)
+    for row in body.repeat("y", 0.34):
+        for place in row.repeat("x", 0.45):
+            drawer_in(place, WHITE, "")
 
 
 @rule("Whiteboard", variants=4)

@@ -1,22 +1,41 @@
 """Items for laundries, pantries and stores. Each fills its box and faces its front."""
 
+from cityloom.library._cupboards import REACH
 from cityloom.library._faces import show, standing, walls
-from cityloom.library._indoor_palette import LINEN, OAK, OCHRE, ORANGE, PORCELAIN, SCREEN, SKIN, SLATE_CLOTH, TEAL_VINYL
+from cityloom.library._indoor_palette import LINEN, OAK, OCHRE, ORANGE, PORCELAIN, SCREEN, SLATE_CLOTH, TEAL_VINYL
 from cityloom.library._item_parts import ALL, at, columns, cutout, drum, label, lay, on_edge, patch, ranks
 from cityloom.library._palette import BLUE, GREEN, IRON, RED, STEEL, WHITE
 from cityloom.library._parts import BOARD, is_flat, shelf_under, shelving
-from cityloom.rules import Material, Shape, rel, rule
+from cityloom.rules import Material, Shape, flex, hinge, rel, rule
 
 
 def laundry_machine(s: Shape, rim: Material, window: Material) -> None:
-    body = s.setback(front=2 * SKIN)
-    standing(body, PORCELAIN)
-    door = label(body, (14, 86), (22, 73))
-    drum(door, rim, 10)
-    drum(label(door, (13, 87), (13, 87)), window, 10)
+    if is_flat(s):
+        return
+    body = s.setback(front=min(REACH, s.size.z / 2))
+    show(body, ("left", "right", "back", "top"), PORCELAIN)
+    left, middle, right = body.face("front").split("x", rel(0.21), flex(), rel(0.21))
+    below, hatch, above = middle.split("y", rel(0.27), rel(0.41), flex())
+    mouth = hatch.ellipse(8)
+    for part in (left, right, below, above, mouth.outside()):
+        part.fill(PORCELAIN)
+    bottom = mouth.move(z=-0.7 * body.size.z)
+    bottom.fill(STEEL)
+    for side in bottom.extrude(0.7 * body.size.z).sides():
+        side.turn(2).fill(STEEL)
+    leaf = at(s, (14, 86), (22, 73)).strip("front", min(REACH, s.size.z / 2))
+    leaf.goal("_Porthole", joint=hinge("left", 0, 90), finishes=(rim, window))
     label(body, (8, 50), (85, 94)).fill(IRON)
     drum(label(body, (72, 86), (85, 95)), STEEL, 6)
     lay(body, "laundry")
+
+
+@rule("_Porthole", variants=1)
+def porthole(s: Shape, finishes: tuple[Material, Material] = (STEEL, SCREEN)) -> None:
+    s.body("appliance door", 2)
+    ring = at(s, z=(5, 80))
+    drum(on_edge(ring), finishes[0])
+    drum(label(ring, (13, 87), (13, 87)), finishes[1])
 
 
 @rule("Washing machine", variants=1)

@@ -1,5 +1,6 @@
 """Items for offices, workshops and warehouses. Each fills its box and faces its front."""
 
+from cityloom.library._cupboards import REACH, carcass, door, hollow
 from cityloom.library._faces import show, standing, walls
 from cityloom.library._indoor_palette import (
     GREEN_GLOW,
@@ -15,7 +16,7 @@ from cityloom.library._indoor_palette import (
 )
 from cityloom.library._item_parts import at, columns, drum, funnel, label, lay, legs, ranks, tiers
 from cityloom.library._palette import BLUE, GREEN, IRON, RED, STEEL, WHITE
-from cityloom.rules import Material, Shape, rel, rule
+from cityloom.rules import Material, Shape, flex, rel, rule
 
 
 @rule("Server rack", variants=2)
@@ -86,15 +87,16 @@ def drinks_fridge(s: Shape) -> None:
 
 @rule("Lockers", variants=1)
 def lockers(s: Shape, paint: Material = SAGE_CABINET) -> None:
-    """Two tiers of narrow lockers with vents."""
+    """Two tiers of narrow lockers."""
     s.body("lockers", 45)
-    body = s.setback(front=2 * SKIN)
-    standing(body, IRON)
-    for row in tiers(label(body, (1, 99), (5, 99)), 2, 49.5):
-        for door in row.repeat("x", 0.3, gap=0.012):
-            door.fill(paint)
-            label(door, (25, 75), (84, 90)).fill(IRON)
-            label(door, (78, 88), (44, 56)).fill(STEEL)
+    plinth, body = s.split("y", rel(0.05), flex())
+    walls(plinth.setback(front=REACH), IRON)
+    carcass(body, IRON)
+    body.setback(front=REACH).top().fill(IRON)
+    for column in body.repeat("x", 0.3):
+        hollow(column, STEEL, 1)
+        for place in tiers(column, 2, 50):
+            door(place, paint, "modern", "left", 0.1, 0.85)
 
 
 def framed(s: Shape, frame: Material, field: Material) -> Shape:

@@ -3,6 +3,7 @@
 from cityloom.library._faces import LIFT, ledge, show, upright
 from cityloom.library._joinery import framed, glaze, glazing_bars, thin
 from cityloom.library._palette import BLINDS, BLUE, GLASS, RED_BRICK, SLATE, WHITE
+from cityloom.library._sashes import rising
 from cityloom.library._walls import REVEAL, cut, cut_doorway, cut_shop, window_head
 from cityloom.rules import Material, Shape, flex, rule
 
@@ -54,9 +55,12 @@ def sash_window(s: Shape, design: int = 0) -> None:
     hole = upright(s)
     lower, rail, upper = framed(hole, WHITE).split("y", flex(), 0.07, flex())
     thin(rail, WHITE)
-    for sash in (lower, upper):
-        glaze(sash, BLINDS if s.chance(0.15) else GLASS)
-        glazing_bars(sash, 2 + design % 2, 1 + design % 2, 0.03, WHITE)
+    for number, sash in enumerate((lower, upper)):
+        if s.has_interior and number == 0:
+            rising(sash, upper.size.y, WHITE, 2 + design % 2, 1 + design % 2)
+        else:
+            glaze(sash, BLINDS if s.chance(0.15) else GLASS)
+            glazing_bars(sash, 2 + design % 2, 1 + design % 2, 0.03, WHITE)
     ledge(hole.resize(x=hole.size.x + 0.16, y=0.1).move(y=-0.1), 0.09, WHITE)
     lintel = hole.resize(x=hole.size.x + 0.3, y=0.2).move(y=hole.size.y, z=LIFT)
     lintel.outline([(0.08, 0), (0.92, 0), (1, 1), (0, 1)]).fill(WHITE)
