@@ -61,6 +61,10 @@ def reserve_lanes(
     stands = np.clip((thresholds[:, :2] + thresholds[:, 2:]) // 2, inset, size[room] - inset)
     squares = rects.swept(stands, stands, half)
     add(room, np.column_stack([np.minimum(squares, thresholds)[:, :2], np.maximum(squares, thresholds)[:, 2:]]), FRONT)
+    # A leaf swings over the square before it, and then over its doorway's front.
+    swept = _along(leaves, 0, leaves.length[:, None] + LEAF_FAR)
+    is_swept = ~is_closed[leaves.owner] & rects.overlap(swept, boxes[leaves.owner])
+    add(leaves.owner[is_swept], measured(leaves.owner, swept)[is_swept], CLEAR)
     for lines, kind in ((leaves, SOLID), (wide, CLEAR)):
         lines = lines.take(~is_closed[lines.owner] & rects.overlap(_along(lines, RECESS + 0.1), boxes[lines.owner]))
         strips = measured(lines.owner, _along(lines, 0, LEAF_FAR))
@@ -96,7 +100,7 @@ def _trunks(room: Array, stands: Array, size: Array, count: int) -> tuple[Array,
     return np.where(np.isfinite(trunks), trunks, 0).astype(np.int32), feet
 
 
-def _along(lines: Lines, margin: float, depth: float = 0) -> Array:
+def _along(lines: Lines, margin: float, depth: Array | float = 0) -> Array:
     """The rectangle around each line and what lies within a depth on its left, with a margin."""
     inward = left_of(lines.axis) * depth
     low = np.minimum(lines.begin, lines.end) + np.minimum(inward, 0) - margin
