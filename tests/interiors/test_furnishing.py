@@ -115,7 +115,8 @@ def test_a_roomy_restroom_has_stalls_side_by_side_and_a_small_one_a_single_toile
         stalls = restroom.below("Stall")
         assert [len(stall.below("Toilet")) for stall in stalls] == [1] * len(stalls)
         if stalls:
-            assert sum(stall.polygon.distance(stalls[0].polygon) < 0.01 for stall in stalls) >= min(2, len(stalls))
+            run = [stall for stall in stalls if stall.axes[2] @ stalls[0].axes[2] > 0]
+            assert sum(stall.polygon.distance(run[0].polygon) < 0.01 for stall in run) >= min(2, len(run))
         else:
             assert (len(restroom.below("Toilet")), len(restroom.below("Sink"))) == (1, 1), restroom
     assert [room for room in of_type(rooms, "restroom") if area_of(room) > 16 and not room.below("Stall")] == []

@@ -76,6 +76,8 @@ def test_items_stand_on_the_floor_or_hang_on_a_wall_and_lamps_on_the_ceiling(con
     def is_held(thing, room):
         if thing.name == "Lamp":
             return abs(thing.box[1, 1] - room.box[1, 1]) <= NEAR
+        if thing.name == "Coffee table":
+            return any(abs(thing.box[0, 1] - rug.box[1, 1]) <= NEAR for rug in room.below("Rug"))
         if thing.name != "Door" and is_hung(thing, room):
             behind = strip(thing, -thing.size[2] / 2 - 0.01, -thing.size[2] / 2 - 0.02)
             return thing.name in HUNG and not room.polygon.intersects(behind.buffer(-0.004))

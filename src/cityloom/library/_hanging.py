@@ -38,9 +38,14 @@ def overhead_shelf(room: Shape, name: str) -> None:
     longest = max([0, *[usable_length(wall) for wall in room.walls()]])
     for wall in room.walls():
         if longest > 0.6 and usable_length(wall) == longest:
-            wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.2).goal(name)
+            overhead(wall).goal(name)
+
+
+def overhead(wall: Shape) -> Shape:
+    return wall.resize(x=0.5, y=0.4).move(y=2.1).extrude(0.2)
 
 
 def usable_length(wall: Shape) -> float:
-    """0 for a lintel. No two walls of a room tie."""
-    return wall.size.x + wall.index / 10_000 if wall.size.y > 2.5 else 0
+    """0 for a lintel. A wall by a window is the last choice. No two walls of a room tie."""
+    length = min(wall.size.x, 0.601) if overhead(wall).near_window(DAYLIGHT) else wall.size.x
+    return length + wall.index / 10_000 if wall.size.y > 2.5 else 0

@@ -34,6 +34,9 @@ class Joints(NamedTuple):
     low: NDArray[np.float64]
     high: NDArray[np.float64]
 
+    def take(self, wanted: Mask) -> "Joints":
+        return Joints._make(column[wanted] for column in self)
+
 
 class Bodies(NamedTuple):
     """An entry for each thing: the items of rooms, the nodes that have joints, and those that say that they are one."""
@@ -63,9 +66,9 @@ def joints(tree: TreeFile) -> Joints:
     is_hinge, limits = found.kinds == HINGE, []
     for limit in (found.low, found.high):
         motions = Motions(found.anchors, found.axes, limit * is_hinge, limit * ~is_hinge)
-        limits.append(limit * free_shares(movers, motions, obstacles, own, owners) + 0.0)
+        limits.append(np.multiply(limit, free_shares(movers, motions, obstacles, own, owners.astype(np.intp))) + 0.0)
     has_way = limits[1] - limits[0] >= _LEAST_WAY * (found.high - found.low)
-    return Joints(*(column[has_way] for column in found._replace(low=limits[0], high=limits[1])))
+    return found._replace(low=limits[0], high=limits[1]).take(has_way)
 
 
 def declared_joints(tree: TreeFile) -> Joints:
