@@ -11,7 +11,7 @@ _HEIGHTS = np.linspace(-1, 1, MOST_POINTS - 4)[1:-1]
 _TURNS = np.arange(len(_HEIGHTS)) * np.pi * (3 - np.sqrt(5))
 _AROUND = np.sqrt(1 - _HEIGHTS**2)
 #: The six axes, and a spiral that spreads evenly over the sphere.
-_DIRECTIONS = np.vstack(
+DIRECTIONS = np.vstack(
     [np.eye(3), -np.eye(3), np.column_stack([_AROUND * np.cos(_TURNS), _HEIGHTS, _AROUND * np.sin(_TURNS)])]
 )
 
@@ -21,7 +21,7 @@ def outermost(points: Floats) -> Floats:
     if len(points) <= MOST_POINTS:
         return points
     rounded = points / np.maximum(np.ptp(points, axis=0), 1e-9)
-    return np.asarray(points[np.unique((rounded @ _DIRECTIONS.T).argmax(axis=0))])
+    return np.asarray(points[np.unique((rounded @ DIRECTIONS.T).argmax(axis=0))])
 
 
 def hull_triangles(piece: Floats) -> Triangles:

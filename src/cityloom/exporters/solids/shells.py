@@ -56,7 +56,7 @@ def shells(skin: Skin, is_thing: bool) -> SortedShells:
     return SortedShells(pieces, np.flatnonzero(is_left), curved)
 
 
-def heights_over(skin: Skin, rows: Rows, points: Floats) -> Floats:
+def _heights_over(skin: Skin, rows: Rows, points: Floats) -> Floats:
     """For each point, how far it lies in front of the triangles' planes, at most. It samples very many triangles."""
     rows = rows[:: 1 + len(rows) // _MOST_PLANES]
     offsets = (skin.normals[rows] * skin.corners[rows, 0]).sum(axis=1)
@@ -65,7 +65,7 @@ def heights_over(skin: Skin, rows: Rows, points: Floats) -> Floats:
 
 def _is_convex(skin: Skin, rows: Rows) -> bool:
     points = skin.corners[rows[:: 1 + len(rows) // _MOST_PLANES]].reshape(-1, 3)
-    return bool(heights_over(skin, rows, points).max() <= 2 * NEAR)
+    return bool(_heights_over(skin, rows, points).max() <= 2 * NEAR)
 
 
 def _is_lined(skin: Skin, rows: Rows, box: Floats, may_line: Mask) -> bool:
@@ -76,7 +76,7 @@ def _is_lined(skin: Skin, rows: Rows, box: Floats, may_line: Mask) -> bool:
     size = np.linalg.norm(edges, axis=1)
     along = (centers - box[0]) @ edges.T / size
     centers = centers[((along > NEAR) & (along < size - NEAR)).all(axis=1)]
-    return bool(len(centers) and heights_over(skin, rows, centers).min() < -NEAR)
+    return bool(len(centers) and _heights_over(skin, rows, centers).min() < -NEAR)
 
 
 def _fills(skin: Skin, rows: Rows, axes: Floats, size: Floats) -> bool:
