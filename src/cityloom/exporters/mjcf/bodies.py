@@ -34,6 +34,7 @@ class BodyWriter:
             body = bodies[thing] = add(parent, "body", name=name, **pose(matrix[3], matrix[:3]))
             if thing in loads:
                 _add_inertial(body, *loads[thing])
+                body.attrib |= {"gravcomp": "1"} if _is_balanced(thing) else {}
             if thing.is_loose:
                 add(body, "freejoint", name=name)
             elif node.joint:
@@ -46,6 +47,15 @@ class BodyWriter:
             add(self._custom, "text", name=name, data=json.dumps(facts))
         for one, other in excluded(things):
             add(self._contact, "exclude", body1=bodies[one].attrib["name"], body2=bodies[other].attrib["name"])
+
+
+def _is_balanced(thing: Rigid) -> bool:
+    """As by a sash's weights or an oven's springs. On a loose thing that would lift the whole, so friction holds it."""
+    above = list(thing.upward())
+    joints = ((one.node.joint, one.frame) for one in above if one.node.joint)
+    # Gravity turns any hinge that is not upright, and moves any slide that is not level.
+    would_fall = any(abs(abs(joint.axis @ frame[:3, 1]) - (joint.kind == "hinge")) > 1e-6 for joint, frame in joints)
+    return would_fall and not above[-1].is_loose
 
 
 def _load(thing: Rigid) -> tuple[float, MassSpread]:
@@ -66,7 +76,7 @@ def _add_joint(body: Element, thing: Rigid, joint: SceneJoint, loads: dict[Rigid
         (mass, spread), turn = loads[below], below.frame[:3] @ thing.frame[:3].T
         center = spread.center @ turn + (below.frame[3] - thing.frame[3]) @ thing.frame[:3].T
         carried.append((mass, spread._replace(center=center, inertia=turn.T @ spread.inertia @ turn)))
-    friction, damping = resistance(joint, carried, -thing.frame[:3, 1])
+    friction, damping = resistance(joint, carried, np.zeros(3) if _is_balanced(thing) else -thing.frame[:3, 1])
     add(
         body,
         "joint",

@@ -44,7 +44,10 @@ def spread_over(pieces: list[Floats]) -> MassSpread:
 
 
 def resistance(joint: SceneJoint, loads: list[tuple[float, MassSpread]], down: Floats) -> tuple[float, float]:
-    """The friction that holds a joint at any point of its range, and its damping. `loads` are all that it carries."""
+    """The friction that holds a joint at any point of its range, and its damping.
+
+    `loads` are all that it carries, and `down` is the way that they weigh, or zero if they are counterweighted.
+    """
     axis, mass = np.array(joint.axis), sum(mass for mass, _ in loads)
     if joint.kind == "slide":
         return mass * (1.2 * _GRAVITY * abs(axis @ down) + _STICKING), mass / _SLOWING

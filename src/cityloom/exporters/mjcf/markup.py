@@ -12,7 +12,7 @@ Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
 def numbers(values: ArrayLike, places: int = 6) -> str:
-    return " ".join(f"{value:.12g}" for value in (np.round(values, places) + 0.0).ravel().tolist())
+    return " ".join(f"{value:.12g}" for value in (np.round(np.asarray(values), places) + 0.0).ravel().tolist())
 
 
 def add(parent: Element, tag: str, style: str = "", **attributes: str) -> Element:

@@ -12,8 +12,6 @@ from cityloom.exporters.scene import SceneNode
 from cityloom.exporters.solids import convex_pieces
 from cityloom.geometry.primitives import Floats
 
-#: In metres: a fixed item that rises no more than this from a room's floor is a rug, and furniture stands through it.
-_RUG = 0.025
 _MOST_REMEMBERED = 4096
 
 
@@ -60,7 +58,7 @@ class RigidMaker:
         root = root if _is_thing(root) else SceneNode(root.name, [], np.eye(4, 3), children=[root])
         found = list(_things(root, None, root.matrix))
         for thing in found:
-            thing.pieces = [] if _is_rug(thing) else self._pieces(thing)
+            thing.pieces = self._pieces(thing)
         return found
 
     def _pieces(self, thing: Rigid) -> list[Floats]:
@@ -97,11 +95,3 @@ def _below(thing: Rigid, node: SceneNode, matrix: Floats) -> Iterator[Rigid]:
             yield from _things(replace(child, matrix=placed), thing, within(placed, thing.frame))
         else:
             yield from _below(thing, child, placed)
-
-
-def _is_rug(thing: Rigid) -> bool:
-    node, room = thing.node, thing.parent
-    if node.kind != "item" or node.joint or room is None or room.node.kind != "room":
-        return False
-    points = (mesh.points(part) for mesh in thing.drawn for part in mesh.parts)
-    return all((some @ node.matrix[:3, 1]).max() + node.matrix[3, 1] <= _RUG for some in points)
