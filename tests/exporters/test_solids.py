@@ -98,7 +98,8 @@ def test_any_triangles_give_pieces_with_volumes_and_faces():
     soup = np.random.default_rng(0).normal(size=(30, 3, 3)) * np.geomspace(1e-4, 1, 30)[:, None, None]
     ball = trimesh.creation.icosphere(3).triangles + 5
     for shapes in ([soup, ball, np.zeros((1, 3, 3))], [soup[:1]]):
-        assert (pieces := convex_pieces(thing(*shapes)))
+        pieces = convex_pieces(thing(*shapes))
+        assert pieces
         for piece in pieces:
             volume = np.linalg.det((piece - piece[0])[hull_triangles(piece)]).sum() / 6
             assert (len(piece) <= 64, volume) == (True, pytest.approx(ConvexHull(piece).volume, rel=1e-3))
