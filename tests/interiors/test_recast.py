@@ -92,7 +92,7 @@ def test_a_shop_is_entered_by_its_own_door_on_the_street(samples, scenery):
     building = first_of(samples, "shop")
     ground = floors_of(building)[0]
     doors = [door for door in ground.below("Entrance") if door != entrance_of(building)]
-    shops = [room for room in ground.below("Room") if room["room_type"] == "shop"]
+    shops = [room for room in ground.below("Room") if room["room_type"] in ("shop", "cafe")]
     assert shops
     assert set(rooms_at(ground.below("Room"), [door.ahead(-0.4) for door in doors])) == set(shops)
     inner = [doorway.box for shop in shops for doorway in shop.below("Doorway")]

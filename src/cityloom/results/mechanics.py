@@ -38,7 +38,7 @@ class Joints(NamedTuple):
         return Joints._make(column[wanted] for column in self)
 
 
-class Bodies(NamedTuple):
+class NodeBodies(NamedTuple):
     """An entry for each thing: the items of rooms, the nodes that have joints, and those that say that they are one."""
 
     #: In the tree, ascending.
@@ -92,7 +92,7 @@ def declared_joints(tree: TreeFile) -> Joints:
     return Joints(*(column[is_joint] for column in found))
 
 
-def bodies(tree: TreeFile) -> Bodies:
+def bodies(tree: TreeFile) -> NodeBodies:
     """What a thing does not say is made up: its class is its name, its mass follows from its size, and it is fixed."""
     is_jointed = np.zeros(len(tree), bool)
     is_jointed[declared_joints(tree).rows] = True
@@ -108,7 +108,7 @@ def bodies(tree: TreeFile) -> Bodies:
         sizes = np.where(high >= low, high - low, tree.scopes(rows).sizes.T)
         masses[is_unknown] = np.round(_DENSITY * np.maximum(sizes, _THINNEST).prod(axis=1), 3)[is_unknown]
     moves = tree.attributes.compare(MOVES, True)[1] & ~is_jointed
-    return Bodies(rows, np.where(labels == "", names, labels), masses, moves[rows])
+    return NodeBodies(rows, np.where(labels == "", names, labels), masses, moves[rows])
 
 
 def _directions(words: NDArray[np.object_], known: dict[str, tuple[int, int, int]]) -> NDArray[np.float64]:
