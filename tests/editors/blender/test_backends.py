@@ -11,7 +11,7 @@ from cityloom_blender.core.assets import files_of_grammar
 from cityloom_blender.core.backend import Result
 from cityloom_blender.core.errors import PlainError
 from cityloom_blender.core.local import Local, forget_old_results
-from cityloom_blender.core.order import GrammarText, Order
+from cityloom_blender.core.order import Form, GrammarText, Order
 from cityloom_blender.core.service import Service
 from cityloom_blender.core.session import Session
 from cityloom_blender.core.task import Progress, Task
@@ -48,11 +48,21 @@ def test_both_give_the_same_model_and_nodes_from_a_grammar_with_files(session, l
     for backend in (Service(session), local):
         result, diagnostics = backend.generate(order, Progress())
         assert diagnostics == []
-        backend.export(result, 0, glb := tmp_path / f"{len(made)}.glb", Progress())
+        backend.export(result, Form(), glb := tmp_path / f"{len(made)}.glb", Progress())
         (node,) = backend.nodes(result, {"ontology": "plaza"}, 1, Progress())
         made.append((glb.read_bytes(), node["id"], node["size"], node["rule"]))
     assert made[0] == made[1]
     assert made[0][0].count(b"\x89PNG") == 2
+
+
+def test_both_take_the_same_form(session, local, tmp_path):
+    order = Order({"object": {"goal": "House", "size": [9, 6, 9]}, "output": {"lods": False}})
+    form, made = Form(by="item", without=("Window", "Roof"), lightmap_uvs=True), []
+    for backend in (Service(session), local):
+        backend.export(backend.generate(order, Progress())[0], form, glb := tmp_path / "house.glb", Progress())
+        made.append(glb.read_bytes())
+    assert made[0] == made[1]
+    assert [word in made[0] for word in (b'"children"', b"TEXCOORD_1", b'"Window"')] == [True, True, False]
 
 
 def test_only_the_files_that_a_grammar_names_in_its_folder_are_found(tmp_path):

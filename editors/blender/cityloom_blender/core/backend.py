@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from .errors import Diagnostic, PlainError
-from .order import Estimate, Order, Table
+from .order import Estimate, Form, Order, Table
 from .task import Progress
 
 #: Each becomes an object, and Blender slows with many more.
@@ -26,7 +26,7 @@ class Backend(Protocol):
 
     def generate(self, order: Order, progress: Progress) -> tuple[Result, list[Diagnostic]]: ...
 
-    def export(self, result: Result, lod: int, glb: Path, progress: Progress) -> None: ...
+    def export(self, result: Result, form: Form, glb: Path, progress: Progress) -> None: ...
 
     def nodes(self, result: Result, filters: Mapping[str, str], most: int, progress: Progress) -> list[Table]:
         """`filters` are the API's `ontology`, `parent` or `at`."""

@@ -35,7 +35,7 @@ def deliver(backend: Backend, order: Order, paths: Sequence[str], blender: list[
     matches = matching_nodes(backend, result, paths, progress)
     delivery = Delivery(result, diagnostics, matches, tempfile.TemporaryDirectory(prefix="cityloom-"))
     glb = delivery.blend.with_suffix(".glb")
-    backend.export(result, order.lod, glb, progress)
+    backend.export(result, order.form, glb, progress)
     progress.show("Importing", 1)
     run = run_program([*blender, str(glb), str(delivery.blend)], progress)
     if run.returncode or not delivery.blend.exists():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .backend import Result
 from .errors import Diagnostic, PlainError, diagnostics_in
-from .order import OUTLINES, Estimate, GrammarText, Order, Table
+from .order import OUTLINES, Estimate, Form, GrammarText, Order, Table
 from .programs import run_program
 from .task import Progress
 
@@ -60,9 +60,13 @@ class Local:
         forget_old_results(self._results, KEPT_BYTES)
         return Result("", folder.name), diagnostics_in(json.loads(printed))
 
-    def export(self, result: Result, lod: int, glb: Path, progress: Progress) -> None:
+    def export(self, result: Result, form: Form, glb: Path, progress: Progress) -> None:
         progress.show("Exporting", 1)
-        self._run(["export", self._folder(result), "--output", str(glb), "--lod", str(lod)], progress)
+        words = ["export", self._folder(result), "--output", str(glb), "--lod", str(form.lod)]
+        words += [f"--by={form.by}"] if form.by else []
+        words += [f"--without={name}" for name in form.without]
+        words += ["--lightmap-uvs"] if form.lightmap_uvs else []
+        self._run(words, progress)
 
     def nodes(self, result: Result, filters: Mapping[str, str], most: int, progress: Progress) -> list[Table]:
         words = ["nodes", self._folder(result)]

@@ -29,6 +29,17 @@ class GrammarText:
 
 
 @dataclass(frozen=True)
+class Form:
+    """The form in which a result comes into the scene. These are options of `cityloom export`."""
+
+    lod: int = 0
+    #: "building" or "item"; empty for combined meshes.
+    by: str = ""
+    without: tuple[str, ...] = ()
+    lightmap_uvs: bool = False
+
+
+@dataclass(frozen=True)
 class Order:
     """One of a spec's `table` with its `grammars`, a `spec_file`, or the id of a `job` that exists."""
 
@@ -39,7 +50,7 @@ class Order:
     outlines: str = ""
     spec_file: Path | None = None
     job: str = ""
-    lod: int = 0
+    form: Form = Form()
     #: Whether it is so little work that an estimate would take as long.
     is_small: bool = False
 

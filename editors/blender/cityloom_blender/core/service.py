@@ -3,14 +3,15 @@
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from .backend import Result
 from .errors import Diagnostic, PlainError, diagnostics_in
-from .order import Estimate, Order, Table
+from .order import Estimate, Form, Order, Table
 from .session import Session
 from .task import Progress
 from .uploads import prepared_spec
@@ -45,9 +46,10 @@ class Service:
             raise PlainError.of(diagnostics_in(job), "The job failed on the service. Try again.")
         return Result(self._session.address, job["id"]), diagnostics_in(job)
 
-    def export(self, result: Result, lod: int, glb: Path, progress: Progress) -> None:
+    def export(self, result: Result, form: Form, glb: Path, progress: Progress) -> None:
         progress.show("Exporting", 1)
-        self._session.download(f"{_job_path(result.id)}/export?lod={lod}", glb, progress)
+        query = urlencode({name: value for name, value in asdict(form).items() if value}, doseq=True)
+        self._session.download(f"{_job_path(result.id)}/export?{query}", glb, progress)
 
     def nodes(self, result: Result, filters: Mapping[str, str], most: int, progress: Progress) -> list[Table]:
         query = {**filters, "limit": min(most, 1000)}

@@ -17,6 +17,8 @@ from .task import Progress
 #: How long a service that has answered may be away or busy.
 PATIENCE_SECONDS = 30.0
 _TIMEOUT_SECONDS = 120
+#: The service may make a whole export before it sends the first byte.
+_DOWNLOAD_TIMEOUT_SECONDS = 600
 _PASSING = (429, 502, 503, 504)
 _NO_WORKER = "urn:cityloom:no-worker"
 
@@ -77,7 +79,10 @@ class Session:
             yield from page["items"]
 
     def download(self, path: str, target: Path, progress: Progress) -> None:
-        with self._open("GET", path, progress, None, "") as response, target.open("wb") as file:
+        with (
+            self._open("GET", path, progress, None, "", _DOWNLOAD_TIMEOUT_SECONDS) as response,
+            target.open("wb") as file,
+        ):
             while piece := self._piece(response):
                 file.write(piece)
                 progress.show(f"Downloading: {file.tell() / 1e6:,.0f} MB", 1)
@@ -91,7 +96,15 @@ class Session:
             raise PlainError(f"The connection to {self.address} broke during a download. Try again.") from None
         return piece
 
-    def _open(self, method: str, path: str, progress: Progress, body: Table | Path | None, key: str) -> HTTPResponse:
+    def _open(
+        self,
+        method: str,
+        path: str,
+        progress: Progress,
+        body: Table | Path | None,
+        key: str,
+        timeout: float = _TIMEOUT_SECONDS,
+    ) -> HTTPResponse:
         headers = {"Content-Type": "application/octet-stream" if isinstance(body, Path) else "application/json"}
         headers |= {"Authorization": f"Bearer {self._token}"} if self._token else {}
         headers |= {"Idempotency-Key": key} if key else {}
@@ -100,7 +113,7 @@ class Session:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
-                response: HTTPResponse = self._opener.open(request, timeout=_TIMEOUT_SECONDS)
+                response: HTTPResponse = self._opener.open(request, timeout=timeout)
             except HTTPError as answer:
                 failure, may_pass = self._refusal(answer)
             except (OSError, HTTPException, ValueError) as error:

@@ -7,7 +7,7 @@ from mathutils import Matrix, Vector
 
 from ..core.errors import Diagnostic, PlainError
 from ..core.order import Table
-from .frames import from_city
+from .frames import from_city, world_of
 from .ownership import ATTACHMENT, adopt, generated, remove, root_of
 
 
@@ -71,14 +71,8 @@ def _sized(node: Table, box: tuple[Vector, Vector] | None, metres: float) -> Mat
 def _box_of(collection: bpy.types.Collection) -> tuple[Vector, Vector] | None:
     """The lowest corner and the size of its geometry, as an instance shows it."""
     drawn = [one for one in collection.all_objects if one.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
-    corners = [_world(one) @ Vector(corner) - collection.instance_offset for one in drawn for corner in one.bound_box]
+    corners = [world_of(one) @ Vector(corner) - collection.instance_offset for one in drawn for corner in one.bound_box]
     if not corners:
         return None
     low, high = (Vector([pick(values) for values in zip(*corners, strict=True)]) for pick in (min, max))
     return low, high - low
-
-
-def _world(thing: bpy.types.Object) -> Matrix:
-    """Blender does not keep `matrix_world` up to date in a collection that no view layer shows."""
-    above = _world(thing.parent) @ thing.matrix_parent_inverse if thing.parent else Matrix()
-    return above @ thing.matrix_basis

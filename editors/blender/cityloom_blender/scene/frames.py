@@ -129,3 +129,9 @@ def _extent(points: list[Vector], axes: Matrix) -> tuple[Vector, Vector]:
 
 def _frame(origin: Vector, axes: Matrix, metres: float) -> Matrix:
     return Matrix.Translation(origin) @ axes.to_4x4() @ Matrix.Scale(1 / metres, 4)
+
+
+def world_of(thing: bpy.types.Object) -> Matrix:
+    """Blender does not keep `matrix_world` up to date in a collection that no view layer shows."""
+    above = world_of(thing.parent) @ thing.matrix_parent_inverse if thing.parent else Matrix()
+    return above @ thing.matrix_basis

@@ -2,8 +2,10 @@
 
 A result is an empty, the *root*, below its source object, with the parts and the attachments below it. Blender copies
 an object's custom properties when the user duplicates it, but never its name, so each also records the name that it was
-given. One that has another name, or another parent, is the user's.
+given. One that has another name, or another parent, is the user's, and so is all that lies below it.
 """
+
+from collections import defaultdict
 
 import bpy
 
@@ -13,6 +15,8 @@ from ..core.errors import PlainError
 PART, ATTACHMENT = "part", "attachment"
 _FORMAT = 1
 _ROOT, _CHILD = "cityloom_result", "cityloom_made"
+#: In place of a parent's number, for a child of the root.
+_TOP = -1
 
 
 def root_of(source: bpy.types.Object) -> bpy.types.Object | None:
@@ -21,7 +25,9 @@ def root_of(source: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def root_above(thing: bpy.types.Object) -> bpy.types.Object | None:
-    """The root that an object is, or is a child of."""
+    """The root that an object is, or lies below with only generated objects between."""
+    while _ROOT not in thing and thing.parent and _CHILD in thing and _CHILD in thing.parent:
+        thing = thing.parent
     return next((one for one in (thing, thing.parent) if one and _ROOT in one), None)
 
 
@@ -42,22 +48,36 @@ def record_result(root: bpy.types.Object, result: Result) -> None:
 
 
 def adopt(root: bpy.types.Object, children: list[bpy.types.Object], kind: str) -> None:
-    """Put objects below the root, under the names that they have now."""
+    """Put objects below the root, under the names and the parents that they have now."""
     collections = root.users_collection  # which searches the whole file
-    for number, child in enumerate(children):
-        child.parent = root
-        child[_CHILD] = {"kind": kind, "number": number, "name": child.name}
+    numbers = {child: number for number, child in enumerate(children)}
+    for child, number in numbers.items():
+        child[_CHILD] = {"kind": kind, "number": number, "name": child.name, "above": numbers.get(child.parent, _TOP)}
+        child.parent = child.parent or root
         for collection in collections:
             collection.objects.link(child)
 
 
 def generated(root: bpy.types.Object, kind: str) -> list[bpy.types.Object]:
-    marked = [child for child in root.children if _CHILD in child and child[_CHILD]["kind"] == kind]
-    named = [child for child in marked if child[_CHILD]["name"] == child.name]
-    if named or not marked or root[_ROOT]["name"] == root.name:
-        return named
-    # The whole result was duplicated or appended, which renamed all of it.
-    return list({child[_CHILD]["number"]: child for child in reversed(marked)}.values())
+    marked = defaultdict(list)
+    for one in bpy.data.objects:  # once, since `children` searches the whole file
+        if _CHILD in one and one[_CHILD]["kind"] == kind:
+            marked[one.parent, one[_CHILD].get("above", _TOP)].append(one)
+    # Duplicating or appending a whole result renames all of it.
+    tops = marked[root, _TOP]
+    is_copy = bool(tops) and root[_ROOT]["name"] != root.name and not any(map(_has_its_name, tops))
+    found: list[bpy.types.Object] = []
+    parents = [(root, _TOP)]
+    while parents:
+        children = marked[parents.pop()]
+        ours = {one[_CHILD]["number"]: one for one in reversed(children) if is_copy or _has_its_name(one)}
+        found += ours.values()
+        parents += [(one, number) for number, one in ours.items()]
+    return found
+
+
+def _has_its_name(thing: bpy.types.Object) -> bool:
+    return bool(thing[_CHILD]["name"] == thing.name)
 
 
 def remove(things: list[bpy.types.Object], heir: bpy.types.Object) -> None:

@@ -7,6 +7,7 @@ from mathutils import Matrix, Vector
 
 from ..core.backend import Result
 from ..core.errors import PlainError
+from .frames import world_of
 from .materials import share_materials, tidy_materials
 from .ownership import ATTACHMENT, PART, adopt, generated, record_result, remove, root_of
 
@@ -18,15 +19,17 @@ _SHOWN = "cityloom_shown"
 
 def place(source: bpy.types.Object, blend: Path, result: Result, frame: Matrix) -> bpy.types.Object:
     """Returns the root. `frame` is relative to the source. Nothing is deleted until the new objects have loaded."""
-    parts = _append(blend)
+    exported = _append(blend)
+    parts = list(exported.values())
+    is_hierarchy = any(part.parent for part in parts)
     share_materials({part.data for part in parts if part.type == "MESH"})
     root = root_of(source) or _new_root(source)
     remove(generated(root, PART) + generated(root, ATTACHMENT), source)
     _move(root, frame @ Matrix.Translation(-_far_offset(parts)))
     record_result(root, result)
-    for number, part in enumerate(parts, 1):
+    for number, (name, part) in enumerate(exported.items(), 1):
         # A name has at most 63 bytes, and Blender would cut the number off.
-        part.name = f"{source.name[:12]} {_label(part)[:16]} {number}"
+        part.name = f"{source.name[:12]} " + (name if is_hierarchy else f"{_label(part)[:16]} {number}")
     for data, name in {part.data: part.name for part in reversed(parts) if part.data}.items():
         data.name = name
     adopt(root, parts, PART)
@@ -54,14 +57,16 @@ def show_as_wire(source: bpy.types.Object) -> None:
         source.display_type, source.hide_render = "WIRE", True
 
 
-def _append(blend: Path) -> list[bpy.types.Object]:
+def _append(blend: Path) -> dict[str, bpy.types.Object]:
+    """By the names that they have in the file."""
     libraries = set(bpy.data.libraries)
     with bpy.data.libraries.load(str(blend)) as (stored, wanted):
-        wanted.objects = sorted(stored.objects)
+        names = sorted(stored.objects)
+        wanted.objects = list(names)
     bpy.data.batch_remove(set(bpy.data.libraries) - libraries)
     if not wanted.objects:
         raise PlainError("The result has nothing to draw.")
-    return list(wanted.objects)
+    return dict(zip(names, wanted.objects, strict=True))
 
 
 def _new_root(source: bpy.types.Object) -> bpy.types.Object:
@@ -82,7 +87,9 @@ def _move(root: bpy.types.Object, frame: Matrix) -> None:
 
 def _far_offset(parts: list[bpy.types.Object]) -> Vector:
     """Nothing for a result near its origin. For another, its middle, rounded so that small edits do not move it."""
-    corners = [(part.matrix_basis @ Vector(corner)).xy for part in parts for corner in part.bound_box]
+    groups = {part.parent for part in parts}
+    placed = [(part, world_of(part)) for part in parts if part.data or part not in groups]
+    corners = [(matrix @ Vector(corner)).xy for part, matrix in placed for corner in part.bound_box]
     spans = [(min(values), max(values)) for values in zip(*corners, strict=True)]
     if all(low < _OUT_OF_SIGHT_METRES and high > -_OUT_OF_SIGHT_METRES for low, high in spans):
         return Vector()

@@ -125,7 +125,7 @@ def _draw_settings(layout: UILayout, settings: PropertyGroup, kind: str) -> None
         "SPEC": ("spec_file", "detail"),
         "JOB": ("job", "detail"),
     }
-    for name in names[kind]:
+    for name in (*names[kind], "by", "without", "lightmap_uvs"):
         layout.prop(settings, name)
     if kind == "FACES":
         _draw_pairs(layout, settings, "tags", "Add Tag")

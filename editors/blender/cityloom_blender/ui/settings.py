@@ -100,6 +100,16 @@ class CityloomSettings(PropertyGroup):
             ("2", "Coarse", "Masses and roofs"),
         ],
     )
+    by: EnumProperty(
+        name="Objects",
+        items=[
+            ("COMBINED", "Combined", "A few large meshes, which are quickest to load and to draw"),
+            ("BUILDING", "By Building", "An object for each building, at its own pivot"),
+            ("ITEM", "By Item", "Objects for floors, rooms, furniture and moving parts too"),
+        ],
+    )
+    without: StringProperty(name="Without", description="Names of nodes to leave out, with commas between them")
+    lightmap_uvs: BoolProperty(name="Lightmap UVs", description="Add a second UV map with no overlaps, for baking")
     spec_file: StringProperty(name="Spec", description="A TOML or JSON spec", **_PATH)
     job: StringProperty(name="Job", description="A job's id. Refresh the account to list your newest", search=_jobs)
     attachments: CollectionProperty(type=CityloomAttachment)
