@@ -13,6 +13,17 @@ namespace Cityloom.Editing
             var order = new Order
             {
                 Pipeline = Pipelines.Current,
+                Form = new Form
+                {
+                    By = generator.objects switch
+                    {
+                        Grouping.ByBuilding => "building",
+                        Grouping.ByItem => "item",
+                        _ => null,
+                    },
+                    Without = generator.without.ToArray(),
+                    LightmapUvs = generator.lightmapUVs,
+                },
                 NodesLike = Attachments.Wanted(generator.attachments),
             };
             switch (generator)

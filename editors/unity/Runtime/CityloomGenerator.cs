@@ -20,6 +20,14 @@ namespace Cityloom
         public Vector3 rotation;
     }
 
+    /// <summary>What gets a GameObject of its own.</summary>
+    public enum Grouping
+    {
+        Combined,
+        ByBuilding,
+        ByItem,
+    }
+
     /// <summary>
     /// An object below which the editor puts a result. It only holds settings, and does nothing in a player.
     /// A click on its result selects it, so that a building moves whole and not as one mesh of one level of detail.
@@ -27,6 +35,17 @@ namespace Cityloom
     [DisallowMultipleComponent, SelectionBase]
     public abstract class CityloomGenerator : MonoBehaviour
     {
+        [Tooltip(
+            "Combined meshes draw fastest. By Building gives each building an object at its own pivot. By Item does so for rooms and furniture too, with rigid bodies and joints."
+        )]
+        public Grouping objects;
+
+        [Tooltip("Names of nodes to leave out, such as Tree. It needs By Building or By Item.")]
+        public List<string> without = new List<string>();
+
+        [Tooltip("A second UV set, for baking light. It needs By Building or By Item.")]
+        public bool lightmapUVs;
+
         [Tooltip(
             "Marks what is generated as static, for batching, occlusion and reflection probes. Turn it off for a thing that moves."
         )]

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Security.Cryptography;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -13,10 +14,18 @@ namespace Cityloom.Core
         const int NewestFormat = 2,
             DownloadsAtOnce = 4;
 
+        /// <summary>The service makes a whole export before it sends the first byte.</summary>
+        const double ExportSeconds = 600;
+
         static readonly string[] Layers = { "exterior", "interior", "collider", "occluder" };
 
         public readonly string Folder;
         public readonly Json Manifest;
+
+        /// <summary>The GLB of a hierarchy that stands in for the shards' files, or null.</summary>
+        public string Export { get; private set; }
+
+        public bool HasLightmapUvs { get; private set; }
 
         /// <summary>Opens a download, or what <c>cityloom generate</c> wrote.</summary>
         public Result(string folder)
@@ -74,6 +83,44 @@ namespace Cityloom.Core
             Directory.CreateDirectory(folder);
             File.WriteAllText(Path.Combine(folder, "manifest.json"), result.Manifest.ToString());
             return result;
+        }
+
+        /// <summary>Has the service export it as one hierarchy.</summary>
+        public static async Task<Result> DownloadExport(
+            Client client,
+            string job,
+            string folder,
+            Form form,
+            CancellationToken stop = default
+        )
+        {
+            string path = Routes.JobPath(job);
+            var manifest = await client.Session.Call("GET", path + "/files/manifest.json", null, stop);
+            var result = new Result(folder, manifest) { Export = "export.glb", HasLightmapUvs = form.LightmapUvs };
+            await client.Session.Download(
+                path + "/export" + form.QueryFor(manifest),
+                result.PathOf(result.Export),
+                stop,
+                ExportSeconds
+            );
+            return result;
+        }
+
+        /// <summary>
+        /// Saves an image from inside the export under the result's own name for it, so that its materials are the same
+        /// assets in every form.
+        /// </summary>
+        internal string SaveImage(byte[] image)
+        {
+            using var algorithm = SHA256.Create();
+            string hash = Disk.Hex(algorithm.ComputeHash(image));
+            var file =
+                Manifest["files"].Items.FirstOrDefault(one => one["sha256"].Text == hash)
+                ?? throw new FormatException("an image is none of the result's");
+            string path = PathOf(file["path"].Text);
+            Directory.CreateDirectory(Path.GetDirectoryName(path));
+            File.WriteAllBytes(path, image);
+            return path;
         }
 
         IEnumerable<Json> Wanted()

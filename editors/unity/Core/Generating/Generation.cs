@@ -239,13 +239,13 @@ namespace Cityloom.Core
 
         async Task Fetch(Client client, CancellationToken stop)
         {
-            Enter(Phase.Downloading, "Downloading");
-            var result = await Result.Download(
-                client,
-                JobId,
-                Path.Combine(Folder, "result"),
-                share => Progress = share,
-                stop
+            bool isCombined = Order.Form.By == null;
+            string folder = Path.Combine(Folder, "result");
+            Enter(Phase.Downloading, isCombined ? "Downloading" : "Exporting");
+            var result = await (
+                isCombined
+                    ? Result.Download(client, JobId, folder, share => Progress = share, stop)
+                    : Result.DownloadExport(client, JobId, folder, Order.Form, stop)
             );
             Enter(Phase.Downloading, "Reading the result", 1);
             foreach (string like in Order.NodesLike.Distinct())

@@ -9,6 +9,7 @@ namespace Cityloom.Core
         public Spec Spec;
         public string JobId;
         public Pipeline Pipeline;
+        public Form Form = new Form();
 
         /// <summary>Where the result's root object stands from its generator.</summary>
         public Vector3 Offset;
@@ -30,6 +31,7 @@ namespace Cityloom.Core
                 ["file"] = Spec?.File,
                 ["job"] = JobId?.Trim(),
                 ["pipeline"] = Pipeline.ToString(),
+                ["form"] = Form.ToJson(),
                 ["offset"] = Json.List(Offset.X, Offset.Y, Offset.Z),
                 ["nodes_like"] = Json.List(NodesLike),
                 ["ask_first"] = AskFirst,
@@ -42,6 +44,7 @@ namespace Cityloom.Core
                 Spec = order["spec"].IsNull ? null : new Spec(order["spec"], order["folder"].Text, order["file"].Text),
                 JobId = order["job"].Text,
                 Pipeline = Enum.Parse<Pipeline>(order["pipeline"].Text),
+                Form = Form.FromJson(order["form"]),
                 Offset = new Vector3(
                     order["offset"][0].Float(0),
                     order["offset"][1].Float(0),

@@ -120,7 +120,7 @@ namespace Cityloom.Core
             return values;
         }
 
-        ArraySegment<byte> View(int index)
+        public ArraySegment<byte> View(int index)
         {
             if (views.TryGetValue(index, out var bytes))
                 return bytes;

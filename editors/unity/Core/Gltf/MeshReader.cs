@@ -9,13 +9,15 @@ namespace Cityloom.Core
     static class MeshReader
     {
         const int TriangleList = 4;
+        const string LightmapSet = "TEXCOORD_1";
 
         /// <summary>With <paramref name="backs"/>, the faces' other sides.</summary>
         public static MeshData Read(
             Glb glb,
             string name,
             IReadOnlyList<(Json primitive, Surface surface)> parts,
-            bool backs
+            bool backs,
+            bool hasLightmapUvs
         )
         {
             int CountOf(Json primitive) =>
@@ -34,6 +36,7 @@ namespace Cityloom.Core
                 Normals = Channel<Vector3>("NORMAL"),
                 Tangents = Channel<Vector4>("TANGENT"),
                 Uvs = Channel<Vector2>("TEXCOORD_0"),
+                LightmapUvs = hasLightmapUvs ? Channel<Vector2>(LightmapSet) : Array.Empty<Vector2>(),
                 Submeshes = new int[parts.Count][],
             };
             for (int part = 0, first = 0; part < parts.Count; part++)
@@ -73,6 +76,7 @@ namespace Cityloom.Core
                 normals = glb.Floats(attributes["NORMAL"]);
             float[] tangents = glb.Floats(attributes["TANGENT"]),
                 uvs = glb.Floats(attributes["TEXCOORD_" + surface.UvSet]);
+            float[] lightmap = mesh.LightmapUvs.Length > 0 ? glb.Floats(attributes[LightmapSet]) : null;
             for (int i = 0; i < count; i++)
             {
                 mesh.Positions[first + i] = Coordinates.Point(positions, 3 * i);
@@ -86,6 +90,8 @@ namespace Cityloom.Core
                     );
                 else if (mesh.Tangents.Length > 0)
                     mesh.Tangents[first + i] = new Vector4(1, 0, 0, 1);
+                if (lightmap != null)
+                    mesh.LightmapUvs[first + i] = new Vector2(lightmap[2 * i], 1 - lightmap[2 * i + 1]);
                 if (uvs == null)
                     continue;
                 var uv = Vector2.Transform(new Vector2(uvs[2 * i], uvs[2 * i + 1]), surface.UvTransform);

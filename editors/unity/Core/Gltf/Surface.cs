@@ -36,8 +36,8 @@ namespace Cityloom.Core
         public bool IsBlended => AlphaMode == "BLEND";
         public bool IsMasked => AlphaMode == "MASK";
 
-        /// <summary><paramref name="locate"/> gives the file that an image's URI stands for.</summary>
-        public Surface(Json document, Json material, Func<string, string> locate)
+        /// <summary><paramref name="locate"/> gives the file that has one of the document's images.</summary>
+        public Surface(Json document, Json material, Func<Json, string> locate)
         {
             var pbr = material["pbrMetallicRoughness"];
             Json color = pbr["baseColorFactor"],
@@ -102,16 +102,13 @@ namespace Cityloom.Core
             return ((int)transform["texCoord"].Number(slot["texCoord"].Int), matrix);
         }
 
-        static TextureSource Source(Json document, Json slot, Func<string, string> locate)
+        static TextureSource Source(Json document, Json slot, Func<Json, string> locate)
         {
             const int nearest = 9728;
             Json texture = document["textures"].At(slot["index"]),
                 sampler = document["samplers"].At(texture["sampler"]);
-            string uri =
-                document["images"].At(texture["source"])["uri"].Text
-                ?? throw new FormatException("an image is not a file of its own");
             return new TextureSource(
-                locate(uri),
+                locate(document["images"].At(texture["source"])),
                 WrapOf(sampler["wrapS"]),
                 WrapOf(sampler["wrapT"]),
                 sampler["magFilter"].Int == nearest

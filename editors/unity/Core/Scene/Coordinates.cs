@@ -1,3 +1,4 @@
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace Cityloom.Core
@@ -11,6 +12,29 @@ namespace Cityloom.Core
 
         /// <summary>The middle of its base, where an attachment stands.</summary>
         public Vector3 Base => Center - Vector3.Transform(new Vector3(0, Size.Y / 2, 0), Rotation);
+
+        internal static Box Around(IEnumerable<Vector3> points)
+        {
+            Vector3 low = new Vector3(float.PositiveInfinity),
+                high = new Vector3(float.NegativeInfinity);
+            foreach (var point in points)
+                (low, high) = (Vector3.Min(low, point), Vector3.Max(high, point));
+            return new Box
+            {
+                Center = (low + high) / 2,
+                Size = high - low,
+                Rotation = Quaternion.Identity,
+            };
+        }
+
+        internal IEnumerable<Vector3> Corners()
+        {
+            for (int i = 0; i < 8; i++)
+            {
+                var shares = new Vector3(i & 1, i >> 1 & 1, i >> 2) - new Vector3(0.5f);
+                yield return Center + Vector3.Transform(Size * shares, Rotation);
+            }
+        }
     }
 
     /// <summary>
@@ -23,6 +47,10 @@ namespace Cityloom.Core
 
         public static Quaternion Rotation(float[] xyzw, int first = 0) =>
             Quaternion.Normalize(new Quaternion(xyzw[first], -xyzw[first + 1], -xyzw[first + 2], xyzw[first + 3]));
+
+        /// <summary>A glTF node's matrix, which is stored column by column.</summary>
+        internal static Matrix4x4 Matrix(float[] m) =>
+            new Matrix4x4(m[0], -m[1], -m[2], 0, -m[4], m[5], m[6], 0, -m[8], m[9], m[10], 0, -m[12], m[13], m[14], 1);
 
         /// <summary>A node's scope or extent, which the API gives as an origin, axes and a size.</summary>
         public static Box BoxOf(Json scope)

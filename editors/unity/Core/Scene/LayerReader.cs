@@ -6,7 +6,7 @@ using System.Numerics;
 
 namespace Cityloom.Core
 {
-    /// <summary>The objects of one of a result's GLB files.</summary>
+    /// <summary>The objects of one of a result's GLB files, or of its export.</summary>
     sealed class LayerReader
     {
         /// <summary>
@@ -17,7 +17,8 @@ namespace Cityloom.Core
             MostSharingObjects = 4096;
 
         readonly ScenePlan plan;
-        readonly Role role;
+        readonly Role fileRole;
+        readonly bool hasLightmapUvs;
         readonly Glb glb;
         readonly int vertexLimit;
         readonly HashSet<int> sharingNodes = new HashSet<int>();
@@ -27,8 +28,9 @@ namespace Cityloom.Core
 
         LayerReader(ScenePlan plan, Result result, string path, Role role)
         {
-            (this.plan, this.role, glb) = (plan, role, new Glb(File.ReadAllBytes(result.PathOf(path))));
-            string Locate(string uri) =>
+            (this.plan, fileRole, glb) = (plan, role, new Glb(File.ReadAllBytes(result.PathOf(path))));
+            hasLightmapUvs = result.HasLightmapUvs;
+            string Beside(string uri) =>
                 result.PathOf(
                     Path.GetRelativePath(
                             result.Folder,
@@ -36,6 +38,16 @@ namespace Cityloom.Core
                         )
                         .Replace('\\', '/')
                 );
+            var images = glb.Document["images"]
+                .Items.ToDictionary(
+                    image => image,
+                    image =>
+                        image["uri"].IsNull
+                            ? result.SaveImage(glb.View(image["bufferView"].Int).ToArray())
+                            : Beside(image["uri"].Text)
+                );
+            string Locate(Json image) =>
+                images.TryGetValue(image, out string file) ? file : throw new FormatException("an image is missing");
             // The last is for primitives that name no material.
             surfaces = glb.Document["materials"]
                 .Items.Append(Json.Null)
@@ -98,17 +110,21 @@ namespace Cityloom.Core
         {
             Json node = glb.Document["nodes"].At(index),
                 extras = node["extras"];
-            if (!node["matrix"].IsNull)
-                throw new FormatException("a node has a matrix");
             float[] Given(string key) => node[key].IsNull ? null : node[key].Floats;
             var made = Placed(node["name"].Text ?? "node", Given("translation"), Given("rotation"), Given("scale"), 0);
-            made.NodeId = extras["cityloom_node"].Text;
+            if (!node["matrix"].IsNull)
+                Decompose(Coordinates.Matrix(node["matrix"].Floats), made);
+            (made.NodeId, made.Extras) = (extras["cityloom_node"].Text, extras);
             made.Children.AddRange(node["children"].Items.Select(Object));
             made.Light = Light(
                 glb.Document["extensions"][Glb.Lights]["lights"].At(node["extensions"][Glb.Lights]["light"])
             );
-            if (node["mesh"].IsNull)
+            if (node["mesh"].IsNull || made.Kind != null)
                 made.Data = DataOf(extras);
+            if (node["mesh"].IsNull)
+                return made;
+            if (extras["cityloom_collider"].Text == "box")
+                (made.Role, made.Box) = (Role.Collider, MeshOf(made.Name, PrimitivesOf(node), backs: false).Bounds);
             else if (InstancesOf(node).IsNull)
                 Show(made, node);
             else if (sharingNodes.Contains(index.Int))
@@ -117,6 +133,20 @@ namespace Cityloom.Core
                 made.Children.AddRange(Combined(node, made.Name));
             return made;
         }
+
+        static void Decompose(Matrix4x4 matrix, PlannedObject made)
+        {
+            if (!Matrix4x4.Decompose(matrix, out made.Scale, out made.Rotation, out made.Position))
+                throw new FormatException($"{made.Name} is sheared");
+        }
+
+        /// <summary>An export has colliders and occluders among what is drawn.</summary>
+        Role RoleOf(Json node) =>
+            !node["extras"]["cityloom_collider"].IsNull ? Role.Collider
+            : node["name"].Text?.EndsWith("-occonly", StringComparison.Ordinal) == true
+                && node["extras"]["cityloom_node"].IsNull
+                ? Role.Occluder
+            : fileRole;
 
         /// <summary>A node's instances in as few meshes as the vertex limit allows.</summary>
         IEnumerable<PlannedObject> Combined(Json node, string name)
@@ -153,7 +183,8 @@ namespace Cityloom.Core
         PlannedObject Show(PlannedObject made, Json node, List<PlannedObject> places = null)
         {
             var primitives = PrimitivesOf(node);
-            Dress(made, primitives, places, backs: false);
+            var role = RoleOf(node);
+            Dress(made, role, primitives, places, backs: false);
             made.Occludes =
                 role != Role.Collider
                 && node["extras"]["occlusion"].Text != "occludee"
@@ -162,11 +193,11 @@ namespace Cityloom.Core
             // limit.
             var twoSided = primitives.Where(primitive => surfaces[MaterialOf(primitive)].IsDoubleSided).ToList();
             if (plan.Pipeline == Pipeline.BuiltIn && twoSided.Count > 0)
-                made.Children.Add(Dress(new PlannedObject { Name = "Backs" }, twoSided, places, backs: true));
+                made.Children.Add(Dress(new PlannedObject { Name = "Backs" }, role, twoSided, places, backs: true));
             return made;
         }
 
-        PlannedObject Dress(PlannedObject made, IReadOnlyList<Json> primitives, List<PlannedObject> places, bool backs)
+        MeshData MeshOf(string name, IReadOnlyList<Json> primitives, bool backs)
         {
             // In the web profile a model's copies have many glTF meshes, which differ only in their ids for picking.
             string same =
@@ -181,8 +212,20 @@ namespace Cityloom.Core
             if (!meshes.TryGetValue(same, out var mesh))
             {
                 var parts = primitives.Select(primitive => (primitive, surfaces[MaterialOf(primitive)])).ToList();
-                mesh = meshes[same] = MeshReader.Read(glb, made.Name, parts, backs);
+                mesh = meshes[same] = MeshReader.Read(glb, name, parts, backs, hasLightmapUvs);
             }
+            return mesh;
+        }
+
+        PlannedObject Dress(
+            PlannedObject made,
+            Role role,
+            IReadOnlyList<Json> primitives,
+            List<PlannedObject> places,
+            bool backs
+        )
+        {
+            var mesh = MeshOf(made.Name, primitives, backs);
             (made.Role, made.Mesh) = (role, plan.Share(places == null ? mesh : mesh.RepeatedAt(places)));
             if (role != Role.Collider)
                 made.Materials = primitives

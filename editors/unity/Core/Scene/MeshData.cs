@@ -16,12 +16,16 @@ namespace Cityloom.Core
         public Vector3[] Positions,
             Normals;
         public Vector4[] Tangents;
-        public Vector2[] Uvs;
+        public Vector2[] Uvs,
+            LightmapUvs;
 
         /// <summary>For each material, three indices to a triangle.</summary>
         public int[][] Submeshes;
 
         string key;
+        Box? bounds;
+
+        internal Box Bounds => bounds ??= Box.Around(Positions);
 
         public bool NeedsLongIndices => Positions.Length > ushort.MaxValue;
 
@@ -53,6 +57,7 @@ namespace Cityloom.Core
                     (one, copy) => new Vector4(Vector3.Normalize(Scaled(new Vector3(one.X, one.Y, one.Z), copy)), one.W)
                 ),
                 Uvs = Each(Uvs, (uv, _) => uv),
+                LightmapUvs = Each(LightmapUvs, (uv, _) => uv),
                 Submeshes = Array.ConvertAll(
                     Submeshes,
                     indices => Each(indices, (index, copy) => index + copy * Positions.Length)
@@ -73,6 +78,8 @@ namespace Cityloom.Core
             Add(Normals);
             Add(Tangents);
             Add(Uvs);
+            if (LightmapUvs.Length > 0)
+                Add(LightmapUvs);
             foreach (int[] indices in Submeshes)
                 Add(indices);
             return "mesh-" + Disk.Hex(hash.GetHashAndReset().Take(10).ToArray());

@@ -1,7 +1,5 @@
-using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Numerics;
 using System.Threading;
 
 namespace Cityloom.Core
@@ -9,12 +7,6 @@ namespace Cityloom.Core
     /// <summary>All that a result becomes in Unity: the objects, and the assets that they use, each once.</summary>
     public sealed class ScenePlan
     {
-        // On 1080 lines with a 60° field, a metre of error covers 4 pixels at this distance, as in the result's
-        // tileset.
-        const float MetresPerError = 234,
-            ViewHeightPerMetre = 1.1547f;
-        const int CoarseLevel = 2;
-
         public readonly Pipeline Pipeline;
         public readonly PlannedObject Root = new PlannedObject { Name = "Generated" };
         public readonly List<Diagnostic> Warnings = new List<Diagnostic>();
@@ -34,16 +26,15 @@ namespace Cityloom.Core
         public ScenePlan(Result result, Pipeline pipeline, CancellationToken stop = default)
         {
             Pipeline = pipeline;
-            foreach (var shard in result.Manifest["shards"].Items)
+            var shards = result.Export == null ? Combined(result) : Hierarchy(result);
+            foreach (var shard in shards.Where(shard => shard.Children.Count > 0))
             {
                 stop.ThrowIfCancellationRequested();
-                var made = Shard(result, shard);
-                if (made.Children.Count > 0)
-                    Root.Children.Add(made);
+                Root.Children.Add(shard);
             }
             // Static batching copies a mesh for each object that shows it.
             foreach (var users in Root.AndDescendants().Where(one => one.Role == Role.Drawn).GroupBy(one => one.Mesh))
-                users.First().IsBatched = users.Count() == 1;
+                users.First().IsBatched = users.Count() == 1 && !users.First().Moves;
         }
 
         internal MeshData Share(MeshData mesh) => meshes.TryAdd(mesh.Key, mesh) ? mesh : meshes[mesh.Key];
@@ -52,20 +43,40 @@ namespace Cityloom.Core
         {
             var recipe = Shading.Material(surface, Pipeline);
             if (materials.TryAdd(recipe.Key, recipe) && surface.LacksATexture)
-                Warnings.Add(
-                    new Diagnostic
-                    {
-                        Severity = "warning",
-                        Message =
-                            $"the material '{surface.Name}' maps its textures in different ways, so only those mapped as its first one are used",
-                    }
+                Warn(
+                    $"the material '{surface.Name}' maps its textures in different ways, so only those mapped as its first one are used"
                 );
             return materials[recipe.Key];
         }
 
+        IEnumerable<PlannedObject> Combined(Result result) =>
+            result.Manifest["shards"].Items.Select(record => Shard(result, record));
+
+        IEnumerable<PlannedObject> Hierarchy(Result result)
+        {
+            var records = result.Manifest["shards"].Items.ToDictionary(record => $"city_{RegionOf(record)}");
+            var shards = LayerReader.Read(this, result, result.Export, Role.Drawn);
+            var all = shards.SelectMany(shard => shard.AndDescendants()).ToList();
+            bool collides = all.Any(one => one.Role == Role.Collider);
+            if (!collides && all.Any(Mechanics.IsMovable))
+                Warn("nothing gets a Rigidbody or a joint, since the result has no colliders");
+            foreach (var shard in shards)
+            {
+                new LevelsOfDetail(records[shard.Name]).AddToThings(shard);
+                if (collides)
+                    Mechanics.AddTo(shard);
+                shard.Name = $"Shard {RegionOf(records[shard.Name])}";
+                yield return shard;
+            }
+        }
+
+        static string RegionOf(Json record) => $"{record["region"][0]}_{record["region"][1]}";
+
+        void Warn(string message) => Warnings.Add(new Diagnostic { Severity = "warning", Message = message });
+
         PlannedObject Shard(Result result, Json record)
         {
-            var shard = new PlannedObject { Name = $"Shard {record["region"][0]}_{record["region"][1]}" };
+            var shard = new PlannedObject { Name = $"Shard {RegionOf(record)}" };
             var files = record["files"].Items.OrderBy(file => file["lod"].Int).ToLookup(file => file["layer"].Text);
             var markers = new PlannedObject { Name = "Markers and lights" };
 
@@ -79,9 +90,8 @@ namespace Cityloom.Core
                 return group.AndDescendants().Where(one => one.Role == Role.Drawn).ToList();
             }
 
-            // Levels that come out the same share one file.
-            var exteriors = files["exterior"].GroupBy(file => file["path"].Text).Select(same => same.First()).ToList();
-            var levels = exteriors.Select((file, level) => Add($"LOD {level}", file, Role.Drawn)).ToList();
+            var detail = new LevelsOfDetail(record);
+            var levels = detail.Files.Select((file, level) => Add($"LOD {level}", file, Role.Drawn)).ToList();
             foreach (var file in files["interior"].Take(1))
             {
                 // Only full detail has clear windows to see it through.
@@ -95,39 +105,8 @@ namespace Cityloom.Core
             if (markers.Children.Count > 0)
                 shard.Children.Add(markers);
 
-            foreach (var simplified in levels.Skip(1).SelectMany(level => level))
-                simplified.Occludes = false;
-            if (levels.Count > 1)
-                shard.Levels.AddRange(Levels(levels, exteriors, record["bounds"]));
+            detail.AddToShard(shard, levels);
             return shard;
         }
-
-        /// <summary>
-        /// A level gives way once the next one's error is too small to see, even at the shard's nearest corner.
-        /// </summary>
-        static IEnumerable<PlannedLevel> Levels(List<List<PlannedObject>> levels, List<Json> files, Json bounds)
-        {
-            var sides = Vector3.Abs(Coordinates.Point(bounds[1].Floats) - Coordinates.Point(bounds[0].Floats));
-            float size = Math.Max(sides.X, Math.Max(sides.Y, sides.Z)),
-                height = 1;
-            for (int level = 0; level < levels.Count; level++)
-            {
-                // Unity measures from the group's centre, and wants each height below the one before. The last is never
-                // culled.
-                float distance =
-                    level + 1 < files.Count
-                        ? MetresPerError * ErrorOf(files[level + 1], size) + sides.Length() / 2
-                        : float.PositiveInfinity;
-                height = Math.Min(size / (ViewHeightPerMetre * distance), 0.95f * height);
-                yield return new PlannedLevel { ScreenHeight = height, Renderers = levels[level] };
-            }
-        }
-
-        /// <summary>
-        /// The coarse level also makes glass, metal and what glows plain, which a file's error leaves out. So it counts
-        /// as a twentieth of the size, up to a metre, even where no face has moved.
-        /// </summary>
-        static float ErrorOf(Json file, float size) =>
-            Math.Max(file["error"].Float(0), file["lod"].Int >= CoarseLevel ? Math.Min(size / 20, 1) : 0);
     }
 }

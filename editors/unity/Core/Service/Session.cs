@@ -77,11 +77,16 @@ namespace Cityloom.Core
                 stop
             );
 
-        public async Task Download(string path, string file, CancellationToken stop)
+        public async Task Download(
+            string path,
+            string file,
+            CancellationToken stop,
+            double startSeconds = SilenceSeconds
+        )
         {
             Directory.CreateDirectory(Path.GetDirectoryName(file));
             using var target = File.Create(file);
-            await Repeat(() => Attempt("GET", path, () => null, null, target, stop), stop);
+            await Repeat(() => Attempt("GET", path, () => null, null, target, stop, startSeconds), stop);
         }
 
         async Task Repeat(Func<Task> attempt, CancellationToken stop)
@@ -111,7 +116,8 @@ namespace Cityloom.Core
             Func<HttpContent> content,
             string key,
             Stream answer,
-            CancellationToken stop
+            CancellationToken stop,
+            double startSeconds = SilenceSeconds
         )
         {
             Uri home = new Uri(Address),
@@ -126,7 +132,7 @@ namespace Cityloom.Core
                 if (key != null)
                     request.Headers.Add("Idempotency-Key", key);
                 double sending = (request.Content?.Headers.ContentLength ?? 0) / SlowestUploadBytesPerSecond;
-                silence.CancelAfter(TimeSpan.FromSeconds(SilenceSeconds + sending));
+                silence.CancelAfter(TimeSpan.FromSeconds(startSeconds + sending));
                 using var response = await Wire(
                     () => Http.SendAsync(request, HttpCompletionOption.ResponseHeadersRead, silence.Token),
                     uri,

@@ -102,6 +102,8 @@ namespace Cityloom.Editing
                 mesh.SetTangents(Array.ConvertAll(data.Tangents, one => one.ToUnity()));
             if (data.Uvs.Length > 0)
                 mesh.SetUVs(0, Array.ConvertAll(data.Uvs, one => one.ToUnity()));
+            if (data.LightmapUvs.Length > 0)
+                mesh.SetUVs(1, Array.ConvertAll(data.LightmapUvs, one => one.ToUnity()));
             mesh.subMeshCount = data.Submeshes.Length;
             for (int i = 0; i < data.Submeshes.Length; i++)
                 mesh.SetTriangles(data.Submeshes[i], i);

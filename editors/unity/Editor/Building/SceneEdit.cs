@@ -24,13 +24,9 @@ namespace Cityloom.Editing
                 {
                     result = root.AddComponent<CityloomResult>();
                     (result.address, result.jobId) = (generation.Address, generation.JobId);
-                    Fill(
-                        root,
-                        generation.Plan.Root,
-                        generator,
-                        generation.Plan.Pipeline,
-                        new Dictionary<PlannedObject, Renderer>()
-                    );
+                    var objects = new Dictionary<PlannedObject, GameObject>();
+                    Fill(root, generation.Plan.Root, generator, generation.Plan.Pipeline, objects);
+                    Bodies.Add(objects);
                 });
                 Attachments.Replace(generator, result, generation.Nodes);
                 if (earlier != null)
@@ -85,16 +81,17 @@ namespace Cityloom.Editing
             PlannedObject planned,
             CityloomGenerator generator,
             Pipeline pipeline,
-            Dictionary<PlannedObject, Renderer> renderers
+            Dictionary<PlannedObject, GameObject> objects
         )
         {
+            objects[planned] = made;
             made.transform.localPosition = planned.Position.ToUnity();
             made.transform.localRotation = planned.Rotation.ToUnity();
             made.transform.localScale = planned.Scale.ToUnity();
             if (planned.Role == Role.Collider)
-                made.AddComponent<MeshCollider>().sharedMesh = AssetLibrary.Load(planned.Mesh);
+                Collide(made, planned);
             else if (planned.Role != Role.Empty)
-                renderers[planned] = Draw(made, planned);
+                Draw(made, planned);
             if (planned.Light != null)
                 Pipelines.AddLight(made, planned.Light, pipeline);
             if (planned.NodeId != null)
@@ -102,10 +99,10 @@ namespace Cityloom.Editing
                 var node = made.AddComponent<CityloomNode>();
                 (node.id, node.data) = (planned.NodeId, planned.Data ?? "");
             }
-            if (generator.markStatic)
+            if (generator.markStatic && !planned.Moves)
                 GameObjectUtility.SetStaticEditorFlags(made, FlagsOf(planned));
             foreach (var child in planned.Children)
-                Fill(Child(made.transform, child.Name), child, generator, pipeline, renderers);
+                Fill(Child(made.transform, child.Name), child, generator, pipeline, objects);
             if (planned.Levels.Count == 0)
                 return;
             var group = made.AddComponent<LODGroup>();
@@ -113,14 +110,28 @@ namespace Cityloom.Editing
                 planned
                     .Levels.Select(level => new LOD(
                         level.ScreenHeight,
-                        level.Renderers.Select(one => renderers[one]).ToArray()
+                        level.Renderers.Select(one => objects[one].GetComponent<Renderer>()).ToArray()
                     ))
                     .ToArray()
             );
             group.RecalculateBounds();
         }
 
-        static Renderer Draw(GameObject made, PlannedObject planned)
+        static void Collide(GameObject made, PlannedObject planned)
+        {
+            if (planned.Box is Box box)
+            {
+                var collider = made.AddComponent<BoxCollider>();
+                (collider.center, collider.size) = (box.Center.ToUnity(), box.Size.ToUnity());
+            }
+            else
+            {
+                var collider = made.AddComponent<MeshCollider>();
+                (collider.convex, collider.sharedMesh) = (planned.IsConvex, AssetLibrary.Load(planned.Mesh));
+            }
+        }
+
+        static void Draw(GameObject made, PlannedObject planned)
         {
             made.AddComponent<MeshFilter>().sharedMesh = AssetLibrary.Load(planned.Mesh);
             var renderer = made.AddComponent<MeshRenderer>();
@@ -132,7 +143,6 @@ namespace Cityloom.Editing
                 made.tag = "EditorOnly";
                 renderer.shadowCastingMode = ShadowCastingMode.Off;
             }
-            return renderer;
         }
 
         static StaticEditorFlags FlagsOf(PlannedObject planned) =>
@@ -141,6 +151,7 @@ namespace Cityloom.Editing
                     ? StaticEditorFlags.OccludeeStatic | StaticEditorFlags.ReflectionProbeStatic
                     : 0
             )
+            | (planned.Mesh?.LightmapUvs.Length > 0 ? StaticEditorFlags.ContributeGI : 0)
             | (planned.Occludes ? StaticEditorFlags.OccluderStatic : 0)
             | (planned.IsBatched ? StaticEditorFlags.BatchingStatic : 0);
     }

@@ -12,8 +12,17 @@ namespace Cityloom.Editing
         static readonly string[] Shared =
         {
             "m_Script",
+            nameof(CityloomGenerator.objects),
+            nameof(CityloomGenerator.without),
+            nameof(CityloomGenerator.lightmapUVs),
             nameof(CityloomGenerator.markStatic),
             nameof(CityloomGenerator.attachments),
+        };
+
+        static readonly string[] OfHierarchies =
+        {
+            nameof(CityloomGenerator.without),
+            nameof(CityloomGenerator.lightmapUVs),
         };
 
         protected Activity activity;
@@ -41,7 +50,8 @@ namespace Cityloom.Editing
         {
             serializedObject.Update();
             DrawPropertiesExcluding(serializedObject, Shared.Concat(Hidden()).ToArray());
-            foreach (string field in Shared.Skip(1))
+            bool isCombined = Generator.objects == Grouping.Combined;
+            foreach (string field in Shared.Skip(1).Where(field => !isCombined || !OfHierarchies.Contains(field)))
                 EditorGUILayout.PropertyField(serializedObject.FindProperty(field), true);
             serializedObject.ApplyModifiedProperties();
             EditorGUILayout.Space();

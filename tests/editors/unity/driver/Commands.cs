@@ -112,6 +112,12 @@ class Commands(Json given)
                     Spec = Text("job") == null ? SpecOf() : null,
                     JobId = Text("job"),
                     Pipeline = Pipeline,
+                    Form = new Form
+                    {
+                        By = Text("by"),
+                        Without = given["without"].Texts,
+                        LightmapUvs = given["lightmap_uvs"].Flag,
+                    },
                     Offset = given["pivot"].IsNull
                         ? Vector3.Zero
                         : Coordinates.BaseFromPivot(Vector("size"), Vector("pivot")),

@@ -70,6 +70,7 @@ static class Views
                 ["normals"] = Bytes(mesh.Normals),
                 ["tangents"] = Bytes(mesh.Tangents),
                 ["uvs"] = Bytes(mesh.Uvs),
+                ["lightmap_uvs"] = Bytes(mesh.LightmapUvs),
                 ["submeshes"] = Json.List(mesh.Submeshes.Select(Bytes)),
             }),
         };
@@ -86,6 +87,10 @@ static class Views
             ["materials"] = Json.List(one.Materials.Select(material => material.Key)),
             ["occludes"] = one.Occludes,
             ["batched"] = one.IsBatched,
+            ["moves"] = one.Moves,
+            ["box"] = one.Box is Box box ? Of(box) : null,
+            ["convex"] = one.IsConvex,
+            ["body"] = one.Body == null ? null : Of(one.Body),
             ["node"] = one.NodeId,
             ["data"] = one.Data,
             ["light"] =
@@ -105,6 +110,24 @@ static class Views
                 })
             ),
             ["children"] = Json.List(one.Children.Select(Of)),
+        };
+
+    static Json Of(PlannedBody body) =>
+        new()
+        {
+            ["mass"] = body.Mass,
+            ["kinematic"] = body.IsKinematic,
+            ["joint"] = body.Joint is PlannedJoint joint
+                ? new Json
+                {
+                    ["hinge"] = joint.IsHinge,
+                    ["axis"] = Of(joint.Axis),
+                    ["secondary"] = Of(joint.SecondaryAxis),
+                    ["connected"] = joint.Connected.Name,
+                    ["anchor"] = Of(joint.ConnectedAnchor),
+                    ["limits"] = joint.IsLimited ? Json.List(joint.Low, joint.High) : null,
+                }
+                : null,
         };
 
     static Json Of(MaterialRecipe material) =>

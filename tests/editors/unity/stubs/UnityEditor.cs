@@ -134,7 +134,7 @@ namespace UnityEditor
         public static extern bool IsPartOfPrefabAsset(Object componentOrGameObject);
         public static extern void RecordPrefabInstancePropertyModifications(Object targetObject);
     }
-    [Flags] public enum StaticEditorFlags { OccluderStatic = 2, BatchingStatic = 4, OccludeeStatic = 16, ReflectionProbeStatic = 64 }
+    [Flags] public enum StaticEditorFlags { ContributeGI = 1, OccluderStatic = 2, BatchingStatic = 4, OccludeeStatic = 16, ReflectionProbeStatic = 64 }
     public sealed class GameObjectUtility
     {
         public static extern void SetStaticEditorFlags(GameObject go, StaticEditorFlags flags);

@@ -61,6 +61,7 @@ namespace UnityEngine
         public int layer { get; set; }
         public string tag { get; set; }
         public extern Transform transform { get; }
+        public extern T GetComponent<T>();
         public extern T AddComponent<T>() where T : Component;
         public extern bool TryGetComponent<T>(out T component);
     }
@@ -166,7 +167,33 @@ namespace UnityEngine
     public sealed class MinAttribute : PropertyAttribute { public extern MinAttribute(float min); }
 
 #if MODULE_PHYSICS
-    public class MeshCollider : Component { public Mesh sharedMesh { get; set; } }
+    public class Collider : Component { }
+    public class MeshCollider : Collider { public Mesh sharedMesh { get; set; } public bool convex { get; set; } }
+    public class BoxCollider : Collider { public Vector3 center { get; set; } public Vector3 size { get; set; } }
+    public class Rigidbody : Component { public float mass { get; set; } public bool isKinematic { get; set; } }
+    public class Joint : Component
+    {
+        public Rigidbody connectedBody { get; set; }
+        public Vector3 anchor { get; set; }
+        public Vector3 axis { get; set; }
+        public Vector3 connectedAnchor { get; set; }
+        public bool autoConfigureConnectedAnchor { get; set; }
+    }
+    public struct JointLimits { public float min { get; set; } public float max { get; set; } }
+    public class HingeJoint : Joint { public JointLimits limits { get; set; } public bool useLimits { get; set; } }
+    public struct SoftJointLimit { public float limit { get; set; } }
+    public enum ConfigurableJointMotion { Locked, Limited }
+    public class ConfigurableJoint : Joint
+    {
+        public Vector3 secondaryAxis { get; set; }
+        public ConfigurableJointMotion xMotion { get; set; }
+        public ConfigurableJointMotion yMotion { get; set; }
+        public ConfigurableJointMotion zMotion { get; set; }
+        public ConfigurableJointMotion angularXMotion { get; set; }
+        public ConfigurableJointMotion angularYMotion { get; set; }
+        public ConfigurableJointMotion angularZMotion { get; set; }
+        public SoftJointLimit linearLimit { get; set; }
+    }
 #endif
 
 #if MODULE_IMAGECONVERSION
