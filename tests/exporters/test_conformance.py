@@ -121,7 +121,7 @@ def test_the_service_sends_the_same_files(ending, each, village, tmp_path):
     else:
         sent, media_type = {f"city.{ending}": body}, FORMATS[ending].media_type
         assert headers.get("content-length") == (
-            str(len(body)) if FORMATS[ending].length or FORMATS[ending].by else None
+            str(len(body)) if FORMATS[ending].length or ExportRequest(ending).hierarchy else None
         )
     assert (sent, headers["content-type"].partition(";")[0]) == (listing(tmp_path), media_type)
 

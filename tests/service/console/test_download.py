@@ -52,6 +52,11 @@ def test_the_options_give_the_file_of_a_local_export(logged_in, job, tmp_path):
     assert downloaded(page) == exported(tmp_path, f"city-{job[:8]}.glb", **options)
     assert len(asked) == 2, "a costly export is asked for once"
 
+    button(page, "Download").click()
+    field(page, "Format").select_option("usdz")
+    expect(field(page, "Objects")).to_have_value("item")
+    expect(field(page, "Colliders")).to_be_hidden()
+
 
 def test_the_chosen_building_is_offered_in_the_formats_that_the_service_has(logged_in, user, job, tmp_path):
     page, cabin = logged_in, max(node.id for node in user.client.nodes(job, "Cabin"))

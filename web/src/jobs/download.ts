@@ -23,7 +23,7 @@ const OBJECTS = {
   item: "One for each room, item and moving part",
 };
 const COLLIDERS = { "": "None", godot: "Named for Godot", unreal: "Named for Unreal", unity: "Named for Unity" };
-/** Every other format always has an object for each item. */
+/** Every other format is a hierarchy, and by item unless it is told otherwise. */
 const CAN_COMBINE = ["glb", "obj"];
 const EVERY_LEVEL = "all";
 
@@ -48,6 +48,7 @@ async function fetchWhole(address: string, signal: AbortSignal): Promise<void> {
 /** The options, of which only those that count for the format are shown and sent. */
 function exportFields(formatOf: () => string, isOneBuilding: boolean) {
   const by = select({ name: "by" }, OBJECTS, isOneBuilding ? "item" : "");
+  const combined = by.options[0] as HTMLOptionElement;
   const lod = select({ name: "lod" }, { 0: "Full", 1: "Middle", 2: "Coarse" });
   const colliders = select({ name: "collider" }, COLLIDERS);
   const without = h("input", { name: "without", autocomplete: "off", placeholder: "Tree, Car" });
@@ -64,7 +65,9 @@ function exportFields(formatOf: () => string, isOneBuilding: boolean) {
   const everyLevel = h("option", { value: EVERY_LEVEL }, "All, in one file");
   const update = () => {
     const format = formatOf();
-    fields.by.hidden = !CAN_COMBINE.includes(format);
+    fields.by.hidden = format === "xml";
+    combined.disabled = !CAN_COMBINE.includes(format);
+    if (combined.disabled && combined.selected) by.value = "item";
     fields.colliders.hidden = format !== "glb";
     fields.lightmaps.hidden = format === "obj" || format === "xml";
     if (format !== "glb" || by.value === "") everyLevel.remove();
