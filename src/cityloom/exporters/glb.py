@@ -32,6 +32,8 @@ from cityloom.storage.streams import PIECE_BYTES
 MOST_BYTES = 2**32 - 1
 #: Three vertices of 32 bytes, and their indices.
 _LEAST_FACE_BYTES = 102
+#: A lightmap takes the second set of UVs, and a model's own second set moves up.
+_ATTRIBUTES = ATTRIBUTES | {"third_uvs": "TEXCOORD_2"}
 #: A city has few models, but no end of different things. So only the meshes of the last so many are remembered.
 _MOST_THINGS = 50_000
 
@@ -146,7 +148,7 @@ class _Encoder:
             about: Json = {"componentType": 5126, "type": f"VEC{values.shape[1]}"}
             if name == "positions":
                 about |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
-            attributes[ATTRIBUTES[name]] = self._accessor(np.ascontiguousarray(values, "<f4"), 34962, about)
+            attributes[_ATTRIBUTES[name]] = self._accessor(np.ascontiguousarray(values, "<f4"), 34962, about)
         kind, code = ("<u2", 5123) if len(part.vertices["positions"]) < 2**16 else ("<u4", 5125)
         indices = self._accessor(part.triangles.astype(kind).ravel(), 34963, {"componentType": code, "type": "SCALAR"})
         material = self._once("materials", part.material.stored, partial(self._material, part.material.stored))

@@ -18,6 +18,7 @@ from cityloom.exporters.folder import INDEX, INDEX_FORMAT, KIND, SHARING_FORMAT
 from cityloom.exporters.hierarchy.builder import HierarchyBuilder
 from cityloom.exporters.hierarchy.things import Things
 from cityloom.exporters.items import item_scenes
+from cityloom.exporters.lightmaps.unwrapping import Unwrapper
 from cityloom.exporters.names import for_engines
 from cityloom.exporters.refusals import check_extent, check_left_out, counted, writer_of
 from cityloom.exporters.request import ExportRequest
@@ -37,11 +38,12 @@ def export_files(result: StoredResult, request: ExportRequest, stem: str) -> Exp
     if not request.has_items:
         check_extent(reader)
         whole = ExportScene(file, partial(_whole, reader), reader.texture, reader.least_faces(), result.manifest.credit)
-        yield from write([whole], stem)
+        yield from write([_finished(whole, request)], stem)
         return
     with SpooledTemporaryFile(PIECE_BYTES) as index:
         files, shared = set[str](), []
-        for name, pieces in write(item_scenes(reader, file, index, files), "materials" if request.each else stem):
+        scenes = (_finished(scene, request) for scene in item_scenes(reader, file, index, files))
+        for name, pieces in write(scenes, "materials" if request.each else stem):
             shared += [] if name in files else [name]
             yield name, pieces
         if request.each is not None:
@@ -50,6 +52,12 @@ def export_files(result: StoredResult, request: ExportRequest, stem: str) -> Exp
             table = {"kind": KIND, "format": number, **({"shared": shared} if shared else {}), "items": []}
             head = json.dumps(table).encode().removesuffix(b"]}")
             yield INDEX, chain([head], iter(partial(index.read, PIECE_BYTES), b""), [b"\n]}\n"])
+
+
+def _finished(scene: ExportScene, request: ExportRequest) -> ExportScene:
+    if not request.lightmap_uvs:
+        return scene
+    return scene._replace(nodes=lambda: map(Unwrapper().unwrapped, scene.nodes()))
 
 
 def _whole(reader: ShardReader) -> Iterator[SceneNode]:
