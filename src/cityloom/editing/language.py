@@ -44,7 +44,7 @@ def _exported(name: str, value: Any) -> Definition:
         return _callable("function", signatures.IMPORTABLE[name], value)
     if not inspect.isclass(value):
         return Definition(name=name, kind="type", doc="", type=_written(value))
-    kind = signatures.TYPES[name].kind
+    kind = signatures.TYPES.get(name, kinds.ANY).kind
     members = [_property(value, member) for member in signatures.PROPERTIES.get(kind, ())]
     if kind is kinds.SHAPE.kind:
         members += [_callable("method", found, getattr(value, found.name)) for found in signatures.METHODS.values()]
