@@ -19,6 +19,9 @@ from cityloom.sources.town.patterns import PATTERNS
 from cityloom.spec.parser import parse_spec
 from cityloom.storage.folder import FolderStore
 
+#: Each job's time is the least of so many runs, which take turns.
+_ROUNDS = 3
+
 
 def varied_town(pattern: str, seed: int, size: tuple[int, int] = (480, 360)) -> dict[str, Any]:
     """Every second has a river, every third a coast, and three in four have hills."""
@@ -75,15 +78,17 @@ def measure_cost() -> None:
     for pattern in PATTERNS:
         town = {"size": [960, 720], "pattern": pattern, "river": True}
         specs[pattern] = parse_spec({"seed": 7, "town": town, "terrain": {"relief": 30}})
-    each = dict[str, float]()
-    print(f"{'':<12}{'buildings':>10}{'CPU s':>8}{'ms each':>9}{'ratio':>7}{'triangles each':>16}")
-    for name, spec in specs.items():
+    seconds, sizes = dict.fromkeys(specs, np.inf), {}
+    for name, spec in [*specs.items()] * _ROUNDS:
         with scratch() as folder:
             job = run_job(spec, folder)
-            count = len(ground_checks.buildings_of(cityloom.open_result(folder)))
-        each[name] = 1000 * job.cpu_seconds / count
-        ratio, triangles = each[name] / each["the grid"], job.totals.triangles / count
-        print(f"{name:<12}{count:>10,}{job.cpu_seconds:>8.1f}{each[name]:>9.1f}{ratio:>7.2f}{triangles:>16,.0f}")
+            sizes[name] = len(ground_checks.buildings_of(cityloom.open_result(folder))), job.totals.triangles
+        seconds[name] = min(seconds[name], job.cpu_seconds)
+    each = {name: 1000 * seconds[name] / sizes[name][0] for name in specs}
+    print(f"{'':<12}{'buildings':>10}{'CPU s':>8}{'ms each':>9}{'ratio':>7}{'triangles each':>16}")
+    for name, (count, triangles) in sizes.items():
+        ratio = each[name] / each["the grid"]
+        print(f"{name:<12}{count:>10,}{seconds[name]:>8.1f}{each[name]:>9.1f}{ratio:>7.2f}{triangles / count:>16,.0f}")
 
 
 def measure_memory() -> None:
