@@ -77,7 +77,9 @@ class FloorMap:
         lengths, before = dijkstra(graph, directed=False, indices=first, return_predecessors=True)
         if not len(goals := np.flatnonzero(np.isfinite(lengths) & (self.rooms == self.labels[there]))):
             return None
-        path = [goals[self._clearance[goals].argmax()]]
+        # An open kitchen's clearest spot is on its border.
+        inside = distance_transform_edt(self.rooms.reshape(-1, self._width) == self.labels[there]).ravel() * _PIXEL
+        path = [goals[np.minimum(self._clearance, inside)[goals].argmax()]]
         while path[-1] != first:
             path.append(before[path[-1]])
         return np.asarray(self.places[path[::-1]])

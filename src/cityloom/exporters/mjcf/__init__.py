@@ -25,7 +25,7 @@ _CLASSES = {
     # With the default impedance, a lid creeps down against any friction.
     "joint": ("joint", {"limited": "true", "solreflimit": "0.006 1", "solimpfriction": "0.999 0.999 0.001"}),
     "place": ("site", {"size": "0.1", "group": "4", "rgba": "1 0.4 0.1 1"}),
-    "sun": ("light", {"directional": "true", "dir": "0.3 0.5 -1", "diffuse": "0.3 0.3 0.3", "castshadow": "false"}),
+    "sun": ("light", {"directional": "true", "dir": "0.3 0.15 -1", "diffuse": "0.3 0.3 0.3", "castshadow": "false"}),
     "lamp": ("light", {"cutoff": "90", "exponent": "1", "attenuation": "1 0 0.2", "castshadow": "false"}),
 }
 
