@@ -45,6 +45,7 @@ REFERENCE = (
     "results",
     "engines",
     "usd",
+    "mujoco",
 )
 GUIDES = (
     "guides/why-a-rule-did-nothing",
@@ -52,6 +53,7 @@ GUIDES = (
     "guides/bring-your-own-models",
     "guides/write-a-programme",
     "guides/from-cga",
+    "guides/homes-for-training",
 )
 PAGES = {name: page(name) for name in (*REFERENCE, *GUIDES)}
 # What comes before this heading sets the project up.
