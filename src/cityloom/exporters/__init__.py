@@ -26,16 +26,25 @@ class ExportFormat(NamedTuple):
     most_triangles: int | None = None
     #: The hierarchy that it is given if none is asked for.
     usual_by: str | None = None
+    #: Whether a mesh can have a lightmap's UVs beside its own.
+    has_second_uvs: bool = False
 
 
 #: By the ending of the main file.
 FORMATS = {
-    "glb": ExportFormat("glb", "model/gltf-binary", length=lambda head: int.from_bytes(head[8:12], "little")),
+    "glb": ExportFormat(
+        "glb", "model/gltf-binary", has_second_uvs=True, length=lambda head: int.from_bytes(head[8:12], "little")
+    ),
     "obj": ExportFormat("obj", "model/obj", beside=("mtl", "png", "jpg")),
     "usdc": ExportFormat(
-        "usd", "application/octet-stream", beside=("usdc", "png", "jpg"), usual_by="item", extra="usd"
+        "usd",
+        "application/octet-stream",
+        beside=("usdc", "png", "jpg"),
+        usual_by="item",
+        extra="usd",
+        has_second_uvs=True,
     ),
-    "usdz": ExportFormat("usd", "model/vnd.usdz+zip", usual_by="item", extra="usd"),
+    "usdz": ExportFormat("usd", "model/vnd.usdz+zip", usual_by="item", extra="usd", has_second_uvs=True),
     "xml": ExportFormat(
         "mjcf", "application/xml", beside=("obj", "png"), by="item", most_area=100_000, most_triangles=500_000
     ),

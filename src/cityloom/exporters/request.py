@@ -73,6 +73,8 @@ class ExportRequest:
             raise InputError(f"`without` takes at most {_MOST_LEFT_OUT} names, not {len(self.without):,}")
         if not (self.has_items or self.hierarchy) and (self.root or self.collider == "box"):
             raise InputError("a root and a box collider belong to one item, so they need `node` or `each`, or `by`")
+        if self.lightmap_uvs and not FORMATS[self.format].has_second_uvs:
+            raise InputError(f".{self.format} has only one set of UVs, so `lightmap_uvs` needs GLB or OpenUSD")
         if self.lods and not self.hierarchy:
             raise InputError("`lods` gives each thing its levels of detail, so it needs `by`")
         if self.lods and (self.lod or self.format != "glb"):

@@ -50,7 +50,8 @@ class ScenePart:
     """A mesh's triangles of one material."""
 
     material: SceneMaterial
-    #: A row a vertex: "positions"; if it is drawn, "normals" and "uvs" (v down); perhaps "second_uvs" and "tangents".
+    #: A row a vertex: "positions"; if it is drawn, "normals" and "uvs" (v down); perhaps "tangents",
+    #: "second_uvs" and "third_uvs".
     vertices: dict[str, NDArray[np.float32]]
     triangles: NDArray[Any]
     #: Each triangle's row in the parse tree (-1 in a model), and for a collider or an occluder its piece's number.

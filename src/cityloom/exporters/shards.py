@@ -97,6 +97,7 @@ class ShardReader:
         return owned_by(nodes, ~tree.at_or_below(left_out | np.any([tree.named(name) for name in names], axis=0)))
 
     def _drawn(self, file: FileRecord, tree: TreeFile) -> Iterator[SceneNode]:
+        assert file.layer
         layer, rename = file.layer, self._textures.of if self._textures else lambda path, material, use: path
         copied = tree.named(MODEL_NODE) if self.request.hierarchy else None
         tables = tree.tables(layer, file.lod or 0)

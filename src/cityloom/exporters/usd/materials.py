@@ -13,7 +13,7 @@ from cityloom.exporters.scene import SceneMaterial, SceneTexture
 from cityloom.exporters.usd.specs import TYPES, PrimNames, attribute, define, keep_name
 
 #: The primvars of the first and the second set of UVs.
-UV_SETS = ("st", "st1")
+UV_SETS = ("st", "st1", "st2")
 _WRAPS = {REPEAT: "repeat", CLAMP: "clamp", MIRROR: "mirror"}
 
 

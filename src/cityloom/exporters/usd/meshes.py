@@ -32,7 +32,7 @@ def write_mesh(
     if any("normals" in part.vertices for part in parts):
         normals = attribute(mesh, "normals", TYPES.Normal3fArray, vectors(_joined(parts, "normals", 3)))
         normals.SetInfo("interpolation", "vertex")
-    for source, primvar in zip(("uvs", "second_uvs"), UV_SETS, strict=True):
+    for source, primvar in zip(("uvs", "second_uvs", "third_uvs"), UV_SETS, strict=True):
         if any(source in part.vertices for part in parts):
             v_up = (_joined(parts, source, 2) * [1, -1] + [0, 1]).astype(np.float32)
             uvs = attribute(mesh, f"primvars:{primvar}", TYPES.TexCoord2fArray, Vt.Vec2fArray.FromNumpy(v_up))
