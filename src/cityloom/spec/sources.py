@@ -2,13 +2,11 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from cityloom.base import limits
-from cityloom.spec.suffixes import table_for
 from cityloom.spec.values import NOT_A_FLAG, KeyedError, Length, Name, Share, Table
 
 #: What the lots of a town are asked for, and those that fill a real place.
@@ -209,103 +207,3 @@ class Osm(SourceTable):
     @property
     def size_in_words(self) -> str:
         return self.path[-limits.NAME_LENGTH :]
-
-
-Metres = Annotated[float, NOT_A_FLAG]
-
-
-def _check_side(metres: float) -> float:
-    if not limits.LEAST_TOWN_METRES <= metres <= limits.TOWN_METRES:
-        raise ValueError(f"must be from {limits.LEAST_TOWN_METRES:g} to {limits.TOWN_METRES:,.0f} metres")
-    return metres
-
-
-class MainStreet(Table):
-    """A street of the user's own. A bare list of points stands for one with no name."""
-
-    points: Annotated[list[tuple[Metres, Metres]], Field(min_length=2, max_length=limits.STREET_POINTS)]
-    name: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
-    width: Annotated[Metres, Field(ge=7, le=30)] = 11.0
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_points(cls, entry: Any) -> Any:
-        return {"points": entry} if isinstance(entry, list) else entry
-
-
-class Town(SourceTable):
-    """An invented town, which reaches from (0, 0) to the east and to the north."""
-
-    takes_terrain, lays_ground = True, True
-
-    size: Annotated[list[Annotated[Metres, AfterValidator(_check_side)]], Field(min_length=2, max_length=2)]
-    pattern: Literal["organic", "radial", "grid", "suburban"] = "organic"
-    river: bool = False
-    coast: Literal["south", "north", "east", "west"] | None = None
-    streets: Annotated[list[MainStreet], Field(max_length=limits.MAIN_STREETS)] = []
-    goal: Name = LOT_GOAL
-
-    @model_validator(mode="after")
-    def _streets_within(self) -> Self:
-        (east, north), margin = self.size, limits.START_METRES
-        where = f"x runs from 0 to {east:g}, and z from {-north:g} in the north to 0"
-        for number, street in enumerate(self.streets):
-            (left, right), (top, bottom) = ((min(along), max(along)) for along in zip(*street.points, strict=True))
-            if right <= 0 or left >= east or bottom <= -north or top >= 0:
-                raise KeyedError(f"streets.{number}", f"lies outside the town, whose {where}")
-            if max(-left, right - east, -north - top, bottom) > margin:
-                raise KeyedError(f"streets.{number}", f"runs over {margin:g} m out of the town, whose {where}")
-            if max(right - left, bottom - top) < 20:
-                raise KeyedError(f"streets.{number}", "is less than 20 m long: its points are metres, as x and z")
-        return self
-
-    @property
-    def size_in_words(self) -> str:
-        return f"{self.pattern} town of {self.size[0]:,.0f} × {self.size[1]:,.0f} m"
-
-    def check_regions(self, region_size: float) -> None:
-        """A region is at least a cell, and the largest town has fewer of those than the limit of shards."""
-
-
-class Terrain(Table):
-    """The heights of the ground. Where its files overlap, the first counts."""
-
-    path: FilePath | Annotated[list[FilePath], Field(min_length=1, max_length=limits.TERRAIN_FILES)] | None = None
-    relief: Annotated[Metres, Field(ge=0, le=limits.RELIEF_METRES)] | None = None
-
-    @property
-    def paths(self) -> list[str]:
-        return [self.path] if isinstance(self.path, str) else self.path or []
-
-    @property
-    def is_picture(self) -> bool:
-        """Whether a town reads its file as one. A TIFF can be either."""
-        return bool(self.paths) and (self.relief is not None or table_for(self.paths[0]) != "terrain")
-
-    @property
-    def range(self) -> float:
-        """The metres between a picture's darkest and its brightest."""
-        return 30.0 if self.relief is None else self.relief
-
-    def path_for(self, names: Sequence[str]) -> str | list[str]:
-        """What `path` says once its files have these names."""
-        return names[0] if isinstance(self.path, str) else list(names)
-
-    def check_for(self, source: SourceTable, is_on_earth: bool) -> None:
-        """Raise a KeyedError if the source cannot stand on it."""
-        if not isinstance(source, Town):
-            if self.relief is not None:
-                raise KeyedError(
-                    "terrain.relief", "is for an invented [town]: a real place has the heights of its path"
-                )
-            if not self.paths:
-                raise KeyedError("terrain.path", "is required")
-        elif not self.paths and self.relief is None:
-            raise KeyedError("terrain", "needs a relief in metres, or the path of a grey picture")
-        elif self.is_picture and any(".hgt" in path.lower() for path in self.paths):
-            raise KeyedError("terrain.relief", "cannot go with real terrain, which has its own heights")
-        elif self.is_picture and len(self.paths) > 1:
-            raise KeyedError("terrain.path", "must be one picture, which covers the whole town")
-        elif self.paths and not self.is_picture and not is_on_earth:
-            problem = "is real terrain, so output.origin must say where on Earth the town lies"
-            raise KeyedError("terrain.path", f"{problem}; to read a TIFF as a grey picture, give terrain.relief")

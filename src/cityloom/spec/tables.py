@@ -8,7 +8,9 @@ from cityloom.base import limits
 from cityloom.geometry.globe import Origin
 from cityloom.spec.edits import Attachment, Edit, ModelPath, NodeId, check_edits
 from cityloom.spec.references import NAME, OWNER, Reference
-from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable, Terrain, Town
+from cityloom.spec.sources import Footprints, Grid, Object, Osm, SourceTable
+from cityloom.spec.terrain import Terrain
+from cityloom.spec.towns import Town
 from cityloom.spec.values import (
     NOT_A_FLAG,
     Area,

@@ -22,7 +22,7 @@ from cityloom.sources.town.shores import Shores
 from cityloom.sources.town.splitting import Splitter
 from cityloom.sources.town.stretches import ways_of
 from cityloom.sources.zoning.zones import Zones
-from cityloom.spec.sources import Town
+from cityloom.spec.towns import Town
 
 #: How many quarters' plans a process keeps. Neighbouring regions need the same ones.
 _KEPT = 32

@@ -8,7 +8,7 @@ from cityloom.geometry.polygons import Polygons
 from cityloom.geometry.primitives import Floats
 from cityloom.sources.ground.maps import Area
 from cityloom.sources.town.noise import SmoothField, draws
-from cityloom.spec.sources import Town
+from cityloom.spec.towns import Town
 
 #: In metres: from the water up to its banks, and from its edge to the middle of the road along it.
 _FREEBOARD, TO_THE_ROAD = 2.5, 16.0
