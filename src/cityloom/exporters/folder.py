@@ -94,4 +94,6 @@ def _is_ours(target: Path, new: Path, beside: tuple[str, ...]) -> bool:
 
 def _in_the_way(target: Path) -> InputError:
     hint = "move it, or export to another place"
-    return InputError(Diagnostic("error", "is in the way, and no export wrote it", str(target), hint=hint))
+    return InputError(
+        Diagnostic("error", "is in the way, and is not a file of the last export here", str(target), hint=hint)
+    )

@@ -60,7 +60,7 @@ class ExportRequest:
         check_area(self.area)
         for option, choices in [("format", tuple(FORMATS)), *_CHOICES.items()]:
             if (given := getattr(self, option)) not in choices:
-                raise InputError(f"`{option}` must be one of {', '.join(choices)}, not {given!r}")
+                raise InputError(f"`{option}` must be one of {', '.join(choices)}, not {given!r}{_instead(given)}")
         if self.lod < 0:
             raise InputError(f"`lod` must be 0 or more, not {self.lod}")
         if self.node is not None and (self.each is not None or self.area is not None):
@@ -78,7 +78,8 @@ class ExportRequest:
         if self.lods and not self.hierarchy:
             raise InputError("`lods` gives each thing its levels of detail, so it needs `by`")
         if self.lods and (self.lod or self.format != "glb"):
-            raise InputError("`lods` puts all levels in one GLB, so it cannot go with `lod` or with another format")
+            other = "`lod`" if self.lod else f"the format {self.format}"
+            raise InputError(f"`lods` puts all levels in one GLB, so it cannot go with {other}")
 
     @classmethod
     def to(cls, path: Path, **options: Unpack[ExportOptions]) -> Self:
@@ -88,7 +89,9 @@ class ExportRequest:
             if ending in FORMATS or path.is_file():
                 raise InputError(f"`each` writes many files, so name a folder, not {str(path)!r}")
         elif ending not in FORMATS or asked not in (None, ending) or path.is_dir():
-            raise InputError(f"name a file that ends in .{asked or ' or .'.join(FORMATS)}, not {str(path)!r}")
+            raise InputError(
+                f"name a file that ends in .{asked or ' or .'.join(FORMATS)}, not {str(path)!r}{_instead(ending)}"
+            )
         else:
             asked = ending
         return cls(**{**options, "format": asked or "glb"})  # type: ignore[arg-type]
@@ -105,6 +108,10 @@ class ExportRequest:
     @property
     def is_one_file(self) -> bool:
         return self.each is None and not FORMATS[self.format].beside
+
+
+def _instead(ending: str) -> str:
+    return "; MJCF's ending is xml" if ending.lower() == "mjcf" else ""
 
 
 def word(text: str) -> str:

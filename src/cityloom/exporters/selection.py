@@ -105,7 +105,8 @@ def _in_area(nodes: Iterator[SceneNode], tree: TreeFile, area: Sequence[float]) 
 def _where_it_lies(reader: ShardReader) -> str:
     if not (bounds := [shard.bounds for shard in reader.result.manifest.shards if shard.bounds]):
         return ""
-    (west, _, north), (east, _, south) = np.min(bounds, axis=(0, 1)), np.max(bounds, axis=(0, 1))
+    west, _, north = np.floor(np.min(bounds, axis=(0, 1))) + 0.0
+    east, _, south = np.ceil(np.max(bounds, axis=(0, 1))) + 0.0
     return f", and the city lies within {west:.0f} {north:.0f} {east:.0f} {south:.0f}"
 
 

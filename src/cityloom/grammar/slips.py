@@ -5,6 +5,7 @@ import difflib
 from collections.abc import Collection, Iterable, Iterator
 
 from cityloom.base.diagnostics import Diagnostic, did_you_mean
+from cityloom.base.mechanics import HINGE, JOINT, SLIDE
 from cityloom.base.names import folded
 from cityloom.grammar.attributes import Expectations
 from cityloom.grammar.expressions import constant_type
@@ -23,11 +24,18 @@ def misspelt_attributes(program: Program, requests: list[GoalRequest]) -> Iterat
         goal = program.goals.get(GoalKey.of(name, module))
         given = {keyword.arg for keyword in call.keywords}
         for keyword in call.keywords:
-            if goal and keyword.arg and keyword.arg not in goal.attributes:
+            if goal and keyword.arg and keyword.arg not in (*goal.attributes, JOINT):
                 parameters = {found for rule in goal.nearest_rules for found in rule.function.attributes}
+                if _makes_a_joint(keyword.value):
+                    hint = f"only the attribute {JOINT!r} makes a node move"
+                    yield module.source.describe(keyword, f"no rule reads {keyword.arg!r}", hint, "warning")
                 # Deferring is how a grammar tells something to the rules further down.
-                if hint := did_you_mean(keyword.arg, (goal.attributes if request.defers else parameters) - given):
+                elif hint := did_you_mean(keyword.arg, (goal.attributes if request.defers else parameters) - given):
                     yield module.source.describe(keyword, f"no rule reads {keyword.arg!r}", hint, "suggestion")
+
+
+def _makes_a_joint(value: ast.expr) -> bool:
+    return isinstance(value, ast.Call) and isinstance(value.func, ast.Name) and value.func.id in (HINGE, SLIDE)
 
 
 def doubtful_values(program: Program, requests: list[GoalRequest]) -> Iterator[Diagnostic]:
