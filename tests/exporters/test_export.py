@@ -69,9 +69,8 @@ def test_a_glb_is_plain_and_keeps_the_limit_its_models_and_its_lights(villages, 
         assert (len(models), len(set(models))) == (4, 1)
         assert sum("extensions" in node for node in document["nodes"]) == 4
     options = {"collider": "mesh", "naming": "unreal", "occluders": True, "root": True}
-    assert (
-        validate_gltf([*paths, *open_result(villages["web"]).export(tmp_path, each="Building", **options)[:-1]]) == []
-    )
+    items = open_result(villages["web"]).export(tmp_path, each="Building", **options)
+    assert validate_gltf([*paths, *(path for path in items if path.suffix == ".glb")]) == []
 
 
 def test_an_obj_has_the_colours_and_the_uvs(village, tmp_path):

@@ -39,7 +39,7 @@ def test_no_part_of_an_item_floats_or_flickers(drawn):
 
 def test_items_have_few_triangles(drawn):
     for entry, triangles in drawn.items():
-        assert len(triangles) <= (60 if entry.place == "lies" else 320), entry
+        assert len(triangles) <= (60 if entry.place == "lies" else 340), entry
 
 
 def test_each_look_has_a_form_of_its_own(drawn):

@@ -24,6 +24,8 @@ class Access(Enum):
     OWNER = auto()
     #: About whoever calls. Anybody else learns nothing of the owner, and changes nothing of theirs.
     CALLER = auto()
+    #: The same for everybody who has a token.
+    ANYBODY = auto()
     OPERATOR = auto()
     #: Needs a password or a link's secret, and no token stands in for that.
     SECRET = auto()
@@ -109,7 +111,7 @@ class Belongings:
             "GET /v1/links/{secret}/export": Case(Access.SECRET),
             "GET /v1/links/{secret}/{path}": Case(Access.SECRET),
             "HEAD /v1/links/{secret}/{path}": Case(Access.SECRET),
-            "GET /v1/export-formats": caller,
+            "GET /v1/export-formats": Case(Access.ANYBODY),
             "GET /v1/me": caller,
             "GET /v1/me/ledger": caller,
             "GET /v1/auth/tokens": caller,

@@ -82,7 +82,7 @@ def test_no_token_and_another_accounts_get_nothing_and_the_owner_gets_something(
                 answer = send(stranger.http, address, {"name": "theirs"} if route == "POST /v1/teams" else case.body)
                 # A refusal may repeat what the request itself named.
                 assert [word for word in things.private if word in answer.text and word not in address[1]] == [], route
-                if case.access == Access.CALLER:
+                if case.access in (Access.CALLER, Access.ANYBODY):
                     assert answer.is_success, (route, answer.text)
                 else:
                     assert answer.status_code in (403, 404), (route, answer.text)

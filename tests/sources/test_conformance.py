@@ -153,7 +153,7 @@ def test_it_knows_where_its_start_shapes_are(plan, sample, tmp_path):
         assert (west <= x <= east, north <= z <= south) == (True, True)
         around = [x - 1, z - 1, x + 1, z + 1]
         assert (source.reaching(around)[number], source.meets(around) or nodes[id]["name"] == "Ground") == (True, True)
-        assert not source.reaching(around).all()
+    assert not source.reaching([west, south - 1, west + 1, south]).all()
     assert not source.meets([east + 100, north, east + 200, south])
 
 

@@ -37,6 +37,8 @@ class _Slices(ColumnTable):
     is_on_street: Array
     centre: Array
     key: Array
+    #: Whether neither the entrance nor the stairs take a part of it, so that no corridor need pass through.
+    is_clear: Array
 
 
 def cut_plots(
@@ -62,6 +64,7 @@ def cut_plots(
         np.bincount(column, cells.is_on_street[cell]) > 0,
         cells.centres(some),
         numbered(floors.key[cells.floor[some]], place),
+        ~np.isin(codes, (bands.band * 2**16 + bands.column)[cells.is_usable & ~is_free]),
     )
     space, turn = np.full((2, len(columns)), -1)
     wanted = [(count >= briefs.fewest[row], row) for row in briefs.plots for count in range(briefs.most[row])]
@@ -120,7 +123,7 @@ def _set_aside(columns: _Slices, space: Array, floors: FloorBriefs, briefs: Brie
         fits &= area <= _SPARED * np.bincount(columns.floor, columns.area * is_free)[columns.floor]
     if briefs.beside[row].any():
         is_named = np.append((briefs.beside[row, space] > 0) & ~is_free, False)
-        follows = np.append(~columns.begins_band, False)
+        follows = np.append(~columns.begins_band & columns.is_clear & np.roll(columns.is_clear, 1), False)
         fits &= is_named[start - 1] & follows[start] | is_named[end] & follows[end]
     # What it leaves on either side should be nothing, or enough for a room.
     scraps = sum((left > 0) & (left < 350) for left in (widths[:-1] - widths[first], widths[past] - widths[end]))

@@ -70,6 +70,7 @@ DRAWING = [
     "fill(STONE, 'fit', #, (#, 0))",
     "sweep([(0, -#), (# / 4, 0), (0, 0)], STONE, party=(0, #, 0, 0))",
     "text(f'No. {#}', STONE)",
+    "body('thing', 1 + #, moves=# > 1); p.fill(STONE)",
     "note('here')",
     "warn('here')",
 ]

@@ -75,7 +75,8 @@ def test_outlines_of_rooms_and_items_are_their_nodes_corners_in_the_city(plan):
         if "outline" in node and "label" in box:
             assert (shapely.Polygon(np.array(corners)[:, ::2]) ^ plan_of(node)).area < 1e-3
         else:
-            assert np.allclose(corners, expected, atol=1e-4)
+            # One that bears things is measured by what it draws, and a cupboard's door stands a little back.
+            assert np.allclose(corners, expected, atol=5e-3 if node["id"] in laden else 1e-4)
         small_things = 0.5 if node["id"] in laden and "label" not in box else 0
         assert -1e-5 < box["height"] - node["size"][1] < small_things + 1e-5
 

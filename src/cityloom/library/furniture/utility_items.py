@@ -9,7 +9,7 @@ from cityloom.library._parts import BOARD, is_flat, shelf_under, shelving
 from cityloom.rules import Material, Shape, flex, hinge, rel, rule
 
 
-def laundry_machine(s: Shape, rim: Material, window: Material) -> None:
+def laundry_machine(s: Shape, has_window: bool) -> None:
     if is_flat(s):
         return
     body = s.setback(front=min(REACH, s.size.z / 2))
@@ -24,32 +24,41 @@ def laundry_machine(s: Shape, rim: Material, window: Material) -> None:
     for side in bottom.extrude(0.7 * body.size.z).sides():
         side.turn(2).fill(STEEL)
     leaf = at(s, (14, 86), (22, 73)).strip("front", min(REACH, s.size.z / 2))
-    leaf.goal("_Porthole", joint=hinge("left", 0, 90), finishes=(rim, window))
+    leaf.goal("_Porthole" if has_window else "_Dryer door", joint=hinge("left", 0, 90))
     label(body, (8, 50), (85, 94)).fill(IRON)
     drum(label(body, (72, 86), (85, 95)), STEEL, 6)
     lay(body, "laundry")
 
 
-@rule("_Porthole", variants=1)
-def porthole(s: Shape, finishes: tuple[Material, Material] = (STEEL, SCREEN)) -> None:
+def round_door(s: Shape, rim: Material, middle: Material) -> None:
     s.body("appliance door", 2)
     ring = at(s, z=(5, 80))
-    drum(on_edge(ring), finishes[0])
-    drum(label(ring, (13, 87), (13, 87)), finishes[1])
+    drum(on_edge(ring), rim)
+    drum(label(ring, (13, 87), (13, 87)), middle)
+
+
+@rule("_Porthole", variants=1)
+def porthole(s: Shape) -> None:
+    round_door(s, STEEL, SCREEN)
+
+
+@rule("_Dryer door", variants=1)
+def dryer_door(s: Shape) -> None:
+    round_door(s, IRON, STEEL)
 
 
 @rule("Washing machine", variants=1)
 def washing_machine(s: Shape) -> None:
     """A front loader with a round window."""
     s.body("washing machine", 68)
-    laundry_machine(s, STEEL, SCREEN)
+    laundry_machine(s, True)
 
 
 @rule("Dryer", variants=1)
 def dryer(s: Shape) -> None:
     """A tumble dryer, whose door has no window."""
     s.body("dryer", 38)
-    laundry_machine(s, IRON, STEEL)
+    laundry_machine(s, False)
 
 
 @rule("Ironing board", variants=1)

@@ -18,6 +18,7 @@ _MODULES = {"usd": "pxr"}
 
 @router.get("/v1/export-formats", summary="List the formats of exports")
 def export_formats(caller: Caller) -> ExportFormats:
+    """The endings that this service can write, which depend on the extras that it has installed."""
     return ExportFormats(formats=list(filter(_is_written, FORMATS)))
 
 
