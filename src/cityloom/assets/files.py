@@ -4,15 +4,28 @@ import hashlib
 import os
 import posixpath
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple, Self
 
 from cityloom.base import limits
+from cityloom.base.diagnostics import Diagnostic
+from cityloom.base.errors import InputError
 
 
 class AssetError(Exception):
     """A model, an image or a font cannot be used. The arguments are the reason, which names it, and maybe a hint."""
+
+
+@contextmanager
+def naming_the_key(key: str) -> Iterator[None]:
+    """Turn an AssetError into a fault of the key in the spec that names its file."""
+    try:
+        yield
+    except AssetError as error:
+        raise InputError(Diagnostic("error", error.args[0], key=key, hint="".join(error.args[1:]))) from None
 
 
 class Read(NamedTuple):

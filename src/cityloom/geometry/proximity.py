@@ -88,3 +88,9 @@ def lengths(steps: Floats) -> Floats:
 def cross(one: Floats, other: Floats) -> Floats:
     """Of vectors in a plane."""
     return np.asarray(one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0])
+
+
+def along_headings(steps: Floats, headings: Floats) -> Floats:
+    """Vectors in a plane, each in the axes whose x is its unit heading."""
+    (x, z), (cosine, sine) = steps.T, headings.T
+    return np.column_stack([x * cosine + z * sine, z * cosine - x * sine])

@@ -70,7 +70,11 @@ def index_of(town: RealTown, mapped: Map | None, request: SurveyRequest, folder:
 
 def _write_streets(streets: Iterator[Street], folder: Path) -> int:
     """Returns how many files they take."""
-    return sum(1 for n, data in enumerate(street_files(streets)) if (folder / STREETS.format(n)).write_bytes(data))
+    count = 0
+    for data in street_files(streets):
+        (folder / STREETS.format(count)).write_bytes(data)
+        count += 1
+    return count
 
 
 def _write_skipped(skipped: list[tuple[str, str]], path: Path, remarks: Remarks) -> Counter[str]:

@@ -12,6 +12,7 @@ from cityloom.base import limits
 from cityloom.engine.ground import CELL
 from cityloom.engine.values import Lanes
 from cityloom.geometry.primitives import Floats
+from cityloom.geometry.proximity import along_headings
 from cityloom.sources.footprints import neighbours, shares
 from cityloom.sources.footprints.errors import FootprintError
 from cityloom.sources.footprints.footprint import Footprint, outlines_of
@@ -77,8 +78,7 @@ class _Placed:
         self._kept, self._origin = kept, np.column_stack([centre[:, 0], ground, centre[:, 1]])
 
         def own(points: Floats, owner: Lanes) -> Floats:
-            (x, z), (cosine, sine) = (points - centre[owner]).T, self._heading[owner].T
-            return np.column_stack([x * cosine + z * sine, z * cosine - x * sine])
+            return along_headings(points - centre[owner], self._heading[owner])
 
         points, owner = shapely.get_coordinates(outlines, return_index=True)
         self._outlines = shapely.to_wkb(shapely.set_coordinates(outlines.copy(), own(points, owner)), byte_order=1)

@@ -10,8 +10,7 @@ import posixpath
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -20,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from cityloom.assets.files import AssetError, Files, check_size
+from cityloom.assets.files import Files, check_size, naming_the_key
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
 from cityloom.base.errors import CityloomError, InputError, MissingFileError
@@ -96,14 +95,14 @@ def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) 
         failing.callback(scratch.cleanup)
         with TemporaryDirectory(dir=scratch.name) as reading:
             try:
-                with _naming_the_key(f"{spec.kind}.path"):
+                with naming_the_key(f"{spec.kind}.path"):
                     path = (
                         gather(name, files, spec.files, Path(reading))
                         if spec.footprints
                         else _whole(name, files, reading)
                     )
                 request = request_for(spec, path, files.are_uploads, earlier_origin)
-                with _naming_the_key("terrain.path"):
+                with naming_the_key("terrain.path"):
                     request.terrain = [(one, str(_whole(one, files, reading))) for one in spec.terrain_paths]
                 if spec.zoning:
                     Path(reading, ZONE_MAP).write_bytes(ZoneMap.read(spec, files, is_on_earth=True).packed())
@@ -119,7 +118,7 @@ def take_survey(spec: Spec, files: Files, earlier_origin: Origin | None = None) 
 def heights_of_terrain(spec: Spec, files: Files, points: Floats) -> Floats:
     """The city's y at points that are given as x and z, from the files of the spec's `[terrain]`."""
     with TemporaryDirectory(prefix="cityloom-") as reading:
-        with _naming_the_key("terrain.path"):
+        with naming_the_key("terrain.path"):
             terrain = [(one, str(_whole(one, files, reading))) for one in spec.terrain_paths]
         request = SurveyRequest(
             path="",
@@ -141,14 +140,6 @@ def heights_of_terrain(spec: Spec, files: Files, points: Floats) -> Floats:
 
 def _whole(name: str, files: Files, scratch: str) -> Path:
     return files.whole(name, limits.FOOTPRINT_BYTES, Path(mkdtemp(dir=scratch))).absolute()
-
-
-@contextmanager
-def _naming_the_key(key: str) -> Iterator[None]:
-    try:
-        yield
-    except AssetError as error:
-        raise InputError(Diagnostic("error", error.args[0], key=key, hint="".join(error.args[1:]))) from None
 
 
 def request_for(spec: Spec, path: Path, is_upload: bool = False, earlier_origin: Origin | None = None) -> SurveyRequest:

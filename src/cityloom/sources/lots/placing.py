@@ -8,7 +8,7 @@ import shapely
 from cityloom.geometry.indices import Rows
 from cityloom.geometry.polygons import edges_of
 from cityloom.geometry.primitives import Floats
-from cityloom.geometry.proximity import lengths
+from cityloom.geometry.proximity import along_headings, lengths
 from cityloom.sources.footprints.footprint import ANY_HEIGHT
 from cityloom.sources.footprints.shares import Building
 from cityloom.sources.ground.shares import Plots
@@ -30,8 +30,7 @@ def as_starts(lots: Lots, rows: Rows, levels: Floats, zones: Zones) -> Iterator[
     own, (party_owner, party_ends) = lots.take(rows), _party_lines(lots, rows)
 
     def turned(points: Floats, owner: Rows) -> Floats:
-        (x, z), (cosine, sine) = (points - own.gates[owner]).T, own.ways[owner].T
-        return np.column_stack([x * cosine + z * sine, z * cosine - x * sine])
+        return along_headings(points - own.gates[owner], own.ways[owner])
 
     points, owner = shapely.get_coordinates(own.outlines, return_index=True)
     local = turned(points, owner)

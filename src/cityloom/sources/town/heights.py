@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from cityloom.assets.files import AssetError, Files
+from cityloom.assets.files import Files, naming_the_key
 from cityloom.assets.images import grey_levels
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
@@ -41,11 +41,8 @@ def _table(spec: Spec, files: Files) -> Floats:
         points = np.stack(np.meshgrid(np.linspace(0, size[0], columns), np.linspace(-size[1], 0, rows)), axis=-1)
         return _smoothed(heights_of_terrain(spec, files, points.reshape(-1, 2)).reshape(rows, columns))
     (name,) = spec.terrain.paths
-    try:
-        with TemporaryDirectory(prefix="cityloom-") as scratch:
-            grey = grey_levels(name, files.whole(name, limits.ASSET_BYTES, Path(scratch)))
-    except AssetError as error:
-        raise InputError(Diagnostic("error", error.args[0], key="terrain.path", hint="".join(error.args[1:]))) from None
+    with naming_the_key("terrain.path"), TemporaryDirectory(prefix="cityloom-") as scratch:
+        grey = grey_levels(name, files.whole(name, limits.ASSET_BYTES, Path(scratch)))
     heights = _smoothed(np.asarray(grey.resize((columns, rows), Image.Resampling.BILINEAR), np.float64))
     if not np.isfinite(heights).all():
         hint = "save it as a grey PNG, or leave out terrain.relief if it is real terrain"

@@ -10,11 +10,11 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
-from cityloom.assets.files import AssetError, Files
+from cityloom.assets.files import Files, naming_the_key
 from cityloom.assets.images import upright_pixels
 from cityloom.base import limits
 from cityloom.base.diagnostics import Diagnostic
-from cityloom.base.errors import CityloomError, InputError
+from cityloom.base.errors import CityloomError
 from cityloom.sources.zoning.picture import labels_of
 from cityloom.spec.tables import Spec
 from cityloom.spec.zoning import Wishes, Zoning, channels
@@ -45,16 +45,12 @@ class ZoneMap:
     def read(cls, spec: Spec, files: Files, is_on_earth: bool) -> Self:
         zone_map = cls(spec.zoning or Zoning(), storey_height(spec))
         if name := zone_map.zoning.path:
-            with TemporaryDirectory(prefix="cityloom-") as scratch:
-                try:
-                    path = files.whole(name, limits.ASSET_BYTES, Path(scratch))
-                    if zone_map.zoning.colors:
-                        zone_map._read_picture(name, path)
-                    else:
-                        zone_map._read_polygons(name, path, files.are_uploads, is_on_earth)
-                except AssetError as error:
-                    hint = "".join(error.args[1:])
-                    raise InputError(Diagnostic("error", error.args[0], key="zoning.path", hint=hint)) from None
+            with naming_the_key("zoning.path"), TemporaryDirectory(prefix="cityloom-") as scratch:
+                path = files.whole(name, limits.ASSET_BYTES, Path(scratch))
+                if zone_map.zoning.colors:
+                    zone_map._read_picture(name, path)
+                else:
+                    zone_map._read_polygons(name, path, files.are_uploads, is_on_earth)
         return zone_map
 
     def _read_picture(self, name: str, path: Path) -> None:
